@@ -1,0 +1,1 @@
+//! A Swift demangler in pure Rust.

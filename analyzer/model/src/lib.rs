@@ -1,0 +1,1 @@
+//! What the analyzer and the page say to each other.

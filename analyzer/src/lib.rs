@@ -1,0 +1,1 @@
+//! Reads Swift binaries and answers questions about them.

@@ -1,0 +1,3 @@
+//! The `swiftscope` command.
+
+fn main() {}
