@@ -1,1 +1,21 @@
 //! What the analyzer and the page say to each other.
+//!
+//! Everything here is plain data. A view is a [`ListPage`] of rows, a [`Detail`] for the chosen row and
+//! a [`Scene`] for each animation of it, so a new analysis needs no new drawing code.
+
+mod app;
+mod detail;
+mod figure;
+pub mod format;
+mod list;
+mod message;
+mod pages;
+mod scene;
+
+pub use app::*;
+pub use detail::*;
+pub use figure::*;
+pub use list::*;
+pub use message::*;
+pub use pages::*;
+pub use scene::*;

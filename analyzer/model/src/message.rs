@@ -1,0 +1,87 @@
+//! Requests, their answers, and the messages that carry them between the page and the worker.
+
+use serde::{Deserialize, Serialize};
+
+use crate::*;
+
+/// The formats that a list is exported in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ExportFormat {
+    /// For spreadsheets.
+    Csv,
+    /// For programs.
+    Json,
+}
+
+/// A question about the open app. Each variant names the [`Response`] that answers it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    /// [`Response::App`].
+    App,
+    /// The records of an image that were found unreadable so far: [`Response::Lines`].
+    Problems(ImageId),
+    /// The modules that define an image's types: [`Response::Lines`].
+    Modules(ImageId),
+    /// [`Response::List`].
+    List(ListQuery),
+    /// Every selected row, whatever the query's offset and limit: [`Response::Text`].
+    Export(ListQuery, ExportFormat),
+    /// [`Response::Detail`].
+    Detail(Item),
+    /// [`Response::Scene`].
+    Scene(Link),
+    /// [`Response::Heatmap`].
+    Heatmap(PagesQuery),
+    /// The descriptor pages of the selected [`ListKind::Conformances`]: [`Response::Lit`].
+    Lit(PagesQuery, Ordering, Selection),
+    /// [`Response::OrderFile`].
+    OrderFile {
+        /// The image to order.
+        image: ImageId,
+        /// The linker that will read the file.
+        linker: Linker,
+        /// The user's own order file, whose lines stay first.
+        merge: Option<String>,
+    },
+    /// [`Response::Lookup`].
+    Lookup(LookupQuery),
+}
+
+/// The answer to a [`Request`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs)]
+pub enum Response {
+    App(AppSummary),
+    Lines(Vec<String>),
+    Text(String),
+    List(ListPage),
+    Detail(Detail),
+    Scene(Scene),
+    Heatmap(Heatmap),
+    Lit(Vec<LitPage>),
+    OrderFile(OrderFile),
+    Lookup(Lookup),
+}
+
+/// How far a long piece of work has come.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
+    /// What is being done, such as `Reading code`.
+    pub task: String,
+    /// How much of it is done.
+    pub done: u64,
+    /// How much there is.
+    pub total: u64,
+}
+
+/// Why dropped files were not opened.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OpenFailure {
+    /// Each file that could not be used. Never empty.
+    pub refused: Vec<Refusal>,
+    /// Whether the drop held only dSYMs and link maps, which the open app may have a use for.
+    pub only_names: bool,
+}
