@@ -111,7 +111,9 @@ impl Tree {
             let source = node.tree.node(Id(index));
             let copy = match source.text() {
                 Some(text) => self.add_text(source.kind(), text)?,
-                None => self.add(source.kind(), &source.edges().iter().copied().map(moved).collect::<Vec<_>>())?,
+                None => {
+                    self.add(source.kind(), &source.edges().iter().copied().map(moved).collect::<Vec<_>>())?
+                }
             };
             if let Some(token) = source.token() {
                 self.set_token(copy, token);

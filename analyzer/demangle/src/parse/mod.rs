@@ -11,6 +11,9 @@ pub(crate) fn symbol(_symbol: &str) -> Result<Tree, Error> {
     Err(Error::Malformed { position: 0 })
 }
 
-pub(crate) fn type_name(_bytes: &[u8], _resolver: &mut dyn FnMut(Reference) -> Resolved) -> Result<Tree, Error> {
+pub(crate) fn type_name(
+    _bytes: &[u8],
+    _resolver: &mut dyn FnMut(Reference) -> Resolved,
+) -> Result<Tree, Error> {
     Err(Error::Malformed { position: 0 })
 }

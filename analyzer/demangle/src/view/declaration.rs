@@ -27,7 +27,14 @@ impl<'t> Declaration<'t> {
                 Kind::Static => is_static = true,
                 Kind::Accessor(kind) => accessor = Some(kind),
                 Kind::Declaration(kind) => {
-                    return Some(Declaration { node, kind, accessor, is_static, context: core.child(0), core });
+                    return Some(Declaration {
+                        node,
+                        kind,
+                        accessor,
+                        is_static,
+                        context: core.child(0),
+                        core,
+                    });
                 }
                 _ => return None,
             }

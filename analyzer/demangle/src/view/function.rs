@@ -52,7 +52,9 @@ impl<'t> Function<'t> {
         let parameters = node
             .parameters()
             .enumerate()
-            .map(|(index, parameter)| Parameter::new(parameter, labels.and_then(|labels| labels.child(index).text())))
+            .map(|(index, parameter)| {
+                Parameter::new(parameter, labels.and_then(|labels| labels.child(index).text()))
+            })
             .collect();
         Function {
             traits,
@@ -67,9 +69,11 @@ impl<'t> Function<'t> {
 impl<'t> Parameter<'t> {
     fn new(node: Node<'t>, label: Option<&'t str>) -> Parameter<'t> {
         let convention = ParameterConvention::Default;
-        let mut parameter = Parameter { label, ty: node, convention, variadic: false, isolated: false, sending: false };
+        let mut parameter =
+            Parameter { label, ty: node, convention, variadic: false, isolated: false, sending: false };
         if let Kind::TupleElement { variadic } = node.kind() {
-            parameter = Parameter { label: label.or(node.child(1).text()), ty: node.child(0), variadic, ..parameter };
+            parameter =
+                Parameter { label: label.or(node.child(1).text()), ty: node.child(0), variadic, ..parameter };
         }
         while let Kind::Modified(modifier) = parameter.ty.kind() {
             match modifier {
@@ -116,10 +120,13 @@ pub struct SilValue<'t> {
 
 impl<'t> SilFunction<'t> {
     pub(super) fn new(node: Node<'t>) -> SilFunction<'t> {
-        let has = |prefix| node.child(0).children().filter_map(Node::text).any(|text| text.starts_with(prefix));
+        let has =
+            |prefix| node.child(0).children().filter_map(Node::text).any(|text| text.starts_with(prefix));
         let values = |wanted| {
             node.children().filter_map(move |value| match value.kind() {
-                Kind::SilValue(role, convention) if role == wanted => Some(SilValue { convention, ty: value.child(0) }),
+                Kind::SilValue(role, convention) if role == wanted => {
+                    Some(SilValue { convention, ty: value.child(0) })
+                }
                 _ => None,
             })
         };

@@ -26,8 +26,10 @@ pub struct Requirement<'t> {
 
 impl<'t> Signature<'t> {
     pub(super) fn new(node: Node<'t>) -> Option<Signature<'t>> {
-        (node.kind() == Kind::Signature)
-            .then(|| Signature { parameter_counts: node.parameter_counts().collect(), requirements: Self::requirements_of(node) })
+        (node.kind() == Kind::Signature).then(|| Signature {
+            parameter_counts: node.parameter_counts().collect(),
+            requirements: Self::requirements_of(node),
+        })
     }
 
     pub(super) fn requirements_of(node: Node<'t>) -> Vec<Requirement<'t>> {

@@ -101,9 +101,9 @@ impl<'t> Node<'t> {
     /// A witness thunk leads to its requirement.
     pub fn layers(self) -> impl Iterator<Item = Node<'t>> {
         std::iter::successors(Some(self), |node| match node.kind() {
-            Kind::Derived(Role::WitnessThunk | Role::LazyWitnessTableAccessor | Role::LazyWitnessTableCache) => {
-                Some(node.child(1))
-            }
+            Kind::Derived(
+                Role::WitnessThunk | Role::LazyWitnessTableAccessor | Role::LazyWitnessTableCache,
+            ) => Some(node.child(1)),
             Kind::Derived(_)
             | Kind::AsyncPartial(..)
             | Kind::Specialization(_)
@@ -131,7 +131,11 @@ impl<'t> Node<'t> {
     /// The conformance that a witness thunk, witness table or conformance descriptor belongs to.
     pub fn conformance(self) -> Option<Conformance<'t>> {
         self.layers()
-            .map(|layer| if layer.kind() == Kind::Derived(Role::WitnessThunk) { layer.child(0) } else { layer })
+            .map(
+                |layer| {
+                    if layer.kind() == Kind::Derived(Role::WitnessThunk) { layer.child(0) } else { layer }
+                },
+            )
             .find(|node| node.kind() == Kind::Conformance)
             .map(Conformance::new)
     }

@@ -160,13 +160,16 @@ impl<'t> Node<'t> {
                 constraints: Vec::new(),
             }),
             Kind::ConstrainedExistential => match first.as_type() {
-                Type::Existential(existential) => {
-                    Type::Existential(Existential { constraints: Signature::requirements_of(self), ..existential })
-                }
+                Type::Existential(existential) => Type::Existential(Existential {
+                    constraints: Signature::requirements_of(self),
+                    ..existential
+                }),
                 other => other,
             },
             Kind::Metatype(representation) => Type::Metatype { instance: first, representation },
-            Kind::ExistentialMetatype(representation) => Type::ExistentialMetatype { instance: first, representation },
+            Kind::ExistentialMetatype(representation) => {
+                Type::ExistentialMetatype { instance: first, representation }
+            }
             Kind::Reference(ownership) => Type::Reference { ownership, referent: first },
             Kind::GenericParameter(depth, index) => Type::GenericParameter { depth, index },
             Kind::DependentMember => Type::DependentMember {
@@ -241,6 +244,8 @@ impl<'t> Node<'t> {
 
     /// This node and the contexts around it, from the inside out.
     pub(crate) fn contexts(self) -> impl Iterator<Item = Node<'t>> {
-        std::iter::successors(Some(self), |node| Some(node.child(0)).filter(|parent| parent.kind().is_context()))
+        std::iter::successors(Some(self), |node| {
+            Some(node.child(0)).filter(|parent| parent.kind().is_context())
+        })
     }
 }
