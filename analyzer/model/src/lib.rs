@@ -5,6 +5,7 @@
 
 mod app;
 mod detail;
+mod envelope;
 mod figure;
 pub mod format;
 mod list;
@@ -14,6 +15,7 @@ mod scene;
 
 pub use app::*;
 pub use detail::*;
+pub use envelope::*;
 pub use figure::*;
 pub use list::*;
 pub use message::*;

@@ -26,6 +26,20 @@ pub enum Hue {
     Padding,
 }
 
+impl Hue {
+    /// What style sheets call it.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Value => "value",
+            Self::Reference => "reference",
+            Self::Metadata => "metadata",
+            Self::Code => "code",
+            Self::Linkage => "linkage",
+            Self::Padding => "padding",
+        }
+    }
+}
+
 /// A kind of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

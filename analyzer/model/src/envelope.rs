@@ -1,0 +1,64 @@
+//! The messages between the page and its worker.
+//!
+//! The page posts `[json, blobs]`: an [`Envelope`], and one blob for each path that it names. The worker
+//! posts the JSON of a [`FromWorker`].
+
+use serde::{Deserialize, Serialize};
+
+use crate::{AppSummary, Arch, OpenFailure, Progress, Request, Response};
+
+/// Ties a [`Command`] to its replies.
+pub type TaskId = u32;
+
+/// Something for the worker to do. It answers no request while it still has files to open.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Command {
+    /// Open these files as the worker's app.
+    Open {
+        /// Where each blob lay among the dropped files.
+        paths: Vec<String>,
+        /// The slice to prefer.
+        arch: Option<Arch>,
+    },
+    /// Take names for the open app from the blobs with these paths.
+    AddNames(Vec<String>),
+    /// Answer a question about the open app.
+    Ask(Request),
+    /// Drop the task with the envelope's id.
+    Cancel,
+}
+
+/// What the page posts.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Envelope {
+    /// The task that the command starts or cancels.
+    pub id: TaskId,
+    /// What to do.
+    pub command: Command,
+}
+
+/// News of one task. Any but [`Reply::Progress`] is its last.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reply {
+    /// It is still at work.
+    Progress(Progress),
+    /// The files were opened, or their names taken.
+    Opened(AppSummary),
+    /// The files were of no use.
+    Refused(OpenFailure),
+    /// The answer to a request.
+    Answered(Response),
+    /// Why there is no answer.
+    Failed(String),
+}
+
+/// What the worker posts.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FromWorker {
+    /// Its code has loaded. Messages sent before this would be lost.
+    Ready,
+    /// News of a task.
+    Reply(TaskId, Reply),
+    /// It is about to die, for this reason.
+    Panicked(String),
+}
