@@ -1,0 +1,126 @@
+//! Whether a scene is well formed, and legible once it is laid out.
+
+use std::collections::HashSet;
+
+use swiftscope_model::{Scene, Step};
+
+use crate::columns::ids;
+use crate::{Picture, Rect, Viewport, lay_out};
+
+/// The most blocks and cells that a step may have.
+const MOST_BOXES: usize = 200;
+
+/// The stage on a phone, a laptop and a large screen, and in presenter mode at 1280×720 and 1920×1080.
+pub const STANDARD_VIEWPORTS: [Viewport; 5] = [
+    Viewport::Flowing { width: 358.0 },
+    Viewport::Flowing { width: 800.0 },
+    Viewport::Flowing { width: 1300.0 },
+    Viewport::Fitted { width: 1232.0, height: 460.0 },
+    Viewport::Fitted { width: 1856.0, height: 780.0 },
+];
+
+/// Checks a scene's structure, and that no text is covered, crossed or clipped at the [`STANDARD_VIEWPORTS`].
+///
+/// # Errors
+/// A line for each fault, with its step counted from 1.
+pub fn check(scene: &Scene) -> Result<(), Vec<String>> {
+    check_structure(scene)?;
+    let mut faults = Vec::new();
+    for viewport in STANDARD_VIEWPORTS {
+        for (index, picture) in lay_out(scene, viewport).iter().enumerate() {
+            let found = picture_faults(picture, viewport).into_iter();
+            faults.extend(found.map(|fault| format!("step {}, {viewport:?}: {fault}", index + 1)));
+        }
+    }
+    if faults.is_empty() { Ok(()) } else { Err(faults) }
+}
+
+/// Checks that ids are unique and resolve, and that each step has a caption and not too many boxes.
+///
+/// # Errors
+/// A line for each fault, with its step counted from 1.
+pub fn check_structure(scene: &Scene) -> Result<(), Vec<String>> {
+    let mut faults = Vec::new();
+    if scene.steps.is_empty() {
+        faults.push("the scene has no steps".into());
+    }
+    let mut regions = HashSet::new();
+    let repeated = scene.regions.iter().filter(|region| !regions.insert(region.id.as_str()));
+    faults.extend(repeated.map(|region| format!("the region `{}` is there twice", region.id)));
+    for (index, step) in scene.steps.iter().enumerate() {
+        let found = step_faults(step, &scene.steps[index.saturating_sub(1)], &regions).into_iter();
+        faults.extend(found.map(|fault| format!("step {}: {fault}", index + 1)));
+    }
+    if faults.is_empty() { Ok(()) } else { Err(faults) }
+}
+
+fn step_faults(step: &Step, before: &Step, regions: &HashSet<&str>) -> Vec<String> {
+    let mut faults = Vec::new();
+    if step.caption.trim().is_empty() {
+        faults.push("it has no caption".into());
+    }
+    let mut known = HashSet::new();
+    for block in &step.blocks {
+        if !regions.contains(&*block.region) {
+            faults.push(format!("the block `{}` is in `{}`, which is no region", block.id, block.region));
+        }
+        faults.extend(
+            ids(block).filter(|id| !known.insert(*id)).map(|id| format!("the id `{id}` is there twice")),
+        );
+    }
+    if known.len() > MOST_BOXES {
+        faults.push(format!("it has {} boxes, more than {MOST_BOXES}", known.len()));
+    }
+    let ends = step.arrows.iter().flat_map(|arrow| [&arrow.from, &arrow.to]);
+    let ends = ends.chain(step.transfers.iter().map(|transfer| &transfer.to));
+    let sources = step.transfers.iter().map(|transfer| &transfer.from);
+    let sources = sources.filter(|id| !before.blocks.iter().flat_map(ids).any(|old| old == *id));
+    let loose = ends.chain(sources).filter(|id| !known.contains(id.as_str()));
+    faults.extend(loose.map(|id| format!("an arrow or transfer has an end at `{id}`, which is not there")));
+    faults
+}
+
+fn picture_faults(picture: &Picture, viewport: Viewport) -> Vec<String> {
+    let mut faults = Vec::new();
+    if matches!(viewport, Viewport::Fitted { height, .. } if picture.height * picture.scale > height + 0.01) {
+        faults.push("the picture is too tall".into());
+    }
+    let inside = |rect: &Rect, outer: &Rect| {
+        rect.x >= outer.x
+            && rect.y >= outer.y
+            && rect.right() <= outer.right()
+            && rect.bottom() <= outer.bottom()
+    };
+    let stage = Rect::sized(picture.width, picture.height);
+    let mut texts = Vec::new();
+    for node in &picture.nodes {
+        for text in node.texts.iter().filter(|text| !text.content.is_empty()) {
+            let local = text.bounds().inset(0.01);
+            let bounds = Rect { x: local.x + node.frame.x, y: local.y + node.frame.y, ..local };
+            if !inside(&bounds, &node.frame) || !inside(&bounds, &stage) {
+                faults.push(format!("`{}` is clipped", text.content));
+            }
+            texts.push((bounds, &text.content));
+        }
+    }
+    texts.sort_by(|(a, _), (b, _)| a.y.total_cmp(&b.y));
+    for (index, (bounds, content)) in texts.iter().enumerate() {
+        let level = texts[index + 1..].iter().take_while(|(other, _)| other.y < bounds.bottom());
+        let covered = level.filter(|(other, _)| other.overlaps(bounds));
+        faults.extend(covered.map(|(_, other)| format!("`{content}` overlaps `{other}`")));
+    }
+    for node in &picture.nodes {
+        for ends in node.route.windows(2) {
+            let (x, y) = (ends[0].x.min(ends[1].x), ends[0].y.min(ends[1].y));
+            let line =
+                Rect { x, y, width: (ends[0].x - ends[1].x).abs(), height: (ends[0].y - ends[1].y).abs() };
+            if !inside(&line, &stage) {
+                faults.push(format!("the arrow {} leaves the stage", node.key.id));
+            }
+            let crossed = texts.iter().filter(|(bounds, _)| bounds.overlaps(&line.inset(-1.0)));
+            faults
+                .extend(crossed.map(|(_, content)| format!("the arrow {} crosses `{content}`", node.key.id)));
+        }
+    }
+    faults
+}

@@ -1,0 +1,200 @@
+//! From a scene and a viewport to pictures.
+
+use std::collections::{HashMap, HashSet};
+
+use swiftscope_model::{Cell, Emphasis, Hue, Scene, Step};
+
+use crate::columns::{self, Column};
+use crate::fold::focus;
+use crate::metrics::{FONT_SIZE, Spacing};
+use crate::place::{self, Part, Placed, Placer, Sheet};
+use crate::route::{self, End, Request};
+use crate::{Glide, Picture, Point, Rect, draw};
+
+/// The least and the greatest size of text on a projector, in pixels.
+const PROJECTED_TEXT: (f64, f64) = (24.0, 34.0);
+/// A narrower stage is laid out at this width, and shrunk.
+const LEAST_WIDTH: f64 = 260.0;
+/// Room under the regions, where an arrow can always cross.
+const FOOT: f64 = 4.0;
+
+/// The room that the stage has, in pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum Viewport {
+    /// Part of a page, which grows as tall as the scene needs.
+    Flowing { width: f64 },
+    /// A screen seen from afar: text is at least 24 pixels, and what does not fit is folded.
+    Fitted { width: f64, height: f64 },
+}
+
+/// One picture for each step of `scene`.
+pub fn lay_out(scene: &Scene, viewport: Viewport) -> Vec<Picture> {
+    let (spacing, scale, width, limit) = match viewport {
+        Viewport::Flowing { width } => (Spacing::ROOMY, 1.0, width.max(LEAST_WIDTH), None),
+        Viewport::Fitted { width, height } => {
+            let scale = projected_scale(scene, width, height);
+            (Spacing::TIGHT, scale, (width / scale).max(LEAST_WIDTH), Some(height / scale - FOOT))
+        }
+    };
+    let familiar: HashSet<_> = scene.steps.iter().flat_map(focus).collect();
+    let mut runs = Vec::new();
+    for run in columns::runs(scene, width, &spacing, limit.is_some()) {
+        let steps = &scene.steps[run.steps];
+        let columns = columns::measure(steps, run.columns, width, &spacing);
+        let mut sheets: Vec<Vec<Sheet>> = steps.iter().map(|_| Vec::new()).collect();
+        for column in &columns {
+            let placer = Placer { column, spacing: &spacing };
+            let placed =
+                limit.map_or_else(|| placer.whole(steps), |limit| placer.fitted(steps, limit, &familiar));
+            sheets.iter_mut().zip(placed).for_each(|(step, sheet)| step.push(sheet));
+        }
+        runs.push(PlacedRun { steps, columns, sheets, spacing });
+    }
+
+    let height =
+        runs.iter().flat_map(|run| run.sheets.iter().flatten()).map(place::height).fold(0.0, f64::max);
+    let blank = Picture { width, height: height + FOOT, scale, ..Picture::default() };
+    runs.into_iter().flat_map(|run| run.pictures(&blank)).collect()
+}
+
+/// Text is larger than the least on a projector only while that costs no detail.
+fn projected_scale(scene: &Scene, width: f64, height: f64) -> f64 {
+    let spacing = &Spacing::TIGHT;
+    let mut scale = PROJECTED_TEXT.1 / FONT_SIZE;
+    for run in columns::runs(scene, f64::MAX, spacing, false) {
+        let natural = columns::natural_width(&scene.steps, &run.columns, spacing) + 4.0;
+        let columns = columns::measure(&scene.steps, run.columns, natural, spacing);
+        let sheets = columns.iter().flat_map(|column| Placer { column, spacing }.whole(&scene.steps));
+        let tallest = sheets.map(|sheet| place::height(&sheet)).fold(0.0, f64::max);
+        scale = scale.min(width / natural).min(height / (tallest + FOOT + 1.0));
+    }
+    scale.max(PROJECTED_TEXT.0 / FONT_SIZE)
+}
+
+/// A run of steps whose boxes have their places.
+struct PlacedRun<'a> {
+    steps: &'a [Step],
+    columns: Vec<Column<'a>>,
+    /// By step, then by column.
+    sheets: Vec<Vec<Sheet<'a>>>,
+    spacing: Spacing,
+}
+
+/// Where an id shows, and its cell unless that is folded away or it is a block's.
+type Anchors<'a> = HashMap<&'a str, (End, Option<&'a Cell>)>;
+
+impl<'a> PlacedRun<'a> {
+    fn pictures(mut self, blank: &Picture) -> Vec<Picture> {
+        for sheet in self.sheets.iter_mut().flatten() {
+            if let Some(last) = sheet.iter_mut().rfind(|placed| matches!(placed.part, Part::Region(_))) {
+                last.frame.height = blank.height - FOOT - last.frame.y;
+            }
+        }
+        let anchors: Vec<_> = self.sheets.iter().map(|sheets| self.anchors(sheets)).collect();
+        let mut pictures: Vec<_> = (0..self.steps.len())
+            .map(|index| Picture {
+                nodes: self.boxes(index),
+                glides: self.glides(index, &anchors),
+                ..blank.clone()
+            })
+            .collect();
+        self.add_arrows(&mut pictures, &anchors);
+        for picture in &mut pictures {
+            let mut seen = HashSet::new();
+            picture.nodes.retain(|node| seen.insert(node.key.clone()));
+            picture.nodes.sort_by_key(|node| node.key.layer);
+        }
+        pictures
+    }
+
+    fn boxes(&self, index: usize) -> Vec<crate::Node> {
+        let focus = focus(&self.steps[index]);
+        let mut nodes = Vec::new();
+        for (column, sheet) in self.columns.iter().zip(&self.sheets[index]) {
+            let painter = draw::Painter { column, spacing: &self.spacing };
+            nodes.extend(sheet.iter().map(|Placed { part, frame }| match part {
+                Part::Region(region) => painter.region(region, *frame),
+                Part::Block { block, collapsed } => painter.block(block, *collapsed, *frame),
+                Part::Cell(cell, block) => painter.cell(cell, block, *frame),
+                Part::Fold { count, hidden } => {
+                    painter.fold(hidden[0], *count, hidden.iter().any(|id| focus.contains(id)), *frame)
+                }
+            }));
+        }
+        nodes
+    }
+
+    fn anchors(&self, sheets: &[Sheet<'a>]) -> Anchors<'a> {
+        let mut anchors = Anchors::new();
+        for (column, sheet) in sheets.iter().enumerate() {
+            for Placed { part, frame } in sheet {
+                let end = End { column, frame: *frame };
+                match part {
+                    Part::Region(_) => {}
+                    Part::Block { block, collapsed } => {
+                        let top = Rect { height: frame.height.min(self.spacing.row), ..*frame };
+                        let ids = columns::ids(block).filter(|id| *collapsed || *id == block.id);
+                        anchors.extend(ids.map(|id| (id, (End { column, frame: top }, None))));
+                    }
+                    Part::Cell(cell, _) => anchors.extend([(cell.id.as_str(), (end, Some(*cell)))]),
+                    Part::Fold { hidden, .. } => anchors.extend(hidden.iter().map(|id| (*id, (end, None)))),
+                }
+            }
+        }
+        anchors
+    }
+
+    fn glides(&self, index: usize, anchors: &[Anchors]) -> Vec<Glide> {
+        let glide = |transfer: &swiftscope_model::Transfer| {
+            // A value that moves out may leave a cell that only the step before has.
+            let (from, _) = anchors[index.saturating_sub(1)..=index]
+                .iter()
+                .rev()
+                .find_map(|at| at.get(&*transfer.from))?;
+            let (to, cell) = anchors[index].get(&*transfer.to)?;
+            Some(draw::glide((*cell)?, from.frame, to.frame))
+        };
+        self.steps[index].transfers.iter().filter_map(glide).collect()
+    }
+
+    fn add_arrows(&self, pictures: &mut [Picture], anchors: &[Anchors]) {
+        let mut shown = Vec::new();
+        let mut requests = Vec::new();
+        for ((step, anchors), sheets) in self.steps.iter().zip(anchors).zip(&self.sheets) {
+            let visible = step.arrows.iter().filter_map(|arrow| {
+                let (&(from, cell), &(to, _)) = anchors.get(&*arrow.from).zip(anchors.get(&*arrow.to))?;
+                let from_block = step.blocks.iter().any(|block| block.id == arrow.from);
+                let hue = cell.map_or(Hue::Linkage, |cell| cell.hue);
+                let faded = cell.is_some_and(|cell| cell.emphasis == Emphasis::Faded);
+                (cell.is_some() || from_block || arrow.active).then_some(((arrow, hue, faded), (from, to)))
+            });
+            let (looks, arrows): (Vec<_>, _) = visible.unzip();
+            shown.push(looks);
+            requests.push(Request {
+                arrows,
+                obstacles: sheets.iter().map(|sheet| self.obstacles(sheet)).collect(),
+            });
+        }
+        let gutters: Vec<_> =
+            self.columns.iter().map(|c| (c.x + c.width, c.x + c.width + c.gutter)).collect();
+        for ((picture, looks), routes) in
+            pictures.iter_mut().zip(shown).zip(route::route(&requests, &gutters))
+        {
+            let mut arrows: Vec<(_, Vec<Point>)> = looks.into_iter().zip(routes).collect();
+            arrows.sort_by_key(|((arrow, ..), _)| arrow.active);
+            let drawn =
+                arrows.into_iter().map(|((arrow, hue, faded), route)| draw::arrow(arrow, hue, faded, route));
+            picture.nodes.extend(drawn);
+        }
+    }
+
+    fn obstacles(&self, sheet: &Sheet) -> Vec<Rect> {
+        let obstacle = |Placed { part, frame }: &Placed| match part {
+            Part::Region(_) => Some(Rect { height: self.spacing.row - 3.0, ..*frame }),
+            Part::Block { .. } | Part::Fold { .. } => Some(*frame),
+            Part::Cell(..) => None,
+        };
+        sheet.iter().filter_map(obstacle).collect()
+    }
+}

@@ -1,0 +1,45 @@
+//! What the colours and outlines of a scene mean.
+
+use swiftscope_model::{Emphasis, Hue, Known, Scene};
+
+use crate::Shape;
+use crate::draw::Look;
+
+/// The width and height of a legend's sample.
+pub const SWATCH_SIZE: (f64, f64) = (22.0, 20.0);
+
+/// A sample of a cell, and what that look means.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LegendEntry {
+    /// What it means.
+    pub label: &'static str,
+    /// The sample, within [`SWATCH_SIZE`].
+    pub shapes: Vec<Shape>,
+}
+
+const HUES: [Hue; 6] = [Hue::Value, Hue::Reference, Hue::Metadata, Hue::Code, Hue::Linkage, Hue::Padding];
+
+/// An entry for each look that `scene` uses.
+pub fn legend(scene: &Scene) -> Vec<LegendEntry> {
+    let cells = || scene.steps.iter().flat_map(|step| &step.blocks).flat_map(|block| &block.cells);
+    let plain = Look { bytes: Some(8), emphasis: Emphasis::Normal, ..Look::default() };
+    let entry = |label, look: Look| LegendEntry { label, shapes: look.shapes(SWATCH_SIZE.0, SWATCH_SIZE.1) };
+    // What is not about a hue is shown in none of them.
+    let neutral = |label, look| {
+        let mut entry: LegendEntry = entry(label, look);
+        for shape in &mut entry.shapes {
+            (shape.fill, shape.stroke) = (crate::Color::Muted, crate::Color::Muted);
+        }
+        entry
+    };
+
+    let hues = HUES.into_iter().filter(|hue| cells().any(|cell| cell.hue == *hue));
+    let mut entries: Vec<_> = hues.map(|hue| entry(hue.key(), Look { hue, ..plain })).collect();
+    let knowns = [Known::Read, Known::Computed, Known::Modelled, Known::Unknown];
+    let knowns = knowns.into_iter().filter(|known| cells().any(|cell| cell.known == *known));
+    entries.extend(knowns.map(|known| neutral(known.label(), Look { known, ..plain })));
+    if cells().any(|cell| cell.bytes.is_some_and(|bytes| bytes != 8)) {
+        entries.push(neutral("8 bytes a notch", Look { bytes: Some(16), ..plain }));
+    }
+    entries
+}

@@ -1,0 +1,120 @@
+//! The sizes of things, and text measured in characters. One unit is a pixel at [`FONT_SIZE`].
+
+use swiftscope_model::format::shorten;
+use unicode_width::UnicodeWidthStr;
+
+/// The size of all text on the stage, before [`Picture::scale`](crate::Picture::scale).
+pub const FONT_SIZE: f64 = 13.0;
+/// Fonts whose characters are no wider than the layout allows for.
+pub const FONT_FAMILY: &str = "ui-monospace, 'SF Mono', Menlo, Consolas, 'DejaVu Sans Mono', monospace";
+/// The width of a character in the widest of those fonts.
+pub const CHAR: f64 = FONT_SIZE * 0.62;
+/// From one line of text to the next.
+pub const LINE: f64 = 16.0;
+/// From a cell's left edge to its text, past the size gauge.
+pub const TEXT_LEFT: f64 = 12.0;
+/// From a cell's text to its right edge.
+pub const TEXT_RIGHT: f64 = 6.0;
+
+/// Spacing, which is tighter on a screen that cannot scroll.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spacing {
+    /// The height of a heading, and of a cell with one line.
+    pub row: f64,
+    /// What a cell grows by for each further word of memory, up to four.
+    pub word: f64,
+    /// Between blocks, and between regions.
+    pub gap: f64,
+    /// Between a region's edge and its blocks.
+    pub inset: f64,
+    /// Between the lanes of a gutter.
+    pub lane: f64,
+    /// How many lanes a gutter widens for. Any more are squeezed in.
+    pub lanes: usize,
+    /// The fewest characters that a column is worth having for.
+    pub least_chars: usize,
+    /// How many characters a row would rather lose than take a second line.
+    pub tolerance: usize,
+    /// Whether a heading takes a second line for its note, which is otherwise left out if it does not fit.
+    pub tall_headings: bool,
+}
+
+impl Spacing {
+    /// For a page that scrolls.
+    pub const ROOMY: Self = Self {
+        row: 25.0,
+        word: 7.0,
+        gap: 12.0,
+        inset: 8.0,
+        lane: 7.0,
+        lanes: 6,
+        least_chars: 22,
+        tolerance: 0,
+        tall_headings: true,
+    };
+    /// For a projector.
+    pub const TIGHT: Self = Self {
+        row: 19.0,
+        word: 0.0,
+        gap: 6.0,
+        inset: 4.0,
+        lane: 5.0,
+        lanes: 3,
+        least_chars: 20,
+        tolerance: 1,
+        tall_headings: false,
+    };
+
+    /// The width of a column whose rows hold that many characters.
+    pub fn column_width(&self, chars: usize) -> f64 {
+        chars as f64 * CHAR + TEXT_LEFT + TEXT_RIGHT + 2.0 * self.inset
+    }
+
+    /// How many characters the rows of a column hold.
+    pub fn chars_in(&self, column_width: f64) -> usize {
+        ((column_width - self.column_width(0)) / CHAR + 1e-6) as usize
+    }
+}
+
+/// How many characters' room `text` takes.
+pub fn length(text: &str) -> usize {
+    text.width()
+}
+
+/// The room that two texts take on one line.
+pub fn pair_length(left: &str, right: &str) -> usize {
+    length(left) + length(right) + usize::from(!left.is_empty() && !right.is_empty())
+}
+
+/// `text` in at most `room` characters' room, shortened in the middle.
+pub fn fit(text: &str, room: usize) -> String {
+    let printable: String = text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
+    let mut candidates = (0..=room).rev().map(|limit| shorten(&printable, limit));
+    candidates.find(|short| length(short) <= room).unwrap_or_default().into_owned()
+}
+
+/// Two texts on one line of `room` characters. The longer gives way first.
+pub fn fit_pair(left: &str, right: &str, room: usize) -> (String, String) {
+    if left.is_empty() || right.is_empty() {
+        return (fit(left, room), fit(right, room));
+    }
+    let room = room.saturating_sub(1);
+    let right = fit(right, room.saturating_sub(length(left)).max(room / 2));
+    (fit(left, room - length(&right)), right)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wide_characters_take_double_room() {
+        assert_eq!(fit("購入する商品", 7), "購入…品");
+    }
+
+    #[test]
+    fn the_longer_of_two_texts_gives_way() {
+        assert_eq!(fit_pair("id", "Swift.Optional<Int>", 12), ("id".into(), "Swif…Int>".into()));
+        assert_eq!(fit_pair("shippingAddress", "nil", 12), ("ship…ess".into(), "nil".into()));
+    }
+}
