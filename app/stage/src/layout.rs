@@ -96,6 +96,9 @@ impl<'a> PlacedRun<'a> {
             .map(|index| Picture {
                 nodes: self.boxes(index),
                 glides: self.glides(index, &anchors),
+                focus: (focus(&self.steps[index]).into_iter())
+                    .filter_map(|id| Some(anchors[index].get(id)?.0.frame))
+                    .reduce(Rect::union),
                 ..blank.clone()
             })
             .collect();

@@ -45,6 +45,17 @@ impl Rect {
         self.x < other.right() && other.x < self.right() && self.y < other.bottom() && other.y < self.bottom()
     }
 
+    /// The smallest rectangle that holds both.
+    pub(crate) fn union(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        Self {
+            x,
+            y,
+            width: self.right().max(other.right()) - x,
+            height: self.bottom().max(other.bottom()) - y,
+        }
+    }
+
     /// The same rectangle, smaller on every side.
     pub(crate) fn inset(&self, by: f64) -> Self {
         Self { x: self.x + by, y: self.y + by, width: self.width - 2.0 * by, height: self.height - 2.0 * by }
@@ -220,6 +231,8 @@ pub struct Picture {
     pub nodes: Vec<Node>,
     /// The values that move.
     pub glides: Vec<Glide>,
+    /// The room that holds all that the step is about.
+    pub focus: Option<Rect>,
 }
 
 impl Picture {

@@ -1,0 +1,139 @@
+//! The stage, which plays any [`Scene`], and the timeline that drives it.
+
+mod drawing;
+mod export;
+mod keys;
+mod timeline;
+
+use std::sync::Arc;
+
+pub use drawing::Drawing;
+pub use keys::{Stride, is_typing, on_stride};
+use leptos::prelude::*;
+use swiftscope_model::{Control, Counter, Link, Scene, format};
+use swiftscope_stage::{Key, LegendEntry, Node, SWATCH_SIZE};
+pub use timeline::Timeline;
+
+use crate::ui::{Picker, Prose, Segmented};
+
+/// A control with more text than this in its choices is a pop-up list.
+const MOST_SEGMENTED_CHARS: usize = 44;
+
+/// A scene at one of its steps, with its controls, caption, timeline, legend and export.
+#[component]
+pub fn Stage(
+    #[prop(into)] scene: Signal<Arc<Scene>>,
+    /// From 0. One beyond the end shows the last.
+    #[prop(into)]
+    step: Signal<usize>,
+    #[prop(into)] on_step: Callback<usize>,
+    /// Called with a control's key and that of the choice. Without it there are no controls.
+    #[prop(optional, into)]
+    on_option: Option<Callback<(String, String)>>,
+    /// Follows a cell's link. Without it cells lead nowhere.
+    #[prop(optional, into)]
+    on_link: Option<Callback<Link>>,
+    /// Called on a move beyond either end; see [`Timeline`].
+    #[prop(optional, into)]
+    on_beyond: Option<Callback<Stride>>,
+    /// More buttons, beside those that export.
+    #[prop(optional)]
+    children: Option<Children>,
+) -> impl IntoView {
+    let steps = Memo::new(move |_| scene.read().steps.len());
+    let step = Signal::from(Memo::new(move |_| step.get().min(steps.get().saturating_sub(1))));
+    let picked = RwSignal::new(None::<Key>);
+    let picked_node = RwSignal::new(None::<Node>);
+    let controls = Memo::new(move |_| scene.read().controls.clone());
+    let controls = on_option.map(|on_option| {
+        let keys =
+            move || controls.read().iter().map(|it| (it.key.clone(), it.choices.len())).collect::<Vec<_>>();
+        view! {
+            <div class="stage-controls">
+                <For each=keys key=Clone::clone children=move |(key, _)| control(controls, key, on_option) />
+            </div>
+        }
+        .into_any()
+    });
+    let note = move || scene.read().note.clone().map(|text| view! { <p class="note"><Prose text /></p> });
+
+    view! {
+        <section class="stage" aria-label=move || scene.read().title.clone()>
+            {controls}
+            <Drawing scene step picked picked_node />
+            <div class="stage-deck">
+                {move || picked_node.get().map(|node| inspector(node, picked, on_link))}
+                <Caption scene step />
+                <Timeline steps step on_step nostrip:on_beyond=on_beyond />
+            </div>
+            <div class="stage-foot">
+                <Legend scene />
+                <div class="stage-tools">{children.map(|tools| tools())}<export::Buttons scene step /></div>
+            </div>
+            {note}
+        </section>
+    }
+}
+
+/// Stays mounted while its choice changes, so that it keeps the keyboard's focus.
+fn control(controls: Memo<Vec<Control>>, key: String, on_option: Callback<(String, String)>) -> AnyView {
+    let own_key = key.clone();
+    let current = Memo::new(move |_| controls.read().iter().find(|it| it.key == own_key).cloned());
+    let choices = Memo::new(move |_| current.get().map(|it| it.choices).unwrap_or_default());
+    let chosen = Memo::new(move |_| current.get().map(|it| it.chosen).unwrap_or_default());
+    let label = current.get_untracked().map(|it| it.label).unwrap_or_default();
+    let on_choose = Callback::new(move |choice| on_option.run((key.clone(), choice)));
+    if choices.read_untracked().iter().map(|it| it.label.len() + 3).sum::<usize>() > MOST_SEGMENTED_CHARS {
+        return view! { <Picker label choices chosen on_choose /> }.into_any();
+    }
+    view! {
+        <div class="picker"><span>{label}</span><Segmented label="Choices" choices chosen on_choose /></div>
+    }
+    .into_any()
+}
+
+fn inspector(node: Node, picked: RwSignal<Option<Key>>, on_link: Option<Callback<Link>>) -> AnyView {
+    let open = node.link.zip(on_link).map(|(link, on_link)| {
+        view! { <button class="button" on:click=move |_| on_link.run(link.clone())>"Open"</button> }
+    });
+    view! {
+        <div class="stage-inspector">
+            <code role="status">{node.description}</code>
+            {open}
+            <button class="button quiet" on:click=move |_| picked.set(None)>"Close"</button>
+        </div>
+    }
+    .into_any()
+}
+
+/// A step's sentence, which screen readers announce, and its counters.
+#[component]
+pub fn Caption(scene: Signal<Arc<Scene>>, step: Signal<usize>) -> impl IntoView {
+    let text =
+        move || scene.read().steps.get(step.get()).map(|step| step.caption.clone()).unwrap_or_default();
+    let counter =
+        |Counter { label, value }| view! { <div><dt>{label}</dt><dd>{format::count(value)}</dd></div> };
+    let counters = move || {
+        let counters =
+            scene.read().steps.get(step.get()).map(|step| step.counters.clone()).unwrap_or_default();
+        counters.into_iter().map(counter).collect_view()
+    };
+    view! {
+        <div class="stage-words">
+            <p class="stage-caption" aria-live="polite" aria-atomic="true">{move || view! { <Prose text=text() /> }}</p>
+            <dl class="stage-counters">{counters}</dl>
+        </div>
+    }
+}
+
+/// What the scene's colours and outlines mean.
+#[component]
+pub fn Legend(scene: Signal<Arc<Scene>>) -> impl IntoView {
+    let (width, height) = SWATCH_SIZE;
+    let entry = move |LegendEntry { label, shapes }| {
+        let shapes = shapes.iter().map(drawing::shape).collect_view();
+        view! { <li><svg viewBox=format!("0 0 {width} {height}") aria-hidden="true">{shapes}</svg>{label}</li> }
+    };
+    let entries = move || swiftscope_stage::legend(&scene.read()).into_iter().map(entry).collect_view();
+    view! { <ul class="stage-legend" aria-label="Legend">{entries}</ul> }
+}
