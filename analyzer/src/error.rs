@@ -1,0 +1,51 @@
+//! What can go wrong once a binary is open.
+
+use crate::image::Address;
+
+/// Why a record could not be read, or a request answered.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// A pointer or a record leads outside the image's sections.
+    #[error("nothing in the file is at {0}")]
+    OutOfBounds(Address),
+    /// The bytes are there, but App Store encryption covers them.
+    #[error("the section {0} is encrypted")]
+    Encrypted(String),
+    /// The bytes are there, but break their format's rules.
+    #[error("{0}")]
+    Malformed(String),
+    /// The bytes use a part of their format that is not supported.
+    #[error("{0} is not supported")]
+    Unsupported(String),
+    /// The file could not be read, or does not fit in memory.
+    #[error("{0}")]
+    Read(String),
+    /// The request names something that this app does not have.
+    #[error("this app has no {0}")]
+    NotFound(String),
+    /// The request cannot be met; the text says what to do instead.
+    #[error("{0}")]
+    Refused(String),
+}
+
+/// A result whose error is an [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    /// An [`Error::Malformed`] with that text.
+    pub fn malformed(what: impl Into<String>) -> Self {
+        Self::Malformed(what.into())
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Read(error.to_string())
+    }
+}
+
+impl From<object::Error> for Error {
+    fn from(error: object::Error) -> Self {
+        Self::Malformed(error.to_string())
+    }
+}

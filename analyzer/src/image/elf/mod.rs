@@ -1,0 +1,111 @@
+//! ELF headers and section headers.
+
+mod tables;
+
+use std::rc::Rc;
+
+use object::elf::{self, FileHeader64, SectionHeader64};
+use object::read::elf::{FileHeader, NoteIterator, SectionHeader};
+use object::{LittleEndian as LE, from_bytes};
+use swiftscope_model::{Arch, Os, Platform};
+
+use tables::SymbolTable;
+pub(super) use tables::Tables;
+
+use super::{Address, FileKind, Header, ImageError, Section, c_string, entries, hex, part};
+use crate::source::{Bytes, Extent};
+
+type Result<T> = std::result::Result<T, ImageError>;
+
+pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
+    let start = part(file, 0, size_of::<FileHeader64<LE>>() as u64, "its header")?;
+    let start = start.read()?;
+    let (header, _) =
+        from_bytes::<FileHeader64<LE>>(&start).map_err(|()| ImageError::Truncated("its header".into()))?;
+    let arch = identify(header)?;
+
+    let size = u64::from(header.e_shnum(LE)) * size_of::<SectionHeader64<LE>>() as u64;
+    let headers = part(file, header.e_shoff(LE), size, "its section table")?;
+    let headers = headers.read()?;
+    let headers = entries::<SectionHeader64<LE>>(&headers);
+    let contents = |index: usize| -> Result<Option<Bytes>> {
+        let range = headers.get(index).and_then(|section| section.file_range(LE));
+        range.map(|(offset, size)| part(file, offset, size, "a section")).transpose()
+    };
+    let names = contents(header.e_shstrndx.get(LE).0.into())?.filter(|names| !names.is_empty());
+    let names = names.ok_or_else(|| ImageError::Unsupported("an ELF without section headers".into()))?;
+    let names = names.read()?;
+
+    let mut tables = Tables::new(arch);
+    let mut sections = Vec::new();
+    let mut uuid = None;
+    for (index, section) in headers.iter().enumerate() {
+        let name = names.get(section.sh_name(LE) as usize..).and_then(c_string).unwrap_or_default();
+        let (flags, bytes) = (section.sh_flags(LE).0, contents(index)?);
+        let is_allocated = flags & elf::SHF_ALLOC.0 != 0;
+        let symbol_table = |symbols: &Bytes| -> Result<_> {
+            let strings = contents(section.sh_link(LE) as usize)?.map(Extent::new).map(Rc::new);
+            Ok(strings.map(|strings| SymbolTable { symbols: Extent::new(symbols.clone()), strings }))
+        };
+        match (section.sh_type(LE), &bytes) {
+            (elf::SHT_SYMTAB, Some(bytes)) => tables.full = symbol_table(bytes)?,
+            (elf::SHT_DYNSYM, Some(bytes)) => tables.dynamic = symbol_table(bytes)?,
+            (elf::SHT_RELA, Some(bytes)) if is_allocated => tables.add_relocations(bytes, file)?,
+            (elf::SHT_NOTE, Some(bytes)) if name == ".note.gnu.build-id" => uuid = build_id(&bytes.read()?),
+            (elf::SHT_ANDROID_RELA, _) => {
+                return Err(ImageError::Unsupported("an ELF with Android's packed relocations".into()));
+            }
+            _ => {}
+        }
+        sections.push(Section {
+            name: swiftscope_model::format::shorten(name, 256).into(),
+            segment: String::new(),
+            address: Address(section.sh_addr(LE)),
+            size: section.sh_size(LE),
+            is_code: flags & elf::SHF_EXECINSTR.0 != 0,
+            is_encrypted: false,
+            // Thread-local sections are templates, whose addresses other sections reuse.
+            is_loaded: is_allocated && flags & elf::SHF_TLS.0 == 0,
+            contents: bytes.map(Extent::new),
+        });
+    }
+
+    let kind = if sections.iter().any(|section| section.name == ".text" && section.contents.is_none()) {
+        FileKind::DebugInfo
+    } else if header.e_type(LE) == elf::ET_EXEC || sections.iter().any(|section| section.name == ".interp") {
+        FileKind::Executable
+    } else {
+        FileKind::Library
+    };
+    let platform = Platform { os: Os::Linux, simulator: false, minimum: None };
+    Ok((Header { kind, arch, platform, uuid, base: base_address(headers), sections }, tables))
+}
+
+fn identify(header: &FileHeader64<LE>) -> Result<Arch> {
+    if header.e_ident.class == elf::ELFCLASS32 {
+        return Err(ImageError::Bits32);
+    }
+    if header.e_ident.data != elf::ELFDATA2LSB {
+        return Err(ImageError::Unsupported("a big-endian binary".into()));
+    }
+    match (header.e_type(LE), header.e_machine(LE)) {
+        (elf::ET_REL, _) => Err(ImageError::Object),
+        (elf::ET_EXEC | elf::ET_DYN, elf::EM_X86_64) => Ok(Arch::X86_64),
+        (elf::ET_EXEC | elf::ET_DYN, elf::EM_AARCH64) => Ok(Arch::Arm64),
+        (elf::ET_EXEC | elf::ET_DYN, other) => {
+            Err(ImageError::Unsupported(format!("code for machine {}", other.0)))
+        }
+        (other, _) => Err(ImageError::Unsupported(format!("an ELF of file type {}", other.0))),
+    }
+}
+
+/// The first loaded section lies as far past the header in memory as in the file.
+fn base_address(headers: &[SectionHeader64<LE>]) -> Address {
+    let first = headers.iter().find(|section| section.sh_addr(LE) != 0);
+    Address(first.map_or(0, |section| section.sh_addr(LE).saturating_sub(section.sh_offset(LE))))
+}
+
+fn build_id(notes: &[u8]) -> Option<String> {
+    let note = NoteIterator::<FileHeader64<LE>>::new(LE, 4, notes).ok()?.next().ok()??;
+    Some(hex(note.desc()))
+}

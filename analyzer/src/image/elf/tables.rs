@@ -1,0 +1,108 @@
+//! ELF's symbol tables and dynamic relocations, each read on demand.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use object::LittleEndian as LE;
+use object::elf::{self, Rela64, Sym64};
+use object::read::elf::{Rela, Sym};
+use swiftscope_model::Arch;
+
+use crate::image::{Address, Pointer, Symbols, SymbolsBuilder, c_string, entries, stored_pointer};
+use crate::source::{Bytes, Extent};
+use crate::{Error, Result};
+
+pub(super) struct SymbolTable {
+    pub(super) symbols: Extent,
+    pub(super) strings: Rc<Extent>,
+}
+
+pub(in crate::image) struct Tables {
+    arch: Arch,
+    pub(super) full: Option<SymbolTable>,
+    pub(super) dynamic: Option<SymbolTable>,
+    relocation_tables: Vec<Bytes>,
+    relocations: OnceCell<Result<Vec<Rela64<LE>>>>,
+}
+
+impl Tables {
+    pub(super) fn new(arch: Arch) -> Self {
+        Self { arch, full: None, dynamic: None, relocation_tables: Vec::new(), relocations: OnceCell::new() }
+    }
+
+    pub(super) fn add_relocations(&mut self, table: &Bytes, file: &Bytes) -> Result<()> {
+        self.relocation_tables.push(table.clone());
+        if self.relocation_tables.len() > 16
+            || self.relocation_tables.iter().map(Bytes::len).sum::<u64>() > file.len()
+        {
+            return Err(Error::malformed("its relocation tables overlap"));
+        }
+        Ok(())
+    }
+
+    /// A slot with no entry is final on disk: it is unrelocated, or in a packed `.relr.dyn`.
+    pub(in crate::image) fn pointer(&self, slot: Address, stored: u64) -> Result<Pointer<'_>> {
+        let relocations =
+            self.relocations.get_or_init(|| self.read_relocations()).as_ref().map_err(Clone::clone)?;
+        let Ok(index) = relocations.binary_search_by_key(&slot.0, |entry| entry.r_offset(LE)) else {
+            return Ok(stored_pointer(stored));
+        };
+        let relocation = &relocations[index];
+        let addend = relocation.r_addend(LE);
+        let relative = if self.arch.is_arm() { elf::R_AARCH64_RELATIVE } else { elf::R_X86_64_RELATIVE };
+        if relocation.r_type(LE, false) == relative {
+            return Ok(Pointer::Local(Address(0).offset(addend)));
+        }
+        let unresolved = || Error::malformed(format!("the relocation at {slot} names no symbol"));
+        let table = self.dynamic.as_ref().ok_or_else(unresolved)?;
+        let index = relocation.symbol(LE, false).ok_or_else(unresolved)?;
+        let symbol = entries::<Sym64<LE>>(table.symbols.get()?).get(index.0).ok_or_else(unresolved)?;
+        if !symbol.is_undefined(LE) {
+            return Ok(Pointer::Local(Address(symbol.st_value(LE)).offset(addend)));
+        }
+        let name = table.strings.get()?.get(symbol.st_name(LE) as usize..).and_then(c_string);
+        Ok(Pointer::Import { name: name.ok_or_else(unresolved)?, addend })
+    }
+
+    fn read_relocations(&self) -> Result<Vec<Rela64<LE>>> {
+        let mut relocations: Vec<Rela64<LE>> = Vec::new();
+        for table in &self.relocation_tables {
+            relocations.extend_from_slice(entries(&table.read()?));
+        }
+        // Linkers write long sorted runs, which a stable sort merges quickly.
+        relocations.sort_by_key(|entry| entry.r_offset(LE));
+        Ok(relocations)
+    }
+
+    pub(in crate::image) fn symbols(&self) -> Result<Symbols> {
+        let mut symbols = SymbolsBuilder::default();
+        let Some(table) = self.full.as_ref().or(self.dynamic.as_ref()) else {
+            return Ok(symbols.finish(Rc::new(Extent::new(Vec::new().into()))));
+        };
+        let strings = table.strings.get()?;
+        for symbol in entries::<Sym64<LE>>(&table.symbols.bytes().read()?) {
+            let is_named_thing =
+                matches!(symbol.st_type(), elf::STT_FUNC | elf::STT_OBJECT | elf::STT_NOTYPE);
+            let name = strings.get(symbol.st_name(LE) as usize..).unwrap_or_default();
+            if is_named_thing
+                && !symbol.is_undefined(LE)
+                && !symbol.is_absolute(LE)
+                && !is_mapping_symbol(name)
+            {
+                let is_exported = !symbol.is_local() && symbol.st_visibility() != elf::STV_HIDDEN;
+                symbols.push(
+                    Address(symbol.st_value(LE)),
+                    symbol.st_name(LE),
+                    symbol.st_size(LE),
+                    is_exported,
+                );
+            }
+        }
+        Ok(symbols.finish(Rc::clone(&table.strings)))
+    }
+}
+
+/// Arm's `$x` and `$d` mark runs of code and data, and name nothing.
+fn is_mapping_symbol(name: &[u8]) -> bool {
+    matches!(name, [b'$', b'x' | b'd', 0 | b'.', ..])
+}

@@ -1,0 +1,80 @@
+//! Bind opcodes, which older deployment targets use. Every other pointer is a plain address on disk.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use object::LittleEndian as LE;
+use object::macho::DyldInfoCommand;
+
+use super::tables::Import;
+use crate::image::{Address, Image, ImageError, Pointer, part, stored_pointer};
+use crate::source::Bytes;
+use crate::{Error, Result};
+
+pub(super) struct Binds {
+    /// The command with both tables' offsets at zero, since each is read on its own.
+    command: DyldInfoCommand<LE>,
+    eager: Bytes,
+    lazy: Bytes,
+    parsed: OnceCell<Result<Parsed>>,
+}
+
+struct Bind {
+    slot: Address,
+    import: usize,
+    addend: i64,
+}
+
+struct Parsed {
+    binds: Vec<Bind>,
+    imports: Vec<Import>,
+}
+
+impl Binds {
+    pub(super) fn new(file: &Bytes, command: &DyldInfoCommand<LE>) -> std::result::Result<Self, ImageError> {
+        let table = |offset: u32, len: u32| part(file, offset.into(), len.into(), "its bind information");
+        let eager = table(command.bind_off.get(LE), command.bind_size.get(LE))?;
+        let lazy = table(command.lazy_bind_off.get(LE), command.lazy_bind_size.get(LE))?;
+        let mut command = *command;
+        command.bind_off.set(LE, 0);
+        command.lazy_bind_off.set(LE, 0);
+        Ok(Self { command, eager, lazy, parsed: OnceCell::new() })
+    }
+
+    pub(super) fn pointer(
+        &self,
+        image: &Image,
+        segments: &[Range<Address>],
+        slot: Address,
+        stored: u64,
+    ) -> Result<Pointer<'_>> {
+        let parsed = self.parsed.get_or_init(|| self.parse(segments, image.file_size));
+        let Parsed { binds, imports } = parsed.as_ref().map_err(Clone::clone)?;
+        match binds.binary_search_by_key(&slot, |bind| bind.slot) {
+            Ok(index) => imports[binds[index].import].pointer(image, binds[index].addend),
+            Err(_) => Ok(stored_pointer(stored)),
+        }
+    }
+
+    fn parse(&self, segments: &[Range<Address>], file_size: u64) -> Result<Parsed> {
+        let (eager, lazy) = (self.eager.read()?, self.lazy.read()?);
+        let mut parsed = Parsed { binds: Vec::new(), imports: Vec::new() };
+        let mut previous: Option<&[u8]> = None;
+        for bind in self.command.binds(LE, &*eager, 8)?.chain(self.command.lazy_binds(LE, &*lazy, 8)?) {
+            let bind = bind?;
+            // One opcode can repeat a bind any number of times.
+            if parsed.binds.len() as u64 > file_size / 8 {
+                return Err(Error::malformed("there are more binds than pointers"));
+            }
+            let segment = segments.get(usize::from(bind.segment_index));
+            let segment = segment.ok_or_else(|| Error::malformed("a bind names no segment"))?;
+            if !previous.replace(bind.symbol).is_some_and(|symbol| std::ptr::eq(symbol, bind.symbol)) {
+                parsed.imports.push(Import::new(bind.symbol, bind.dylib));
+            }
+            let (slot, import) = (segment.start + bind.segment_offset, parsed.imports.len() - 1);
+            parsed.binds.push(Bind { slot, import, addend: bind.addend });
+        }
+        parsed.binds.sort_by_key(|bind| bind.slot);
+        Ok(parsed)
+    }
+}

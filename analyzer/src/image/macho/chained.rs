@@ -1,0 +1,112 @@
+//! Chained fixups. Each pointer holds its own target, so one is decoded without walking its chain.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use object::LittleEndian as LE;
+use object::macho::{self, DyldChainedPtr64, DyldChainedPtrArm64e, DyldChainedPtrFormat};
+use object::read::macho::DyldChainedFixups;
+
+use super::tables::Import;
+use crate::image::{Address, Image, Pointer, stored_pointer};
+use crate::source::Bytes;
+use crate::{Error, Result};
+
+pub(super) struct Chained {
+    table: Bytes,
+    parsed: OnceCell<Result<Parsed>>,
+}
+
+struct Parsed {
+    formats: Vec<(Range<Address>, DyldChainedPtrFormat)>,
+    imports: Vec<(Import, i64)>,
+}
+
+#[derive(Debug, PartialEq)]
+enum Fixup {
+    Rebase(Address),
+    Bind { ordinal: u32, addend: i32 },
+}
+
+/// Names overlap only in a file made to exhaust memory.
+const MOST_NAME_BYTES_PER_TABLE_BYTE: u64 = 16;
+
+impl Chained {
+    pub(super) fn new(table: Bytes) -> Self {
+        Self { table, parsed: OnceCell::new() }
+    }
+
+    pub(super) fn pointer(
+        &self,
+        image: &Image,
+        segments: &[Range<Address>],
+        slot: Address,
+        stored: u64,
+    ) -> Result<Pointer<'_>> {
+        let parsed = self.parsed.get_or_init(|| self.parse(segments)).as_ref().map_err(Clone::clone)?;
+        let format = parsed.formats.iter().find(|(segment, _)| segment.contains(&slot));
+        let Some((_, format)) = format.filter(|_| stored != 0) else { return Ok(stored_pointer(stored)) };
+        match decode(*format, stored, image.base)? {
+            Fixup::Rebase(target) => Ok(Pointer::Local(target)),
+            Fixup::Bind { ordinal, addend } => {
+                let missing = || Error::malformed(format!("the pointer at {slot} binds to no import"));
+                let (import, import_addend) = parsed.imports.get(ordinal as usize).ok_or_else(missing)?;
+                import.pointer(image, import_addend.wrapping_add(addend.into()))
+            }
+        }
+    }
+
+    fn parse(&self, segments: &[Range<Address>]) -> Result<Parsed> {
+        let table = self.table.read()?;
+        let fixups = DyldChainedFixups::parse(LE, &table)?;
+        let mut parsed = Parsed { formats: Vec::new(), imports: Vec::new() };
+        for starts in fixups.segments(LE)? {
+            let starts = starts?;
+            if let Some(segment) = segments.get(starts.index() as usize) {
+                parsed.formats.push((segment.clone(), starts.header().pointer_format.get(LE)));
+            }
+        }
+        let mut name_bytes = 0;
+        for import in fixups.imports(LE)? {
+            let import = import?;
+            name_bytes += import.name.len() as u64;
+            if name_bytes > self.table.len() * MOST_NAME_BYTES_PER_TABLE_BYTE {
+                return Err(Error::malformed("the imports' names are far longer than their table"));
+            }
+            parsed.imports.push((Import::new(import.name, import.dylib), import.addend));
+        }
+        Ok(parsed)
+    }
+}
+
+/// A target's top byte is a tag, and is dropped.
+fn decode(format: DyldChainedPtrFormat, stored: u64, base: Address) -> Result<Fixup> {
+    let origin = match format {
+        macho::DYLD_CHAINED_PTR_64 | macho::DYLD_CHAINED_PTR_ARM64E => Address(0),
+        _ => base,
+    };
+    match format {
+        macho::DYLD_CHAINED_PTR_64 | macho::DYLD_CHAINED_PTR_64_OFFSET => {
+            let pointer = DyldChainedPtr64(stored);
+            Ok(if pointer.is_bind() {
+                Fixup::Bind { ordinal: pointer.bind().ordinal(), addend: pointer.bind().addend() }
+            } else {
+                Fixup::Rebase(origin + pointer.rebase().target())
+            })
+        }
+        macho::DYLD_CHAINED_PTR_ARM64E
+        | macho::DYLD_CHAINED_PTR_ARM64E_USERLAND
+        | macho::DYLD_CHAINED_PTR_ARM64E_USERLAND24 => {
+            let pointer = DyldChainedPtrArm64e(stored);
+            let is_wide = format == macho::DYLD_CHAINED_PTR_ARM64E_USERLAND24;
+            let ordinal = if is_wide { pointer.bind24().ordinal() } else { pointer.bind().ordinal() };
+            Ok(match (pointer.is_bind(), pointer.is_auth()) {
+                (true, true) => Fixup::Bind { ordinal, addend: 0 },
+                (true, false) => Fixup::Bind { ordinal, addend: pointer.bind().addend() },
+                (false, true) => Fixup::Rebase(base + pointer.auth_rebase().runtime_offset()),
+                (false, false) => Fixup::Rebase(origin + pointer.rebase().target()),
+            })
+        }
+        other => Err(Error::Unsupported(format!("chained pointer format {}", other.0))),
+    }
+}

@@ -1,0 +1,110 @@
+//! Names by address, from a symbol table or a link map.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::{Address, c_string};
+use crate::source::Extent;
+
+/// A defined symbol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Symbol<'a> {
+    /// Where it is.
+    pub address: Address,
+    /// Its name as the file has it, with Mach-O's leading underscore.
+    pub name: &'a str,
+    /// Its size, or 0 where the format states none.
+    pub size: u32,
+    /// Whether other images can bind to it.
+    pub is_exported: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    address: Address,
+    name: u32,
+    /// The size, with [`EXPORTED`] in the top bit: a large app has millions of these.
+    packed: u32,
+}
+
+const EXPORTED: u32 = 1 << 31;
+
+/// Collects [`Symbols`] in any order.
+#[derive(Default)]
+pub struct SymbolsBuilder(Vec<Entry>);
+
+impl SymbolsBuilder {
+    /// Adds a symbol whose name is at that offset in the string table.
+    pub fn push(&mut self, address: Address, name: u32, size: u64, is_exported: bool) {
+        let size = u32::try_from(size).ok().filter(|size| *size < EXPORTED).unwrap_or(0);
+        self.0.push(Entry { address, name, packed: size | if is_exported { EXPORTED } else { 0 } });
+    }
+
+    /// The table, with its NUL-terminated names in `strings`.
+    pub fn finish(mut self, strings: Rc<Extent>) -> Symbols {
+        self.0.sort_by_key(|entry| entry.address);
+        self.0.shrink_to_fit();
+        Symbols { entries: self.0, strings, by_name: OnceCell::new() }
+    }
+}
+
+/// Defined symbols, by address.
+pub struct Symbols {
+    entries: Vec<Entry>,
+    strings: Rc<Extent>,
+    by_name: OnceCell<rustc_hash::FxHashMap<u64, u32>>,
+}
+
+impl Symbols {
+    /// How many there are.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// All of them, by address.
+    pub fn iter(&self) -> impl Iterator<Item = Symbol<'_>> {
+        self.entries.iter().filter_map(|entry| self.symbol(entry))
+    }
+
+    /// Those in a range, by address.
+    pub fn within(&self, range: Range<Address>) -> impl Iterator<Item = Symbol<'_>> {
+        let first = self.entries.partition_point(|entry| entry.address < range.start);
+        let entries = self.entries[first..].iter().take_while(move |entry| entry.address < range.end);
+        entries.filter_map(|entry| self.symbol(entry))
+    }
+
+    /// Those at one address: linkers fold identical functions, and their names remain.
+    pub fn at(&self, address: Address) -> impl Iterator<Item = Symbol<'_>> {
+        self.within(address..address + 1)
+    }
+
+    /// The symbol of that name. The first call indexes every name.
+    pub fn named(&self, name: &str) -> Option<Symbol<'_>> {
+        use std::hash::BuildHasher;
+        let hash = |name: &str| rustc_hash::FxBuildHasher.hash_one(name);
+        let by_name = self.by_name.get_or_init(|| {
+            let entries = self.entries.iter().zip(0..);
+            entries.filter_map(|(entry, index)| Some((hash(self.symbol(entry)?.name), index))).collect()
+        });
+        let candidate = self.symbol(&self.entries[*by_name.get(&hash(name))? as usize]);
+        candidate
+            .filter(|symbol| symbol.name == name)
+            .or_else(|| self.iter().find(|other| other.name == name))
+    }
+
+    fn symbol(&self, entry: &Entry) -> Option<Symbol<'_>> {
+        let name = c_string(self.strings.get().ok()?.get(entry.name as usize..)?)?;
+        (!name.is_empty()).then_some(Symbol {
+            address: entry.address,
+            name,
+            size: entry.packed & !EXPORTED,
+            is_exported: entry.packed & EXPORTED != 0,
+        })
+    }
+}
