@@ -1,0 +1,142 @@
+//! What a path says about a file's place in a bundle.
+
+use swiftscope_model::ImageRole;
+
+use crate::image::FileKind;
+
+const BUNDLES: &[&str] =
+    &["app", "appex", "bundle", "framework", "plugin", "systemextension", "xctest", "xpc"];
+
+const ASSET_FOLDERS: &[&str] =
+    &["lproj", "mlmodelc", "momd", "nib", "storyboardc", "swiftmodule", "xcassets"];
+
+const ASSETS: &[&str] = &[
+    "aac",
+    "aif",
+    "aiff",
+    "astc",
+    "bcsymbolmap",
+    "c",
+    "caf",
+    "car",
+    "cer",
+    "cpp",
+    "css",
+    "csv",
+    "db",
+    "der",
+    "gif",
+    "h",
+    "heic",
+    "hpp",
+    "htm",
+    "html",
+    "icns",
+    "jpeg",
+    "jpg",
+    "js",
+    "jsbundle",
+    "json",
+    "ktx",
+    "lottie",
+    "m",
+    "m4a",
+    "m4v",
+    "md",
+    "metallib",
+    "mm",
+    "mobileprovision",
+    "modulemap",
+    "mov",
+    "mp3",
+    "mp4",
+    "nib",
+    "ogg",
+    "otf",
+    "pdf",
+    "plist",
+    "png",
+    "sqlite",
+    "strings",
+    "stringsdict",
+    "svg",
+    "swift",
+    "swiftdoc",
+    "swiftinterface",
+    "swiftmodule",
+    "symbols",
+    "tflite",
+    "tiff",
+    "ttc",
+    "ttf",
+    "usdz",
+    "wav",
+    "webm",
+    "webp",
+    "woff",
+    "woff2",
+    "xcprivacy",
+    "xml",
+    "yaml",
+    "yml",
+];
+
+pub(super) fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+fn has_extension(name: &str, extensions: &[&str]) -> bool {
+    name.rsplit_once('.')
+        .is_some_and(|(_, found)| extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted)))
+}
+
+fn folders(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    path.rsplit_once('/').into_iter().flat_map(|(folders, _)| folders.split('/'))
+}
+
+fn bundles(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    folders(path).filter(|folder| has_extension(folder, BUNDLES))
+}
+
+/// Whether a file has the name of the bundle around it, as its executable nearly always does.
+pub(super) fn is_namesake(path: &str) -> bool {
+    bundles(path)
+        .next_back()
+        .and_then(|bundle| bundle.rsplit_once('.'))
+        .is_some_and(|(stem, _)| stem == file_name(path))
+}
+
+/// Whether a file in a folder or an archive is plainly an asset or Finder's litter, and is not even looked at.
+pub(super) fn is_ignored(path: &str) -> bool {
+    let name = file_name(path);
+    let is_litter = name.starts_with("._") || folders(path).any(|folder| folder == "__MACOSX");
+    let is_asset = has_extension(name, ASSETS)
+        || folders(path).any(|folder| has_extension(folder, ASSET_FOLDERS) || folder == "_CodeSignature");
+    path.contains('/') && (is_litter || is_asset && !is_namesake(path))
+}
+
+/// Whether an archive at that path may hold the app, and is not one of the app's resources.
+pub(super) fn may_hold_app(path: &str) -> bool {
+    !path.contains('/') || has_extension(path, &["ipa", "zip"]) && bundles(path).next().is_none()
+}
+
+/// The `.xcframework` that holds one build of this file for each platform.
+pub(super) fn xcframework(path: &str) -> Option<&str> {
+    path.rfind(".xcframework/").map(|end| &path[..end])
+}
+
+pub(super) fn role(path: &str, kind: FileKind) -> ImageRole {
+    let mut around = bundles(path).rev();
+    let (innermost, is_nested) = (around.next(), around.next().is_some());
+    let is_in = |extensions| innermost.is_some_and(|bundle| has_extension(bundle, extensions));
+    let is_top = !is_nested && !is_in(&["framework"]);
+    let is_debug_dylib = path.ends_with(".debug.dylib");
+    match kind {
+        FileKind::Executable if is_top => ImageRole::Main,
+        _ if is_debug_dylib && is_top => ImageRole::DebugDylib,
+        _ if is_nested && innermost.is_some() && !is_in(&["app", "framework"]) => ImageRole::Extension,
+        FileKind::Executable => ImageRole::NestedApp,
+        _ if is_debug_dylib => ImageRole::NestedApp,
+        _ => ImageRole::Library,
+    }
+}

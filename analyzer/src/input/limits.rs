@@ -1,0 +1,22 @@
+//! How much input is too much. Each limit is above what real apps bring and within what wasm32 can hold.
+
+/// The size of one image, or one slice of a universal file.
+pub const IMAGE_BYTES: u64 = (2 << 30) - 1;
+
+/// The bytes of images, and again of inner archives, that one drop may inflate. Assets do not count.
+pub const UNPACKED_BYTES: u64 = 3 << 30;
+
+/// The files in one drop, those in archives included.
+pub const FILES: usize = 500_000;
+
+/// The binaries in one drop.
+pub const BINARIES: usize = 5000;
+
+/// How deep archives may lie in archives.
+pub const ARCHIVE_DEPTH: usize = 3;
+
+/// How many times its packed size an entry may unpack to, once it is past [`SMALL_ENTRY_BYTES`].
+pub const COMPRESSION_RATIO: u64 = 500;
+
+/// The size up to which an entry may have any ratio.
+pub const SMALL_ENTRY_BYTES: u64 = 16 << 20;

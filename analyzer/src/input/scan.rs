@@ -1,0 +1,129 @@
+//! Walks the dropped files and the archives among them, and reads the headers of each binary.
+
+use std::collections::VecDeque;
+
+use super::names::{NameSource, NameTable};
+use super::sniff::{self, Content};
+use super::{DroppedFile, Rejection, Rejections, archive, bundle, limits, link_map};
+use crate::Job;
+use crate::image::{FileKind, Image, ImageError, universal_slices};
+use crate::source::Bytes;
+
+/// One slice. If it is in a zip, only its headers have been inflated.
+pub(super) struct Candidate {
+    pub bytes: Bytes,
+    pub image: Image,
+}
+
+/// A file with at least one slice that can be opened.
+pub(super) struct BinaryFile {
+    pub path: String,
+    pub slices: Vec<Candidate>,
+}
+
+#[derive(Default)]
+pub(super) struct Found {
+    pub binaries: Vec<BinaryFile>,
+    pub name_sources: Vec<NameSource>,
+}
+
+struct Walk<'a> {
+    found: Found,
+    /// Each with the number of archives around it.
+    pending: VecDeque<(DroppedFile, usize)>,
+    unpacking_budget: u64,
+    rejections: &'a mut Rejections,
+    job: &'a Job,
+}
+
+pub(super) async fn scan(files: Vec<DroppedFile>, rejections: &mut Rejections, job: &Job) -> Found {
+    let pending =
+        files.into_iter().filter(|file| !bundle::is_ignored(&file.path)).map(|file| (file, 0)).collect();
+    let unpacking_budget = limits::UNPACKED_BYTES;
+    let mut walk = Walk { found: Found::default(), pending, unpacking_budget, rejections, job };
+    let mut done = 0;
+    while let Some((file, depth)) = walk.pending.pop_front() {
+        done += 1;
+        let (total, binaries) =
+            (done + walk.pending.len(), walk.found.binaries.len() + walk.found.name_sources.len());
+        let counts = [(total, limits::FILES, "files"), (binaries, limits::BINARIES, "binaries")];
+        if let Some((_, limit, what)) = counts.into_iter().find(|(count, limit, _)| count > limit) {
+            walk.rejections
+                .add(file.path.split('/').next().unwrap_or_default(), Rejection::TooMany(limit, what));
+            return Found::default();
+        }
+        job.checkpoint("Looking for binaries", done as u64, total as u64).await;
+        if let Err(rejection) = walk.visit(&file, depth).await {
+            walk.rejections.add(&file.path, rejection);
+        }
+    }
+    walk.found
+}
+
+impl Walk<'_> {
+    async fn visit(&mut self, file: &DroppedFile, depth: usize) -> Result<(), Rejection> {
+        let is_alone = !file.path.contains('/');
+        match sniff::sniff(&file.bytes.head(sniff::HEAD_SIZE).read()?) {
+            Content::Other(rejection @ Rejection::StaticArchive) => Err(rejection),
+            Content::Other(rejection)
+                if is_alone || bundle::is_namesake(&file.path) && file.bytes.is_empty() =>
+            {
+                Err(rejection)
+            }
+            Content::Other(_) => Ok(()),
+            Content::Zip if !bundle::may_hold_app(&file.path) => Ok(()),
+            _ if file.bytes.len() > limits::SMALL_ENTRY_BYTES
+                && file.bytes.compression_ratio() > limits::COMPRESSION_RATIO =>
+            {
+                Err(Rejection::Bomb)
+            }
+            Content::Zip => self.enter(file, depth).await,
+            Content::LinkMap => {
+                let tables = vec![NameTable::LinkMap(link_map::read(&file.bytes, self.job).await?)];
+                self.found.name_sources.push(NameSource { path: file.path.clone(), tables });
+                Ok(())
+            }
+            Content::Binary => {
+                let (path, slices) = (file.path.clone(), slices(&file.bytes)?);
+                if slices[0].image.kind == FileKind::DebugInfo {
+                    self.found.name_sources.push(NameSource::from_slices(path, slices));
+                } else {
+                    self.found.binaries.push(BinaryFile { path, slices });
+                }
+                Ok(())
+            }
+        }
+    }
+
+    async fn enter(&mut self, zip: &DroppedFile, depth: usize) -> Result<(), Rejection> {
+        if depth == limits::ARCHIVE_DEPTH {
+            return Err(Rejection::NestedTooDeep);
+        }
+        if zip.bytes.is_packed() {
+            self.unpacking_budget =
+                self.unpacking_budget.checked_sub(zip.bytes.len()).ok_or(Rejection::UnpacksTooLarge)?;
+        }
+        let zip = DroppedFile { path: zip.path.clone(), bytes: zip.bytes.unpacked(self.job).await? };
+        let entries = archive::entries(&zip, self.rejections, self.job).await?;
+        self.pending.extend(entries.into_iter().map(|entry| (entry, depth + 1)));
+        Ok(())
+    }
+}
+
+/// The slices that can be opened, which are at least one.
+fn slices(file: &Bytes) -> Result<Vec<Candidate>, Rejection> {
+    let mut candidates = Vec::new();
+    let mut cause = ImageError::Bits32;
+    for bytes in universal_slices(file)?.unwrap_or_else(|| vec![file.clone()]) {
+        if let Content::Other(Rejection::StaticArchive) = sniff::sniff(&bytes.head(8).read()?) {
+            return Err(Rejection::StaticArchive);
+        }
+        match Image::open(&bytes) {
+            Ok(image) => candidates.push(Candidate { bytes, image }),
+            // A 32-bit slice beside a broken one is not the news.
+            Err(ImageError::Bits32) => {}
+            Err(error) => cause = error,
+        }
+    }
+    if candidates.is_empty() { Err(cause.into()) } else { Ok(candidates) }
+}
