@@ -1,1 +1,31 @@
-//! Reads Swift binaries and answers questions about them.
+//! Reads Swift binaries and answers questions about them, with no browser and no file system.
+//!
+//! [`App::open`] takes dropped files, and [`App::answer`] is the one door for the worker and the command
+//! line. Each module uses only those listed above it.
+
+pub mod error;
+pub mod job;
+
+pub mod source;
+
+pub mod image;
+
+pub mod swift;
+
+pub mod input;
+
+pub mod binary;
+
+pub mod analysis;
+
+pub mod scene;
+
+pub mod view;
+
+mod query;
+
+pub use binary::{App, Binary, Subject};
+pub use error::{Error, Result};
+pub use input::DroppedFile;
+pub use job::Job;
+pub use source::{Bytes, Source};

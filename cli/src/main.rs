@@ -1,3 +1,42 @@
-//! The `swiftscope` command.
+//! The `swiftscope` command: the page's queries, for terminals and CI.
 
-fn main() {}
+mod commands;
+mod files;
+mod input;
+mod output;
+mod progress;
+mod table;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Unusable input or usage. Clap exits with the same code.
+const UNUSABLE: u8 = 2;
+
+const EXAMPLES: &str = "\
+Examples:
+  swiftscope conformances App.ipa
+  swiftscope order-file App.xcarchive -o conformances.order
+  swiftscope types App.app --image Checkout --filter Cart
+  swiftscope functions App --symbols App.dSYM --json
+
+Exit codes: 0 done, 1 over budget, 2 unusable input or usage.";
+
+#[derive(Parser)]
+#[command(version, about, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    match Cli::parse().command.run() {
+        Ok(code) => code,
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::warn(&format!("{error:#}"));
+            ExitCode::from(UNUSABLE)
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! One module for each question that is asked of an image.
+
+pub mod conformances;

@@ -1,0 +1,206 @@
+//! The open app, and each of its images with what has been worked out about it.
+
+use std::any::{Any, TypeId};
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use async_once_cell::OnceCell;
+use rustc_hash::FxHashMap;
+use swiftscope_model::{AppSummary, Arch, ImageId, ImageSummary, OpenFailure, Refusal};
+
+use crate::image::{Address, Image};
+use crate::input::{self, DroppedFile, FoundImage, Names, Origin};
+use crate::swift::sections::{self, SwiftSection};
+use crate::{Error, Job, Result};
+
+/// A damaged table can fail on every record; past this many, more say nothing new.
+const MOST_PROBLEMS: usize = 1000;
+
+/// Everything that one drop opened.
+pub struct App {
+    /// The name of what was dropped.
+    pub name: String,
+    /// Its images, the main one first. Never empty.
+    pub binaries: Vec<Binary>,
+    /// The files that could not be used.
+    pub refused: Vec<Refusal>,
+}
+
+impl App {
+    /// Opens every image among the files. Of several slices it takes `arch`, or else arm64.
+    pub async fn open(
+        files: Vec<DroppedFile>,
+        arch: Option<Arch>,
+        job: &Job,
+    ) -> std::result::Result<Self, OpenFailure> {
+        let opened = input::open(files, arch, job).await?;
+        Ok(Self::new(opened.name, opened.images, opened.refused))
+    }
+
+    /// The same app, with names from dSYMs, link maps or unstripped builds. It fails if none of them match.
+    pub async fn with_names(
+        &self,
+        files: Vec<DroppedFile>,
+        job: &Job,
+    ) -> std::result::Result<Self, OpenFailure> {
+        let found =
+            |binary: &Binary| FoundImage { origin: binary.origin.clone(), names: binary.names.clone() };
+        let mut images: Vec<_> = self.binaries.iter().map(found).collect();
+        let refused = input::add_names(&mut images, files, job).await?;
+        Ok(Self::new(self.name.clone(), images, [self.refused.clone(), refused].concat()))
+    }
+
+    fn new(name: String, images: Vec<FoundImage>, refused: Vec<Refusal>) -> Self {
+        let binaries = images.into_iter().enumerate().map(|(id, FoundImage { origin, names })| Binary {
+            id,
+            image: Rc::clone(names.image()),
+            origin,
+            names,
+            problems: RefCell::default(),
+            analyses: RefCell::default(),
+        });
+        Self { name, binaries: binaries.collect(), refused }
+    }
+
+    /// The image with that id.
+    pub fn binary(&self, id: ImageId) -> Result<&Binary> {
+        self.binaries.get(id).ok_or_else(|| Error::NotFound(format!("image number {id}")))
+    }
+
+    /// What the page's top bar shows.
+    pub fn summary(&self) -> AppSummary {
+        let images = self.binaries.iter().map(Binary::summary).collect();
+        AppSummary { name: self.name.clone(), images, refused: self.refused.clone() }
+    }
+}
+
+/// One image of the app.
+pub struct Binary {
+    /// Its position in the app.
+    pub id: ImageId,
+    /// Where it came from.
+    pub origin: Origin,
+    /// Its contents.
+    pub image: Rc<Image>,
+    /// Its symbols, and those of its dSYM or link map.
+    pub names: Names,
+    problems: RefCell<BTreeSet<String>>,
+    analyses: RefCell<FxHashMap<TypeId, Rc<dyn Any>>>,
+}
+
+impl Binary {
+    /// The image's one `T`, which `work` makes on first use. Callers that come meanwhile wait for it, and
+    /// one of them starts over if it is cancelled.
+    pub async fn cached<T: 'static>(&self, work: impl Future<Output = T>) -> Rc<T> {
+        let cell = self.shared::<OnceCell<Rc<T>>>();
+        Rc::clone(cell.get_or_init(async { Rc::new(work.await) }).await)
+    }
+
+    /// The image's one `T`, for memo tables that fill as they are used.
+    pub fn shared<T: Default + 'static>(&self) -> Rc<T> {
+        let mut analyses = self.analyses.borrow_mut();
+        let entry = analyses.entry(TypeId::of::<T>()).or_insert_with(|| Rc::new(T::default()));
+        Rc::clone(entry).downcast().unwrap_or_default()
+    }
+
+    /// The value, or none after noting the error among the problems: one bad record costs one record.
+    pub fn checked<T>(&self, what: &str, address: Address, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.note_problem(format!("{what} at {address}: {error}"))).ok()
+    }
+
+    /// Notes something about the image that the user should know.
+    pub fn note_problem(&self, problem: String) {
+        let mut problems = self.problems.borrow_mut();
+        if problems.len() < MOST_PROBLEMS {
+            problems.insert(problem);
+        }
+    }
+
+    /// What has been found unreadable so far.
+    pub fn problems(&self) -> Vec<String> {
+        let mut problems: Vec<_> =
+            self.names.problems().chain(self.problems.borrow().iter().cloned()).collect();
+        if self.problems.borrow().len() == MOST_PROBLEMS {
+            problems.push(format!("only the first {MOST_PROBLEMS} problems are listed"));
+        }
+        problems
+    }
+
+    /// The descriptor of each type record, in record order.
+    pub fn type_descriptors(&self) -> Vec<Address> {
+        [SwiftSection::Types, SwiftSection::NoncopyableTypes]
+            .map(|section| self.descriptors(section))
+            .concat()
+    }
+
+    /// The descriptor of each protocol record, in record order.
+    pub fn protocol_descriptors(&self) -> Vec<Address> {
+        self.descriptors(SwiftSection::Protocols)
+    }
+
+    fn descriptors(&self, section: SwiftSection) -> Vec<Address> {
+        let start = section.of(&self.image).map_or(self.image.base, |section| section.address);
+        let records = self.checked("the records", start, section.records(&self.image)).into_iter().flatten();
+        records
+            .filter_map(|record| {
+                self.checked("the record", record.address(), sections::descriptor_of(record))?
+            })
+            .collect()
+    }
+
+    /// What the page's top bar shows.
+    pub fn summary(&self) -> ImageSummary {
+        let (origin, image) = (&self.origin, &*self.image);
+        let conformances =
+            self.checked("the conformance records", image.base, sections::count_conformances(image));
+        ImageSummary {
+            name: origin.name.clone(),
+            path: origin.path.clone(),
+            role: origin.role,
+            arch: image.arch,
+            arches: origin.arches.clone(),
+            platform: image.platform,
+            uuid: image.uuid.clone(),
+            bytes: image.file_size,
+            has_swift: sections::stable_sections(image).next().is_some(),
+            conformances: conformances.unwrap_or(0),
+            names_from: self.names.sources().map(Into::into).collect(),
+        }
+    }
+}
+
+/// What an analysis works on: one image, the app around it, and the job to report to.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    /// The app, whose other images may define what this one imports.
+    pub app: &'a App,
+    /// The image.
+    pub binary: &'a Binary,
+    /// Its contents.
+    pub image: &'a Image,
+    /// Where progress goes.
+    pub job: &'a Job,
+}
+
+impl<'a> Subject<'a> {
+    /// The image with that id.
+    pub fn new(app: &'a App, id: ImageId, job: &'a Job) -> Result<Self> {
+        let binary = app.binary(id)?;
+        Ok(Self { app, binary, image: &binary.image, job })
+    }
+
+    /// The app's other images that this one could be linked against.
+    pub fn siblings(self) -> impl Iterator<Item = Self> {
+        let could_link = move |other: &&Binary| {
+            other.id != self.binary.id
+                && other.image.arch == self.image.arch
+                && other.image.platform.os == self.image.platform.os
+        };
+        self.app.binaries.iter().filter(could_link).map(move |binary| Self {
+            binary,
+            image: &binary.image,
+            ..self
+        })
+    }
+}

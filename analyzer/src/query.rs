@@ -1,0 +1,48 @@
+//! Request to response: the one door for the worker and the command line.
+
+use std::collections::BTreeSet;
+
+use swiftscope_model::{ListPage, ListQuery, Request, Response};
+
+use crate::swift::context;
+use crate::{App, Error, Job, Result, Subject, view};
+
+impl App {
+    /// Answers a request. What it works out on the way is kept for the next.
+    pub async fn answer(&self, request: Request, job: &Job) -> Result<Response> {
+        let subject = |image| Subject::new(self, image, job);
+        Ok(match request {
+            Request::App => Response::App(self.summary()),
+            Request::Problems(image) => Response::Lines(self.binary(image)?.problems()),
+            Request::Modules(image) => Response::Lines(modules(subject(image)?).await),
+            Request::List(query) => Response::List(self.list(&query, job).await?),
+            Request::Export(query, format) => {
+                let whole = self.list(&ListQuery { offset: 0, limit: usize::MAX, ..query }, job).await?;
+                Response::Text(view::export::export(&whole, format)?)
+            }
+            Request::Detail(item) => {
+                Response::Detail(view::detail(subject(item.image)?, item.kind, &item.id).await?)
+            }
+            Request::Scene(link) => Response::Scene(view::scene(subject(link.item.image)?, &link).await?),
+            _ => return Err(Error::Unsupported("this request".into())),
+        })
+    }
+
+    /// The window on a list that a query asks for.
+    pub async fn list(&self, query: &ListQuery, job: &Job) -> Result<ListPage> {
+        let subject = Subject::new(self, query.image, job)?;
+        Ok(view::listing::page(&*view::listing(subject, query.kind).await?, query, subject).await)
+    }
+}
+
+async fn modules(Subject { binary, image, job, .. }: Subject<'_>) -> Vec<String> {
+    let descriptors = [binary.type_descriptors(), binary.protocol_descriptors()].concat();
+    let mut modules = BTreeSet::new();
+    for (index, descriptor) in descriptors.iter().enumerate() {
+        job.tick("Reading modules", index, descriptors.len()).await;
+        modules.extend(
+            binary.checked("the descriptor", *descriptor, context::module_of(image, *descriptor)).flatten(),
+        );
+    }
+    modules.into_iter().map(Into::into).collect()
+}

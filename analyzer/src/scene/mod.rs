@@ -1,0 +1,5 @@
+//! Animations, one module for each. They say what there is; the stage decides where it goes.
+
+mod builder;
+
+pub use builder::{CellExt, SceneBuilder, cell, folded, padding};

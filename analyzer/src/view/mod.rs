@@ -1,0 +1,83 @@
+//! What the page shows of each analysis: its list, the detail of a row, and the scenes on offer.
+
+mod conformances;
+pub mod export;
+pub mod listing;
+
+use swiftscope_model::{Detail, Link, ListKind, Scene};
+
+use crate::{Error, Result, Subject};
+pub use listing::Listing;
+
+/// The rows of a list.
+pub async fn listing(subject: Subject<'_>, kind: ListKind) -> Result<Box<dyn Listing + '_>> {
+    Ok(match kind {
+        ListKind::Conformances => Box::new(conformances::listing(subject).await),
+
+        ListKind::ConformanceModules | ListKind::ConformanceProtocols => {
+            Box::new(conformances::groups(subject, kind).await)
+        }
+
+        ListKind::Types => return Err(Error::Unsupported("this list".into())),
+
+        ListKind::Dispatch => return Err(Error::Unsupported("this list".into())),
+
+        ListKind::Functions => return Err(Error::Unsupported("this list".into())),
+
+        ListKind::Casts => return Err(Error::Unsupported("this list".into())),
+
+        ListKind::Closures => return Err(Error::Unsupported("this list".into())),
+    })
+}
+
+/// What is known about the row with that id.
+pub async fn detail(subject: Subject<'_>, kind: ListKind, id: &str) -> Result<Detail> {
+    match kind {
+        ListKind::Conformances => conformances::detail(subject, id).await,
+
+        ListKind::ConformanceModules | ListKind::ConformanceProtocols => Err(no_row(id)),
+
+        ListKind::Types => Err(no_row(id)),
+
+        ListKind::Dispatch => Err(no_row(id)),
+
+        ListKind::Functions => Err(no_row(id)),
+
+        ListKind::Casts => Err(no_row(id)),
+
+        ListKind::Closures => Err(no_row(id)),
+    }
+}
+
+/// The animation that a link names.
+pub async fn scene(_subject: Subject<'_>, link: &Link) -> Result<Scene> {
+    match link.item.kind {
+        ListKind::Conformances | ListKind::ConformanceModules | ListKind::ConformanceProtocols => {
+            Err(no_scene(link))
+        }
+
+        ListKind::Types => Err(no_scene(link)),
+
+        ListKind::Dispatch => Err(no_scene(link)),
+
+        ListKind::Functions => Err(no_scene(link)),
+
+        ListKind::Casts => Err(no_scene(link)),
+
+        ListKind::Closures => Err(no_scene(link)),
+    }
+}
+
+/// The error for an id that a list does not have.
+pub(crate) fn no_row(id: &str) -> Error {
+    Error::NotFound(format!("item “{id}”"))
+}
+
+/// The error for a scene that an item does not have.
+pub(crate) fn no_scene(link: &Link) -> Error {
+    Error::NotFound(format!(
+        "scene “{}” for the item “{}”",
+        link.scene.as_deref().unwrap_or_default(),
+        link.item.id
+    ))
+}

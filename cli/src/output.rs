@@ -1,0 +1,109 @@
+//! Standard output, standard error and files.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use swiftscope_analyzer::{App, Binary, Subject};
+use swiftscope_model::Arch;
+
+use crate::input::Input;
+use crate::progress;
+
+/// The version of the JSON that commands print.
+const SCHEMA: u32 = 1;
+
+/// Buffered standard output. Flush it, so that a failed write is seen.
+pub fn stdout() -> impl Write {
+    BufWriter::with_capacity(64 << 10, io::stdout().lock())
+}
+
+/// Prints a message on standard error.
+pub fn warn(message: &str) {
+    for line in message.lines() {
+        // There is nowhere left to report a failure to.
+        let _ = writeln!(io::stderr(), "swiftscope: {}", printable(line));
+    }
+}
+
+/// Text from a binary, with nothing left in it that a terminal would act on.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+/// Whether the reader went away, as `head` does.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Prints a value as one line of JSON.
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    let mut out = stdout();
+    serde_json::to_writer(&mut out, value).map_err(io::Error::from)?;
+    writeln!(out)?;
+    Ok(out.flush()?)
+}
+
+/// Prints `{"schema": 1, "images": […]}`, each image with the fields that `analyze` gives it.
+pub fn print_images<T: Serialize>(
+    input: &Input,
+    app: &App,
+    analyze: impl AsyncFn(Subject<'_>) -> swiftscope_analyzer::Result<T>,
+) -> Result<()> {
+    #[derive(Serialize)]
+    struct Document<'a, T> {
+        schema: u32,
+        images: Vec<ImageEntry<'a, T>>,
+        refused: &'a [swiftscope_model::Refusal],
+    }
+
+    #[derive(Serialize)]
+    struct ImageEntry<'a, T> {
+        name: &'a str,
+        path: &'a str,
+        arch: Arch,
+        uuid: Option<&'a str>,
+        problems: Vec<String>,
+        #[serde(flatten)]
+        fields: T,
+    }
+
+    let mut images = Vec::new();
+    for binary in input.images(app)? {
+        let fields = self::analyze(app, binary, &analyze)?;
+        let (origin, image) = (&binary.origin, &binary.image);
+        let (name, path, uuid) = (&origin.name, &origin.path, image.uuid.as_deref());
+        images.push(ImageEntry { name, path, arch: image.arch, uuid, problems: binary.problems(), fields });
+    }
+    print_json(&Document { schema: SCHEMA, images, refused: &app.refused })
+}
+
+/// Runs an analysis of one image, with progress.
+pub fn analyze<T>(
+    app: &App,
+    binary: &Binary,
+    analyze: impl AsyncFnOnce(Subject<'_>) -> swiftscope_analyzer::Result<T>,
+) -> Result<T> {
+    Ok(progress::run(async |job| analyze(Subject::new(app, binary.id, job)?).await)?)
+}
+
+/// Replaces a file in one step, so that a failure leaves the old one whole.
+pub fn write_file(path: &Path, contents: &[u8]) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let existing = path.metadata().ok();
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            return std::fs::write(path, contents);
+        }
+        // Through a symbolic link, not over it.
+        let path = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
+        let mut file = tempfile::Builder::new()
+            .make_in(path.parent().unwrap_or(&path), |path| std::fs::File::create_new(path))?;
+        file.write_all(contents)?;
+        if let Some(existing) = existing {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        file.persist(&path).map(drop).map_err(|failure| failure.error)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
