@@ -3,8 +3,6 @@
 //! [`demangle`] turns a symbol into text. [`Tree`] keeps the parsed name, for callers that ask questions of
 //! it: [`Node::as_type`] for types, and [`Node::as_symbol`] and its neighbours for symbols.
 
-#![allow(dead_code)]
-
 mod error;
 mod kind;
 mod parse;

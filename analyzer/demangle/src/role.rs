@@ -47,7 +47,8 @@ macro_rules! roles {
                 }
             }
 
-            /// The full and the simplified wording. `{n}` is an operand, and `{n }` adds a space if it is present.
+            /// The full and the simplified wording. `{n}` is an operand; in `{n }` and `{n.}` the last
+            /// character follows the operand if that prints as anything.
             pub(crate) fn templates(self) -> (&'static str, &'static str) {
                 match self {
                     $(Role::$name => ($full, [$($simplified,)? $full][0]),)*
@@ -136,8 +137,8 @@ roles! {
     IndirectFieldOffset "Wvi" [Context] "indirect field offset for {0}";
     EnumCase "WC" [Context] "enum case for {0}";
     // [context, names]
-    OnceFunction "WZ" [Special] "one-time initialization function for {1}";
-    OnceToken "Wz" [Special] "one-time initialization token for {1}";
+    OnceFunction "WZ" [Special] "one-time initialization function for {1}", "one-time initialization of {0.}{1}";
+    OnceToken "Wz" [Special] "one-time initialization token for {1}", "one-time initialization token for {0.}{1}";
 
     OutlinedCopy "WOy" [Type Signature] "outlined copy of {0}{1}", "outlined copy of {0}";
     OutlinedConsume "WOe" [Type Signature] "outlined consume of {0}{1}", "outlined consume of {0}";
@@ -203,9 +204,9 @@ roles! {
     KeyPathSetter "Tk" [Special] "key path setter for {0} : {1}{2}{3}", "key path setter for {0}";
     KeyPathUnappliedMethod "Tkmu" [Special] "key path unapplied method {0} : {1}{2}{3}", "key path to {0}";
     KeyPathAppliedMethod "TkMA" [Special] "key path applied method {0} : {1}{2}{3}", "key path calling {0}";
-    // [tuple of index types, signature?]
-    KeyPathEquality "TH" [Special] "key path index equality operator for {1}{0}", "key path equality for {0}";
-    KeyPathHash "Th" [Special] "key path index hash operator for {1}{0}", "key path hash for {0}";
+    // [list of index types, signature?]
+    KeyPathEquality "TH" [Special] "key path index equality operator for {1}({0})", "key path equality for ({0})";
+    KeyPathHash "Th" [Special] "key path index hash operator for {1}({0})", "key path hash for ({0})";
     RequirementsBaseDescriptor "TL" [Protocol] "protocol requirements base descriptor for {0}";
     AssociatedTypeDescriptor "Tl" [AssociatedName] "associated type descriptor for {0}";
     DefaultAssociatedTypeAccessor "TM" [AssociatedName] "default associated type metadata accessor for {0}";

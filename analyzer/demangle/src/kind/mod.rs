@@ -17,6 +17,8 @@ pub enum Kind {
     Absent,
     /// \[items…]
     List,
+    /// \[items…], which `swift-demangle` prints with nothing between them.
+    Concatenation,
     /// Text: a name.
     Identifier,
     /// Text: a module's name.
@@ -87,6 +89,8 @@ pub enum Kind {
     DependentMember,
     /// \[name, protocol?]
     AssociatedName,
+    /// \[associated type names…]
+    AssociatedPath,
     /// \[signature, type]
     Generic,
     /// \[element] for a vector, \[count, element] for a fixed array.

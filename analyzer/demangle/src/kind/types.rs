@@ -53,6 +53,17 @@ pub enum Differentiability {
     Linear,
 }
 
+impl Differentiability {
+    pub(crate) fn attribute(self) -> &'static str {
+        match self {
+            Differentiability::Normal => "@differentiable",
+            Differentiability::Forward => "@differentiable(_forward)",
+            Differentiability::Reverse => "@differentiable(reverse)",
+            Differentiability::Linear => "@differentiable(_linear)",
+        }
+    }
+}
+
 /// The attributes and effects of a function type.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct FunctionTraits {
