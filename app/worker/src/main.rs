@@ -1,3 +1,33 @@
-//! The worker.
+//! The analyzer behind Web Worker messages. One worker holds one app.
 
-fn main() {}
+mod blob;
+mod tasks;
+
+use js_sys::Array;
+use swiftscope_model::{Envelope, FromWorker};
+use wasm_bindgen::prelude::*;
+use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
+
+fn main() {
+    // A panic would otherwise reach the page as a bare "unreachable".
+    std::panic::set_hook(Box::new(|panic| post(&FromWorker::Panicked(panic.to_string()))));
+    let tasks = tasks::Tasks::start();
+    let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
+        let message: Array = event.data().unchecked_into();
+        let json = message.get(0).as_string().unwrap_or_default();
+        let envelope: Envelope = serde_json::from_str(&json).expect("the page is of the same build");
+        let blobs = message.get(1).unchecked_into::<Array>().iter().map(Blob::unchecked_from_js).collect();
+        tasks.obey(envelope, blobs);
+    });
+    scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
+    post(&FromWorker::Ready);
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn post(message: &FromWorker) {
+    let json = serde_json::to_string(message).expect("a message is plain data");
+    scope().post_message(&json.into()).expect("text can be cloned");
+}

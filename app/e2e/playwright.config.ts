@@ -1,0 +1,13 @@
+import { defineConfig } from "@playwright/test";
+import { launchOptions } from "./support/places";
+
+export default defineConfig({
+  testDir: "tests",
+  fullyParallel: true,
+  forbidOnly: true,
+  reporter: "list",
+  // These only end a hang. No test measures time.
+  timeout: 180_000,
+  expect: { timeout: 45_000 },
+  use: { launchOptions, viewport: { width: 1440, height: 900 }, contextOptions: { reducedMotion: "reduce" } },
+});

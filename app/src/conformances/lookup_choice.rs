@@ -1,0 +1,114 @@
+//! Choosing the type and the protocol of a cast.
+
+use leptos::prelude::*;
+use swiftscope_model::{ImageId, ListKind, ListPage, ListQuery, Request, Row, Selection};
+
+use super::state::{PROTOCOL, State, TYPE};
+use crate::route::use_router;
+use crate::session::use_session;
+
+const SUGGESTIONS: usize = 30;
+
+/// The type and the protocol of a row of [`ListKind::Conformances`].
+pub(super) fn names_of(row: &Row) -> Option<(String, String)> {
+    row.title.rsplit_once(": ").map(|(type_name, protocol)| (type_name.into(), protocol.into()))
+}
+
+/// The type and the protocol that the route names. What it leaves out comes from a real conformance.
+pub(super) fn use_cast(state: State) -> Memo<Option<(String, String)>> {
+    let router = use_router();
+    let (type_name, protocol) = (router.option(TYPE), router.option(PROTOCOL));
+    let example = use_session().ask::<ListPage>(move || {
+        let selection = match (type_name.get(), protocol.get()) {
+            (Some(_), Some(_)) => return None,
+            (None, None) => Selection { search: String::new(), ..state.lit.get() },
+            (Some(search), None) | (None, Some(search)) => Selection { search, ..Selection::default() },
+        };
+        Some(Request::List(ListQuery {
+            image: state.image,
+            kind: ListKind::Conformances,
+            selection,
+            offset: 0,
+            limit: 1,
+        }))
+    });
+    Memo::new(move |_| {
+        let (any_type, any_protocol) =
+            example.value.get().and_then(|page| names_of(page.rows.first()?)).unzip();
+        type_name.get().or(any_type).zip(protocol.get().or(any_protocol))
+    })
+}
+
+/// `TYPE as? any PROTOCOL`, with both names to be typed or picked.
+#[component]
+pub(super) fn CastFields(image: ImageId, cast: Memo<Option<(String, String)>>) -> impl IntoView {
+    let router = use_router();
+    let choose = move |key: &'static str| {
+        Callback::new(move |name: String| {
+            router.go(|route| {
+                // The other name stays as it is shown, even if it was only an example.
+                if let Some((type_name, protocol)) = cast.get_untracked() {
+                    route.set_option(TYPE, Some(type_name));
+                    route.set_option(PROTOCOL, Some(protocol));
+                }
+                route.set_option(key, Some(name.trim().to_owned()).filter(|name| !name.is_empty()));
+                route.step = 0;
+            });
+        })
+    };
+    let (own_type, own_protocol) = (router.option(TYPE), router.option(PROTOCOL));
+    let type_name = Memo::new(move |_| own_type.get().or(cast.get().map(|cast| cast.0)).unwrap_or_default());
+    let protocol =
+        Memo::new(move |_| own_protocol.get().or(cast.get().map(|cast| cast.1)).unwrap_or_default());
+    view! {
+        <div class="cast-fields">
+            <NameField label="Type" image kind=ListKind::Types name=type_name on_choose=choose(TYPE) />
+            <code>"as? any"</code>
+            <NameField label="Protocol" image kind=ListKind::ConformanceProtocols name=protocol on_choose=choose(PROTOCOL) />
+        </div>
+    }
+}
+
+#[component]
+fn NameField(
+    label: &'static str,
+    image: ImageId,
+    kind: ListKind,
+    name: Memo<String>,
+    on_choose: Callback<String>,
+) -> impl IntoView {
+    let typed = RwSignal::new(None);
+    let matches = use_session().ask::<ListPage>(move || {
+        let selection = Selection { search: typed.get()?, ..Selection::default() };
+        Some(Request::List(ListQuery { image, kind, selection, offset: 0, limit: SUGGESTIONS }))
+    });
+    let suggestion = move |row: &Row| {
+        let name = match &row.module {
+            _ if kind == ListKind::ConformanceProtocols => row.id.clone(),
+            Some(module) if !row.title.starts_with(&format!("{module}.")) => {
+                format!("{module}.{}", row.title)
+            }
+            _ => row.title.clone(),
+        };
+        view! { <option value=name></option> }
+    };
+    let list = format!("suggested-{label}");
+    view! {
+        <input
+            type="text"
+            spellcheck="false"
+            autocomplete="off"
+            aria-label=label
+            placeholder=label
+            list=list.clone()
+            prop:value=name
+            on:focus:target=move |event| {
+                event.target().select();
+                typed.set(Some(String::new()));
+            }
+            on:input:target=move |event| typed.set(Some(event.target().value()))
+            on:change:target=move |event| on_choose.run(event.target().value())
+        />
+        <datalist id=list>{move || matches.value.get().map(|page| page.rows.iter().map(suggestion).collect_view())}</datalist>
+    }
+}

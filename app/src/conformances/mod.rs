@@ -1,0 +1,85 @@
+//! The Conformances view: the pages that a scan touches, the order file that packs them, and `as?` at work.
+
+mod headline;
+mod lookup;
+mod lookup_choice;
+mod order_file;
+mod pages;
+mod side_list;
+mod state;
+mod verdict;
+
+use std::sync::Arc;
+
+pub use headline::Headline;
+use leptos::prelude::*;
+use state::State;
+pub use state::aim;
+use swiftscope_model::{Choice, Heatmap, ImageId, Request, format};
+
+use crate::route::use_router;
+use crate::session::use_session;
+use crate::ui::{Segmented, WorkStatus};
+
+const PAGES: &str = "pages";
+const ORDER_FILE: &str = "order-file";
+const LOOKUP: &str = "lookup";
+
+/// The view of one image.
+#[component]
+pub fn Conformances(image: ImageId) -> impl IntoView {
+    let (router, session) = (use_router(), use_session());
+    let state = State::new(image);
+    let asked = session.ask::<Heatmap>(move || Some(Request::Heatmap(state.pages.get())));
+    let heatmap =
+        Memo::new(move |old: Option<&Arc<Heatmap>>| asked.value.get().or(old.cloned()).unwrap_or_default());
+    let has_records = Memo::new(move |_| asked.value.get().map(|it| it.grid.figures.conformances > 0));
+    let scene = router.select(|route| match route.scene.as_deref() {
+        Some(ORDER_FILE) => ORDER_FILE,
+        Some(LOOKUP) => LOOKUP,
+        _ => PAGES,
+    });
+    let choices = vec![
+        Choice::new(PAGES, "Pages"),
+        Choice::new(ORDER_FILE, "Order file"),
+        Choice::new(LOOKUP, "`as?` lookup"),
+    ];
+    let open = move |key| router.go(|route| (route.scene, route.step) = (Some(key), 0));
+    let summary = Memo::new(move |_| session.image(image));
+    let title = move || summary.get().map(|image| format::counted(image.conformances, "conformance"));
+    let subtitle = move || summary.get().map(|image| format!("in {} · {}", image.name, image.platform));
+    let body = move || match (has_records.get(), scene.get()) {
+        (None, _) => ().into_any(),
+        (Some(false), _) => view! { <NoRecords image /> }.into_any(),
+        (_, ORDER_FILE) => view! { <order_file::OrderFilePanel image heatmap /> }.into_any(),
+        (_, LOOKUP) => view! { <lookup::LookupScene state heatmap /> }.into_any(),
+        _ => view! { <pages::Pages state heatmap /> }.into_any(),
+    };
+    view! {
+        <div class="split picture-first">
+            <side_list::SideList state />
+            <article class="pane conformances" aria-label="Heatmap" tabindex="0">
+                <header class="pane-head">
+                    <div class="heading"><h1>{title}</h1><p>{subtitle}</p></div>
+                    <Segmented label="Scene" choices chosen=Signal::derive(move || scene.get().to_owned()) on_choose=open />
+                </header>
+                <WorkStatus work=asked.work />
+                {body}
+            </article>
+        </div>
+    }
+}
+
+/// Stands in for the heatmap of an image without conformances.
+#[component]
+pub fn NoRecords(image: ImageId) -> impl IntoView {
+    let text = match untrack(|| use_session().image(image)) {
+        Some(image) if image.has_swift => {
+            "This image declares no conformances, so there is nothing to scan or order."
+        }
+        _ => {
+            "This image holds no Swift, so there is nothing to scan or order. Choose another image, or drop an app written in Swift."
+        }
+    };
+    view! { <p class="callout">{text}</p> }
+}

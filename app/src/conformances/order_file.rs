@@ -1,0 +1,151 @@
+//! The order file: its linker, the user's own lines, the download and the settings that use it.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use swiftscope_model::{
+    BuildSetting, Choice, Fact, Figure, Heatmap, ImageId, Known, Linker, OrderFile, Request, format,
+};
+use wasm_bindgen_futures::JsFuture;
+
+use crate::browser;
+use crate::explorer::Facts;
+use crate::route::use_router;
+use crate::session::{Dropped, use_session};
+use crate::shell::FileButton;
+use crate::ui::{CopyButton, Icon, Name, Notices, Prose, Segmented, WorkStatus};
+
+const LINKER: &str = "linker";
+const APPLE: &str = "apple";
+const LLD: &str = "lld";
+const PREVIEW_LINES: usize = 8;
+/// An order file for every function of a very large app is a fraction of this.
+const LARGEST_MERGE: f64 = 128.0 * 1024.0 * 1024.0;
+
+/// The user's own order file.
+#[derive(Clone)]
+struct OwnFile {
+    name: String,
+    text: String,
+}
+
+#[component]
+pub(super) fn OrderFilePanel(image: ImageId, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
+    let (router, session) = (use_router(), use_session());
+    let linker = router
+        .select(|route| if route.options.get(LINKER).is_some_and(|key| key == LLD) { LLD } else { APPLE });
+    let own = RwSignal::new(None::<OwnFile>);
+    let file = session.ask::<OrderFile>(move || {
+        let linker = if linker.get() == LLD { Linker::Lld } else { Linker::Apple };
+        Some(Request::OrderFile { image, linker, merge: own.get().map(|own| own.text) })
+    });
+    // The prediction is in the platform's own pages, whichever size the heatmap is drawn at.
+    let native = session.ask::<Heatmap>(move || {
+        Some(Request::Heatmap(swiftscope_model::PagesQuery { image, page_size: None }))
+    });
+    let before = move || native.value.get().unwrap_or_else(|| heatmap.get()).grid.figures.scan_pages.before;
+    let choices = vec![Choice::new(APPLE, "Apple’s linker"), Choice::new(LLD, "LLD")];
+    let chosen = Signal::derive(move || linker.get().to_owned());
+    let choose = move |key| router.go(|route| route.set_option(LINKER, Some(key)));
+    let is_busy = Signal::derive(move || file.work.is_working());
+    view! {
+        <p class="lede">
+            "An order file tells the linker to put this image’s conformance descriptors side by side. Each \
+             framework is linked on its own, so each has its own file."
+        </p>
+        <div class="order-controls">
+            <Segmented label="Linker" choices chosen on_choose=choose />
+            <Merge own />
+        </div>
+        <WorkStatus work=file.work />
+        {move || file.value.get().map(|file| view! { <Generated file before=before() is_busy /> })}
+    }
+}
+
+#[component]
+fn Merge(own: RwSignal<Option<OwnFile>>) -> impl IntoView {
+    let notices: Notices = expect_context();
+    let on_files = UnsyncCallback::new(move |files: Vec<Dropped>| {
+        let Some(Dropped { path, blob }) = files.into_iter().next() else { return };
+        spawn_local(async move {
+            match read_text(&blob).await {
+                Ok(text) => _ = own.try_set(Some(OwnFile { name: path, text })),
+                Err(reason) => notices.fail(format!("{path} was not merged"), reason),
+            }
+        });
+    });
+    move || {
+        match own.with(|own| own.as_ref().map(|own| own.name.clone())) {
+        None => view! { <FileButton label="Merge with your order file…" on_files /> }.into_any(),
+        Some(name) => view! {
+            <button class="chip on" aria-label=format!("Stop merging with {name}") on:click=move |_| own.set(None)>
+                <Name text=format!("Merged after {name}") />
+                <Icon name="close" />
+            </button>
+        }
+        .into_any(),
+    }
+    }
+}
+
+/// The file's text, byte for byte: its lines must come out unchanged.
+async fn read_text(blob: &web_sys::Blob) -> Result<String, String> {
+    const ADVICE: &str = "An order file is UTF-8 text, with one symbol on each line.";
+    if blob.size() > LARGEST_MERGE {
+        return Err(format!("It is over 128 MiB. {ADVICE}"));
+    }
+    let buffer = JsFuture::from(blob.array_buffer()).await.map_err(|error| browser::describe(&error))?;
+    String::from_utf8(js_sys::Uint8Array::new(&buffer).to_vec())
+        .map_err(|_| format!("It is not text. {ADVICE}"))
+}
+
+#[component]
+fn Generated(file: Arc<OrderFile>, before: u64, is_busy: Signal<bool>) -> impl IntoView {
+    let notes = file.notes.iter().cloned().map(|text| view! { <li><Prose text /></li> }).collect_view();
+    if file.named == 0 {
+        return view! {
+            <section class="card">
+                <h2>"This image’s names are stripped"</h2>
+                <ul>{notes}</ul>
+                <FileButton label="Choose a dSYM folder…" class="primary" folder=true />
+                <FileButton label="Choose a link map or build…" />
+            </section>
+        }
+        .into_any();
+    }
+    let mut facts = vec![
+        Fact::new("Pages in a scan now", Figure::count(before, Known::Read)),
+        Fact::new("With this file", Figure::count(file.predicted_scan_pages, Known::Modelled)),
+        Fact::new(
+            format!("Descriptors named, of {}", format::count(file.descriptors)),
+            Figure::count(file.named, Known::Read),
+        ),
+    ];
+    facts.extend((file.slots > 0).then(|| Fact::new("Slot names", Figure::count(file.slots, Known::Read))));
+    let preview: Vec<_> =
+        file.text.lines().take(PREVIEW_LINES).map(|line| format::shorten(line, 200)).collect();
+    let (preview, lines) = (preview.join("\n"), format::counted(file.text.lines().count() as u64, "line"));
+    let setting = |BuildSetting { tool, text }| {
+        view! { <div class="setting"><h3>{tool}</h3><CopyButton text=text.clone() /><pre tabindex="0">{text}</pre></div> }
+    };
+    let (name, settings) = (file.file_name.clone(), file.settings.clone());
+    let download = move |_| browser::download_text(&file.file_name, "application/octet-stream", &file.text);
+    view! {
+        <Facts facts />
+        <section class="card order-file">
+            <header>
+                <h2><Name text=name /></h2>
+                <span class="note">{lines}</span>
+                <button class="button primary" disabled=is_busy on:click=download><Icon name="download" />"Download"</button>
+            </header>
+            <pre tabindex="0">{preview}</pre>
+        </section>
+        <ul class="note">{notes}</ul>
+        <section class="section">
+            <h2>"Pass it to the linker"</h2>
+            {settings.into_iter().map(setting).collect_view()}
+        </section>
+    }
+    .into_any()
+}

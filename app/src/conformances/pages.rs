@@ -1,0 +1,122 @@
+//! The heatmap, with its headline and its verdict.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use swiftscope_model::{
+    Choice, Detail, Heatmap, Item, ListKind, LitPage, Ordering, Request, Selection, format,
+};
+
+use super::headline::{CacheScale, Headline};
+use super::state::*;
+use super::verdict::VerdictCard;
+use crate::explorer::{Facts, Heading, Sections};
+use crate::page_grid::{GridExport, Highlight, PageGrid, PageTable};
+use crate::route::{Route, use_router};
+use crate::session::{Sample, use_session};
+use crate::ui::{Icon, Menu, Picker, WorkStatus};
+
+const PAGE_SIZES: [u64; 3] = [4 << 10, 16 << 10, 64 << 10];
+
+#[component]
+pub(super) fn Pages(state: State, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
+    let (router, session) = (use_router(), use_session());
+    let grid = Memo::new(move |_| Arc::new(heatmap.read().grid.clone()));
+    let lit = session.ask::<Vec<LitPage>>(move || {
+        let selection = Some(state.lit.get()).filter(|selection| *selection != Selection::default())?;
+        Some(Request::Lit(state.pages.get(), state.ordering.get(), selection))
+    });
+    let highlight = Memo::new(move |_| {
+        Some(Highlight { pages: lit.value.get()?.iter().map(|lit| (lit.page, Some(lit.count))).collect() })
+    });
+    let ringed = Signal::derive(move || Vec::from_iter(state.page.get()));
+    let choose_ordering = move |ordering| {
+        router.go(|route| route.set_option(ORDERING, Some(names(&ORDERINGS, ordering).0.into())));
+    };
+    let choose_page = move |page: u64| {
+        let select = |route: &mut Route| {
+            set_filter(route, BY_PAGE, Some(&page.to_string()));
+            if state.list.get_untracked() != ListKind::Conformances {
+                route.search.clear();
+            }
+            set_list(route, ListKind::Conformances);
+            route.item = None;
+        };
+        // One Back leaves the pages, however many were looked at.
+        if state.page.get_untracked().is_some() { router.replace(select) } else { router.go(select) }
+    };
+    let (export, as_table) = (GridExport::default(), RwSignal::new(false));
+    view! {
+        <Headline heatmap ordering=state.ordering on_choose=choose_ordering />
+        <PageGrid grid ordering=state.ordering bars=true height=250.0 highlight ringed on_page=choose_page export />
+        <WorkStatus work=lit.work />
+        <Tools state heatmap export as_table />
+        {move || as_table.get().then(|| view! { <PageTable grid=grid.get() /> })}
+        <OneConformance state />
+        <CacheScale heatmap />
+        <VerdictCard heatmap />
+    }
+}
+
+#[component]
+fn Tools(
+    state: State,
+    heatmap: Memo<Arc<Heatmap>>,
+    export: GridExport,
+    as_table: RwSignal<bool>,
+) -> impl IntoView {
+    let (router, session) = (use_router(), use_session());
+    let choices =
+        PAGE_SIZES.map(|size| Choice::new(size.to_string(), format!("{} KiB", size >> 10))).to_vec();
+    let chosen = Signal::derive(move || heatmap.read().grid.figures.page_size.to_string());
+    let choose_size = move |size| {
+        router.go(|route| {
+            route.set_option(PAGE_SIZE, Some(size));
+            set_filter(route, BY_PAGE, None);
+        });
+    };
+    let save = move |save: fn(GridExport, &str, [String; 2])| {
+        let (figures, ordering) = (heatmap.read().grid.figures, state.ordering.get());
+        let image = session.image(state.image).map(|image| image.name).unwrap_or_default();
+        let (key, label) = names(&ORDERINGS, ordering);
+        let title = format!(
+            "{}: a scan touches {}",
+            format::shorten(&image, 32),
+            format::counted(figures.scan_pages.of(ordering), "page")
+        );
+        let predicted = if ordering == Ordering::Before { "" } else { ", predicted" };
+        let caveat = session.app.get().and_then(|app| Sample::of(&app.origin)?.caveat).unwrap_or_default();
+        save(export, &format!("{image}-pages-{key}"), [title, format!("{label}{predicted}. {caveat}")]);
+    };
+    view! {
+        <div class="grid-tools">
+            <Picker label="Page size" choices chosen on_choose=choose_size />
+            <button class="button quiet" aria-pressed=move || as_table.get().to_string() on:click=move |_| as_table.set(!as_table.get())>
+                <Icon name="table" />
+                "Table"
+            </button>
+            <Menu icon="download" label="Save picture">
+                <button class="menu-item" on:click=move |_| save(GridExport::save_svg)>"As SVG"</button>
+                <button class="menu-item" on:click=move |_| save(GridExport::save_png)>"As PNG"</button>
+            </Menu>
+        </div>
+    }
+}
+
+/// The conformance that is selected in the list, if one is.
+#[component]
+fn OneConformance(state: State) -> impl IntoView {
+    let id = use_router()
+        .select(move |route| route.item.clone().filter(|_| state.list.get() == ListKind::Conformances));
+    let detail = use_session().ask::<Detail>(move || {
+        Some(Request::Detail(Item { image: state.image, kind: ListKind::Conformances, id: id.get()? }))
+    });
+    let card = |detail: Arc<Detail>| {
+        let (facts, sections) = (detail.facts.clone(), detail.sections.clone());
+        view! { <section class="card one-conformance"><Heading detail /><Facts facts /><Sections sections /></section> }
+    };
+    view! {
+        <WorkStatus work=detail.work />
+        {move || detail.value.get().map(card)}
+    }
+}

@@ -1,0 +1,119 @@
+//! The lists beside the heatmap. Choosing a module or a protocol lights its pages.
+
+use leptos::prelude::*;
+use swiftscope_model::{Choice, Link, ListKind, Selection};
+
+use super::LOOKUP;
+use super::lookup_choice::names_of;
+use super::state::*;
+use crate::list::{Chosen, List, ListFooter, ModulesMenu, Rows};
+use crate::route::{Route, use_router};
+use crate::ui::{Icon, Name, Segmented};
+
+#[component]
+pub(super) fn SideList(state: State) -> impl IntoView {
+    let router = use_router();
+    let choices = LISTS.map(|(_, key, label)| Choice::new(key, label)).to_vec();
+    let chosen = Signal::derive(move || names(&LISTS, state.list.get()).0.to_owned());
+    let open = move |key| {
+        router.go(|route| {
+            route.set_option(LIST, Some(key));
+            route.search.clear();
+        });
+    };
+    view! {
+        <section class="list" aria-label="Conformances">
+            <Segmented label="List" choices chosen on_choose=open />
+            <div class="list-controls">
+                <Narrowings />
+                <ModulesMenu image=state.image />
+            </div>
+            {move || view! { <OneList state kind=state.list.get() /> }}
+        </section>
+    }
+}
+
+/// The page, module and protocol that were chosen, each of which a click takes away.
+#[component]
+fn Narrowings() -> impl IntoView {
+    let router = use_router();
+    let filters = router.select(|route| route.filters.clone());
+    let chip = move |filter: String| {
+        let text = match filter.split_once(':') {
+            Some((_, number)) if filter.starts_with(BY_PAGE) => format!("Page {number}"),
+            Some((_, name)) => name.to_owned(),
+            None => filter.clone(),
+        };
+        let label = format!("Stop narrowing to {text}");
+        let remove = move |_| router.go(|route| route.filters.retain(|other| *other != filter));
+        view! { <button class="chip on" aria-label=label on:click=remove><Name text /><Icon name="close" /></button> }
+    };
+    move || match filters.get() {
+        none if none.is_empty() => view! { <p class="note">"Pick a row or a page."</p> }.into_any(),
+        filters => {
+            view! { <div class="chips">{filters.into_iter().map(chip).collect_view()}</div> }.into_any()
+        }
+    }
+}
+
+#[component]
+fn OneList(state: State, kind: ListKind) -> impl IntoView {
+    let router = use_router();
+    let selection = router.select(move |route| match kind {
+        ListKind::Conformances => state.listed(),
+        _ => Selection {
+            sort: None,
+            search: route.search.clone(),
+            filters: if kind == ListKind::Casts { vec![PROTOCOL.into()] } else { Vec::new() },
+            modules: state.lit.read().modules.clone(),
+        },
+    });
+    let list = List::new(state.image, kind, selection);
+    let prefix = match kind {
+        ListKind::ConformanceModules => Some(BY_MODULE),
+        ListKind::ConformanceProtocols => Some(BY_PROTOCOL),
+        _ => None,
+    };
+    let selected = router.select(move |route| match prefix {
+        Some(prefix) => filter(route, prefix).map(String::from),
+        None => route.item.clone(),
+    });
+    let choose = move |Chosen { row, by_key }| {
+        if kind == ListKind::Casts && !by_key {
+            return router.follow(&Link::to(state.image, kind, row.id));
+        }
+        let is_again = !by_key && selected.get_untracked().as_ref() == Some(&row.id);
+        let select = |route: &mut Route| {
+            let id = (!is_again).then_some(row.id.as_str());
+            route.item = None;
+            match prefix {
+                Some(prefix) => {
+                    route.filters.clear();
+                    set_filter(route, prefix, id);
+                }
+                None => route.item = id.map(String::from),
+            }
+            if route.scene.as_deref() == Some(LOOKUP) {
+                ask_about(route, kind, &row);
+            }
+        };
+        if by_key { router.replace(select) } else { router.go(select) }
+    };
+    view! {
+        <Rows list selected on_choose=choose />
+        <ListFooter list />
+    }
+}
+
+/// Makes the lookup one for this conformance, or for this protocol.
+fn ask_about(route: &mut Route, kind: ListKind, row: &swiftscope_model::Row) {
+    match (kind, names_of(row)) {
+        (ListKind::Conformances, Some((type_name, protocol))) => {
+            route.set_option(TYPE, Some(type_name));
+            route.set_option(PROTOCOL, Some(protocol));
+        }
+        (ListKind::ConformanceProtocols, _) => route.set_option(PROTOCOL, Some(row.id.clone())),
+        _ => return,
+    }
+    route.step = 0;
+}

@@ -1,0 +1,87 @@
+//! The selected row: its name, its figures, its scenes and the rest.
+
+use std::sync::Arc;
+
+use leptos::html;
+use leptos::prelude::*;
+use swiftscope_model::{Detail, Fact, Item, Request, format};
+
+use super::Sections;
+use super::scenes::Scenes;
+use crate::session::use_session;
+use crate::ui::{CopyButton, Name, Prose, WorkStatus};
+
+#[component]
+pub(super) fn DetailPane(item: Memo<Option<Item>>) -> impl IntoView {
+    let detail = use_session().ask::<Detail>(move || item.get().map(Request::Detail));
+    let node = NodeRef::<html::Article>::new();
+    // The item that the detail at hand is of: scenes are asked for only once both agree.
+    let shown = Memo::new(move |_| {
+        let detail = detail.value.get()?;
+        Some((item.get_untracked()?, detail.scenes.clone()))
+    });
+    Effect::new(move || {
+        shown.track();
+        if let Some(pane) = node.get_untracked() {
+            pane.set_scroll_top(0);
+        }
+    });
+    let head = move |detail: Arc<Detail>| {
+        let facts = detail.facts.clone();
+        view! { <header class="detail-head"><Heading detail /><Facts facts /></header> }
+    };
+    view! {
+        <article node_ref=node class="pane detail" aria-label="Details" tabindex="0">
+            <WorkStatus work=detail.work />
+            {move || detail.value.get().map(head)}
+            <Scenes shown />
+            {move || detail.value.get().map(|detail| view! { <Sections sections=detail.sections.clone() /> })}
+        </article>
+    }
+}
+
+/// An item's name on one line, with the whole of it and its symbol a click away.
+#[component]
+pub fn Heading(detail: Arc<Detail>) -> impl IntoView {
+    let Detail { title, subtitle, full_name, symbol, .. } = &*detail;
+    let is_open = RwSignal::new(false);
+    let names = [("Name", Some(full_name.as_ref().unwrap_or(title).clone())), ("Symbol", symbol.clone())];
+    let entry = |(label, text): (&'static str, Option<String>)| {
+        text.map(|text| view! { <dt>{label}</dt><dd><code>{text.clone()}</code><CopyButton text /></dd> })
+    };
+    let in_full =
+        move || view! { <dl class="full-names">{names.clone().map(entry).into_iter().collect_view()}</dl> };
+    view! {
+        <div class="heading">
+            <h1><Name text=title.clone() /></h1>
+            <p>
+                <Prose text=format::shorten(subtitle, 160) />
+                <button class="link" aria-expanded=move || is_open.get().to_string() on:click=move |_| is_open.set(!is_open.get())>
+                    "Full name"
+                </button>
+            </p>
+            {move || is_open.get().then(&in_full)}
+        </div>
+    }
+}
+
+/// Headline figures, each saying how it is known.
+#[component]
+pub fn Facts(facts: Vec<Fact>) -> impl IntoView {
+    let mut reasons: Vec<String> = facts.iter().filter_map(|fact| fact.figure.reason.clone()).collect();
+    reasons.sort();
+    reasons.dedup();
+    let fact = |Fact { label, figure }| {
+        view! {
+            <div data-known=figure.known.label()>
+                <dt><Prose text=label /></dt>
+                <dd><strong>{figure.to_string()}</strong>{figure.value.map(|_| view! { <small>{figure.known.label()}</small> })}</dd>
+            </div>
+        }
+    };
+    let reason = |text| view! { <p class="note reason"><b>"Unknown: "</b><Prose text /></p> };
+    view! {
+        <dl class="facts">{facts.into_iter().map(fact).collect_view()}</dl>
+        {reasons.into_iter().map(reason).collect_view()}
+    }
+}

@@ -1,0 +1,64 @@
+//! Types, Dispatch, Functions, Casts and Closures: a ranked list beside all that is known of one row.
+
+mod byte_map;
+mod detail;
+mod scenes;
+mod sections;
+
+pub use detail::{Facts, Heading};
+use leptos::prelude::*;
+pub use sections::Sections;
+use swiftscope_model::{Choice, ImageId, Item, ListKind, Selection};
+
+use crate::list::{Chosen, List, ListFooter, OwnModules, Ranking, Rows};
+use crate::route::{Route, Screen, use_router};
+use crate::ui::Segmented;
+
+/// The view of one kind of list.
+#[component]
+pub fn Explorer(image: ImageId, kind: ListKind) -> impl IntoView {
+    let router = use_router();
+    let own_modules: OwnModules = expect_context();
+    let screen = router.now().screen;
+    let selection = router.select(move |route| Selection {
+        sort: route.sort.clone(),
+        search: route.search.clone(),
+        filters: route.filters.clone(),
+        modules: own_modules.get(),
+    });
+    let list = List::new(image, kind, selection);
+    let top_row = list.top_row();
+    let selected = router.select(move |route| route.item.clone().or_else(|| top_row.get()));
+    let item = Memo::new(move |_| selected.get().map(|id| Item { image, kind, id }));
+    let choose = move |Chosen { row, by_key }| {
+        // The scene stays, so that rows can be compared in it.
+        let select = |route: &mut Route| {
+            (route.item, route.step) = (Some(row.id), 0);
+            route.options.clear();
+        };
+        if by_key { router.replace(select) } else { router.go(select) }
+    };
+    view! {
+        <div class="split">
+            <section class="list" aria-label=screen.title()>
+                {matches!(screen, Screen::Functions | Screen::Casts).then(|| function_tabs(screen))}
+                <Ranking list />
+                <Rows list selected on_choose=choose />
+                <ListFooter list />
+            </section>
+            <detail::DetailPane item />
+        </div>
+    }
+}
+
+fn function_tabs(screen: Screen) -> impl IntoView {
+    const TABS: [Screen; 2] = [Screen::Functions, Screen::Casts];
+    let router = use_router();
+    let choices = TABS.map(|tab| Choice::new(tab.key(), tab.title())).to_vec();
+    let open = move |key: String| {
+        if let Some(tab) = TABS.into_iter().find(|tab| tab.key() == key) {
+            router.go(|route| *route = route.to(tab));
+        }
+    };
+    view! { <Segmented label="List" choices chosen=screen.key().to_owned() on_choose=open /> }
+}

@@ -1,0 +1,103 @@
+//! What stands above and below a list's rows.
+
+use leptos::prelude::*;
+use swiftscope_model::{Choice, ExportFormat, ListQuery, Request, format};
+
+use super::{List, ModulesMenu, noun};
+use crate::browser;
+use crate::route::{Route, use_router};
+use crate::session::use_session;
+use crate::ui::{Menu, Picker, Prose, WorkStatus};
+
+/// The column to rank by, the modules to keep, and the list's own filters.
+#[component]
+pub fn Ranking(list: List) -> impl IntoView {
+    let router = use_router();
+    let columns = list.read(|page| page.columns.clone());
+    let sorted_by =
+        list.read(|page| page.columns.get(page.sorted_by).map(|it| it.key.clone()).unwrap_or_default());
+    let filters = list.read(|page| page.filters.clone());
+    // A new order has a new top row, which is what the user is after.
+    let reselect =
+        |route: &Route| Route { item: None, step: 0, options: Default::default(), ..route.clone() };
+    let sort = move |key| router.go(|route| *route = Route { sort: Some(key), ..reselect(route) });
+    let chip = move |Choice { key, label }| {
+        let own_key = key.clone();
+        let is_on = router.select(move |route| route.filters.contains(&own_key));
+        let toggle = move |_| {
+            let was_on = is_on.get();
+            router.go(|route| {
+                *route = reselect(route);
+                route.filters.retain(|other| *other != key);
+                route.filters.extend((!was_on).then(|| key.clone()));
+            });
+        };
+        view! { <button class="chip" aria-pressed=move || is_on.get().to_string() on:click=toggle><Prose text=label /></button> }
+    };
+    let picker = move || view! { <Picker label="Rank by" choices=columns chosen=sorted_by on_choose=sort /> };
+    view! {
+        <div class="list-controls">
+            {move || (!columns.read().is_empty()).then(picker)}
+            <ModulesMenu image=list.image />
+        </div>
+        <div class="chips" role="group" aria-label="Filters">
+            {move || filters.get().into_iter().map(chip).collect_view()}
+        </div>
+    }
+}
+
+/// How many rows there are, what to know about them, and their export.
+#[component]
+pub fn ListFooter(list: List) -> impl IntoView {
+    let tally = list.read(move |page| match format::count(page.total as u64) {
+        total if page.matched == page.total => format!("{total} {}", noun(list.kind)),
+        total => format!("{} of {total} {}", format::count(page.matched as u64), noun(list.kind)),
+    });
+    let notes = list.read(|page| page.notes.clone());
+    let note = |text: String| view! { <p class="note"><Prose text /></p> };
+    view! {
+        <footer class="list-footer">
+            {move || {
+                let notes = notes.get();
+                (!notes.is_empty()).then(|| view! { <div class="list-notes" tabindex="0">{notes.into_iter().map(note).collect_view()}</div> })
+            }}
+            <span class="tally" role="status">{tally}</span>
+            <Export list />
+        </footer>
+    }
+}
+
+#[component]
+fn Export(list: List) -> impl IntoView {
+    let session = use_session();
+    let wanted = RwSignal::new(None);
+    let text = session.ask::<String>(move || {
+        let List { image, kind, selection, .. } = list;
+        let query = ListQuery { image, kind, selection: selection.get_untracked(), offset: 0, limit: 0 };
+        Some(Request::Export(query, wanted.get()?))
+    });
+    Effect::new(move || {
+        let (Some(text), Some(format)) = (text.value.get(), wanted.get_untracked()) else { return };
+        let (extension, media_type) = match format {
+            ExportFormat::Csv => ("csv", "text/csv"),
+            ExportFormat::Json => ("json", "application/json"),
+        };
+        let image = untrack(|| session.image(list.image)).map(|image| image.name).unwrap_or_default();
+        browser::download_text(&format!("{image}-{}.{extension}", noun(list.kind)), media_type, &text);
+        wanted.set(None);
+    });
+    let item = move |label, format| {
+        let export = move |_| match wanted.get() == Some(format) {
+            true => text.work.retry(),
+            false => wanted.set(Some(format)),
+        };
+        view! { <button class="menu-item" on:click=export>{label}</button> }
+    };
+    view! {
+        <Menu icon="download" label="Export" class="upward">
+            {item("As CSV", ExportFormat::Csv)}
+            {item("As JSON", ExportFormat::Json)}
+        </Menu>
+        <WorkStatus work=text.work />
+    }
+}

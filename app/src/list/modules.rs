@@ -1,0 +1,83 @@
+//! Narrowing every list to the user's own modules.
+
+use leptos::prelude::*;
+use swiftscope_model::{ImageId, Request, format};
+
+use crate::session::{Session, use_session};
+use crate::ui::{Menu, Name, WorkStatus};
+
+/// The modules that lists keep; all, if it is empty. It lasts across views, until another app is opened.
+#[derive(Clone, Copy)]
+pub struct OwnModules(RwSignal<Vec<String>>);
+
+impl OwnModules {
+    /// No narrowing yet, for the apps of that session.
+    pub fn of(session: Session) -> Self {
+        let modules = Self(RwSignal::default());
+        let origin = Memo::new(move |_| session.app.get().map(|app| app.origin.clone()));
+        Effect::watch(move || origin.track(), move |(), _, _| modules.clear(), false);
+        modules
+    }
+
+    /// The modules' names.
+    pub fn get(self) -> Vec<String> {
+        self.0.get()
+    }
+
+    pub(super) fn clear(self) {
+        self.0.set(Vec::new());
+    }
+
+    fn keep(self, name: &str, keep: bool) {
+        self.0.update(|modules| {
+            modules.retain(|other| other != name);
+            modules.extend(keep.then(|| name.to_owned()));
+        });
+    }
+}
+
+/// A menu to tick one's own modules in.
+#[component]
+pub fn ModulesMenu(image: ImageId) -> impl IntoView {
+    let own: OwnModules = expect_context();
+    let label = Signal::derive(move || match own.0.read().as_slice() {
+        [] => "All modules".into(),
+        [only] => format::shorten(only, 16).into_owned(),
+        several => format::counted(several.len() as u64, "module"),
+    });
+    view! { <Menu icon="filter" label class="modules"><ModuleChoices image own /></Menu> }
+}
+
+#[component]
+fn ModuleChoices(image: ImageId, own: OwnModules) -> impl IntoView {
+    let defined = use_session().ask::<Vec<String>>(move || Some(Request::Modules(image)));
+    let words = RwSignal::new(String::new());
+    let names = move || {
+        // Those ticked in another image stay on offer, so that they can be unticked.
+        let mut names = [&own.0.get_untracked()[..], &defined.value.get().unwrap_or_default()].concat();
+        names.retain(|name| name.to_lowercase().contains(&words.read().to_lowercase()));
+        names.sort();
+        names.dedup();
+        names
+    };
+    let choice = move |name: String| {
+        let (text, own_name) = (name.clone(), name.clone());
+        view! {
+            <label>
+                <input
+                    type="checkbox"
+                    prop:checked=move || own.0.read().contains(&own_name)
+                    on:change:target=move |event| own.keep(&name, event.target().checked())
+                />
+                <Name text />
+            </label>
+        }
+    };
+    view! {
+        <p class="note">"Tick your own modules. Every list keeps to them."</p>
+        <input type="search" aria-label="Find a module" placeholder="Find a module" bind:value=words />
+        <div class="module-choices">{move || names().into_iter().map(choice).collect_view()}</div>
+        <WorkStatus work=defined.work />
+        <button class="menu-item" on:click=move |_| own.clear()>"Show all modules"</button>
+    }
+}

@@ -1,0 +1,96 @@
+//! Keeps the [`Route`] and the browser's history in step.
+
+use leptos::ev;
+use leptos::prelude::*;
+use swiftscope_model::Link;
+use wasm_bindgen::JsValue;
+
+use super::Route;
+use crate::ui::Notices;
+
+/// Reads and changes the page's [`Route`]. A plain `<a href>` to a [`Route::href`] works too.
+#[derive(Clone, Copy)]
+pub struct Router {
+    route: RwSignal<Route>,
+}
+
+/// The page's router.
+pub fn use_router() -> Router {
+    expect_context()
+}
+
+impl Router {
+    /// Starts from the address bar, and follows it from now on.
+    pub fn start(notices: Notices) -> Self {
+        let router = Self { route: RwSignal::default() };
+        let read_address = move || {
+            let (route, fault) = Route::parse(&window().location().hash().unwrap_or_default());
+            router.route.set(route);
+            if let Some(part) = fault {
+                notices.warn("Part of this link was ignored", format!("“{part}” means nothing here."));
+                router.record(false);
+            }
+        };
+        read_address();
+        window_event_listener(ev::hashchange, move |_| read_address());
+        router
+    }
+
+    /// One part of the route, which notifies only when that part changes.
+    pub fn select<T>(self, part: impl Fn(&Route) -> T + Send + Sync + 'static) -> Memo<T>
+    where
+        T: PartialEq + Send + Sync + 'static,
+    {
+        Memo::new(move |_| self.route.with(&part))
+    }
+
+    /// One of the route's options.
+    pub fn option(self, key: &'static str) -> Memo<Option<String>> {
+        self.select(move |route| route.options.get(key).cloned())
+    }
+
+    /// The route as it is now, without subscribing to it.
+    pub fn now(self) -> Route {
+        self.route.get_untracked()
+    }
+
+    /// The address of one of the analyzer's links.
+    pub fn href(self, link: &Link) -> String {
+        self.route.with_untracked(|route| route.following(link).href())
+    }
+
+    /// Follows one of the analyzer's links.
+    pub fn follow(self, link: &Link) {
+        self.go(|route| *route = route.following(link));
+    }
+
+    /// Moves to a new place, which Back returns from.
+    pub fn go(self, change: impl FnOnce(&mut Route)) {
+        self.change(change, true);
+    }
+
+    /// Changes the present place: for steps and keystrokes, which would flood the history.
+    pub fn replace(self, change: impl FnOnce(&mut Route)) {
+        self.change(change, false);
+    }
+
+    fn change(self, change: impl FnOnce(&mut Route), push: bool) {
+        let mut route = self.now();
+        change(&mut route);
+        if self.route.with_untracked(|old| *old != route) {
+            self.route.set(route);
+            self.record(push);
+        }
+    }
+
+    fn record(self, push: bool) {
+        let Ok(history) = window().history() else { return };
+        let href = self.route.with_untracked(Route::href);
+        // Safari refuses more than 100 changes in 10 seconds; the next one that it takes catches up.
+        let _ = if push {
+            history.push_state_with_url(&JsValue::NULL, "", Some(&href))
+        } else {
+            history.replace_state_with_url(&JsValue::NULL, "", Some(&href))
+        };
+    }
+}

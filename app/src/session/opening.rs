@@ -1,0 +1,209 @@
+//! Opening files in a fresh worker, which takes the place of the open app's only if it succeeds.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use swiftscope_model::{AppSummary, Arch, Command, OpenFailure, Progress, Reply};
+
+use super::{Client, Dropped, Held, Input, OpenApp, Sample, Session, Ticket, paths};
+use crate::route::Origin;
+
+/// Files that are being opened.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Loading {
+    /// What to call them.
+    pub name: String,
+    /// How far it has come.
+    pub progress: Progress,
+}
+
+/// How an attempt to open files ended. One that a newer attempt replaces has no outcome.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// They are now the open app.
+    Opened,
+    /// They gave the open app its names.
+    NamesAdded,
+    /// They were refused, with a notice, or the user cancelled.
+    Unchanged,
+}
+
+pub(super) struct Attempt {
+    goal: Rc<Goal>,
+    running: Option<(Client, Ticket)>,
+}
+
+struct Goal {
+    name: String,
+    sample: Option<&'static Sample>,
+    input: Input,
+    /// What was being opened when these files came: if they are only names, they are its names.
+    interrupted: Vec<Dropped>,
+    done: Rc<dyn Fn(Outcome)>,
+}
+
+impl Goal {
+    fn new(files: Vec<Dropped>, done: Rc<dyn Fn(Outcome)>) -> Self {
+        let name = files.first().and_then(|file| file.path.split('/').next()).unwrap_or_default().to_owned();
+        Self { name, sample: None, input: Input { files, ..Input::default() }, interrupted: Vec::new(), done }
+    }
+}
+
+impl Session {
+    /// Opens the user's files; or, if they are only dSYMs and link maps, gives them to the open app.
+    pub fn open(self, files: Vec<Dropped>, arch: Option<Arch>, done: impl Fn(Outcome) + 'static) {
+        if files.is_empty() {
+            let advice = "The folder is empty. Drop an app, a framework or a binary instead.";
+            return self.notices.fail("Nothing to open", advice);
+        }
+        let mut goal = Goal::new(files, Rc::new(done));
+        goal.input.arch = arch;
+        if let Some(attempt) = &*self.attempt.read_value() {
+            goal.interrupted.clone_from(&attempt.goal.input.files);
+        }
+        self.start(goal);
+    }
+
+    /// Fetches a sample and opens it just as if it had been dropped.
+    pub fn open_sample(self, sample: &'static Sample, arch: Option<Arch>, done: impl Fn(Outcome) + 'static) {
+        let goal = Rc::new(Goal { name: sample.title.into(), ..Goal::new(Vec::new(), Rc::new(done)) });
+        self.begin(&goal, "Fetching the sample", None);
+        spawn_local(async move {
+            let fetched = sample.fetch().await;
+            let is_wanted = |attempt: &Attempt| Rc::ptr_eq(&attempt.goal, &goal);
+            if self.attempt.try_with_value(|attempt| attempt.as_ref().is_some_and(is_wanted)) != Some(true) {
+                return;
+            }
+            match fetched {
+                Ok(file) => self.start(Goal {
+                    name: goal.name.clone(),
+                    sample: Some(sample),
+                    input: Input { files: vec![file], names: Vec::new(), arch },
+                    interrupted: Vec::new(),
+                    done: goal.done.clone(),
+                }),
+                Err(reason) => self.give_up(&goal, reason),
+            }
+        });
+    }
+
+    /// Opens another slice of the open app.
+    pub fn reopen(self, arch: Option<Arch>, done: impl Fn(Outcome) + 'static) {
+        let Some(app) = self.app.get_untracked() else { return };
+        let Some(input) = self.held.with_value(|held| Some(held.as_ref()?.input.clone())) else { return };
+        self.start(Goal {
+            name: app.summary.name.clone(),
+            sample: Sample::of(&app.origin),
+            input: Input { arch, ..input },
+            interrupted: Vec::new(),
+            done: Rc::new(done),
+        });
+    }
+
+    /// Stops opening.
+    pub fn cancel(self) {
+        self.finish(Outcome::Unchanged);
+    }
+
+    fn start(self, goal: Goal) {
+        let goal = Rc::new(goal);
+        let client = match Client::fresh() {
+            Ok(client) => client,
+            Err(reason) => {
+                self.begin(&goal, "", None);
+                return self.give_up(&goal, reason);
+            }
+        };
+        let Input { files, arch, .. } = &goal.input;
+        let ticket = client.send(Command::Open { paths: paths(files), arch: *arch }, files, {
+            let goal = goal.clone();
+            move |reply| match reply {
+                Reply::Opened(summary) => self.adopt(&goal, summary),
+                Reply::Refused(failure) if failure.only_names => self.pass_names_on(&goal, failure),
+                other => self.report(&goal, other),
+            }
+        });
+        self.begin(&goal, "Opening", Some((client, ticket)));
+    }
+
+    fn begin(self, goal: &Rc<Goal>, task: &str, running: Option<(Client, Ticket)>) {
+        self.attempt.set_value(Some(Attempt { goal: goal.clone(), running }));
+        let progress = Progress { task: task.into(), done: 0, total: 0 };
+        self.loading.set(Some(Loading { name: goal.name.clone(), progress }));
+    }
+
+    fn adopt(self, goal: &Goal, summary: AppSummary) {
+        let running = self.attempt.write_value().as_mut().and_then(|attempt| attempt.running.take());
+        let Some((client, _)) = running else { return };
+        self.watch(&client);
+        let mut held = Held { input: goal.input.clone(), client, restoring: Vec::new() };
+        held.restoring = held.restore_names();
+        self.held.set_value(Some(held));
+        let origin = match goal.sample {
+            Some(sample) => Origin::Sample(sample.key.into()),
+            None => Origin::File(summary.name.clone()),
+        };
+        let serial = self.app.with_untracked(|app| app.as_ref().map_or(0, |app| app.serial + 1));
+        self.app.set(Some(Arc::new(OpenApp { serial, origin, arch: goal.input.arch, summary })));
+        self.finish(Outcome::Opened);
+    }
+
+    fn pass_names_on(self, goal: &Rc<Goal>, failure: OpenFailure) {
+        let files = &goal.input.files;
+        if !goal.interrupted.is_empty() {
+            return self.start(Goal::new([&goal.interrupted[..], files].concat(), goal.done.clone()));
+        }
+        let Ok(client) = self.client() else { return self.report(goal, Reply::Refused(failure)) };
+        let ticket = client.send(Command::AddNames(paths(files)), files, {
+            let goal = goal.clone();
+            move |reply| match reply {
+                Reply::Opened(summary) => self.take_names(&goal, summary),
+                other => self.report(&goal, other),
+            }
+        });
+        self.begin(goal, "Reading names", Some((client, ticket)));
+    }
+
+    fn take_names(self, goal: &Goal, summary: AppSummary) {
+        if let Some(held) = self.held.write_value().as_mut() {
+            held.input.names.push(goal.input.files.clone());
+        }
+        self.notices.tell("Names added", format!("{} now has the names in {}.", summary.name, goal.name));
+        self.app.update(|app| {
+            if let Some(app) = app {
+                Arc::make_mut(app).summary = summary;
+            }
+        });
+        self.finish(Outcome::NamesAdded);
+    }
+
+    /// Shows a reply that is no success.
+    fn report(self, goal: &Goal, reply: Reply) {
+        match reply {
+            Reply::Progress(progress) => {
+                self.loading.set(Some(Loading { name: goal.name.clone(), progress }))
+            }
+            Reply::Refused(failure) => {
+                self.notices.refuse(format!("{} was not opened", goal.name), failure.refused);
+                self.finish(Outcome::Unchanged);
+            }
+            Reply::Failed(reason) => self.give_up(goal, reason),
+            Reply::Opened(_) | Reply::Answered(_) => {}
+        }
+    }
+
+    fn give_up(self, goal: &Goal, reason: String) {
+        self.notices.fail(format!("{} was not opened", goal.name), reason);
+        self.finish(Outcome::Unchanged);
+    }
+
+    fn finish(self, outcome: Outcome) {
+        let attempt = self.attempt.write_value().take();
+        self.loading.set(None);
+        if let Some(attempt) = attempt {
+            (attempt.goal.done)(outcome);
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The list of views.
+
+use leptos::prelude::*;
+
+use crate::route::{Route, Screen, use_router};
+use crate::session::use_session;
+use crate::ui::Icon;
+
+const SCREENS: [Screen; 8] = [
+    Screen::Overview,
+    Screen::Conformances,
+    Screen::Types,
+    Screen::Dispatch,
+    Screen::Functions,
+    Screen::Closures,
+    Screen::Compare,
+    Screen::Tour,
+];
+
+#[component]
+pub(super) fn SideBar() -> impl IntoView {
+    let (router, session) = (use_router(), use_session());
+    let current =
+        router.select(|route| if route.screen == Screen::Casts { Screen::Functions } else { route.screen });
+    let link = move |screen: Screen| {
+        let href = router.select(move |route| match session.app.get() {
+            Some(app) if screen != Screen::Tour => {
+                Route { origin: Some(app.origin.clone()), arch: app.arch, ..route.to(screen) }.href()
+            }
+            _ => Route::default().to(screen).href(),
+        });
+        view! {
+            <a href=href aria-current=move || (current.get() == screen).then_some("page")>
+                <Icon name=screen.key() />
+                <span>{screen.title()}</span>
+            </a>
+        }
+    };
+    view! { <nav class="side-bar" aria-label="Views">{SCREENS.map(link).into_iter().collect_view()}</nav> }
+}

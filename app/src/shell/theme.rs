@@ -1,0 +1,60 @@
+//! Light and dark. `boot.js` applies the saved choice, or the system's, before the first paint.
+
+use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
+
+const STORAGE_KEY: &str = "swiftscope-theme";
+
+/// Which theme is on. Whatever draws with colours read from the style sheet subscribes to it.
+#[derive(Clone, Copy)]
+pub struct Theme {
+    is_dark: RwSignal<bool>,
+}
+
+/// The page's theme.
+pub fn use_theme() -> Theme {
+    expect_context()
+}
+
+impl Theme {
+    pub(super) fn start() -> Self {
+        let applied = document().document_element().and_then(|root| root.get_attribute("data-theme"));
+        let theme = Self { is_dark: RwSignal::new(applied.as_deref() == Some("dark")) };
+        if let Some(system) = system() {
+            let follow = Closure::<dyn Fn()>::new(move || theme.set(system_is_dark()));
+            system.set_onchange(Some(follow.into_js_value().unchecked_ref()));
+        }
+        theme
+    }
+
+    /// Whether the dark theme is on.
+    pub fn is_dark(self) -> bool {
+        self.is_dark.get()
+    }
+
+    pub(super) fn toggle(self) {
+        self.set(!self.is_dark.get_untracked());
+    }
+
+    fn set(self, is_dark: bool) {
+        let name = if is_dark { "dark" } else { "light" };
+        if let Some(root) = document().document_element() {
+            let _ = root.set_attribute("data-theme", name);
+        }
+        // Only a departure from the system is saved. Where storage is forbidden, it lasts until a reload.
+        if let Ok(Some(storage)) = window().local_storage() {
+            let follows = is_dark == system_is_dark();
+            let _ =
+                if follows { storage.remove_item(STORAGE_KEY) } else { storage.set_item(STORAGE_KEY, name) };
+        }
+        self.is_dark.set(is_dark);
+    }
+}
+
+fn system() -> Option<web_sys::MediaQueryList> {
+    window().match_media("(prefers-color-scheme: dark)").ok().flatten()
+}
+
+fn system_is_dark() -> bool {
+    system().is_some_and(|system| system.matches())
+}

@@ -1,0 +1,11 @@
+//! Pieces that every view is built from.
+
+mod controls;
+mod notices;
+mod status;
+mod text;
+
+pub use controls::{CopyButton, Icon, Menu, Picker, Segmented, close_menus_when_left};
+pub use notices::{NoticeBoard, Notices};
+pub use status::{ProgressLine, WorkStatus};
+pub use text::{FigureText, Name, Prose};

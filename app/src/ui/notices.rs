@@ -1,0 +1,80 @@
+//! The one message that the page has for the user, over whichever view is open.
+
+use leptos::prelude::*;
+use swiftscope_model::{Refusal, format};
+
+use super::{Icon, Prose};
+
+/// A folder of a thousand unusable files needs no thousand lines.
+const MOST_LINES: usize = 6;
+
+#[derive(Clone)]
+struct Notice {
+    /// `news`, `warning` or `failure`: its class.
+    tone: &'static str,
+    title: String,
+    /// Each with the file that it is about, if any.
+    lines: Vec<Refusal>,
+}
+
+/// Posts notices. Each replaces the last, and stays until it is dismissed or other files are opened.
+#[derive(Clone, Copy, Default)]
+pub struct Notices(RwSignal<Option<Notice>>);
+
+impl Notices {
+    /// Says that something worked.
+    pub fn tell(self, title: impl Into<String>, text: impl Into<String>) {
+        self.post("news", title.into(), text.into());
+    }
+
+    /// Says that something was left out.
+    pub fn warn(self, title: impl Into<String>, text: impl Into<String>) {
+        self.post("warning", title.into(), text.into());
+    }
+
+    /// Says that something failed.
+    pub fn fail(self, title: impl Into<String>, text: impl Into<String>) {
+        self.post("failure", title.into(), text.into());
+    }
+
+    /// Says why files were of no use.
+    pub fn refuse(self, title: impl Into<String>, lines: Vec<Refusal>) {
+        self.0.set(Some(Notice { tone: "failure", title: title.into(), lines }));
+    }
+
+    /// Takes the notice away.
+    pub fn clear(self) {
+        self.0.set(None);
+    }
+
+    fn post(self, tone: &'static str, title: String, message: String) {
+        self.0.set(Some(Notice { tone, title, lines: vec![Refusal { path: String::new(), message }] }));
+    }
+}
+
+/// Shows the present notice.
+#[component]
+pub fn NoticeBoard(notices: Notices) -> impl IntoView {
+    let card = move |Notice { tone, title, lines }| {
+        let more = lines.len().saturating_sub(MOST_LINES);
+        let line = |Refusal { path, message }| {
+            let is_new = !path.is_empty() && !title.starts_with(&path);
+            view! { <p>{is_new.then(|| view! { <b>{path}": "</b> })}<Prose text=message /></p> }
+        };
+        let lines = lines.into_iter().take(MOST_LINES).map(line).collect_view();
+        view! {
+            <div class=format!("notice {tone}") role="alert">
+                <Icon name=if tone == "news" { "check" } else { "warning" } />
+                <div>
+                    <h2>{title.clone()}</h2>
+                    {lines}
+                    {(more > 0).then(|| view! { <p>"And "{format::counted(more as u64, "more file")}"."</p> })}
+                </div>
+                <button class="button quiet" aria-label="Dismiss" on:click=move |_| notices.clear()>
+                    <Icon name="close" />
+                </button>
+            </div>
+        }
+    };
+    move || notices.0.get().map(card)
+}

@@ -1,0 +1,32 @@
+//! Sentences, names and figures.
+
+use leptos::prelude::*;
+use swiftscope_model::Figure;
+
+/// A sentence whose text between backticks is code.
+#[component]
+pub fn Prose(#[prop(into)] text: String) -> impl IntoView {
+    let part = |(index, part): (usize, &str)| match index % 2 {
+        0 => part.to_owned().into_any(),
+        _ => view! { <code>{part.to_owned()}</code> }.into_any(),
+    };
+    text.split('`').enumerate().map(part).collect_view()
+}
+
+/// A name on one line, which loses its middle if it has no room: both ends of a Swift name matter.
+#[component]
+pub fn Name(#[prop(into)] text: String) -> impl IntoView {
+    const TAIL: usize = 14;
+    let text = swiftscope_model::format::shorten(&text, 400).into_owned();
+    let split = text.char_indices().rev().nth(TAIL - 1).map_or(0, |(index, _)| index);
+    let (head, tail) = text.split_at(if split < TAIL / 2 { text.len() } else { split });
+    let (head, tail) = (head.to_owned(), tail.to_owned());
+    view! { <span class="name" title=text><span>{head}</span><span>{tail}</span></span> }
+}
+
+/// A figure, drawn by how it is known.
+#[component]
+pub fn FigureText(figure: Figure) -> impl IntoView {
+    let title = figure.reason.clone().unwrap_or_else(|| figure.known.label().into());
+    view! { <span class="figure" data-known=figure.known.label() title=title>{figure.to_string()}</span> }
+}

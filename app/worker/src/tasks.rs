@@ -1,0 +1,124 @@
+//! Runs the analyzer's jobs by turns, and lets messages in between.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+use js_sys::Date;
+use swiftscope_analyzer::{App, Job};
+use swiftscope_model::{Command, Envelope, FromWorker, OpenFailure, Reply, TaskId};
+use wasm_bindgen::prelude::*;
+use web_sys::{Blob, MessageChannel};
+
+use crate::blob::dropped_files;
+use crate::post;
+
+/// How long the worker goes without reading its messages or reporting progress.
+const TURN_MILLISECONDS: f64 = 50.0;
+
+type OpenApp = Rc<RefCell<Option<Rc<App>>>>;
+
+struct Task {
+    id: TaskId,
+    /// Whether it changes the app, so that later tasks must wait for it.
+    opens: bool,
+    job: Rc<Job>,
+    future: Pin<Box<dyn Future<Output = Reply>>>,
+}
+
+/// The open app, and the work on it.
+pub struct Tasks {
+    app: OpenApp,
+    queue: RefCell<VecDeque<Task>>,
+    /// Brings on the next turn. Unlike a timer it is not slowed down, even in a hidden tab.
+    alarm: MessageChannel,
+    alarm_is_set: Cell<bool>,
+}
+
+impl Tasks {
+    /// No app and no work.
+    pub fn start() -> Rc<Self> {
+        let alarm = MessageChannel::new().expect("workers have message channels");
+        let tasks = Rc::new(Self {
+            app: OpenApp::default(),
+            queue: RefCell::default(),
+            alarm,
+            alarm_is_set: false.into(),
+        });
+        let woken = tasks.clone();
+        let on_alarm = Closure::<dyn Fn()>::new(move || woken.take_turn());
+        tasks.alarm.port1().set_onmessage(Some(on_alarm.into_js_value().unchecked_ref()));
+        tasks
+    }
+
+    /// Starts or cancels a task.
+    pub fn obey(&self, Envelope { id, command }: Envelope, blobs: Vec<Blob>) {
+        let mut queue = self.queue.borrow_mut();
+        if command == Command::Cancel {
+            return queue.retain(|task| task.id != id);
+        }
+        let (opens, job) = (!matches!(command, Command::Ask(_)), Rc::new(Job::default()));
+        let future = Box::pin(run(command, blobs, self.app.clone(), job.clone()));
+        queue.push_back(Task { id, opens, job, future });
+        self.set_alarm();
+    }
+
+    fn take_turn(&self) {
+        self.alarm_is_set.set(false);
+        let mut queue = self.queue.borrow_mut();
+        let end = Date::now() + TURN_MILLISECONDS;
+        while let Some(mut task) = {
+            let next = queue.iter().position(|task| task.opens).unwrap_or(0);
+            queue.remove(next)
+        } {
+            match task.future.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+                Poll::Ready(reply) => post(&FromWorker::Reply(task.id, reply)),
+                Poll::Pending if task.opens => queue.push_front(task),
+                Poll::Pending => queue.push_back(task),
+            }
+            if Date::now() >= end {
+                break;
+            }
+        }
+        for task in queue.iter() {
+            post(&FromWorker::Reply(task.id, Reply::Progress(task.job.progress())));
+            self.set_alarm();
+        }
+    }
+
+    fn set_alarm(&self) {
+        if !self.alarm_is_set.replace(true) {
+            self.alarm.port2().post_message(&JsValue::NULL).expect("null can be cloned");
+        }
+    }
+}
+
+async fn run(command: Command, blobs: Vec<Blob>, open: OpenApp, job: Rc<Job>) -> Reply {
+    let app = open.borrow().clone();
+    match (command, app) {
+        (Command::Open { paths, arch }, _) => {
+            keep(App::open(dropped_files(paths, blobs), arch, &job).await, &open)
+        }
+        (Command::AddNames(paths), Some(app)) => {
+            keep(app.with_names(dropped_files(paths, blobs), &job).await, &open)
+        }
+        (Command::Ask(request), Some(app)) => match app.answer(request, &job).await {
+            Ok(response) => Reply::Answered(response),
+            Err(error) => Reply::Failed(error.to_string()),
+        },
+        _ => Reply::Failed("No app is open. Drop it again.".into()),
+    }
+}
+
+fn keep(opened: Result<App, OpenFailure>, open: &OpenApp) -> Reply {
+    match opened {
+        Ok(app) => {
+            let summary = app.summary();
+            open.replace(Some(Rc::new(app)));
+            Reply::Opened(summary)
+        }
+        Err(failure) => Reply::Refused(failure),
+    }
+}
