@@ -12,7 +12,7 @@ use web_sys::{Event, MessageEvent, Worker};
 use super::Dropped;
 use crate::browser;
 
-const SCRIPT: &str = "swiftscope-worker_loader.js";
+const SCRIPT: &str = "worker.js";
 
 thread_local! {
     static SPARE: RefCell<Option<Client>> = const { RefCell::new(None) };
