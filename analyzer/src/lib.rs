@@ -12,6 +12,8 @@ pub mod image;
 
 pub mod swift;
 
+pub mod objc;
+
 pub mod input;
 
 pub mod binary;
