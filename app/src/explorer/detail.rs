@@ -21,7 +21,7 @@ pub(super) fn DetailPane(item: Memo<Option<Item>>) -> impl IntoView {
         Some((item.get_untracked()?, detail.scenes.clone()))
     });
     Effect::new(move || {
-        shown.track();
+        shown.read();
         if let Some(pane) = node.get_untracked() {
             pane.set_scroll_top(0);
         }

@@ -15,7 +15,7 @@ impl OwnModules {
     pub fn of(session: Session) -> Self {
         let modules = Self(RwSignal::default());
         let origin = Memo::new(move |_| session.app.get().map(|app| app.origin.clone()));
-        Effect::watch(move || origin.track(), move |(), _, _| modules.clear(), false);
+        Effect::watch(move || origin.get(), move |_, _, _| modules.clear(), false);
         modules
     }
 

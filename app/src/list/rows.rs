@@ -85,7 +85,7 @@ pub fn Rows(
     let rows = list.read(|page| page.matched);
     let viewport = Viewport { node, size: use_size(node), scrolled: RwSignal::new(0.0), rows };
     let visible = Memo::new(move |_| viewport.visible());
-    Effect::watch(move || list.selection.track(), move |(), _, _| viewport.scroll_to(0.0), false);
+    Effect::watch(move || list.selection.get(), move |_, _, _| viewport.scroll_to(0.0), false);
     Effect::new(move || list.hold(visible.get().start));
 
     // The rank of the selected row, which is remembered when it scrolls out of the window.

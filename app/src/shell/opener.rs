@@ -23,7 +23,7 @@ impl Opener {
         let opener = Self { session, router, notices };
         let wanted = router.select(|route| (route.origin.clone(), route.arch));
         Effect::new(move || {
-            wanted.track();
+            wanted.read();
             untrack(|| opener.open_linked());
         });
         let lacks_image = router.select(move |route| {
