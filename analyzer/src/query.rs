@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use swiftscope_model::{ListPage, ListQuery, Request, Response};
 
+use crate::analysis::order_file::order_file;
+use crate::scene::lookup::lookup;
 use crate::swift::context;
-use crate::{App, Error, Job, Result, Subject, view};
+use crate::{App, Job, Result, Subject, view};
 
 impl App {
     /// Answers a request. What it works out on the way is kept for the next.
@@ -24,14 +26,25 @@ impl App {
                 Response::Detail(view::detail(subject(item.image)?, item.kind, &item.id).await?)
             }
             Request::Scene(link) => Response::Scene(view::scene(subject(link.item.image)?, &link).await?),
-            _ => return Err(Error::Unsupported("this request".into())),
+            Request::Heatmap(query) => {
+                Response::Heatmap(view::heatmap::heatmap(subject(query.image)?, query.page_size).await?)
+            }
+            Request::Lit(query, ordering, selection) => Response::Lit(
+                view::heatmap::lit(subject(query.image)?, query.page_size, ordering, &selection).await?,
+            ),
+            Request::OrderFile { image, linker, merge } => {
+                Response::OrderFile(order_file(subject(image)?, linker, merge.as_deref()).await?)
+            }
+            Request::Lookup(query) => Response::Lookup(lookup(subject(query.pages.image)?, &query).await?),
         })
     }
 
     /// The window on a list that a query asks for.
     pub async fn list(&self, query: &ListQuery, job: &Job) -> Result<ListPage> {
         let subject = Subject::new(self, query.image, job)?;
-        Ok(view::listing::page(&*view::listing(subject, query.kind).await?, query, subject).await)
+        let mut listing = view::listing(subject, query.kind).await?;
+        listing.prepare(&query.selection);
+        Ok(view::listing::page(&*listing, query, subject).await)
     }
 }
 

@@ -51,6 +51,16 @@ pub fn print_images<T: Serialize>(
     app: &App,
     analyze: impl AsyncFn(Subject<'_>) -> swiftscope_analyzer::Result<T>,
 ) -> Result<()> {
+    let entries =
+        input.images(app)?.into_iter().map(|binary| Ok((binary, self::analyze(app, binary, &analyze)?)));
+    print_entries(app, entries.collect::<Result<Vec<_>>>()?)
+}
+
+/// Prints `{"schema": 1, "images": […]}` for fields that are worked out already.
+pub fn print_entries<'a, T: Serialize>(
+    app: &App,
+    entries: impl IntoIterator<Item = (&'a Binary, T)>,
+) -> Result<()> {
     #[derive(Serialize)]
     struct Document<'a, T> {
         schema: u32,
@@ -70,8 +80,7 @@ pub fn print_images<T: Serialize>(
     }
 
     let mut images = Vec::new();
-    for binary in input.images(app)? {
-        let fields = self::analyze(app, binary, &analyze)?;
+    for (binary, fields) in entries {
         let (origin, image) = (&binary.origin, &binary.image);
         let (name, path, uuid) = (&origin.name, &origin.path, image.uuid.as_deref());
         images.push(ImageEntry { name, path, arch: image.arch, uuid, problems: binary.problems(), fields });

@@ -146,8 +146,10 @@ pub struct Scenario {
 /// Whether ordering is worth doing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Verdict {
-    /// The best ordering that this image's usual linker reaches: the headline.
+    /// The best ordering that this image's usual linker reaches in full.
     pub reachable: Ordering,
+    /// The pages of a scan with all that this linker can move moved: the headline.
+    pub reachable_pages: u64,
     /// Whether it saves enough to bother.
     pub worthwhile: bool,
     /// What it saves and for whom, in a sentence or two.

@@ -156,7 +156,8 @@ impl<'a> Attributor<'a> {
         if let Some((_, module)) = self.last_type.filter(|(last, _)| *last == descriptor) {
             return Ok(module);
         }
-        let module = context::module_of(self.image, descriptor)?;
+        // An image holds a descriptor for each C type that it uses, but does not define them.
+        let module = context::module_of(self.image, descriptor)?.filter(|module| *module != "__C");
         self.last_type = Some((descriptor, module));
         Ok(module)
     }

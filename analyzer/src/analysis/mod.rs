@@ -2,3 +2,8 @@
 
 pub mod conformances;
 pub mod dispatch;
+pub mod lookup;
+pub mod order_file;
+pub mod pages;
+pub mod scenarios;
+pub mod verdict;

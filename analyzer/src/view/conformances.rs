@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
-use swiftscope_model::{Content, Detail, Entry, Fact, Figure, Known, Link, ListKind, Row, Section, Table};
+use swiftscope_model::{
+    Content, Detail, Entry, Fact, Figure, Known, Link, ListKind, Ordering, Row, Section, Selection, Table,
+};
 
 use super::{Listing, no_row};
 use crate::analysis::conformances::{self, Attribution, Records, Tally, UNKNOWN};
-use crate::image::Address;
+use crate::analysis::pages::Placement;
+use crate::image::{Address, PageSize};
 use crate::swift::conformance::Conformance;
 use crate::swift::context::without_module;
 use crate::{Result, Subject};
@@ -15,12 +18,14 @@ pub(super) struct Conformances<'a> {
     subject: Subject<'a>,
     records: Rc<Records>,
     attribution: Rc<Attribution>,
+    /// What a `page:` filter counts in.
+    pages: (Placement, PageSize),
 }
 
 pub(super) async fn listing(subject: Subject<'_>) -> Conformances<'_> {
     let (records, attribution) =
         (conformances::records(subject).await, conformances::attribution(subject).await);
-    Conformances { subject, records, attribution }
+    Conformances { subject, records, attribution, pages: (Placement::default(), subject.image.page_size()) }
 }
 
 impl Listing for Conformances<'_> {
@@ -40,8 +45,26 @@ impl Listing for Conformances<'_> {
         match filter.split_once(':') {
             Some(("module", name)) => self.attribution.modules.name_of(index) == name,
             Some(("protocol", name)) => self.attribution.protocols.name_of(index) == name,
+            Some(("page", page)) => {
+                let (placement, size) = &self.pages;
+                page.parse::<u64>().is_ok_and(|page| {
+                    placement.pages_of(&self.records.0[index], *size).any(|read| read.0 == page)
+                })
+            }
             _ => true,
         }
+    }
+
+    fn prepare(&mut self, selection: &Selection) {
+        let value = |key| selection.filters.iter().find_map(|filter| filter.strip_prefix(key));
+        let ordering = match (value("page:"), value("ordering:")) {
+            (Some(_), Some("descriptors")) => Ordering::Descriptors,
+            (Some(_), Some("slots")) => Ordering::Slots,
+            _ => Ordering::Before,
+        };
+        let size = value("page-size:").and_then(|bytes| PageSize::new(bytes.parse().ok()?));
+        self.pages =
+            (Placement::ordered(self.subject.image, &self.records.0, ordering), size.unwrap_or(self.pages.1));
     }
 
     fn row(&self, index: usize) -> Row {

@@ -35,6 +35,9 @@ pub trait Listing {
         true
     }
 
+    /// Readies the filters that depend on each other, before any row is tested.
+    fn prepare(&mut self, _selection: &Selection) {}
+
     /// A row, names and all.
     fn row(&self, index: usize) -> Row;
 }

@@ -2,6 +2,7 @@
 
 mod conformances;
 pub mod export;
+pub mod heatmap;
 pub mod listing;
 
 use swiftscope_model::{Detail, Link, ListKind, Scene};
