@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use swiftscope_model::{ImageId, ImageRole, ImageSummary, Refusal, format};
+use swiftscope_model::{ImageId, ImageRole, ImageSummary, format};
 
 use crate::route::{Route, use_router};
 use crate::session::OpenApp;
-use crate::ui::Prose;
+use crate::ui::RefusalText;
 
 #[component]
 pub(super) fn Images(app: Arc<OpenApp>, current: ImageId) -> impl IntoView {
@@ -29,7 +29,7 @@ pub(super) fn Images(app: Arc<OpenApp>, current: ImageId) -> impl IntoView {
             </tr>
         }
     };
-    let refusal = |Refusal { path, message }| view! { <li><b>{path}": "</b><Prose text=message /></li> };
+    let refusal = |refusal| view! { <li><RefusalText refusal /></li> };
     let refused = app.summary.refused.iter().cloned().map(refusal).collect_view();
     view! {
         <section class="section">

@@ -120,6 +120,7 @@ impl Session {
         let ticket = client.send(Command::Open { paths: paths(files), arch: *arch }, files, {
             let goal = goal.clone();
             move |reply| match reply {
+                Reply::Opened(summary) if self.is_unstripped_twin(&summary) => self.add_names(&goal),
                 Reply::Opened(summary) => self.adopt(&goal, summary),
                 Reply::Refused(failure) if failure.only_names => self.pass_names_on(&goal, failure),
                 other => self.report(&goal, other),
@@ -155,7 +156,26 @@ impl Session {
         if !goal.interrupted.is_empty() {
             return self.start(Goal::new([&goal.interrupted[..], files].concat(), goal.done.clone()));
         }
-        let Ok(client) = self.client() else { return self.report(goal, Reply::Refused(failure)) };
+        if self.app.with_untracked(Option::is_none) {
+            return self.report(goal, Reply::Refused(failure));
+        }
+        self.add_names(goal);
+    }
+
+    /// Whether each of these images is one of the open app's with more in it, which can only be names.
+    fn is_unstripped_twin(self, summary: &AppSummary) -> bool {
+        let Some(app) = self.app.get_untracked() else { return false };
+        summary.images.iter().all(|new| {
+            new.uuid.is_some() && app.summary.images.iter().any(|old| old.uuid == new.uuid && old.bytes < new.bytes)
+        })
+    }
+
+    fn add_names(self, goal: &Rc<Goal>) {
+        let files = &goal.input.files;
+        let client = match self.client() {
+            Ok(client) => client,
+            Err(reason) => return self.give_up(goal, reason),
+        };
         let ticket = client.send(Command::AddNames(paths(files)), files, {
             let goal = goal.clone();
             move |reply| match reply {

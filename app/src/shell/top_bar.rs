@@ -10,7 +10,7 @@ use super::{FileButton, use_theme};
 use crate::browser;
 use crate::route::{Route, Screen, use_router};
 use crate::session::use_session;
-use crate::ui::{Icon, Menu, Name, Picker, Prose};
+use crate::ui::{Icon, Menu, Name, Picker, RefusalText};
 
 #[component]
 pub(super) fn TopBar(shows_app: Memo<bool>) -> impl IntoView {
@@ -97,9 +97,7 @@ fn Problems() -> impl IntoView {
         lines
     });
     let label = Signal::derive(move || format::counted(lines.read().len() as u64, "problem"));
-    let line = |Refusal { path, message }| {
-        view! { <li>{(!path.is_empty()).then(|| view! { <b>{path}": "</b> })}<Prose text=message /></li> }
-    };
+    let line = |refusal| view! { <li><RefusalText refusal /></li> };
     view! {
         <Show when=move || !lines.read().is_empty()>
             <Menu icon="warning" label class="problems">

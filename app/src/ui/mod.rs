@@ -8,4 +8,4 @@ mod text;
 pub use controls::{CopyButton, Icon, Menu, Picker, Segmented, close_menus_when_left};
 pub use notices::{NoticeBoard, Notices};
 pub use status::{ProgressLine, WorkStatus};
-pub use text::{FigureText, Name, Prose};
+pub use text::{FigureText, Name, Prose, RefusalText};

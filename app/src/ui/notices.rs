@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use swiftscope_model::{Refusal, format};
 
-use super::{Icon, Prose};
+use super::{Icon, RefusalText};
 
 /// A folder of a thousand unusable files needs no thousand lines.
 const MOST_LINES: usize = 6;
@@ -57,16 +57,13 @@ impl Notices {
 pub fn NoticeBoard(notices: Notices) -> impl IntoView {
     let card = move |Notice { tone, title, lines }| {
         let more = lines.len().saturating_sub(MOST_LINES);
-        let line = |Refusal { path, message }| {
-            let is_new = !path.is_empty() && !title.starts_with(&path);
-            view! { <p>{is_new.then(|| view! { <b>{path}": "</b> })}<Prose text=message /></p> }
-        };
+        let line = |refusal| view! { <p><RefusalText refusal /></p> };
         let lines = lines.into_iter().take(MOST_LINES).map(line).collect_view();
         view! {
             <div class=format!("notice {tone}") role="alert">
                 <Icon name=if tone == "news" { "check" } else { "warning" } />
                 <div>
-                    <h2>{title.clone()}</h2>
+                    <h2>{title}</h2>
                     {lines}
                     {(more > 0).then(|| view! { <p>"And "{format::counted(more as u64, "more file")}"."</p> })}
                 </div>

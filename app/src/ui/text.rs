@@ -1,7 +1,7 @@
 //! Sentences, names and figures.
 
 use leptos::prelude::*;
-use swiftscope_model::Figure;
+use swiftscope_model::{Figure, Refusal};
 
 /// A sentence whose text between backticks is code.
 #[component]
@@ -29,4 +29,11 @@ pub fn Name(#[prop(into)] text: String) -> impl IntoView {
 pub fn FigureText(figure: Figure) -> impl IntoView {
     let title = figure.reason.clone().unwrap_or_else(|| figure.known.label().into());
     view! { <span class="figure" data-known=figure.known.label() title=title>{figure.to_string()}</span> }
+}
+
+/// Why a file was not used. The message names the file, so its path is added only if it says more.
+#[component]
+pub fn RefusalText(refusal: Refusal) -> impl IntoView {
+    let Refusal { path, message } = refusal;
+    view! { <Prose text=message />{path.contains('/').then(|| view! { <small class="path">{path}</small> })} }
 }
