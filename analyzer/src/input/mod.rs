@@ -152,12 +152,13 @@ fn attach(images: &mut [FoundImage], sources: Vec<NameSource>, rejections: &mut 
                 matched = true;
             }
         }
-        let main = &images[0];
+        let is_for_other_platform = bundle::xcframework(&source.path)
+            .is_some_and(|root| images.iter().any(|image| bundle::xcframework(&image.origin.path) == Some(root)));
         if matched {
             used += 1;
-        } else if !rejections.covers(&source.path) {
+        } else if !rejections.covers(&source.path) && !is_for_other_platform {
             let namesake = images.iter().find(|image| bundle::file_name(&source.path) == image.origin.name);
-            let expected = namesake.unwrap_or(main);
+            let expected = namesake.unwrap_or(&images[0]);
             let (image, expected) = (expected.origin.name.clone(), expected.names.image().uuid.clone());
             rejections.add(&source.path, Rejection::Mismatch { kind, uuids, image, expected });
         }

@@ -3,7 +3,7 @@
 use swiftscope_demangle::{Node, NominalKind, Style, Tree, Type};
 
 use super::mangled;
-use crate::image::{Address, Image, Pointer};
+use crate::image::{Address, Image, Pointer, Reader};
 use crate::{Error, Result};
 
 /// Real nesting is a few levels deep; more is a cycle.
@@ -60,7 +60,8 @@ impl<'a> Context<'a> {
         let parent = reader.indirectable()?;
         let name = match kind {
             ContextKind::Extension | ContextKind::Anonymous | ContextKind::Opaque => "",
-            _ => image.text(reader.required_relative()?)?,
+            ContextKind::Module | ContextKind::Protocol => image.text(reader.required_relative()?)?,
+            _ => name_of_type(image.at(reader.required_relative()?)?, flags)?,
         };
         Ok(Self { address, kind, flags, parent, name })
     }
@@ -90,6 +91,16 @@ impl<'a> Context<'a> {
     pub fn extended_type(&self, image: &Image) -> Result<Address> {
         image.at(self.address + 8)?.required_relative()
     }
+}
+
+/// A C type that Swift renames is known by its C name, as in manglings: `UIWindowLevel`, not `Level`.
+fn name_of_type(mut reader: Reader<'_>, flags: u32) -> Result<&str> {
+    const HAS_IMPORT_INFO: u32 = 1 << 18;
+    let name = reader.text()?;
+    if flags & HAS_IMPORT_INFO == 0 {
+        return Ok(name);
+    }
+    Ok(reader.text()?.strip_prefix('N').unwrap_or(name))
 }
 
 /// The context at an address and those around it that the image holds, outermost first.

@@ -92,7 +92,9 @@ pub fn link_to(app: &App, kind: ListKind, title: &str) -> Link {
 
 /// The detail of a link's item.
 pub fn detail(app: &App, link: &Link) -> Detail {
-    let Response::Detail(detail) = ask(app, Request::Detail(link.item.clone())).unwrap() else { unreachable!() };
+    let Response::Detail(detail) = ask(app, Request::Detail(link.item.clone())).unwrap() else {
+        unreachable!()
+    };
     detail
 }
 
@@ -110,12 +112,22 @@ pub fn outline(scene: &Scene) -> String {
         let mut lines = Vec::new();
         for block in &step.blocks {
             lines.push(format!("[{}] {} {}", block.region, block.title, block.note));
-            lines.extend(block.cells.iter().map(|cell| format!("  {}: {} {} = {}", cell.id, cell.margin, cell.label, cell.value)));
+            lines.extend(
+                block
+                    .cells
+                    .iter()
+                    .map(|cell| format!("  {}: {} {} = {}", cell.id, cell.margin, cell.label, cell.value)),
+            );
         }
         lines.extend(step.arrows.iter().map(|arrow| format!("{} -> {}", arrow.from, arrow.to)));
         lines.extend(step.counters.iter().map(|counter| format!("{}: {}", counter.label, counter.value)));
         text += &format!("\n# {}: {}\n", step.key, step.caption);
-        text.extend(lines.iter().filter(|line| !previous.contains(*line)).map(|line| format!("{}\n", line.trim_end())));
+        text.extend(
+            lines
+                .iter()
+                .filter(|line| !previous.contains(*line))
+                .map(|line| format!("{}\n", line.trim_end())),
+        );
         previous = lines;
     }
     text

@@ -4,7 +4,7 @@ use object::macho::{self, FatArch32, FatArch64};
 use object::read::macho::{FatArch, MachOFatFile};
 
 use super::Result;
-use crate::image::part;
+use crate::image::{ImageError, part};
 use crate::source::Bytes;
 
 /// The slices of a universal file; none if it is anything else.
@@ -21,6 +21,8 @@ pub fn universal_slices(file: &Bytes) -> Result<Option<Vec<Bytes>>> {
 }
 
 fn slices<Fat: FatArch>(file: &Bytes, head: &[u8]) -> Result<Vec<Bytes>> {
-    let ranges = MachOFatFile::<Fat>::parse(head)?.arches().iter().map(FatArch::file_range);
+    let universal =
+        MachOFatFile::<Fat>::parse(head).map_err(|_| ImageError::Truncated("its header".into()))?;
+    let ranges = universal.arches().iter().map(FatArch::file_range);
     ranges.map(|(offset, len)| part(file, offset, len, "one of its architectures")).collect()
 }
