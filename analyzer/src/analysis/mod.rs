@@ -2,6 +2,7 @@
 
 pub mod conformances;
 pub mod dispatch;
+pub mod layout;
 pub mod lookup;
 pub mod order_file;
 pub mod pages;

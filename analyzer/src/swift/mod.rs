@@ -1,8 +1,12 @@
 //! Swift's metadata, one file for each kind of record.
 
+pub mod associated_types;
+pub mod builtin;
 pub mod conformance;
 pub mod context;
+pub mod fields;
 pub mod generics;
 pub mod mangled;
+pub mod metadata;
 pub mod sections;
 pub mod type_descriptor;

@@ -55,6 +55,8 @@ pub enum Shape<'a> {
         payload_cases: u32,
         /// How many have none.
         empty_cases: u32,
+        /// Whether its metadata has the payload's size, as when the runtime lays out several payloads.
+        has_payload_size: bool,
     },
     /// A class or an actor.
     Class(ClassShape<'a>),
@@ -134,7 +136,12 @@ impl<'a> Shape<'a> {
         Ok(match context.kind {
             ContextKind::Struct => Self::Struct { field_count: reader.u32()?, field_offsets: reader.u32()? },
             ContextKind::Enum => {
-                Self::Enum { payload_cases: reader.u32()? & 0xff_ffff, empty_cases: reader.u32()? }
+                let (payloads, empty_cases) = (reader.u32()?, reader.u32()?);
+                Self::Enum {
+                    payload_cases: payloads & 0xff_ffff,
+                    empty_cases,
+                    has_payload_size: payloads >> 24 != 0,
+                }
             }
             ContextKind::Class => {
                 let superclass = reader.relative()?;

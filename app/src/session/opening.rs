@@ -166,7 +166,8 @@ impl Session {
     fn is_unstripped_twin(self, summary: &AppSummary) -> bool {
         let Some(app) = self.app.get_untracked() else { return false };
         summary.images.iter().all(|new| {
-            new.uuid.is_some() && app.summary.images.iter().any(|old| old.uuid == new.uuid && old.bytes < new.bytes)
+            new.uuid.is_some()
+                && app.summary.images.iter().any(|old| old.uuid == new.uuid && old.bytes < new.bytes)
         })
     }
 

@@ -109,7 +109,7 @@ pub enum Modifier {
 }
 
 /// How a stored reference that is not strong holds its object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ownership {
     /// `weak`
     Weak,
@@ -131,7 +131,7 @@ pub enum MetatypeRepresentation {
 }
 
 /// A type of the `Builtin` module.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Builtin {
     /// An integer of this many bits.
     Int(u32),

@@ -1,0 +1,33 @@
+//! How values lie in memory: read from static metadata where the file has it, else computed by the ABI's rules.
+//!
+//! [`Layouts`] lays out any type that an image names, and [`summaries`] has a row for each that it defines.
+
+mod aggregate;
+mod catalog;
+mod class;
+mod conformers;
+mod engine;
+mod enums;
+mod existential;
+mod generics;
+mod nominal;
+mod resolve;
+mod spare_bits;
+mod standard;
+mod summary;
+mod target;
+mod types;
+mod value;
+
+pub use aggregate::Aggregate;
+pub use class::Instance;
+pub use conformers::{Conformers, Conforms};
+pub use engine::Layouts;
+pub use enums::{Case, EnumShape};
+pub use existential::{Container, ExistentialShape};
+pub use spare_bits::SpareBits;
+pub use summary::{Summaries, TypeSummary, summaries};
+pub use types::{Declaration, Protocol, ProtocolKind};
+pub use value::{
+    BoxReason, Field, INLINE_BUFFER, Layout, OBJECT_HEADER, Referent, Shape, Storage, Unknown, WORD,
+};
