@@ -26,7 +26,7 @@ fn types(app: &App, mode: Mode) -> Vec<TypeSummary> {
                 Mode::Stated => Layouts::of(subject).await,
                 Mode::RulesAlone => Layouts::by_rules(subject).await,
             };
-            let descriptors = binary.type_descriptors().into_iter();
+            let descriptors = layouts.descriptors().into_iter();
             rows.extend(descriptors.map(|descriptor| layouts.summary(descriptor, &conformers).unwrap()));
             assert_eq!(binary.problems(), [""; 0]);
         }
@@ -153,7 +153,7 @@ fn a_missing_library_leaves_exact_offsets_before_it_and_a_lower_bound() {
     let connection = &named(&rows, "Layout.Connection").value;
     assert_eq!(connection.unknown, Some(Unknown::External("Evolving.Link".into())));
     let offsets: Vec<_> = connection.fields().iter().map(|field| field.offset).collect();
-    assert_eq!(offsets, [Some(0), Some(8), None, None]);
+    assert_eq!(offsets, [Some(0), None, None, None]);
     assert_eq!((connection.size, connection.storage()), (24, None));
     assert_eq!(connection.size_in_words(), "at least 24 bytes");
     assert_eq!(

@@ -24,6 +24,8 @@ pub fn type_at(image: &Image, address: Address) -> Result<Tree> {
 
 /// `extensions` is what is left of one budget for a top-level reference, so a cycle ends quickly.
 fn parse(image: &Image, address: Address, extensions: &mut u8, is_outermost: bool) -> Result<Tree> {
+    // Reflection records spell a protocol that has no descriptor as a whole symbol.
+    let address = if bytes_at(image, address)?.starts_with(b"$s") { address + 2 } else { address };
     let resolver = |reference: Reference| {
         if is_outermost {
             *extensions = MOST_NESTED_EXTENSIONS;

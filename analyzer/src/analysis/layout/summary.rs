@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::aggregate::smaller_order;
 use super::{Conformers, Instance, Layout, Layouts};
 use crate::image::Address;
-use crate::swift::context;
+use crate::swift::context::{self, Context, ContextKind};
 use crate::swift::type_descriptor::TypeDescriptor;
 use crate::{Result, Subject};
 
@@ -61,7 +61,7 @@ pub struct Summaries(pub Vec<TypeSummary>);
 pub async fn summaries(subject: Subject<'_>) -> Rc<Summaries> {
     let read = async {
         let (layouts, conformers) = (Layouts::of(subject).await, Conformers::of(subject).await);
-        let descriptors = subject.binary.type_descriptors();
+        let descriptors = layouts.descriptors();
         let mut rows = Vec::with_capacity(descriptors.len());
         for (index, &descriptor) in descriptors.iter().enumerate() {
             subject.job.tick("Laying out types", index, descriptors.len()).await;
@@ -77,6 +77,14 @@ pub async fn summaries(subject: Subject<'_>) -> Rc<Summaries> {
 }
 
 impl Layouts<'_> {
+    /// The descriptors of this image's types. Swift 6.2 lists some opaque result types among them.
+    pub fn descriptors(&self) -> Vec<Address> {
+        let is_opaque = |read: Context<'_>| read.kind == ContextKind::Opaque;
+        let mut descriptors = self.subject.binary.type_descriptors();
+        descriptors.retain(|&address| !Context::read(self.subject.image, address).is_ok_and(is_opaque));
+        descriptors
+    }
+
     /// The row for one descriptor of this image.
     pub fn summary(&self, address: Address, conformers: &Conformers) -> Result<TypeSummary> {
         let image = self.subject.image;

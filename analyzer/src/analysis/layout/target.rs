@@ -52,7 +52,7 @@ impl Target {
 
     /// A pointer to type metadata.
     pub fn metadata(self) -> Layout {
-        self.pointer(0, Shape::Metatype)
+        self.pointer(self.pointer_spare_bits(), Shape::Metatype)
     }
 
     /// A function pointer with no context.
@@ -84,7 +84,17 @@ impl Target {
         optional: bool,
     ) -> Layout {
         let base = Layout { size: strong.size, unknown: strong.unknown.clone(), ..Layout::plain(0, WORD) };
-        let fixed_address = |layout| Layout { bitwise_takable: false, loadable: false, ..layout };
+        // The runtime owns such a word, but the spare bits of the witness tables after it are inhabitants.
+        let fixed_address = |layout: Layout| Layout {
+            bitwise_takable: false,
+            loadable: false,
+            extra_inhabitants: if layout.size > WORD {
+                MAX_EXTRA_INHABITANTS
+            } else {
+                layout.extra_inhabitants
+            },
+            ..layout
+        };
         match ownership {
             Ownership::Weak => {
                 fixed_address(Layout { retains: 1, shape: Shape::Reference(Referent::Weak), ..base })
@@ -121,12 +131,15 @@ impl Target {
             Builtin::Int(bits) => integer(bits.into()),
             Builtin::Float(bits) => Layout::plain(integer(bits.into()).size, integer(bits.into()).alignment),
             Builtin::Word | Builtin::PackIndex => integer(64),
-            Builtin::IntLiteral => Layout::plain(2 * WORD, WORD),
+            Builtin::IntLiteral => Layout { size: 2 * WORD, ..self.pointer(0, Shape::Plain) },
             Builtin::RawPointer => raw_pointer(),
+            // Tasks and jobs are aligned to 16 bytes, which frees one more bit.
             Builtin::RawUnsafeContinuation | Builtin::Job => {
-                self.pointer(self.pointer_spare_bits(), Shape::Plain)
+                self.pointer(self.pointer_spare_bits() | 0xf, Shape::Plain)
             }
-            Builtin::Executor => Layout { size: 2 * WORD, ..self.pointer(0, Shape::Plain) },
+            Builtin::Executor => {
+                Layout { size: 2 * WORD, ..self.pointer(self.pointer_spare_bits(), Shape::Plain) }
+            }
             Builtin::NativeObject => self.reference(Objects::Native, Referent::Object),
             Builtin::UnknownObject | Builtin::BridgeObject => self.reference(Objects::Any, Referent::Object),
             Builtin::ImplicitActor => self.with_tables(self.reference(Objects::Any, Referent::Object), 1),
