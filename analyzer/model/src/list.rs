@@ -8,7 +8,7 @@ use crate::{Figure, ImageId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ListKind {
-    /// Single conformances. The filters `page:N`, `module:NAME` and `protocol:NAME` narrow it further;
+    /// Single conformances. The filters `id:ID`, `page:N`, `module:NAME` and `protocol:NAME` narrow it further;
     /// `page-size:BYTES` and `ordering:descriptors` or `ordering:slots` say how pages are counted.
     Conformances,
     /// Modules, by the conformances that they declare. A row's id is the module's name.

@@ -45,6 +45,7 @@ impl Listing for Conformances<'_> {
         match filter.split_once(':') {
             Some(("module", name)) => self.attribution.modules.name_of(index) == name,
             Some(("protocol", name)) => self.attribution.protocols.name_of(index) == name,
+            Some(("id", id)) => Address::parse(id) == Some(self.records.0[index].address),
             Some(("page", page)) => {
                 let (placement, size) = &self.pages;
                 page.parse::<u64>().is_ok_and(|page| {

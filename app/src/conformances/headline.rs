@@ -35,13 +35,14 @@ pub fn Headline(
             let saved = (before.saturating_sub(pages()) * 100 + before / 2) / before;
             (saved > 0 && is_reachable()).then(|| view! { <em>{format!("−{saved}%")}</em> })
         };
-        let standing = move || match own {
-            Ordering::Before => "in one scan",
-            _ if is_reachable() => "predicted",
-            Ordering::Slots if heatmap.read().verdict.reachable == Ordering::Descriptors => {
-                "predicted, LLD only"
+        let standing = move || match (own, &heatmap.read().verdict) {
+            (Ordering::Before, _) => "in one scan".into(),
+            _ if is_reachable() => "predicted".into(),
+            (_, verdict) if verdict.reachable == Ordering::Descriptors => "predicted, LLD only".into(),
+            (Ordering::Descriptors, verdict) => {
+                format!("in theory; LLD reaches {}", format::counted(verdict.reachable_pages, "page"))
             }
-            _ => "in theory only",
+            _ => "in theory".into(),
         };
         view! {
             <button
@@ -79,13 +80,13 @@ pub(super) fn CacheScale(heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
                 <span class="figure">{format::bytes(bytes)}</span>
             }
         };
-        let after = Some(verdict.reachable).filter(|reachable| *reachable != Ordering::Before);
+        let after = verdict.reachable_pages.saturating_mul(grid.figures.page_size);
         view! {
-            <section class="section">
+            <section class="card">
                 <h2>"One scan beside typical caches"</h2>
                 <div class="bars cache-scale">
                     {bar("As linked", before, Some(Ordering::Before))}
-                    {after.map(|after| bar("Ordered, predicted", scan_bytes(&grid.figures, after), Some(after)))}
+                    {bar("Ordered, predicted", after, Some(Ordering::Descriptors))}
                     {TYPICAL_CACHES.map(|(name, bytes)| bar(name, bytes, None)).into_iter().collect_view()}
                 </div>
                 <p class="note">"The caches are an iPhone 7’s. Newer processors have larger ones."</p>

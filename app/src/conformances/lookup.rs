@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use swiftscope_model::{
-    Heatmap, Lookup, LookupPhase, LookupQuery, LookupStep, Ordering, Request, Touch, format,
-};
+use swiftscope_model::{Heatmap, Lookup, LookupPhase, LookupQuery, Ordering, Request, Touch, format};
 
 use super::lookup_choice::{CastFields, use_cast};
 use super::state::{ORDERINGS, State, names};
@@ -56,7 +54,40 @@ fn Player(lookup: Arc<Lookup>, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
     let steps = lookup.steps.len();
     let step = router.select(move |route| route.step.min(steps.saturating_sub(1)));
     let on_step = Callback::new(move |step| router.replace(|route| route.step = step));
-    let conditions = lookup.conditions.join("`, `");
+    let conditions = (!lookup.conditions.is_empty()).then(|| {
+        let text = format!(
+            "This conformance is conditional. It holds only where `{}`.",
+            lookup.conditions.join("`, `")
+        );
+        view! { <p class="callout"><Prose text /></p> }
+    });
+    let found = lookup
+        .found
+        .as_ref()
+        .map(|link| view! { <a href=router.href(link)>"See the conformance that answers."</a> });
+    let told = lookup.clone();
+    let caption =
+        move || told.steps.get(step.get()).map(|step| view! { <Prose text=step.caption.clone() /> });
+    view! {
+        <LookupPicture lookup heatmap step />
+        <p class="lookup-caption" aria-live="polite">{caption}</p>
+        <Timeline steps step on_step />
+        {conditions}
+        <p class="note">
+            "A page lights up when the scan first reads it, and a ring marks a record that matches. dyld’s \
+             table and the cache are modelled. "
+            {found}
+        </p>
+    }
+}
+
+/// One step of a lookup: its phase, and the pages touched so far under two orderings.
+#[component]
+pub fn LookupPicture(
+    lookup: Arc<Lookup>,
+    heatmap: Memo<Arc<Heatmap>>,
+    #[prop(into)] step: Signal<usize>,
+) -> impl IntoView {
     let has_table = lookup.has_dyld_table;
     let lookup = StoredValue::new(lookup);
     let now = Memo::new(move |_| lookup.read_value().steps.get(step.get()).cloned());
@@ -64,7 +95,7 @@ fn Player(lookup: Arc<Lookup>, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
     let phase = move |(phase, label): (LookupPhase, &'static str)| {
         let is_absent = phase == LookupPhase::Dyld && !has_table;
         let state = move || match phase {
-            LookupPhase::Dyld if is_absent => "none here".into(),
+            LookupPhase::Dyld if is_absent => "not for this image".into(),
             LookupPhase::Cache => now.get().and_then(|now| now.cached).unwrap_or("empty".into()),
             LookupPhase::Scan => format::counted(scanned.get().into(), "record"),
             _ => String::new(),
@@ -77,16 +108,9 @@ fn Player(lookup: Arc<Lookup>, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
         reachable => reachable,
     });
     let lane = move |ordering| view! { <Lane lookup heatmap ordering scanned /> };
-    let caption = |LookupStep { caption, .. }| view! { <Prose text=caption /> };
     view! {
         <ol class="phases">{PHASES.map(phase).into_iter().collect_view()}</ol>
         <div class="race">{lane(Ordering::Before)}{move || lane(after.get())}</div>
-        <p class="lookup-caption" aria-live="polite">{move || now.get().map(caption)}</p>
-        <Timeline steps step on_step />
-        {(!conditions.is_empty()).then(|| view! {
-            <p class="callout"><Prose text=format!("This conformance is conditional. It holds only where `{conditions}`.") /></p>
-        })}
-        <p class="note">"Pages light up when the scan first reads them; a ring marks a record that matches. The tables and the cache are modelled."</p>
     }
 }
 
@@ -109,19 +133,21 @@ fn Lane(
         })
     };
     let (touched, ringed) = (so_far(touches), so_far(matches));
-    let highlight = Signal::derive(move || {
-        Some(Highlight { pages: touched.read().iter().map(|page| (*page, None)).collect() })
-    });
+    let highlight = Signal::derive(move || Some(Highlight::Pages(touched.read().iter().copied().collect())));
     let grid = Memo::new(move |_| Arc::new(heatmap.read().grid.clone()));
     let count = move || touched.read().len() as u64;
     let share = move || {
         format!("{:.1}%", count() as f64 * 100.0 / grid.read().figures.scan_pages.before.max(1) as f64)
     };
-    let is_predicted = ordering != Ordering::Before;
+    let standing = move || match (ordering, heatmap.read().verdict.reachable) {
+        (Ordering::Before, _) => "",
+        (_, Ordering::Before) => " in theory",
+        _ => " predicted",
+    };
     view! {
         <section class="lane" aria-label=names(&ORDERINGS, ordering).1>
             <header>
-                <h2>{names(&ORDERINGS, ordering).1}{is_predicted.then(|| view! { <small>" predicted"</small> })}</h2>
+                <h2>{names(&ORDERINGS, ordering).1}<small>{standing}</small></h2>
                 <p><strong>{move || format::count(count())}</strong>{move || if count() == 1 { " page touched" } else { " pages touched" }}</p>
             </header>
             <span class="meter"><i style:width=share></i></span>

@@ -3,15 +3,27 @@
 use leptos::prelude::*;
 use swiftscope_model::{ImageId, ListKind, ListPage, ListQuery, Request, Row, Selection};
 
-use super::state::{PROTOCOL, State, TYPE};
-use crate::route::use_router;
+use super::LOOKUP;
+use super::state::{BY_PROTOCOL, PROTOCOL, State, TYPE};
+use crate::route::{Route, use_router};
 use crate::session::use_session;
 
 const SUGGESTIONS: usize = 30;
 
-/// The type and the protocol of a row of [`ListKind::Conformances`].
-pub(super) fn names_of(row: &Row) -> Option<(String, String)> {
-    row.title.rsplit_once(": ").map(|(type_name, protocol)| (type_name.into(), protocol.into()))
+/// For a type that has no conformance to serve as the example.
+const ANY_PROTOCOL: &str = "Swift.Hashable";
+
+/// The type and the protocol in the title of a row of [`ListKind::Conformances`].
+fn names_in(title: &str) -> Option<(String, String)> {
+    title.rsplit_once(": ").map(|(type_name, protocol)| (type_name.into(), protocol.into()))
+}
+
+/// Opens the lookup of the conformance with that title.
+pub(super) fn watch(route: &mut Route, title: &str) {
+    let (type_name, protocol) = names_in(title).unzip();
+    route.set_option(TYPE, type_name);
+    route.set_option(PROTOCOL, protocol);
+    (route.scene, route.step) = (Some(LOOKUP.into()), 0);
 }
 
 /// The type and the protocol that the route names. What it leaves out comes from a real conformance.
@@ -22,7 +34,10 @@ pub(super) fn use_cast(state: State) -> Memo<Option<(String, String)>> {
         let selection = match (type_name.get(), protocol.get()) {
             (Some(_), Some(_)) => return None,
             (None, None) => Selection { search: String::new(), ..state.lit.get() },
-            (Some(search), None) | (None, Some(search)) => Selection { search, ..Selection::default() },
+            (Some(search), None) => Selection { search, ..Selection::default() },
+            (None, Some(name)) => {
+                Selection { filters: vec![format!("{BY_PROTOCOL}{name}")], ..Selection::default() }
+            }
         };
         Some(Request::List(ListQuery {
             image: state.image,
@@ -33,9 +48,13 @@ pub(super) fn use_cast(state: State) -> Memo<Option<(String, String)>> {
         }))
     });
     Memo::new(move |_| {
-        let (any_type, any_protocol) =
-            example.value.get().and_then(|page| names_of(page.rows.first()?)).unzip();
-        type_name.get().or(any_type).zip(protocol.get().or(any_protocol))
+        type_name.get().zip(protocol.get()).or_else(|| {
+            let (any_type, any_protocol) =
+                example.value.get()?.rows.first().and_then(|row| names_in(&row.title)).unzip();
+            // Given no type, the analyzer picks one.
+            let type_name = type_name.get().or(any_type).unwrap_or_default();
+            Some((type_name, protocol.get().or(any_protocol).unwrap_or(ANY_PROTOCOL.into())))
+        })
     })
 }
 

@@ -57,7 +57,7 @@ pub fn Conformances(image: ImageId) -> impl IntoView {
     };
     view! {
         <div class="split picture-first">
-            <side_list::SideList state />
+            <side_list::SideList state page_size=Memo::new(move |_| heatmap.read().grid.figures.page_size) />
             <article class="pane conformances" aria-label="Heatmap" tabindex="0">
                 <header class="pane-head">
                     <div class="heading"><h1>{title}</h1><p>{subtitle}</p></div>

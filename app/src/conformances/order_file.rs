@@ -12,7 +12,7 @@ use wasm_bindgen_futures::JsFuture;
 use crate::browser;
 use crate::explorer::Facts;
 use crate::route::use_router;
-use crate::session::{Dropped, use_session};
+use crate::session::{Dropped, Status, Work, use_session};
 use crate::shell::FileButton;
 use crate::ui::{CopyButton, Icon, Name, Notices, Prose, Segmented, WorkStatus};
 
@@ -48,6 +48,10 @@ pub(super) fn OrderFilePanel(image: ImageId, heatmap: Memo<Arc<Heatmap>>) -> imp
     let choices = vec![Choice::new(APPLE, "Apple’s linker"), Choice::new(LLD, "LLD")];
     let chosen = Signal::derive(move || linker.get().to_owned());
     let choose = move |key| router.go(|route| route.set_option(LINKER, Some(key)));
+    let refusal = Memo::new(move |_| match file.work.status.get() {
+        Status::Failed(reason) => Some(reason),
+        _ => None,
+    });
     let is_busy = Signal::derive(move || file.work.is_working());
     view! {
         <p class="lede">
@@ -58,8 +62,27 @@ pub(super) fn OrderFilePanel(image: ImageId, heatmap: Memo<Arc<Heatmap>>) -> imp
             <Segmented label="Linker" choices chosen on_choose=choose />
             <Merge own />
         </div>
-        <WorkStatus work=file.work />
+        {move || match refusal.get() {
+            Some(reason) => view! { <NoFile reason work=file.work /> }.into_any(),
+            None => view! { <WorkStatus work=file.work /> }.into_any(),
+        }}
         {move || file.value.get().map(|file| view! { <Generated file before=before() is_busy /> })}
+    }
+}
+
+/// Nearly always the cause is that the image's names are stripped.
+#[component]
+fn NoFile(reason: String, work: Work) -> impl IntoView {
+    view! {
+        <section class="card">
+            <h2>"No order file yet"</h2>
+            <p class="sentence"><Prose text=reason /></p>
+            <div class="order-controls">
+                <FileButton label="Choose a dSYM folder…" class="primary" folder=true />
+                <FileButton label="Choose a link map or build…" />
+                <button class="link" on:click=move |_| work.retry()>"Try again"</button>
+            </div>
+        </section>
     }
 }
 
@@ -103,17 +126,6 @@ async fn read_text(blob: &web_sys::Blob) -> Result<String, String> {
 #[component]
 fn Generated(file: Arc<OrderFile>, before: u64, is_busy: Signal<bool>) -> impl IntoView {
     let notes = file.notes.iter().cloned().map(|text| view! { <li><Prose text /></li> }).collect_view();
-    if file.named == 0 {
-        return view! {
-            <section class="card">
-                <h2>"This image’s names are stripped"</h2>
-                <ul>{notes}</ul>
-                <FileButton label="Choose a dSYM folder…" class="primary" folder=true />
-                <FileButton label="Choose a link map or build…" />
-            </section>
-        }
-        .into_any();
-    }
     let mut facts = vec![
         Fact::new("Pages in a scan now", Figure::count(before, Known::Read)),
         Fact::new("With this file", Figure::count(file.predicted_scan_pages, Known::Modelled)),
@@ -147,5 +159,4 @@ fn Generated(file: Arc<OrderFile>, before: u64, is_busy: Signal<bool>) -> impl I
             {settings.into_iter().map(setting).collect_view()}
         </section>
     }
-    .into_any()
 }

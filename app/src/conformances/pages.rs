@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use swiftscope_model::{
-    Choice, Detail, Heatmap, Item, ListKind, LitPage, Ordering, Request, Selection, format,
+    Choice, Detail, Heatmap, ImageId, Item, ListKind, LitPage, Ordering, Request, Selection, format,
 };
 
-use super::headline::{CacheScale, Headline};
+use super::headline::Headline;
+use super::lookup_choice::watch;
 use super::state::*;
 use super::verdict::VerdictCard;
 use crate::explorer::{Facts, Heading, Sections};
@@ -27,9 +28,18 @@ pub(super) fn Pages(state: State, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView 
         Some(Request::Lit(state.pages.get(), state.ordering.get(), selection))
     });
     let highlight = Memo::new(move |_| {
-        Some(Highlight { pages: lit.value.get()?.iter().map(|lit| (lit.page, Some(lit.count))).collect() })
+        Some(Highlight::Descriptors(lit.value.get()?.iter().map(|lit| (lit.page, lit.count)).collect()))
     });
-    let ringed = Signal::derive(move || Vec::from_iter(state.page.get()));
+    let id =
+        router.select(move |route| route.item.clone().filter(|_| state.list.get() == ListKind::Conformances));
+    let own_page = session.ask::<Vec<LitPage>>(move || {
+        let selection = Selection { filters: vec![format!("id:{}", id.get()?)], ..Selection::default() };
+        Some(Request::Lit(state.pages.get(), state.ordering.get(), selection))
+    });
+    let ringed = Signal::derive(move || {
+        let own_page = own_page.value.get().and_then(|lit| Some(lit.first()?.page));
+        state.page.get().into_iter().chain(own_page).collect::<Vec<_>>()
+    });
     let choose_ordering = move |ordering| {
         router.go(|route| route.set_option(ORDERING, Some(names(&ORDERINGS, ordering).0.into())));
     };
@@ -52,8 +62,7 @@ pub(super) fn Pages(state: State, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView 
         <WorkStatus work=lit.work />
         <Tools state heatmap export as_table />
         {move || as_table.get().then(|| view! { <PageTable grid=grid.get() /> })}
-        <OneConformance state />
-        <CacheScale heatmap />
+        <OneConformance image=state.image id />
         <VerdictCard heatmap />
     }
 }
@@ -105,15 +114,22 @@ fn Tools(
 
 /// The conformance that is selected in the list, if one is.
 #[component]
-fn OneConformance(state: State) -> impl IntoView {
-    let id = use_router()
-        .select(move |route| route.item.clone().filter(|_| state.list.get() == ListKind::Conformances));
-    let detail = use_session().ask::<Detail>(move || {
-        Some(Request::Detail(Item { image: state.image, kind: ListKind::Conformances, id: id.get()? }))
-    });
-    let card = |detail: Arc<Detail>| {
+fn OneConformance(image: ImageId, id: Memo<Option<String>>) -> impl IntoView {
+    let router = use_router();
+    let kind = ListKind::Conformances;
+    let detail =
+        use_session().ask::<Detail>(move || Some(Request::Detail(Item { image, kind, id: id.get()? })));
+    let card = move |detail: Arc<Detail>| {
         let (facts, sections) = (detail.facts.clone(), detail.sections.clone());
-        view! { <section class="card one-conformance"><Heading detail /><Facts facts /><Sections sections /></section> }
+        let title = detail.full_name.clone().unwrap_or_default();
+        let open_lookup = move |_| router.go(|route| watch(route, &title));
+        view! {
+            <section class="card one-conformance">
+                <header class="detail-head"><Heading detail /><Facts facts /></header>
+                <Sections sections />
+                <button class="button" on:click=open_lookup>"Watch the runtime look it up"</button>
+            </section>
+        }
     };
     view! {
         <WorkStatus work=detail.work />

@@ -4,14 +4,14 @@ use leptos::prelude::*;
 use swiftscope_model::{Choice, Link, ListKind, Selection};
 
 use super::LOOKUP;
-use super::lookup_choice::names_of;
+use super::lookup_choice::watch;
 use super::state::*;
 use crate::list::{Chosen, List, ListFooter, ModulesMenu, Rows};
 use crate::route::{Route, use_router};
 use crate::ui::{Icon, Name, Segmented};
 
 #[component]
-pub(super) fn SideList(state: State) -> impl IntoView {
+pub(super) fn SideList(state: State, page_size: Memo<u64>) -> impl IntoView {
     let router = use_router();
     let choices = LISTS.map(|(_, key, label)| Choice::new(key, label)).to_vec();
     let chosen = Signal::derive(move || names(&LISTS, state.list.get()).0.to_owned());
@@ -25,7 +25,7 @@ pub(super) fn SideList(state: State) -> impl IntoView {
         <section class="list" aria-label="Conformances">
             <Segmented label="List" choices chosen on_choose=open />
             <div class="list-controls">
-                <Narrowings />
+                <Narrowings page_size />
                 <ModulesMenu image=state.image />
             </div>
             {move || view! { <OneList state kind=state.list.get() /> }}
@@ -35,12 +35,14 @@ pub(super) fn SideList(state: State) -> impl IntoView {
 
 /// The page, module and protocol that were chosen, each of which a click takes away.
 #[component]
-fn Narrowings() -> impl IntoView {
+fn Narrowings(page_size: Memo<u64>) -> impl IntoView {
     let router = use_router();
     let filters = router.select(|route| route.filters.clone());
     let chip = move |filter: String| {
         let text = match filter.split_once(':') {
-            Some((_, number)) if filter.starts_with(BY_PAGE) => format!("Page {number}"),
+            Some((_, number)) if filter.starts_with(BY_PAGE) => {
+                format!("Page {:#x}", page_size.get().saturating_mul(number.parse().unwrap_or(0)))
+            }
             Some((_, name)) => name.to_owned(),
             None => filter.clone(),
         };
@@ -93,8 +95,13 @@ fn OneList(state: State, kind: ListKind) -> impl IntoView {
                 }
                 None => route.item = id.map(String::from),
             }
-            if route.scene.as_deref() == Some(LOOKUP) {
-                ask_about(route, kind, &row);
+            match (kind, route.scene.as_deref()) {
+                (ListKind::Conformances, Some(LOOKUP)) => watch(route, &row.title),
+                (ListKind::ConformanceProtocols, Some(LOOKUP)) => {
+                    route.set_option(PROTOCOL, Some(row.id.clone()));
+                    route.step = 0;
+                }
+                _ => {}
             }
         };
         if by_key { router.replace(select) } else { router.go(select) }
@@ -103,17 +110,4 @@ fn OneList(state: State, kind: ListKind) -> impl IntoView {
         <Rows list selected on_choose=choose />
         <ListFooter list />
     }
-}
-
-/// Makes the lookup one for this conformance, or for this protocol.
-fn ask_about(route: &mut Route, kind: ListKind, row: &swiftscope_model::Row) {
-    match (kind, names_of(row)) {
-        (ListKind::Conformances, Some((type_name, protocol))) => {
-            route.set_option(TYPE, Some(type_name));
-            route.set_option(PROTOCOL, Some(protocol));
-        }
-        (ListKind::ConformanceProtocols, _) => route.set_option(PROTOCOL, Some(row.id.clone())),
-        _ => return,
-    }
-    route.step = 0;
 }

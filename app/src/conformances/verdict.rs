@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use swiftscope_model::{Choice, Heatmap, Scenario};
 
 use super::ORDER_FILE;
+use super::headline::CacheScale;
 use super::state::SCENARIO;
 use crate::route::{Route, use_router};
 use crate::ui::{Icon, Picker, Prose};
@@ -44,11 +45,9 @@ pub(super) fn VerdictCard(heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
         use_router().select(|route| Route { scene: Some(ORDER_FILE.into()), ..route.clone() }.href());
     let verdict = move || {
         let verdict = heatmap.read().verdict.clone();
-        let limit = |text| view! { <li><Prose text /></li> };
         view! {
             <h2>{if verdict.worthwhile { "Worth ordering" } else { "Little to gain" }}</h2>
             <p><Prose text=verdict.summary /></p>
-            <ul class="note">{verdict.limits.into_iter().map(limit).collect_view()}</ul>
             <a class="button" class:primary=verdict.worthwhile href=order_file>"Get the order file"</a>
         }
     };
@@ -61,9 +60,11 @@ pub(super) fn VerdictCard(heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
         };
         view! { <p><b>{answer}</b><Prose text=explanation /></p> }
     };
+    let limit = |text| view! { <li><Prose text /></li> };
     view! {
         <div class="cards">
             <section class="card">{verdict}</section>
+            <CacheScale heatmap />
             <section class="card">
                 <h2>"Do your users pay?"</h2>
                 <ScenarioPicker heatmap scenario />
@@ -75,6 +76,10 @@ pub(super) fn VerdictCard(heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
                          later it overstates the scan."
                     </span>
                 </p>
+            </section>
+            <section class="card">
+                <h2>"How far to trust it"</h2>
+                <ul class="limits">{move || heatmap.get().verdict.limits.iter().cloned().map(limit).collect_view()}</ul>
             </section>
         </div>
     }

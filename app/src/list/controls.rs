@@ -49,9 +49,13 @@ pub fn Ranking(list: List) -> impl IntoView {
 /// How many rows there are, what to know about them, and their export.
 #[component]
 pub fn ListFooter(list: List) -> impl IntoView {
-    let tally = list.read(move |page| match format::count(page.total as u64) {
-        total if page.matched == page.total => format!("{total} {}", noun(list.kind)),
-        total => format!("{} of {total} {}", format::count(page.matched as u64), noun(list.kind)),
+    let tally = list.read(move |page| {
+        let total = format::counted(page.total as u64, noun(list.kind).trim_end_matches('s'));
+        if page.matched == page.total {
+            total
+        } else {
+            format!("{} of {total}", format::count(page.matched as u64))
+        }
     });
     let notes = list.read(|page| page.notes.clone());
     let note = |text: String| view! { <p class="note"><Prose text /></p> };

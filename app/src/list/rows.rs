@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::{ev, html};
-use swiftscope_model::{ListPage, Row};
+use swiftscope_model::{ListKind, ListPage, Row};
 
 use super::{List, OwnModules, noun};
 use crate::browser::use_size;
@@ -85,7 +85,7 @@ pub fn Rows(
     let rows = list.read(|page| page.matched);
     let viewport = Viewport { node, size: use_size(node), scrolled: RwSignal::new(0.0), rows };
     let visible = Memo::new(move |_| viewport.visible());
-    Effect::watch(move || list.selection.get(), move |_, _, _| viewport.scroll_to(0.0), false);
+    Effect::watch(move || list.selection.get(), move |_, _, _| untrack(|| viewport.scroll_to(0.0)), false);
     Effect::new(move || list.hold(visible.get().start));
 
     // The rank of the selected row, which is remembered when it scrolls out of the window.
@@ -196,14 +196,21 @@ fn Line(
             style:top=move || format!("{:.0}px", top.get())
             on:click=choose
         >
-            {move || held.get().map(|(row, column, largest)| content(row, column, largest))}
+            {move || held.get().map(|(row, column, largest)| content(list.kind, row, column, largest))}
         </div>
     }
 }
 
-fn content(Row { title, module, tags, figures, .. }: Row, column: usize, largest: u64) -> impl IntoView {
-    let about =
-        module.into_iter().filter(|module| *module != title).chain(tags).collect::<Vec<_>>().join(" · ");
+fn content(kind: ListKind, row: Row, column: usize, largest: u64) -> impl IntoView {
+    let Row { title, module, tags, figures, .. } = row;
+    // `Module.Type: Module.Protocol` is too long for one line, and the module has a place of its own.
+    let unqualified = |name: &str| name.split_once('.').map_or(name, |(_, rest)| rest).to_owned();
+    let (title, protocol) = match title.rsplit_once(": ").filter(|_| kind == ListKind::Conformances) {
+        Some((type_name, protocol)) => (unqualified(type_name), Some(unqualified(protocol))),
+        None => (title, None),
+    };
+    let module = module.filter(|module| *module != title);
+    let about = protocol.into_iter().chain(module).chain(tags).collect::<Vec<_>>().join(" · ");
     let figure = figures.into_iter().nth(column).map(|figure| {
         let share = figure.value.unwrap_or(0) as f64 / largest.max(1) as f64;
         view! {

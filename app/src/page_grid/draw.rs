@@ -58,10 +58,12 @@ impl Drawing<'_> {
     }
 
     fn page(&self, kind: BandKind, number: u64, before: u32, count: f64) -> Page {
-        let (count, is_faded) = match self.highlight.map(|highlight| highlight.pages.get(&number)) {
-            Some(Some(Some(lit))) if kind == BandKind::Descriptors => (f64::from(*lit), false),
-            None | Some(Some(None)) => (count, false),
-            Some(_) => (count, true),
+        let (count, is_faded) = match self.highlight {
+            Some(Highlight::Pages(pages)) => (count, !pages.contains(&number)),
+            Some(Highlight::Descriptors(lit)) if kind == BandKind::Descriptors => {
+                lit.get(&number).map_or((count, true), |lit| (f64::from(*lit), false))
+            }
+            _ => (count, false),
         };
         Page { number, before: before.into(), count: count.round(), is_faded }
     }
@@ -70,7 +72,8 @@ impl Drawing<'_> {
         if page.count < 1.0 {
             return self.palette.empty;
         }
-        let level = page.count / f64::from(self.layout.peak(kind));
+        // Most pages hold far less than the fullest, so the low end gets more of the ramp.
+        let level = (page.count / f64::from(self.layout.peak(kind))).powf(0.7);
         match page.is_faded {
             true => self.palette.empty.mix(self.palette.ink_soft, 0.12),
             false => self.palette.heat(kind, level),
@@ -82,19 +85,22 @@ impl Drawing<'_> {
     }
 
     fn title(&self, area: Rect, title: &str, aside: String, shapes: &mut Vec<Shape>) {
-        let y = area.y - HEADING_GAP;
         let style = Type { size: 12.5, weight: 600, anchor: Anchor::Start, colour: self.palette.ink };
-        shapes.push(Shape::Text { x: area.x, y, text: title.into(), style });
-        // Roughly the width of the title, which SVG could not measure.
-        let used = title.len() as f64 * 6.6 + 10.0;
-        let text = format::shorten(&aside, ((area.width - used) / 5.9) as usize).into_owned();
-        shapes.push(Shape::Text { x: area.x + used, y, text, style: self.small(Anchor::Start) });
+        let room = ((area.width / 6.0) as usize).saturating_sub(title.len());
+        let aside = (format::shorten(&aside, room).into_owned(), self.small(Anchor::Start));
+        shapes.push(Shape::Heading {
+            x: area.x,
+            y: area.y - HEADING_GAP,
+            runs: [(title.into(), style), aside],
+        });
     }
 
     fn heading(&self, band: &Band, cells: &Cells, pages: &[Page], shapes: &mut Vec<Shape>) {
-        let used = pages.iter().filter(|page| page.count >= 1.0 && !page.is_faded).count();
+        let held = pages.iter().filter(|page| page.count >= 1.0);
+        let (all, lit) = (held.clone().count() as u64, held.filter(|page| !page.is_faded).count() as u64);
+        let part = if lit < all { format!("{} of ", format::count(lit)) } else { String::new() };
         let section = band.section.rsplit(',').next().unwrap_or_default();
-        let aside = format!("{} · {section}", format::counted(used as u64, "page"));
+        let aside = format!("{part}{} · {section}", format::counted(all, "page"));
         self.title(cells.area, contents(band.kind), aside, shapes);
     }
 
@@ -145,7 +151,7 @@ impl Drawing<'_> {
             1 => format!("in address order, up to {}", format::count(peak.into())),
             _ => format!("the fullest of each {per_bar}, up to {}", format::count(peak.into())),
         };
-        self.title(area, "Descriptors per page", aside, shapes);
+        self.title(Rect { width: self.layout.width, ..area }, "Descriptors per page", aside, shapes);
         let stride = area.width / pages.len().div_ceil(per_bar).max(1) as f64;
         let gap = if stride < 3.0 { 0.0 } else { (stride / 7.0).clamp(1.0, 6.0) };
         let bottom = area.y + area.height;
@@ -197,10 +203,12 @@ impl Drawing<'_> {
         let text = format::counted(self.layout.peak(BandKind::Descriptors).into(), "descriptor");
         shapes.push(Shape::Text { x: left + 15.0 + f64::from(SWATCHES) * 11.0, y, text, style });
         let size = format::bytes(self.grid.figures.page_size);
-        let text = if self.layout.width < 420.0 {
-            format!("{size} a cell")
-        } else {
-            format!("Each cell is a page of {size}")
+        let text = match self.layout.width {
+            ..420.0 => format!("{size} a cell"),
+            680.0.. if self.layout.shares_pages() => {
+                format!("Each cell is a page of {size}; one that two sections share counts once")
+            }
+            _ => format!("Each cell is a page of {size}"),
         };
         shapes.push(Shape::Text { x: self.layout.width - left, y, text, style: self.small(Anchor::End) });
     }

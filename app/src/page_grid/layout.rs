@@ -8,7 +8,8 @@ use super::picture::Rect;
 
 /// Room around the cells for a ring.
 const MARGIN: f64 = 3.0;
-pub const HEADING: f64 = 24.0;
+const LARGEST_PITCH: u8 = 60;
+const HEADING: f64 = 24.0;
 const BAND_GAP: f64 = 14.0;
 const COLUMN_GAP: f64 = 28.0;
 /// Below this width, records and slots go under the descriptors.
@@ -55,7 +56,7 @@ impl Layout {
         let left_width = |split: &f64| {
             if *split < 1.0 { (inner * split).min(inner - NARROWEST_COLUMN - COLUMN_GAP) } else { inner }
         };
-        let sizes = (3..=60)
+        let sizes = (3..=LARGEST_PITCH)
             .rev()
             .flat_map(|pitch| splits.iter().map(move |split| (f64::from(pitch), left_width(split))));
         let fits = |&(pitch, left): &(f64, f64)| {
@@ -67,7 +68,14 @@ impl Layout {
         let chart = has_chart.then(|| {
             let y = bottom + BAND_GAP + HEADING;
             bottom = y + CHART_HEIGHT;
-            Rect { x: MARGIN, y, width: inner, height: CHART_HEIGHT }
+            let pages: usize =
+                bands.iter().filter(|it| it.kind == BandKind::Descriptors).map(|it| it.pages).sum();
+            Rect {
+                x: MARGIN,
+                y,
+                width: inner.min(pages.max(1) as f64 * f64::from(LARGEST_PITCH)),
+                height: CHART_HEIGHT,
+            }
         });
         let mut peaks = [1; 3];
         for band in all().flat_map(|grid| &grid.bands) {
@@ -90,6 +98,12 @@ impl Layout {
             width: side,
             height: side,
         }
+    }
+
+    /// Whether some page is drawn twice, because one section ends on it and another begins.
+    pub fn shares_pages(&self) -> bool {
+        let overlap = |a: &Cells, b: &Cells| a.first_page < b.numbers().end && b.first_page < a.numbers().end;
+        self.bands.iter().enumerate().any(|(index, a)| self.bands[..index].iter().any(|b| overlap(a, b)))
     }
 
     /// The page numbers that the bar chart shows, from the left.

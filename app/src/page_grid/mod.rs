@@ -7,7 +7,7 @@ mod palette;
 mod picture;
 mod table;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use draw::Drawing;
@@ -23,10 +23,12 @@ use crate::browser::use_width;
 use crate::shell::use_theme;
 
 /// The pages to show in colour, while the others fade.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Highlight {
-    /// By page number, each with the number of descriptors to show in place of its own, if any.
-    pub pages: BTreeMap<u64, Option<u32>>,
+#[derive(Clone, Debug, PartialEq)]
+pub enum Highlight {
+    /// The pages with these numbers, in any band.
+    Pages(BTreeSet<u64>),
+    /// Some descriptors: how many start on each page, by its number. Other bands stay as they are.
+    Descriptors(BTreeMap<u64, u32>),
 }
 
 /// Lets the owner of a [`PageGrid`] save what it shows.

@@ -69,7 +69,7 @@ impl Palette {
             ink: token("--ink"),
             ink_soft: token("--ink-soft"),
             descriptors: ["--heat-low", "--heat-middle", "--heat-high"].map(token),
-            pointers: [pale.mix(strong, 0.22), strong, token("--linkage-ink")],
+            pointers: [pale.mix(strong, 0.45), strong, token("--linkage-ink")],
         }
     }
 

@@ -10,6 +10,7 @@ use super::palette::Colour;
 use crate::browser;
 
 const FONT: &str = "-apple-system, BlinkMacSystemFont, Inter, system-ui, 'Segoe UI', sans-serif";
+const RUN_GAP: f64 = 8.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rect {
@@ -64,13 +65,20 @@ pub enum Shape {
         text: String,
         style: Type,
     },
+    /// Two runs of words on one baseline.
+    Heading {
+        x: f64,
+        y: f64,
+        runs: [(String, Type); 2],
+    },
 }
 
 impl Shape {
     pub fn shift(&mut self, right: f64, down: f64) {
         let (Self::Fill { rect: Rect { x, y, .. }, .. }
         | Self::Ring { rect: Rect { x, y, .. }, .. }
-        | Self::Text { x, y, .. }) = self;
+        | Self::Text { x, y, .. }
+        | Self::Heading { x, y, .. }) = self;
         *x += right;
         *y += down;
     }
@@ -121,9 +129,15 @@ impl Picture {
                 }
                 Shape::Text { x, y, text, style } => {
                     fill_with(style.colour);
-                    context.set_font(&format!("{} {}px {FONT}", style.weight, style.size));
-                    context.set_text_align(["start", "center", "end"][style.anchor as usize]);
-                    let _ = context.fill_text(text, *x, *y);
+                    write(&context, text, style, *x, *y);
+                }
+                Shape::Heading { x, y, runs } => {
+                    let mut x = *x;
+                    for (text, style) in runs {
+                        fill_with(style.colour);
+                        write(&context, text, style, x, *y);
+                        x += context.measure_text(text).map_or(0.0, |size| size.width()) + RUN_GAP;
+                    }
                 }
             }
         }
@@ -149,12 +163,18 @@ impl Picture {
                         outline(rect, radius)
                     )
                 }
-                Shape::Text { x, y, text, style: Type { size, weight, anchor, colour } } => writeln!(
-                    svg,
-                    r#"<text x="{x:.2}" y="{y:.2}" font-size="{size}" font-weight="{weight}" text-anchor="{}" fill="{colour}">{}</text>"#,
-                    ["start", "middle", "end"][*anchor as usize],
-                    html_escape::encode_text(&text.replace(char::is_control, " ")),
-                ),
+                Shape::Text { x, y, text, style } => {
+                    let anchor = ["start", "middle", "end"][style.anchor as usize];
+                    writeln!(
+                        svg,
+                        r#"<text x="{x:.2}" y="{y:.2}" text-anchor="{anchor}">{}</text>"#,
+                        span(text, style, 0.0)
+                    )
+                }
+                Shape::Heading { x, y, runs: [first, second] } => {
+                    let runs = span(&first.0, &first.1, 0.0) + &span(&second.0, &second.1, RUN_GAP);
+                    writeln!(svg, r#"<text x="{x:.2}" y="{y:.2}">{runs}</text>"#)
+                }
             };
         }
         svg + "</svg>\n"
@@ -177,4 +197,17 @@ impl Picture {
 fn trace(context: &CanvasRenderingContext2d, rect: &Rect, radius: f64) {
     context.begin_path();
     let _ = context.round_rect_with_f64(rect.x, rect.y, rect.width, rect.height, radius);
+}
+
+fn write(context: &CanvasRenderingContext2d, text: &str, style: &Type, x: f64, y: f64) {
+    context.set_font(&format!("{} {}px {FONT}", style.weight, style.size));
+    context.set_text_align(["start", "center", "end"][style.anchor as usize]);
+    let _ = context.fill_text(text, x, y);
+}
+
+fn span(text: &str, Type { size, weight, colour, .. }: &Type, gap: f64) -> String {
+    // XML has no way to write most control characters.
+    let text = text.replace(char::is_control, " ");
+    let style = format!(r#"font-size="{size}" font-weight="{weight}" fill="{colour}""#);
+    format!(r#"<tspan dx="{gap}" {style}>{}</tspan>"#, html_escape::encode_text(&text))
 }

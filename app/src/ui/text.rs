@@ -16,12 +16,21 @@ pub fn Prose(#[prop(into)] text: String) -> impl IntoView {
 /// A name on one line, which loses its middle if it has no room: both ends of a Swift name matter.
 #[component]
 pub fn Name(#[prop(into)] text: String) -> impl IntoView {
-    const TAIL: usize = 14;
     let text = swiftscope_model::format::shorten(&text, 400).into_owned();
-    let split = text.char_indices().rev().nth(TAIL - 1).map_or(0, |(index, _)| index);
-    let (head, tail) = text.split_at(if split < TAIL / 2 { text.len() } else { split });
+    let (head, tail) = text.split_at(tail_start(&text));
     let (head, tail) = (head.to_owned(), tail.to_owned());
     view! { <span class="name" title=text><span>{head}</span><span>{tail}</span></span> }
+}
+
+/// Where the part that is never cut begins: at the start of a word, if one is near the end.
+fn tail_start(text: &str) -> usize {
+    const TAIL: std::ops::Range<usize> = 5..15;
+    if text.len() < TAIL.end + TAIL.start {
+        return text.len();
+    }
+    let near_end = || text.char_indices().rev().take(TAIL.end).skip(TAIL.start);
+    let word = near_end().filter(|(_, letter)| letter.is_uppercase() || "(.".contains(*letter)).last();
+    word.or(near_end().last()).map_or(text.len(), |(index, _)| index)
 }
 
 /// A figure, drawn by how it is known.
