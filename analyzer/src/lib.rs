@@ -16,6 +16,8 @@ pub mod objc;
 
 pub mod input;
 
+pub mod code;
+
 pub mod binary;
 
 pub mod analysis;

@@ -1,0 +1,220 @@
+//! The type behind a value: direct metadata, an import, an accessor's result, or a mangled name's.
+//!
+//! Stripping removes the names of accessors and helpers, so they are known by their records and their calls.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use swiftscope_demangle::{Node, NominalKind, Role, Style, Symbol, Tree, Type};
+
+use crate::Subject;
+use crate::code::{Call, Callee, Decoder, Origin, Trace, Value};
+use crate::image::{Address, Pointer};
+use crate::objc;
+use crate::swift::context::{self, Context, ContextKind};
+use crate::swift::mangled;
+use crate::swift::type_descriptor::TypeDescriptor;
+
+/// How many calls are looked through on the way to a type.
+const MOST_CALLS: u8 = 6;
+/// An accessor is a few instructions long.
+const LARGEST_ACCESSOR: u64 = 256;
+const MOST_OBJC_PROTOCOLS: u64 = 16;
+
+/// What a cast casts to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    /// With modules, such as `Swift.Array<Shop.Item>`.
+    pub name: String,
+    /// As source would write it, such as `[Item]`.
+    pub title: String,
+    /// The Swift protocols in it, whose conformances the cast looks up.
+    pub protocols: Vec<String>,
+}
+
+impl Target {
+    fn of(node: Node<'_>) -> Self {
+        let mut protocols = Vec::new();
+        collect_protocols(node, &mut protocols);
+        protocols.retain(|name| !name.starts_with("__C.") && name != "Swift.Sendable");
+        Self { name: node.print(Style::Stable), title: node.print(Style::Simplified), protocols }
+    }
+
+    fn named(name: String) -> Self {
+        Self { title: context::without_module(&name).into(), name, protocols: Vec::new() }
+    }
+
+    /// The subject of a symbol for metadata, an accessor, a protocol descriptor or an Objective-C class.
+    fn of_symbol(symbol: &str) -> Option<Self> {
+        if symbol.starts_with("OBJC_CLASS_$_") {
+            return Some(Self::named(context::imported_name(symbol)));
+        }
+        match Tree::symbol(symbol).ok()?.root().as_symbol() {
+            Symbol::Derived { role: Role::Metadata | Role::MetadataAccessor | Role::ProtocolDescriptor, subject } => {
+                Some(Self::of(subject))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A cast to an optional or a collection casts what is in it.
+fn collect_protocols(node: Node<'_>, protocols: &mut Vec<String>) {
+    const CONTAINERS: [&str; 4] = ["Swift.Optional", "Swift.Array", "Swift.Set", "Swift.Dictionary"];
+    let inner = match node.as_type() {
+        Type::Nominal(nominal) if nominal.kind == NominalKind::Protocol => return protocols.push(nominal.name),
+        Type::Nominal(nominal) if CONTAINERS.contains(&nominal.name.as_str()) => nominal.arguments.last().copied().into_iter().collect(),
+        Type::Existential(existential) => existential.protocols,
+        Type::ExistentialMetatype { instance, .. } => vec![instance],
+        _ => Vec::new(),
+    };
+    inner.into_iter().for_each(|node| collect_protocols(node, protocols));
+}
+
+/// Names the targets of one image's casts.
+pub struct Targets<'s> {
+    subject: Subject<'s>,
+    /// The type descriptor of each metadata accessor.
+    accessors: OnceCell<FxHashMap<Address, Address>>,
+}
+
+impl<'s> Targets<'s> {
+    /// Reads nothing yet.
+    pub fn new(subject: Subject<'s>) -> Self {
+        Self { subject, accessors: OnceCell::new() }
+    }
+
+    /// The target of a call to the runtime's function `name`, which gets it as `value`.
+    pub(super) fn of<'a>(
+        &self,
+        name: &str,
+        value: Value,
+        call: &Call<'a>,
+        trace: &Trace<'a>,
+        decoder: &mut Decoder<'a>,
+    ) -> Option<Rc<Target>> {
+        let target = if name.contains("ObjCProtocol") {
+            self.objc_protocols(value, call, trace, decoder)
+        } else if name.contains("conformsToProtocol") {
+            self.protocol(decoder.pointer(value, trace)?)
+        } else {
+            self.type_of(value, trace, decoder, MOST_CALLS)
+        };
+        target.map(Rc::new)
+    }
+
+    fn protocol(&self, descriptor: Pointer<'_>) -> Option<Target> {
+        let image = self.subject.image;
+        if let Some(address) = descriptor.local() {
+            Context::read(image, address).ok().filter(|context| context.kind == ContextKind::Protocol)?;
+        }
+        let name = context::name_of(image, descriptor).ok()??;
+        Some(Target { protocols: vec![name.clone()], ..Target::named(name) })
+    }
+
+    /// The protocols are in an array on the stack, whose length is the argument before.
+    fn objc_protocols(&self, array: Value, call: &Call<'_>, trace: &Trace<'_>, decoder: &Decoder<'_>) -> Option<Target> {
+        let image = self.subject.image;
+        let count = call.arguments[1].number().filter(|count| (1..=MOST_OBJC_PROTOCOLS).contains(count))?;
+        let name = |index: u64| {
+            let before = trace.stores().take_while(|store| store.line < call.line);
+            let store = before.filter(|store| store.to.is(array.plus(8 * index as i64))).last()?;
+            let protocol = decoder.pointer(store.value, trace)?.local()?;
+            Some(context::objc_class_name(image.text(image.pointer(protocol + 8).ok()?.local()?).ok()?))
+        };
+        let names: Vec<_> = (0..count).map(name).collect::<Option<_>>()?;
+        let titles: Vec<_> = names.iter().map(|name| context::without_module(name)).collect();
+        Some(Target { title: format!("any {}", titles.join(" & ")), name: names.join(" & "), protocols: Vec::new() })
+    }
+
+    fn type_of<'a>(&self, value: Value, trace: &Trace<'a>, decoder: &mut Decoder<'a>, calls: u8) -> Option<Target> {
+        if let Some(pointer) = decoder.pointer(value, trace) {
+            return self.metadata(pointer);
+        }
+        let (call, _) = trace.result_of(value).filter(|(_, register)| *register == decoder.machine.results[0])?;
+        self.returned_by(call, trace, decoder, calls.checked_sub(1)?)
+    }
+
+    fn returned_by<'a>(&self, call: &Call<'a>, trace: &Trace<'a>, decoder: &mut Decoder<'a>, calls: u8) -> Option<Target> {
+        let [first, second, ..] = call.arguments;
+        let symbol = decoder.symbol(call.callee?);
+        match symbol {
+            Some(
+                "objc_opt_self" | "swift_getInitializedObjCClass" | "swift_getObjCClassMetadata"
+                | "swift_getObjCClassFromMetadata",
+            ) => return self.type_of(first, trace, decoder, calls),
+            Some("swift_checkMetadataState" | "swift_getForeignTypeMetadata") => {
+                return self.type_of(second, trace, decoder, calls);
+            }
+            _ => {}
+        }
+        if let Some(target) = symbol.and_then(Target::of_symbol) {
+            return Some(target);
+        }
+        let callee = call.callee.and_then(Callee::local)?;
+        self.mangled_name(first, second)
+            .or_else(|| self.descriptor(*self.accessors().get(&callee)?))
+            .or_else(|| self.accessed_by(callee, call, decoder, calls))
+    }
+
+    /// A record holds a relative pointer to a mangled name and its length: negated where the record is also
+    /// the cache, and as it is where the cache is another argument.
+    fn mangled_name(&self, first: Value, second: Value) -> Option<Target> {
+        let image = self.subject.image;
+        let read = |record: Value, sign: i64| {
+            let mut reader = image.at(record.address()?).ok()?;
+            let (name, length) = (reader.relative().ok()??, i64::from(reader.i32().ok()?) * sign);
+            (length > 0 && mangled::bytes_at(image, name).ok()?.len() as i64 == length).then_some(name)
+        };
+        let name = read(first, -1).or_else(|| first.address().and(read(second, 1)))?;
+        Some(Target::of(self.subject.binary.checked("the cast's type", name, mangled::type_at(image, name))?.root()))
+    }
+
+    /// The type from an accessor that has no descriptor: one for an imported class, or several merged into one.
+    fn accessed_by<'a>(&self, accessor: Address, call: &Call<'a>, decoder: &mut Decoder<'a>, calls: u8) -> Option<Target> {
+        let index = decoder.bounds.starting_at(accessor)?;
+        decoder.bounds.range(index).end.since(accessor).filter(|size| *size <= LARGEST_ACCESSOR)?;
+        let trace = decoder.trace(index).ok()?;
+        let last = trace.calls.last()?;
+        let is_class_accessor = last.callee.and_then(|callee| decoder.symbol(callee)) == Some("swift_getObjCClassMetadata");
+        if !is_class_accessor && !(last.is_tail && trace.calls.len() == 1) {
+            return None;
+        }
+        self.returned_by(last, &trace, decoder, calls.checked_sub(1)?).or_else(|| {
+            let Origin::Entry(register) = trace.loaded_from(trace.calls[0].arguments[0])?.origin else { return None };
+            let position = decoder.machine.arguments.iter().position(|argument| *argument == register)?;
+            let reference = call.arguments[position].address().filter(|_| is_class_accessor)?;
+            self.metadata(self.subject.image.pointer(reference).ok()?)
+        })
+    }
+
+    fn metadata(&self, pointer: Pointer<'_>) -> Option<Target> {
+        let Subject { binary, image, .. } = self.subject;
+        let Pointer::Local(address) = pointer else { return Target::of_symbol(pointer.import()?) };
+        let named = |address| binary.names.at(address).find_map(|symbol| Target::of_symbol(image.unprefixed(symbol.name)));
+        if let Some(target) = named(address) {
+            return Some(target);
+        }
+        let descriptor_at = |offset: u64| self.descriptor(image.pointer(address + offset).ok()?.local()?);
+        match image.at(address).ok()?.u64().ok()? {
+            // Structs, enums, optionals and foreign classes.
+            0x200..=0x203 => descriptor_at(8),
+            // The runtime's symbols for `Any` and `AnyObject` are one word early.
+            0x303 => named(address.offset(-8)),
+            _ if !image.is_macho() => descriptor_at(40),
+            _ => Some(Target::named(context::objc_class_name(objc::class::Class::read(image, address).ok()?.name))),
+        }
+    }
+
+    fn descriptor(&self, descriptor: Address) -> Option<Target> {
+        let image = self.subject.image;
+        Context::read(image, descriptor).ok()?.nominal_kind()?;
+        context::qualified_name(image, descriptor).ok().map(Target::named)
+    }
+
+    fn accessors(&self) -> &FxHashMap<Address, Address> {
+        let accessor = |descriptor| Some((TypeDescriptor::read(self.subject.image, descriptor).ok()?.accessor?, descriptor));
+        self.accessors.get_or_init(|| self.subject.binary.type_descriptors().into_iter().filter_map(accessor).collect())
+    }
+}

@@ -1,0 +1,78 @@
+//! arm64 and arm64e.
+
+mod lower;
+
+use yaxpeax_arch::{Decoder, U8Reader};
+use yaxpeax_arm::armv8::a64::{self, InstDecoder, Opcode, Operand};
+
+use super::Machine;
+use super::op::{Instruction, Line, Lowered, Register};
+use crate::image::Address;
+
+const FRAME_POINTER: Register = Register(29);
+
+pub(super) static MACHINE: Machine = Machine {
+    arguments: &[
+        Register(0),
+        Register(1),
+        Register(2),
+        Register(3),
+        Register(4),
+        Register(5),
+        Register(6),
+        Register(7),
+    ],
+    results: [Register(0), Register(1), Register(2), Register(3)],
+    indirect_result: Register(8),
+    self_register: Register(20),
+    error: Register(21),
+    async_context: Register(22),
+    frame_pointer: FRAME_POINTER,
+    link: Some(Register(30)),
+    // x19 to x30, and d8 to d15.
+    preserved: 0xfff << 19 | 0xff << 40,
+    names: &[],
+    lower,
+    disassemble,
+};
+
+fn decode(word: &[u8], into: &mut a64::Instruction) -> bool {
+    InstDecoder::default().decode_into(into, &mut U8Reader::new(word)).is_ok() && into.opcode != Opcode::Invalid
+}
+
+fn lower(bytes: &[u8], start: Address, lines: &mut Vec<Line>) -> Result<(), Address> {
+    let mut lowered = Lowered { lines, address: start };
+    let mut instruction = a64::Instruction::default();
+    for word in bytes.chunks(4) {
+        if !decode(word, &mut instruction) {
+            return Err(lowered.address);
+        }
+        lower::instruction(&instruction, &mut lowered);
+        lowered.address = lowered.address + 4;
+    }
+    Ok(())
+}
+
+fn disassemble(bytes: &[u8], start: Address) -> Vec<Instruction> {
+    let mut instruction = a64::Instruction::default();
+    let describe = |(word, index): (&[u8], u64)| {
+        let address = start + 4 * index;
+        let text = if decode(word, &mut instruction) { text(&instruction, address) } else { "(data)".into() };
+        Instruction { address, text }
+    };
+    bytes.chunks(4).zip(0..).map(describe).collect()
+}
+
+/// The decoder's text, with an address in place of an offset from the program counter.
+fn text(instruction: &a64::Instruction, address: Address) -> String {
+    let text = instruction.to_string();
+    let offset = instruction.operands.iter().find_map(|operand| match operand {
+        Operand::PCOffset(offset) => Some(*offset),
+        _ => None,
+    });
+    let base = if instruction.opcode == Opcode::ADRP { Address(address.0 & !0xfff) } else { address };
+    match (offset, text.split_once('$')) {
+        (Some(offset), Some((head, _))) => format!("{head}{}", base.offset(offset)),
+        _ => text,
+    }
+}

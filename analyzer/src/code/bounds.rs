@@ -1,0 +1,101 @@
+//! Where functions start and end: by Mach-O's list of starts, or else by symbols and unwind tables.
+
+use std::ops::Range;
+
+use gimli::{BaseAddresses, CieOrFde, EhFrame, LittleEndian, UnwindSection};
+
+use super::callee::is_stub_section;
+use crate::image::{Address, Image};
+use crate::{Error, Result};
+
+/// The functions of an image, by address. No two overlap.
+#[derive(Default)]
+pub struct Bounds {
+    starts: Vec<Address>,
+    sizes: Vec<u32>,
+    /// What the linker marks as data within code, by address.
+    pub(super) data: Vec<Range<Address>>,
+}
+
+impl Bounds {
+    /// Finds the functions. `symbols` gives addresses with sizes (0 if unstated), and is read only if needed.
+    pub fn find(
+        image: &Image,
+        symbols: impl Iterator<Item = (Address, u32)>,
+        mut report: impl FnMut(&str, Error),
+    ) -> Self {
+        let starts = image.function_starts().map_err(|error| report("the function starts", error));
+        let mut found: Vec<_> = starts.into_iter().flatten().map(|start| (start, 0)).collect();
+        let code = |start| image.section_at(start).filter(|section| section.is_code && !is_stub_section(section));
+        if found.is_empty() {
+            // ELF's labels and mapping symbols have no size.
+            found.extend(symbols.filter(|(start, size)| (*size > 0 || image.is_macho()) && code(*start).is_some()));
+            if let Err(error) = unwind_entries(image, &mut found) {
+                report("the unwind table", error);
+            }
+        }
+        found.sort_unstable_by_key(|(start, size)| (*start, std::cmp::Reverse(*size)));
+        found.dedup_by_key(|(start, _)| *start);
+
+        let mut data = image.data_in_code().map_err(|error| report("the data in code", error)).unwrap_or_default();
+        data.sort_unstable_by_key(|range| range.start);
+        let mut bounds = Self { data, ..Self::default() };
+        for (index, &(start, size)) in found.iter().enumerate() {
+            let Some(section) = code(start) else { continue };
+            let end = found.get(index + 1).map_or(section.end(), |(next, _)| section.end().min(*next));
+            let room = u32::try_from(end.0 - start.0).unwrap_or(u32::MAX);
+            bounds.starts.push(start);
+            bounds.sizes.push(if size == 0 { room } else { size.min(room) });
+        }
+        bounds
+    }
+
+    /// How many functions there are.
+    pub fn len(&self) -> usize {
+        self.starts.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.starts.is_empty()
+    }
+
+    /// The bytes of the function at that position.
+    pub fn range(&self, index: usize) -> Range<Address> {
+        self.starts[index]..self.starts[index] + u64::from(self.sizes[index])
+    }
+
+    /// The position of the function that starts at an address.
+    pub fn starting_at(&self, address: Address) -> Option<usize> {
+        self.starts.binary_search(&address).ok()
+    }
+
+    /// The position of the function that holds an address.
+    pub fn containing(&self, address: Address) -> Option<usize> {
+        let index = self.starts.partition_point(|start| *start <= address).checked_sub(1)?;
+        self.range(index).contains(&address).then_some(index)
+    }
+}
+
+fn unwind_entries(image: &Image, found: &mut Vec<(Address, u32)>) -> Result<()> {
+    let Some(section) = image.section(".eh_frame").or(image.section("__eh_frame")) else { return Ok(()) };
+    let table = EhFrame::new(section.data()?, LittleEndian);
+    let bases = BaseAddresses::default().set_eh_frame(section.address.0);
+    let mut entries = table.entries(&bases);
+    let mut failure = None;
+    while let Some(entry) = entries.next()? {
+        if let CieOrFde::Fde(entry) = entry {
+            match entry.parse(EhFrame::cie_from_offset) {
+                Ok(entry) => found.push((Address(entry.initial_address()), entry.len().try_into().unwrap_or(0))),
+                Err(error) => failure = Some(error),
+            }
+        }
+    }
+    failure.map_or(Ok(()), |error| Err(error.into()))
+}
+
+impl From<gimli::Error> for Error {
+    fn from(error: gimli::Error) -> Self {
+        Self::Malformed(error.to_string())
+    }
+}

@@ -1,0 +1,131 @@
+//! How a call finds its code, by where its target came from.
+
+use super::op::Register;
+use super::runtime::Runtime;
+use super::trace::{Call, Effect, Trace};
+use super::value::{Origin, Value};
+use super::{Callee, Decoder};
+use crate::image::Pointer;
+
+/// The offset of the last function of a value witness table.
+const LAST_VALUE_WITNESS: i64 = 104;
+/// The offset of a block's function.
+const BLOCK_FUNCTION: i64 = 16;
+/// The offset in an async context of where its caller resumes.
+const RESUME_FUNCTION: i64 = 8;
+
+/// How a call is dispatched. Offsets are of the table's slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dispatch<'a> {
+    /// The code names its callee.
+    Direct(Callee<'a>),
+    /// Through the table of the receiver's class.
+    VTable(i64),
+    /// Through a witness table, which is also an argument.
+    Witness(i64),
+    /// An Objective-C message, with its selector if the code shows it.
+    Message(Option<&'a str>),
+    /// A function value or a block.
+    Closure,
+    /// Through a pointer whose source the code does not show.
+    Unclassified,
+    /// Copies, moves or destroys a value of a type that is known only at run time. Not dispatch.
+    ValueWitness(i64),
+    /// An async function's return to its caller. Not dispatch.
+    AsyncReturn,
+    /// A stack probe. Not dispatch.
+    Probe,
+}
+
+impl<'a> Decoder<'a> {
+    /// How a call of that trace is dispatched.
+    pub fn dispatch(&self, call: &Call<'a>, trace: &Trace<'a>) -> Dispatch<'a> {
+        match (call.callee, call.runtime) {
+            (_, Some(Runtime::Probe)) => Dispatch::Probe,
+            (Some(Callee::Selector(selector)), _) => Dispatch::Message(Some(selector)),
+            (_, Some(Runtime::Message)) => {
+                // A message that returns a struct in memory has its arguments one register later on x86-64.
+                Dispatch::Message(call.arguments[1..3].iter().find_map(|argument| self.selector(*argument, trace)))
+            }
+            (Some(callee), _) => Dispatch::Direct(callee),
+            _ => match trace.async_function_pointer(call.target) {
+                Some(record) => self.async_callee(record, trace).map_or_else(|| self.indirect(record, call, trace), Dispatch::Direct),
+                None => self.indirect(call.target, call, trace),
+            },
+        }
+    }
+
+    fn async_callee(&self, record: Value, trace: &Trace<'a>) -> Option<Callee<'a>> {
+        match self.pointer(record, trace)? {
+            Pointer::Import { name, .. } => Some(Callee::Import(name.strip_suffix("Tu").unwrap_or(name))),
+            Pointer::Local(record) => self.image.at(record).ok()?.relative().ok()?.map(Callee::Local),
+            Pointer::Null => None,
+        }
+    }
+
+    fn indirect(&self, target: Value, call: &Call<'a>, trace: &Trace<'a>) -> Dispatch<'a> {
+        let Some(slot) = trace.loaded_from(target) else {
+            return if self.are_adjacent(target, call.self_value) { Dispatch::Closure } else { Dispatch::Unclassified };
+        };
+        let table = Value::of(slot.origin);
+        let holder = trace.loaded_from(unmasked(table, trace));
+        let is_value_witness_table = holder.is_some_and(|holder| holder.offset == -8 && !holder.is_on_stack())
+            || self.pointer(table, trace).and_then(Pointer::import).is_some_and(|name| name.ends_with("WV"))
+            || holder.is_some_and(|holder| call.arguments.iter().any(|metadata| holder.is(metadata.plus(-8))));
+        let is_class_of = |object: Value| holder.is_some_and(|holder| holder.is(object));
+        let passed_table = call.arguments[1..].iter().filter_map(|table| slot.past(*table)).find(|offset| (8..1 << 14).contains(offset));
+        let first_member = if self.image.is_macho() { 80 } else { 56 };
+
+        if is_value_witness_table && (0..=LAST_VALUE_WITNESS).contains(&slot.offset) {
+            Dispatch::ValueWitness(slot.offset)
+        } else if call.is_tail && slot.past(call.async_context) == Some(RESUME_FUNCTION) {
+            Dispatch::AsyncReturn
+        } else if trace.loaded_from(call.self_value).is_some_and(|context| context.is(slot.plus(8))) {
+            Dispatch::Closure
+        } else if slot.is_on_stack() {
+            Dispatch::Unclassified
+        } else if is_class_of(call.self_value) && slot.offset >= first_member {
+            Dispatch::VTable(slot.offset)
+        } else if let Some(offset) = passed_table {
+            Dispatch::Witness(offset)
+        } else if is_class_of(call.arguments[0]) && slot.offset >= 0 {
+            // C++ passes the receiver first.
+            Dispatch::VTable(slot.offset)
+        } else if self.image.is_macho() && slot.past(call.arguments[0]) == Some(BLOCK_FUNCTION) {
+            Dispatch::Closure
+        } else {
+            // A class method's receiver is the metadata itself.
+            let offset = slot.past(call.self_value).filter(|offset| *offset >= first_member && slot.address().is_none());
+            offset.map_or(Dispatch::Unclassified, Dispatch::VTable)
+        }
+    }
+
+    /// Whether two values came as one function value: in neighbouring argument or result registers.
+    fn are_adjacent(&self, function: Value, context: Value) -> bool {
+        let follows = |registers: &[Register], first, second| registers.windows(2).any(|pair| pair == [first, second]);
+        (function.offset, context.offset) == (0, 0)
+            && match (function.origin, context.origin) {
+                (Origin::Entry(first), Origin::Entry(second)) => follows(self.machine.arguments, first, second),
+                (Origin::Line(call, first), Origin::Line(same, second)) => {
+                    call == same && follows(&self.machine.results, first, second)
+                }
+                _ => false,
+            }
+    }
+}
+
+impl Trace<'_> {
+    /// The async function pointer whose code a value is: that record's address plus its first field.
+    pub fn async_function_pointer(&self, code: Value) -> Option<Value> {
+        let Effect::Sum { left, right, shift: 0 } = self.source(code) else { return None };
+        let is_record = |record: Value, offset| self.loaded_from(offset).is_some_and(|field| field.is(record));
+        [(left, right), (right, left)].into_iter().find(|(record, offset)| is_record(*record, *offset)).map(|(record, _)| record)
+    }
+}
+
+/// An object's first word is masked where it may be an Objective-C `isa`.
+fn unmasked(class: Value, trace: &Trace<'_>) -> Value {
+    let Effect::Masked(left, right) = trace.source(class) else { return class };
+    let is_mask = |value| trace.loaded_from(value).and_then(|slot| trace.loaded_from(slot)).is_some_and(|slot| slot.address().is_some());
+    if is_mask(left) && !is_mask(right) && right.origin != Origin::Unknown { right } else { left }
+}

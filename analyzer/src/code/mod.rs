@@ -1,0 +1,33 @@
+//! What instructions say: stack changes, calls and constants.
+//!
+//! `arm64` and `x86_64` lower instructions to the neutral [`Op`]. One pass over a function then follows the
+//! stack pointer, the registers and the spilled words along its control flow, and leaves a [`Trace`].
+
+mod arm64;
+mod blocks;
+mod bounds;
+mod callee;
+mod decoder;
+mod dispatch;
+mod execute;
+mod flow;
+mod frame;
+mod machine;
+mod op;
+mod outlined;
+mod runtime;
+mod state;
+mod trace;
+mod value;
+mod x86_64;
+
+pub use bounds::Bounds;
+pub use callee::Callee;
+pub use decoder::{Decoder, Undecodable};
+pub use dispatch::Dispatch;
+pub use frame::{Frame, Growth, Move};
+pub use machine::Machine;
+pub use op::{Instruction, Line, Op, Place, Register, Source, Target};
+pub use runtime::{Caster, Runtime};
+pub use trace::{Call, Effect, Outcome, Store, Trace};
+pub use value::{Origin, Value};
