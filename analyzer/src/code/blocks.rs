@@ -43,7 +43,8 @@ pub(super) fn split(trace: &mut Trace<'_>, range: &Range<Address>) -> Result<(),
 
 /// The block that starts at an address of the function.
 pub(super) fn at(trace: &Trace<'_>, range: &Range<Address>, address: Address) -> Option<u32> {
-    let block = trace.blocks.binary_search(&range.contains(&address).then(|| line_at(trace, address))?).ok()?;
+    let block =
+        trace.blocks.binary_search(&range.contains(&address).then(|| line_at(trace, address))?).ok()?;
     (block + 1 < trace.blocks.len()).then_some(block as u32)
 }
 
@@ -66,7 +67,9 @@ pub(super) fn ranks(trace: &Trace<'_>, range: &Range<Address>) -> Vec<u32> {
                 stack.push((block, true));
                 let last = trace.lines[trace.blocks[block as usize + 1] as usize - 1].op;
                 stack.extend((!last.ends_path() && block + 1 < count).then_some((block + 1, false)));
-                stack.extend(direct_target(last).and_then(|target| at(trace, range, target)).map(|to| (to, false)));
+                stack.extend(
+                    direct_target(last).and_then(|target| at(trace, range, target)).map(|to| (to, false)),
+                );
             }
         }
     }

@@ -26,10 +26,13 @@ impl Bounds {
     ) -> Self {
         let starts = image.function_starts().map_err(|error| report("the function starts", error));
         let mut found: Vec<_> = starts.into_iter().flatten().map(|start| (start, 0)).collect();
-        let code = |start| image.section_at(start).filter(|section| section.is_code && !is_stub_section(section));
+        let code =
+            |start| image.section_at(start).filter(|section| section.is_code && !is_stub_section(section));
         if found.is_empty() {
             // ELF's labels and mapping symbols have no size.
-            found.extend(symbols.filter(|(start, size)| (*size > 0 || image.is_macho()) && code(*start).is_some()));
+            found.extend(
+                symbols.filter(|(start, size)| (*size > 0 || image.is_macho()) && code(*start).is_some()),
+            );
             if let Err(error) = unwind_entries(image, &mut found) {
                 report("the unwind table", error);
             }
@@ -37,7 +40,8 @@ impl Bounds {
         found.sort_unstable_by_key(|(start, size)| (*start, std::cmp::Reverse(*size)));
         found.dedup_by_key(|(start, _)| *start);
 
-        let mut data = image.data_in_code().map_err(|error| report("the data in code", error)).unwrap_or_default();
+        let mut data =
+            image.data_in_code().map_err(|error| report("the data in code", error)).unwrap_or_default();
         data.sort_unstable_by_key(|range| range.start);
         let mut bounds = Self { data, ..Self::default() };
         for (index, &(start, size)) in found.iter().enumerate() {
@@ -86,7 +90,9 @@ fn unwind_entries(image: &Image, found: &mut Vec<(Address, u32)>) -> Result<()> 
     while let Some(entry) = entries.next()? {
         if let CieOrFde::Fde(entry) = entry {
             match entry.parse(EhFrame::cie_from_offset) {
-                Ok(entry) => found.push((Address(entry.initial_address()), entry.len().try_into().unwrap_or(0))),
+                Ok(entry) => {
+                    found.push((Address(entry.initial_address()), entry.len().try_into().unwrap_or(0)))
+                }
                 Err(error) => failure = Some(error),
             }
         }

@@ -54,7 +54,9 @@ impl<'a> Decoder<'a> {
     /// The symbol of what is called, without Mach-O's leading underscore.
     pub fn symbol(&self, callee: Callee<'a>) -> Option<&'a str> {
         match callee {
-            Callee::Local(address) => self.names.first_at(address).map(|symbol| self.image.unprefixed(symbol)),
+            Callee::Local(address) => {
+                self.names.first_at(address).map(|symbol| self.image.unprefixed(symbol))
+            }
             Callee::Import(name) => Some(name),
             Callee::Selector(_) => None,
         }
@@ -70,7 +72,9 @@ impl<'a> Decoder<'a> {
         let section = &self.image.section_at(slot)?.name;
         let is_constant = section.contains("got") || section.contains("refs") || section.ends_with("_ptr");
         match self.image.pointer(slot).ok()? {
-            Pointer::Import { name, addend } => Some(Pointer::Import { name, addend: addend.wrapping_add(value.offset) }),
+            Pointer::Import { name, addend } => {
+                Some(Pointer::Import { name, addend: addend.wrapping_add(value.offset) })
+            }
             Pointer::Local(address) if is_constant => Some(Pointer::Local(address.offset(value.offset))),
             _ => None,
         }
@@ -114,7 +118,10 @@ impl<'a> Decoder<'a> {
         let may_be_island = || {
             section.size >= SMALLEST_CODE_WITH_ISLANDS
                 || self.bounds.starting_at(address).is_none()
-                || self.names.first_at(address).is_some_and(|name| name.contains(".island") || name.contains(".thunk."))
+                || self
+                    .names
+                    .first_at(address)
+                    .is_some_and(|name| name.contains(".island") || name.contains(".thunk."))
         };
         if !is_stub && !(self.machine.link.is_some() && may_be_island()) {
             return None;
@@ -131,12 +138,15 @@ impl<'a> Decoder<'a> {
         let mut selector = None;
         for line in lines {
             let get = |register: Register| held.get(usize::from(register.0)).copied().flatten();
-            let address = |register| if let Held::Address(address) = get(register)? { Some(address) } else { None };
+            let address =
+                |register| if let Held::Address(address) = get(register)? { Some(address) } else { None };
             let (to, value) = match line.op {
                 Op::Address { to, address } => (to, Held::Address(address)),
                 Op::Offset { to, from, by } => (to, Held::Address(address(from)?.offset(by))),
                 Op::Load { to, from: Place::At(slot), .. } => (to, Held::ContentsOf(slot)),
-                Op::Load { to, from: Place::Based(base, by), .. } => (to, Held::ContentsOf(address(base)?.offset(by.into()))),
+                Op::Load { to, from: Place::Based(base, by), .. } => {
+                    (to, Held::ContentsOf(address(base)?.offset(by.into())))
+                }
                 Op::Jump(_) if selector.is_some() => return selector.map(Callee::Selector),
                 Op::Jump(Target::Direct(target)) => return Some(Callee::Local(target)),
                 Op::Jump(Target::Register(register)) => {

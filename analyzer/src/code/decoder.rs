@@ -88,11 +88,16 @@ impl<'a> Decoder<'a> {
     /// The instructions in a range, as text.
     pub fn disassemble(&self, range: Range<Address>) -> Vec<Instruction> {
         let runs = self.runs(&range).map(|(run, _)| run);
-        runs.flat_map(|run| (self.machine.disassemble)(self.bytes(&run).unwrap_or_default(), run.start)).collect()
+        runs.flat_map(|run| (self.machine.disassemble)(self.bytes(&run).unwrap_or_default(), run.start))
+            .collect()
     }
 
     fn bytes(&self, range: &Range<Address>) -> Result<&'a [u8], Undecodable> {
-        let size = range.end.since(range.start).filter(|size| *size <= MOST_FUNCTION_BYTES).ok_or(Undecodable::Tangled)?;
+        let size = range
+            .end
+            .since(range.start)
+            .filter(|size| *size <= MOST_FUNCTION_BYTES)
+            .ok_or(Undecodable::Tangled)?;
         self.image.at(range.start).and_then(|mut reader| reader.bytes(size)).map_err(|_| Undecodable::Missing)
     }
 

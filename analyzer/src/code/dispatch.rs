@@ -45,11 +45,15 @@ impl<'a> Decoder<'a> {
             (Some(Callee::Selector(selector)), _) => Dispatch::Message(Some(selector)),
             (_, Some(Runtime::Message)) => {
                 // A message that returns a struct in memory has its arguments one register later on x86-64.
-                Dispatch::Message(call.arguments[1..3].iter().find_map(|argument| self.selector(*argument, trace)))
+                Dispatch::Message(
+                    call.arguments[1..3].iter().find_map(|argument| self.selector(*argument, trace)),
+                )
             }
             (Some(callee), _) => Dispatch::Direct(callee),
             _ => match trace.async_function_pointer(call.target) {
-                Some(record) => self.async_callee(record, trace).map_or_else(|| self.indirect(record, call, trace), Dispatch::Direct),
+                Some(record) => self
+                    .async_callee(record, trace)
+                    .map_or_else(|| self.indirect(record, call, trace), Dispatch::Direct),
                 None => self.indirect(call.target, call, trace),
             },
         }
@@ -65,15 +69,24 @@ impl<'a> Decoder<'a> {
 
     fn indirect(&self, target: Value, call: &Call<'a>, trace: &Trace<'a>) -> Dispatch<'a> {
         let Some(slot) = trace.loaded_from(target) else {
-            return if self.are_adjacent(target, call.self_value) { Dispatch::Closure } else { Dispatch::Unclassified };
+            return if self.are_adjacent(target, call.self_value) {
+                Dispatch::Closure
+            } else {
+                Dispatch::Unclassified
+            };
         };
         let table = Value::of(slot.origin);
         let holder = trace.loaded_from(unmasked(table, trace));
-        let is_value_witness_table = holder.is_some_and(|holder| holder.offset == -8 && !holder.is_on_stack())
+        let is_value_witness_table = holder
+            .is_some_and(|holder| holder.offset == -8 && !holder.is_on_stack())
             || self.pointer(table, trace).and_then(Pointer::import).is_some_and(|name| name.ends_with("WV"))
-            || holder.is_some_and(|holder| call.arguments.iter().any(|metadata| holder.is(metadata.plus(-8))));
+            || holder
+                .is_some_and(|holder| call.arguments.iter().any(|metadata| holder.is(metadata.plus(-8))));
         let is_class_of = |object: Value| holder.is_some_and(|holder| holder.is(object));
-        let passed_table = call.arguments[1..].iter().filter_map(|table| slot.past(*table)).find(|offset| (8..1 << 14).contains(offset));
+        let passed_table = call.arguments[1..]
+            .iter()
+            .filter_map(|table| slot.past(*table))
+            .find(|offset| (8..1 << 14).contains(offset));
         let first_member = if self.image.is_macho() { 80 } else { 56 };
 
         if is_value_witness_table && (0..=LAST_VALUE_WITNESS).contains(&slot.offset) {
@@ -95,17 +108,22 @@ impl<'a> Decoder<'a> {
             Dispatch::Closure
         } else {
             // A class method's receiver is the metadata itself.
-            let offset = slot.past(call.self_value).filter(|offset| *offset >= first_member && slot.address().is_none());
+            let offset = slot
+                .past(call.self_value)
+                .filter(|offset| *offset >= first_member && slot.address().is_none());
             offset.map_or(Dispatch::Unclassified, Dispatch::VTable)
         }
     }
 
     /// Whether two values came as one function value: in neighbouring argument or result registers.
     fn are_adjacent(&self, function: Value, context: Value) -> bool {
-        let follows = |registers: &[Register], first, second| registers.windows(2).any(|pair| pair == [first, second]);
+        let follows =
+            |registers: &[Register], first, second| registers.windows(2).any(|pair| pair == [first, second]);
         (function.offset, context.offset) == (0, 0)
             && match (function.origin, context.origin) {
-                (Origin::Entry(first), Origin::Entry(second)) => follows(self.machine.arguments, first, second),
+                (Origin::Entry(first), Origin::Entry(second)) => {
+                    follows(self.machine.arguments, first, second)
+                }
                 (Origin::Line(call, first), Origin::Line(same, second)) => {
                     call == same && follows(&self.machine.results, first, second)
                 }
@@ -118,14 +136,23 @@ impl Trace<'_> {
     /// The async function pointer whose code a value is: that record's address plus its first field.
     pub fn async_function_pointer(&self, code: Value) -> Option<Value> {
         let Effect::Sum { left, right, shift: 0 } = self.source(code) else { return None };
-        let is_record = |record: Value, offset| self.loaded_from(offset).is_some_and(|field| field.is(record));
-        [(left, right), (right, left)].into_iter().find(|(record, offset)| is_record(*record, *offset)).map(|(record, _)| record)
+        let is_record =
+            |record: Value, offset| self.loaded_from(offset).is_some_and(|field| field.is(record));
+        [(left, right), (right, left)]
+            .into_iter()
+            .find(|(record, offset)| is_record(*record, *offset))
+            .map(|(record, _)| record)
     }
 }
 
 /// An object's first word is masked where it may be an Objective-C `isa`.
 fn unmasked(class: Value, trace: &Trace<'_>) -> Value {
     let Effect::Masked(left, right) = trace.source(class) else { return class };
-    let is_mask = |value| trace.loaded_from(value).and_then(|slot| trace.loaded_from(slot)).is_some_and(|slot| slot.address().is_some());
+    let is_mask = |value| {
+        trace
+            .loaded_from(value)
+            .and_then(|slot| trace.loaded_from(slot))
+            .is_some_and(|slot| slot.address().is_some())
+    };
     if is_mask(left) && !is_mask(right) && right.origin != Origin::Unknown { right } else { left }
 }

@@ -38,9 +38,15 @@ impl Flow<'_, '_> {
                 Effect::None
             }
             Op::Call(target) => self.call(index, target, state),
-            Op::Enter { callee, is_outlined: false } => self.note_call(index, Target::Direct(callee), false, state),
-            Op::Jump(Target::Register(register)) if self.is_switch(state.get(register), stack) => Effect::Switch,
-            Op::Jump(Target::Direct(target)) | Op::Branch(target) if self.range.contains(&target) => Effect::None,
+            Op::Enter { callee, is_outlined: false } => {
+                self.note_call(index, Target::Direct(callee), false, state)
+            }
+            Op::Jump(Target::Register(register)) if self.is_switch(state.get(register), stack) => {
+                Effect::Switch
+            }
+            Op::Jump(Target::Direct(target)) | Op::Branch(target) if self.range.contains(&target) => {
+                Effect::None
+            }
             Op::Jump(target) => self.note_call(index, target, true, state),
             Op::Branch(target) => self.note_call(index, Target::Direct(target), true, state),
             _ => compute(op, index, state),
@@ -48,7 +54,8 @@ impl Flow<'_, '_> {
         if moved.is_none() && (state.get(STACK) != stack || matches!(op, Op::And { to: STACK, .. })) {
             moved = Some(reason_for_move(op, stack, index, state));
         }
-        self.trace.outcomes[index as usize] = Outcome { effect, stack: state.get(STACK).frame_offset(), moved };
+        self.trace.outcomes[index as usize] =
+            Outcome { effect, stack: state.get(STACK).frame_offset(), moved };
     }
 
     fn store(&self, from: Source, to: Value, bytes: u8, state: &mut State) -> Effect {
@@ -58,7 +65,8 @@ impl Flow<'_, '_> {
             let saved = self.saved_by(from, value).filter(|_| bytes == 8);
             let saved = saved.filter(|register| state.prologue.save(*register, offset, machine));
             // Swift passes arguments in some preserved registers, and may read them back from where they are saved.
-            let is_argument = |register| [machine.self_register, machine.error, machine.async_context].contains(&register);
+            let is_argument =
+                |register| [machine.self_register, machine.error, machine.async_context].contains(&register);
             if bytes == 8 && value.origin != Origin::Unknown && saved.is_none_or(is_argument) {
                 state.remember(offset, value, self.most_words);
             }
@@ -91,8 +99,9 @@ impl Flow<'_, '_> {
     /// A jump is no tail call if its target comes from a table, or while the frame still stands.
     fn is_switch(&self, target: Value, stack: Value) -> bool {
         let entry = -i64::from(self.machine.return_address_bytes());
-        self.table(target).is_some() || stack.frame_offset().is_some_and(|offset| i64::from(offset) < entry - 8)
-            && !matches!(self.trace.source(target), Effect::Load { .. })
+        self.table(target).is_some()
+            || stack.frame_offset().is_some_and(|offset| i64::from(offset) < entry - 8)
+                && !matches!(self.trace.source(target), Effect::Load { .. })
     }
 
     fn call(&mut self, index: u32, target: Target, state: &mut State) -> Effect {
@@ -109,7 +118,10 @@ impl Flow<'_, '_> {
         }
         // A caller clears the error register before a call that may throw.
         let error = if state.get(machine.error).number() == Some(0) { machine.error.bit() } else { 0 };
-        state.clobber(!machine.preserved & !STACK.bit() | machine.link.map_or(0, Register::bit) | error, index);
+        state.clobber(
+            !machine.preserved & !STACK.bit() | machine.link.map_or(0, Register::bit) | error,
+            index,
+        );
         state.prologue.end();
         effect
     }
@@ -186,7 +198,9 @@ fn compute(op: Op, index: u32, state: &mut State) -> Effect {
         Op::Number { to, value } => (to, Some(number(value as u64)), Effect::None),
         Op::Address { to, address } => (to, Some(Value::at(address)), Effect::None),
         Op::Offset { to, from, by } => (to, Some(state.get(from).plus(by)), Effect::None),
-        Op::Narrow { to, from } => (to, state.get(from).number().map(|value| number(value & 0xffff_ffff)), Effect::None),
+        Op::Narrow { to, from } => {
+            (to, state.get(from).number().map(|value| number(value & 0xffff_ffff)), Effect::None)
+        }
         Op::Insert { to, bits, shift } => {
             let insert = |value| number(value & !(0xffff << (shift % 64)) | u64::from(bits) << (shift % 64));
             (to, state.get(to).number().map(insert), Effect::None)
@@ -248,7 +262,10 @@ fn reason_for_move(op: Op, before: Value, index: u32, state: &mut State) -> Move
         }
         (_, Some(..0)) => Move::Grow(Growth::Constant),
         // Only a subtraction makes this origin, and going back to an earlier one follows growth anyway.
-        (_, None) if matches!(after.origin, Origin::MovedStack(line) if line <= index) && !matches!(op, Op::Load { .. }) => {
+        (_, None)
+            if matches!(after.origin, Origin::MovedStack(line) if line <= index)
+                && !matches!(op, Op::Load { .. }) =>
+        {
             Move::Grow(Growth::RunTime)
         }
         _ => Move::Release,

@@ -51,7 +51,11 @@ pub(super) struct Flow<'a, 'b> {
 
 impl<'a, 'b> Flow<'a, 'b> {
     /// Fills in a trace whose lines are there.
-    pub fn run(decoder: &'b mut Decoder<'a>, trace: &'b mut Trace<'a>, range: Range<Address>) -> Result<(), Undecodable> {
+    pub fn run(
+        decoder: &'b mut Decoder<'a>,
+        trace: &'b mut Trace<'a>,
+        range: Range<Address>,
+    ) -> Result<(), Undecodable> {
         blocks::split(trace, &range)?;
         trace.outcomes.resize(trace.lines.len(), Outcome::NONE);
         let count = trace.blocks.len() - 1;
@@ -71,7 +75,11 @@ impl<'a, 'b> Flow<'a, 'b> {
         };
         for block in 0..count as u32 {
             if flow.arrivals[block as usize].is_none() && (block == 0 || !flow.is_filler(block)) {
-                let state = if block == 0 { State::on_entry(flow.machine) } else { State::unknown(flow.lines(block).start) };
+                let state = if block == 0 {
+                    State::on_entry(flow.machine)
+                } else {
+                    State::unknown(flow.lines(block).start)
+                };
                 flow.arrive(None, block, &state);
                 flow.settle()?;
             }
@@ -107,14 +115,20 @@ impl<'a, 'b> Flow<'a, 'b> {
         match line.op {
             Op::Jump(Target::Direct(target)) | Op::Branch(target) => {
                 let is_probe_loop = |target| {
-                    target == block && lines.clone().any(|line| matches!(self.trace.lines[line as usize].op, Op::CompareStack(_)))
+                    target == block
+                        && lines
+                            .clone()
+                            .any(|line| matches!(self.trace.lines[line as usize].op, Op::CompareStack(_)))
                 };
-                if let Some(target) = blocks::at(self.trace, &self.range, target).filter(|to| !is_probe_loop(*to)) {
+                if let Some(target) =
+                    blocks::at(self.trace, &self.range, target).filter(|to| !is_probe_loop(*to))
+                {
                     self.arrive(Some(block), target, state);
                 }
             }
             Op::Jump(Target::Register(register)) if effect == Effect::Switch => {
-                let cases = self.table(state.get(register)).map(|table| self.cases(&table)).unwrap_or_default();
+                let cases =
+                    self.table(state.get(register)).map(|table| self.cases(&table)).unwrap_or_default();
                 self.lines_left = self.lines_left.saturating_sub(cases.len() / 16);
                 for case in cases {
                     if self.agrees(case, state) {
@@ -170,8 +184,11 @@ impl<'a, 'b> Flow<'a, 'b> {
     /// The table that a jump's target was computed from.
     pub fn table(&self, target: Value) -> Option<Table> {
         let Effect::Sum { left, right, shift } = self.trace.source(target) else { return None };
-        let (base, entry) = if let Some(base) = left.address() { (base, right) } else { (right.address()?, left) };
-        let Effect::LoadIndexed { base: entries, bytes, signed, .. } = self.trace.source(entry) else { return None };
+        let (base, entry) =
+            if let Some(base) = left.address() { (base, right) } else { (right.address()?, left) };
+        let Effect::LoadIndexed { base: entries, bytes, signed, .. } = self.trace.source(entry) else {
+            return None;
+        };
         Some(Table { entries: entries.address()?, bytes, signed, base, shift })
     }
 

@@ -57,19 +57,58 @@ pub enum Target {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Op {
-    Number { to: Register, value: i64 },
-    Address { to: Register, address: Address },
+    Number {
+        to: Register,
+        value: i64,
+    },
+    Address {
+        to: Register,
+        address: Address,
+    },
     /// Adds a constant; a move adds 0.
-    Offset { to: Register, from: Register, by: i64 },
+    Offset {
+        to: Register,
+        from: Register,
+        by: i64,
+    },
     /// Moves the low 32 bits.
-    Narrow { to: Register, from: Register },
+    Narrow {
+        to: Register,
+        from: Register,
+    },
     /// Replaces 16 bits.
-    Insert { to: Register, bits: u16, shift: u8 },
-    Add { to: Register, left: Register, right: Register, shift: u8 },
-    Subtract { to: Register, left: Register, right: Register },
-    And { to: Register, left: Register, right: Source },
-    Load { to: Register, from: Place, bytes: u8, signed: bool },
-    Store { from: Source, to: Place, bytes: u8 },
+    Insert {
+        to: Register,
+        bits: u16,
+        shift: u8,
+    },
+    Add {
+        to: Register,
+        left: Register,
+        right: Register,
+        shift: u8,
+    },
+    Subtract {
+        to: Register,
+        left: Register,
+        right: Register,
+    },
+    And {
+        to: Register,
+        left: Register,
+        right: Source,
+    },
+    Load {
+        to: Register,
+        from: Place,
+        bytes: u8,
+        signed: bool,
+    },
+    Store {
+        from: Source,
+        to: Place,
+        bytes: u8,
+    },
     /// x86-64's `push`, which a prologue and a call's arguments both use.
     Push(Source),
     /// Writes values that are not followed to a set of registers.
@@ -82,7 +121,10 @@ pub enum Op {
     Sign,
     Call(Target),
     /// A call whose callee's operations follow in line.
-    Enter { callee: Address, is_outlined: bool },
+    Enter {
+        callee: Address,
+        is_outlined: bool,
+    },
     Jump(Target),
     /// A conditional jump.
     Branch(Address),

@@ -31,7 +31,13 @@ impl Decoder<'_> {
     }
 
     /// Copies the lines of a function, with the fragments that it calls in line.
-    pub(super) fn splice(&mut self, lines: &[Line], own: &std::ops::Range<Address>, depth: u8, out: &mut Vec<Line>) {
+    pub(super) fn splice(
+        &mut self,
+        lines: &[Line],
+        own: &std::ops::Range<Address>,
+        depth: u8,
+        out: &mut Vec<Line>,
+    ) {
         for line in lines {
             let found = match line.op {
                 Op::Call(Target::Direct(callee)) | Op::Jump(Target::Direct(callee))
@@ -42,7 +48,8 @@ impl Decoder<'_> {
                 _ => None,
             };
             let is_call = matches!(line.op, Op::Call(_));
-            let Some((callee, fragment)) = found.filter(|(_, fragment)| is_call || fragment.is_outlined) else {
+            let Some((callee, fragment)) = found.filter(|(_, fragment)| is_call || fragment.is_outlined)
+            else {
                 out.push(*line);
                 continue;
             };
@@ -86,8 +93,10 @@ impl Decoder<'_> {
         if last == Op::Trap || own.iter().any(|line| matches!(line.op, Op::Branch(_))) {
             return None;
         }
-        let is_outlined = name.is_some() || self.breaks_convention(&own) || self.only_forwards_to_runtime(&own);
-        let is_leaf = last == Op::Return && !own.iter().any(|line| matches!(line.op, Op::Call(_)) || moves_stack(line.op).is_some());
+        let is_outlined =
+            name.is_some() || self.breaks_convention(&own) || self.only_forwards_to_runtime(&own);
+        let is_leaf = last == Op::Return
+            && !own.iter().any(|line| matches!(line.op, Op::Call(_)) || moves_stack(line.op).is_some());
         if !is_outlined && !is_leaf {
             return None;
         }
@@ -102,10 +111,14 @@ impl Decoder<'_> {
         for line in lines {
             let (reads, writes) = registers(line.op);
             match line.op {
-                Op::Store { from: Source::Register(from), to: Place::Based(Register::STACK, _), .. } if stack < 0 => {
+                Op::Store { from: Source::Register(from), to: Place::Based(Register::STACK, _), .. }
+                    if stack < 0 =>
+                {
                     saved |= from.bit();
                 }
-                Op::Store { to: Place::Based(Register::STACK, _), .. } if stack == 0 && line.address == lines[0].address => {
+                Op::Store { to: Place::Based(Register::STACK, _), .. }
+                    if stack == 0 && line.address == lines[0].address =>
+                {
                     return true;
                 }
                 _ if reads & UNDEFINED_ON_ENTRY & !written != 0 => return true,
@@ -116,14 +129,18 @@ impl Decoder<'_> {
         }
         // Async functions and throwing ones set x20 to x22 without saving them.
         let must_keep = UNDEFINED_ON_ENTRY & self.machine.preserved;
-        let resets_stack = lines.iter().any(|line| matches!(line.op, Op::Offset { to: Register::STACK, from, .. } if from != Register::STACK));
+        let resets_stack = lines.iter().any(
+            |line| matches!(line.op, Op::Offset { to: Register::STACK, from, .. } if from != Register::STACK),
+        );
         let returns = lines.last().is_some_and(|line| line.op == Op::Return);
         returns && written & must_keep & !saved != 0 || stack != 0 && !resets_stack
     }
 
     /// Whether it only sets up arguments for an allocation, which a real function would go on to fill.
     fn only_forwards_to_runtime(&mut self, lines: &[Line]) -> bool {
-        let Some((Line { op: Op::Jump(Target::Direct(target)), .. }, rest)) = lines.split_last() else { return false };
+        let Some((Line { op: Op::Jump(Target::Direct(target)), .. }, rest)) = lines.split_last() else {
+            return false;
+        };
         !rest.iter().any(|line| matches!(line.op, Op::Call(_) | Op::Store { .. }))
             && self.resolve(*target).runtime == Some(Runtime::AllocateObject)
     }
@@ -144,7 +161,9 @@ fn registers(op: Op) -> (u64, u64) {
     match op {
         Op::Number { to, .. } | Op::Address { to, .. } | Op::Insert { to, .. } => (0, to.bit()),
         Op::Offset { to, from, .. } | Op::Narrow { to, from } => (from.bit(), to.bit()),
-        Op::Add { to, left, right, .. } | Op::Subtract { to, left, right } => (left.bit() | right.bit(), to.bit()),
+        Op::Add { to, left, right, .. } | Op::Subtract { to, left, right } => {
+            (left.bit() | right.bit(), to.bit())
+        }
         Op::And { to, left, right } => (left.bit() | source(right), to.bit()),
         Op::Load { to, from, .. } => (place(from), to.bit()),
         Op::Store { from, to, .. } => (source(from) | place(to), 0),

@@ -71,8 +71,12 @@ const CASTERS: &[(&str, Caster)] = &[
 ];
 
 /// The coders' entry points, after the name of a Foundation module.
-const CODERS: &[&str] =
-    &["11JSONDecoderC6decode", "11JSONEncoderC6encode", "19PropertyListDecoderC6decode", "19PropertyListEncoderC6encode"];
+const CODERS: &[&str] = &[
+    "11JSONDecoderC6decode",
+    "11JSONEncoderC6encode",
+    "19PropertyListDecoderC6decode",
+    "19PropertyListEncoderC6encode",
+];
 
 impl Runtime {
     /// What the function with that symbol does. The symbol has no Mach-O underscore.
@@ -88,27 +92,51 @@ impl Runtime {
         }
         Some(match symbol.trim_start_matches('_') {
             "chkstk_darwin" | "chkstk" | "probestack" => Self::Probe,
-            "malloc" | "calloc" | "realloc" | "malloc_type_malloc" | "malloc_type_calloc" | "malloc_type_realloc"
-            | "posix_memalign" | "aligned_alloc" | "Znwm" | "Znam" | "Block_copy" => Self::Allocate,
-            "abort" | "exit" | "stack_chk_fail" | "assert_rtn" | "assert_fail" | "cxa_throw" | "cxa_rethrow"
-            | "Unwind_Resume" | "ZSt9terminatev" | "clang_call_terminate" | "longjmp" => Self::Abort,
+            "malloc"
+            | "calloc"
+            | "realloc"
+            | "malloc_type_malloc"
+            | "malloc_type_calloc"
+            | "malloc_type_realloc"
+            | "posix_memalign"
+            | "aligned_alloc"
+            | "Znwm"
+            | "Znam"
+            | "Block_copy" => Self::Allocate,
+            "abort"
+            | "exit"
+            | "stack_chk_fail"
+            | "assert_rtn"
+            | "assert_fail"
+            | "cxa_throw"
+            | "cxa_rethrow"
+            | "Unwind_Resume"
+            | "ZSt9terminatev"
+            | "clang_call_terminate"
+            | "longjmp" => Self::Abort,
             _ => return None,
         })
     }
 
     fn of_swift(name: &str) -> Option<Self> {
         Some(match name.strip_suffix("_n").unwrap_or(name) {
-            "retain" | "bridgeObjectRetain" | "unknownObjectRetain" | "errorRetain" | "unownedRetainStrong" => {
-                Self::Retain
-            }
+            "retain"
+            | "bridgeObjectRetain"
+            | "unknownObjectRetain"
+            | "errorRetain"
+            | "unownedRetainStrong" => Self::Retain,
             "release" | "bridgeObjectRelease" | "unknownObjectRelease" | "errorRelease" => Self::Release,
             "allocObject" => Self::AllocateObject,
             "allocBox" | "allocError" | "slowAlloc" | "bufferAllocate" | "coroFrameAlloc" => Self::Allocate,
             "unexpectedError" | "deletedMethodError" | "errorInMain" => Self::Abort,
             "dynamicCast" => Self::Cast(3),
-            "dynamicCastMetatypeToObjectConditional" | "dynamicCastMetatypeToObjectUnconditional" => return None,
+            "dynamicCastMetatypeToObjectConditional" | "dynamicCastMetatypeToObjectUnconditional" => {
+                return None;
+            }
             name if name.starts_with("dynamicCast") && name.contains("ObjCProtocol") => Self::Cast(2),
-            name if name.starts_with("dynamicCast") || name.starts_with("conformsToProtocol") => Self::Cast(1),
+            name if name.starts_with("dynamicCast") || name.starts_with("conformsToProtocol") => {
+                Self::Cast(1)
+            }
             name if name.starts_with("retain_") => Self::Retain,
             name if name.starts_with("release_") => Self::Release,
             _ => return None,
@@ -135,10 +163,14 @@ impl Runtime {
         if mangled.starts_with("s17_assertionFailure") || mangled.starts_with("s18_fatalErrorMessage") {
             return Some(Self::Abort);
         }
-        let in_foundation = mangled.strip_prefix("10Foundation").or(mangled.strip_prefix("20FoundationEssentials"));
+        let in_foundation =
+            mangled.strip_prefix("10Foundation").or(mangled.strip_prefix("20FoundationEssentials"));
         if in_foundation.is_some_and(|name| CODERS.iter().any(|coder| name.starts_with(coder))) {
             return Some(Self::IndirectCast(Caster::Codable));
         }
-        CASTERS.iter().find(|(start, _)| mangled.starts_with(start)).map(|(_, caster)| Self::IndirectCast(*caster))
+        CASTERS
+            .iter()
+            .find(|(start, _)| mangled.starts_with(start))
+            .map(|(_, caster)| Self::IndirectCast(*caster))
     }
 }

@@ -1,11 +1,11 @@
 //! What one pass over a function found.
 
+use super::Machine;
 use super::callee::Callee;
 use super::frame::{Frame, Move};
 use super::op::{Line, Op, Register};
 use super::runtime::Runtime;
 use super::value::{Origin, Value};
-use super::Machine;
 use crate::image::Address;
 
 /// A call or a tail call, with what the registers hold as it is made.
@@ -55,13 +55,29 @@ pub enum Effect {
     /// Puts a value in a register.
     Set(Value),
     /// Adds two values, the right one shifted left.
-    Sum { left: Value, right: Value, shift: u8 },
+    Sum {
+        left: Value,
+        right: Value,
+        shift: u8,
+    },
     /// Clears bits of a value.
     Masked(Value, Value),
-    Load { from: Value, bytes: u8 },
+    Load {
+        from: Value,
+        bytes: u8,
+    },
     /// Loads from an address plus an index that is not a constant.
-    LoadIndexed { base: Value, index: Value, bytes: u8, signed: bool },
-    Store { to: Value, value: Value, bytes: u8 },
+    LoadIndexed {
+        base: Value,
+        index: Value,
+        bytes: u8,
+        signed: bool,
+    },
+    Store {
+        to: Value,
+        value: Value,
+        bytes: u8,
+    },
     /// Keeps the caller's value of a register at that offset from the top of the frame.
     Save(Register, i32),
     /// Makes the call at that position in [`Trace::calls`].
@@ -106,7 +122,9 @@ impl<'a> Trace<'a> {
     /// The effect of the line that made a value, whatever was added since.
     pub fn source(&self, value: Value) -> Effect {
         match value.origin {
-            Origin::Line(line, _) => self.outcomes.get(line as usize).map_or(Effect::None, |outcome| outcome.effect),
+            Origin::Line(line, _) => {
+                self.outcomes.get(line as usize).map_or(Effect::None, |outcome| outcome.effect)
+            }
             _ => Effect::None,
         }
     }
@@ -131,8 +149,12 @@ impl<'a> Trace<'a> {
 
     /// Its writes to memory, by address.
     pub fn stores(&self) -> impl Iterator<Item = Store> {
-        self.lines.iter().zip(&self.outcomes).enumerate().filter_map(|(index, (line, outcome))| match outcome.effect {
-            Effect::Store { to, value, bytes } => Some(Store { site: line.site, line: index, to, value, bytes }),
+        self.lines.iter().zip(&self.outcomes).enumerate().filter_map(|(index, (line, outcome))| match outcome
+            .effect
+        {
+            Effect::Store { to, value, bytes } => {
+                Some(Store { site: line.site, line: index, to, value, bytes })
+            }
             _ => None,
         })
     }

@@ -65,7 +65,9 @@ impl Value {
 
     /// The offset from the top of the frame, if it is a fixed place on the stack. The frame's own are negative.
     pub fn frame_offset(self) -> Option<i32> {
-        i32::try_from(self.offset).ok().filter(|offset| self.origin == Origin::Frame && offset.unsigned_abs() < 1 << 30)
+        i32::try_from(self.offset)
+            .ok()
+            .filter(|offset| self.origin == Origin::Frame && offset.unsigned_abs() < 1 << 30)
     }
 
     /// Whether it points into the stack.
@@ -75,7 +77,8 @@ impl Value {
 
     /// How far this lies past `base`, if both are counted from the same known origin.
     pub fn past(self, base: Self) -> Option<i64> {
-        (self.origin == base.origin && self.origin != Origin::Unknown).then(|| self.offset.wrapping_sub(base.offset))
+        (self.origin == base.origin && self.origin != Origin::Unknown)
+            .then(|| self.offset.wrapping_sub(base.offset))
     }
 
     /// Whether both are known to be equal.

@@ -118,27 +118,42 @@ pub(super) async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
 
     let linked = |text: String, link| Entry { link: Some(link), ..Entry::text(text) };
     let mut rows = vec![
-        ("Function", linked(function.title(), Link::to(image, ListKind::Functions, cast.function.to_string()))),
+        (
+            "Function",
+            linked(function.title(), Link::to(image, ListKind::Functions, cast.function.to_string())),
+        ),
         ("Instruction", Entry::text(cast.site.to_string())),
         ("Calls", Entry::text(cast.via.label())),
     ];
     match &cast.target {
         Some(target) => rows.push(("Target", Entry::text(&target.name))),
         None if cast.is_indirect() => {}
-        None => rows.push(("Target", Entry { known: Known::Unknown, ..Entry::text(format!("unknown: {NOT_SHOWN}")) })),
+        None => rows.push((
+            "Target",
+            Entry { known: Known::Unknown, ..Entry::text(format!("unknown: {NOT_SHOWN}")) },
+        )),
     }
-    let lookups = cast.protocols().iter().map(|name| linked(without_module(name).into(), lookup(image, name)));
+    let lookups =
+        cast.protocols().iter().map(|name| linked(without_module(name).into(), lookup(image, name)));
     rows.extend(lookups.map(|entry| ("Looks up a conformance to", entry)));
     let rows = rows.into_iter().map(|(part, entry)| vec![Entry::text(part), entry]).collect();
     let table = Table { columns: vec!["Part".into(), "Value".into()], rows, omitted: 0 };
     let note = "A site in the code, not an execution. Only the first lookup for a type and a protocol can scan the records.";
     Ok(Detail {
         title: describe(cast),
-        subtitle: format!("{}cast in {}", if cast.is_indirect() { "indirect " } else { "" }, function.title()),
+        subtitle: format!(
+            "{}cast in {}",
+            if cast.is_indirect() { "indirect " } else { "" },
+            function.title()
+        ),
         full_name: Some(row.title),
         symbol: function.symbol.map(Into::into),
         facts: row.figures.into_iter().map(|sites| Fact::new("Sites with this target", sites)).collect(),
         scenes: vec![Choice::new("frame", "Call frame")],
-        sections: vec![Section { title: "Site".into(), note: Some(note.into()), content: Content::Table(table) }],
+        sections: vec![Section {
+            title: "Site".into(),
+            note: Some(note.into()),
+            content: Content::Table(table),
+        }],
     })
 }

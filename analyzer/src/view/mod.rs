@@ -1,7 +1,9 @@
 //! What the page shows of each analysis: its list, the detail of a row, and the scenes on offer.
 
+mod casts;
 mod conformances;
 pub mod export;
+mod functions;
 pub mod heatmap;
 pub mod listing;
 
@@ -23,9 +25,9 @@ pub async fn listing(subject: Subject<'_>, kind: ListKind) -> Result<Box<dyn Lis
 
         ListKind::Dispatch => return Err(Error::Unsupported("this list".into())),
 
-        ListKind::Functions => return Err(Error::Unsupported("this list".into())),
+        ListKind::Functions => Box::new(functions::listing(subject).await),
 
-        ListKind::Casts => return Err(Error::Unsupported("this list".into())),
+        ListKind::Casts => Box::new(casts::listing(subject).await),
 
         ListKind::Closures => return Err(Error::Unsupported("this list".into())),
     })
@@ -42,16 +44,16 @@ pub async fn detail(subject: Subject<'_>, kind: ListKind, id: &str) -> Result<De
 
         ListKind::Dispatch => Err(no_row(id)),
 
-        ListKind::Functions => Err(no_row(id)),
+        ListKind::Functions => functions::detail(subject, id).await,
 
-        ListKind::Casts => Err(no_row(id)),
+        ListKind::Casts => casts::detail(subject, id).await,
 
         ListKind::Closures => Err(no_row(id)),
     }
 }
 
 /// The animation that a link names.
-pub async fn scene(_subject: Subject<'_>, link: &Link) -> Result<Scene> {
+pub async fn scene(subject: Subject<'_>, link: &Link) -> Result<Scene> {
     match link.item.kind {
         ListKind::Conformances | ListKind::ConformanceModules | ListKind::ConformanceProtocols => {
             Err(no_scene(link))
@@ -61,9 +63,9 @@ pub async fn scene(_subject: Subject<'_>, link: &Link) -> Result<Scene> {
 
         ListKind::Dispatch => Err(no_scene(link)),
 
-        ListKind::Functions => Err(no_scene(link)),
+        ListKind::Functions => functions::scene(subject, link).await,
 
-        ListKind::Casts => Err(no_scene(link)),
+        ListKind::Casts => functions::scene(subject, link).await,
 
         ListKind::Closures => Err(no_scene(link)),
     }

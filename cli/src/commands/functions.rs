@@ -27,5 +27,7 @@ pub fn run(Args { input, list }: &Args) -> Result<()> {
     if !list.json {
         return list.print_tables(input, &app, ListKind::Functions);
     }
-    output::print_images(input, &app, async |subject| Ok(Fields { functions: functions::summaries(subject).await }))
+    output::print_images(input, &app, async |subject| {
+        Ok(Fields { functions: functions::summaries(subject).await })
+    })
 }

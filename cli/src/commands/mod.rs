@@ -1,6 +1,8 @@
 //! One module for each subcommand.
 
+mod casts;
 mod conformances;
+mod functions;
 mod order_file;
 mod scene;
 
@@ -14,6 +16,10 @@ pub enum Command {
     Conformances(conformances::Args),
     /// Write the order file that packs an image's conformances
     OrderFile(order_file::Args),
+    /// Functions, ranked by their stack frames or their call sites
+    Functions(functions::Args),
+    /// The sites that cast, and the types that they cast to
+    Casts(casts::Args),
     /// One row of a list in detail, or one of its animations, as JSON
     Scene(scene::Args),
 }
@@ -23,6 +29,8 @@ impl Command {
         match self {
             Self::Conformances(args) => conformances::run(&args)?,
             Self::OrderFile(args) => order_file::run(&args)?,
+            Self::Functions(args) => functions::run(&args)?,
+            Self::Casts(args) => casts::run(&args)?,
             Self::Scene(args) => scene::run(&args)?,
         }
         Ok(ExitCode::SUCCESS)

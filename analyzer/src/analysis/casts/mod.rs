@@ -61,7 +61,12 @@ pub async fn casts(subject: Subject<'_>) -> Rc<Casts> {
             {
                 subject.job.checkpoint("Finding casts", index as u64, functions.all.len() as u64).await;
                 let start = functions.bounds.range(index).start;
-                casts.extend(trace.calls.iter().filter_map(|call| Cast::of(call, start, &trace, &mut decoder, &targets)));
+                casts.extend(
+                    trace
+                        .calls
+                        .iter()
+                        .filter_map(|call| Cast::of(call, start, &trace, &mut decoder, &targets)),
+                );
             }
         }
         Casts(casts)
@@ -82,7 +87,10 @@ impl Cast {
             Runtime::IndirectCast(caster) => (Via::Library(caster), None),
             Runtime::Cast(argument) => {
                 let name = decoder.symbol(call.callee?)?;
-                (Via::Runtime(name.into()), targets.of(name, call.arguments[usize::from(argument)], call, trace, decoder))
+                (
+                    Via::Runtime(name.into()),
+                    targets.of(name, call.arguments[usize::from(argument)], call, trace, decoder),
+                )
             }
             _ => return None,
         };

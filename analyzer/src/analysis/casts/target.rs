@@ -51,9 +51,10 @@ impl Target {
             return Some(Self::named(context::imported_name(symbol)));
         }
         match Tree::symbol(symbol).ok()?.root().as_symbol() {
-            Symbol::Derived { role: Role::Metadata | Role::MetadataAccessor | Role::ProtocolDescriptor, subject } => {
-                Some(Self::of(subject))
-            }
+            Symbol::Derived {
+                role: Role::Metadata | Role::MetadataAccessor | Role::ProtocolDescriptor,
+                subject,
+            } => Some(Self::of(subject)),
             _ => None,
         }
     }
@@ -63,8 +64,12 @@ impl Target {
 fn collect_protocols(node: Node<'_>, protocols: &mut Vec<String>) {
     const CONTAINERS: [&str; 4] = ["Swift.Optional", "Swift.Array", "Swift.Set", "Swift.Dictionary"];
     let inner = match node.as_type() {
-        Type::Nominal(nominal) if nominal.kind == NominalKind::Protocol => return protocols.push(nominal.name),
-        Type::Nominal(nominal) if CONTAINERS.contains(&nominal.name.as_str()) => nominal.arguments.last().copied().into_iter().collect(),
+        Type::Nominal(nominal) if nominal.kind == NominalKind::Protocol => {
+            return protocols.push(nominal.name);
+        }
+        Type::Nominal(nominal) if CONTAINERS.contains(&nominal.name.as_str()) => {
+            nominal.arguments.last().copied().into_iter().collect()
+        }
         Type::Existential(existential) => existential.protocols,
         Type::ExistentialMetatype { instance, .. } => vec![instance],
         _ => Vec::new(),
@@ -114,7 +119,13 @@ impl<'s> Targets<'s> {
     }
 
     /// The protocols are in an array on the stack, whose length is the argument before.
-    fn objc_protocols(&self, array: Value, call: &Call<'_>, trace: &Trace<'_>, decoder: &Decoder<'_>) -> Option<Target> {
+    fn objc_protocols(
+        &self,
+        array: Value,
+        call: &Call<'_>,
+        trace: &Trace<'_>,
+        decoder: &Decoder<'_>,
+    ) -> Option<Target> {
         let image = self.subject.image;
         let count = call.arguments[1].number().filter(|count| (1..=MOST_OBJC_PROTOCOLS).contains(count))?;
         let name = |index: u64| {
@@ -125,23 +136,42 @@ impl<'s> Targets<'s> {
         };
         let names: Vec<_> = (0..count).map(name).collect::<Option<_>>()?;
         let titles: Vec<_> = names.iter().map(|name| context::without_module(name)).collect();
-        Some(Target { title: format!("any {}", titles.join(" & ")), name: names.join(" & "), protocols: Vec::new() })
+        Some(Target {
+            title: format!("any {}", titles.join(" & ")),
+            name: names.join(" & "),
+            protocols: Vec::new(),
+        })
     }
 
-    fn type_of<'a>(&self, value: Value, trace: &Trace<'a>, decoder: &mut Decoder<'a>, calls: u8) -> Option<Target> {
+    fn type_of<'a>(
+        &self,
+        value: Value,
+        trace: &Trace<'a>,
+        decoder: &mut Decoder<'a>,
+        calls: u8,
+    ) -> Option<Target> {
         if let Some(pointer) = decoder.pointer(value, trace) {
             return self.metadata(pointer);
         }
-        let (call, _) = trace.result_of(value).filter(|(_, register)| *register == decoder.machine.results[0])?;
+        let (call, _) =
+            trace.result_of(value).filter(|(_, register)| *register == decoder.machine.results[0])?;
         self.returned_by(call, trace, decoder, calls.checked_sub(1)?)
     }
 
-    fn returned_by<'a>(&self, call: &Call<'a>, trace: &Trace<'a>, decoder: &mut Decoder<'a>, calls: u8) -> Option<Target> {
+    fn returned_by<'a>(
+        &self,
+        call: &Call<'a>,
+        trace: &Trace<'a>,
+        decoder: &mut Decoder<'a>,
+        calls: u8,
+    ) -> Option<Target> {
         let [first, second, ..] = call.arguments;
         let symbol = decoder.symbol(call.callee?);
         match symbol {
             Some(
-                "objc_opt_self" | "swift_getInitializedObjCClass" | "swift_getObjCClassMetadata"
+                "objc_opt_self"
+                | "swift_getInitializedObjCClass"
+                | "swift_getObjCClassMetadata"
                 | "swift_getObjCClassFromMetadata",
             ) => return self.type_of(first, trace, decoder, calls),
             Some("swift_checkMetadataState" | "swift_getForeignTypeMetadata") => {
@@ -168,21 +198,32 @@ impl<'s> Targets<'s> {
             (length > 0 && mangled::bytes_at(image, name).ok()?.len() as i64 == length).then_some(name)
         };
         let name = read(first, -1).or_else(|| first.address().and(read(second, 1)))?;
-        Some(Target::of(self.subject.binary.checked("the cast's type", name, mangled::type_at(image, name))?.root()))
+        Some(Target::of(
+            self.subject.binary.checked("the cast's type", name, mangled::type_at(image, name))?.root(),
+        ))
     }
 
     /// The type from an accessor that has no descriptor: one for an imported class, or several merged into one.
-    fn accessed_by<'a>(&self, accessor: Address, call: &Call<'a>, decoder: &mut Decoder<'a>, calls: u8) -> Option<Target> {
+    fn accessed_by<'a>(
+        &self,
+        accessor: Address,
+        call: &Call<'a>,
+        decoder: &mut Decoder<'a>,
+        calls: u8,
+    ) -> Option<Target> {
         let index = decoder.bounds.starting_at(accessor)?;
         decoder.bounds.range(index).end.since(accessor).filter(|size| *size <= LARGEST_ACCESSOR)?;
         let trace = decoder.trace(index).ok()?;
         let last = trace.calls.last()?;
-        let is_class_accessor = last.callee.and_then(|callee| decoder.symbol(callee)) == Some("swift_getObjCClassMetadata");
+        let is_class_accessor =
+            last.callee.and_then(|callee| decoder.symbol(callee)) == Some("swift_getObjCClassMetadata");
         if !is_class_accessor && !(last.is_tail && trace.calls.len() == 1) {
             return None;
         }
         self.returned_by(last, &trace, decoder, calls.checked_sub(1)?).or_else(|| {
-            let Origin::Entry(register) = trace.loaded_from(trace.calls[0].arguments[0])?.origin else { return None };
+            let Origin::Entry(register) = trace.loaded_from(trace.calls[0].arguments[0])?.origin else {
+                return None;
+            };
             let position = decoder.machine.arguments.iter().position(|argument| *argument == register)?;
             let reference = call.arguments[position].address().filter(|_| is_class_accessor)?;
             self.metadata(self.subject.image.pointer(reference).ok()?)
@@ -192,7 +233,9 @@ impl<'s> Targets<'s> {
     fn metadata(&self, pointer: Pointer<'_>) -> Option<Target> {
         let Subject { binary, image, .. } = self.subject;
         let Pointer::Local(address) = pointer else { return Target::of_symbol(pointer.import()?) };
-        let named = |address| binary.names.at(address).find_map(|symbol| Target::of_symbol(image.unprefixed(symbol.name)));
+        let named = |address| {
+            binary.names.at(address).find_map(|symbol| Target::of_symbol(image.unprefixed(symbol.name)))
+        };
         if let Some(target) = named(address) {
             return Some(target);
         }
@@ -203,7 +246,9 @@ impl<'s> Targets<'s> {
             // The runtime's symbols for `Any` and `AnyObject` are one word early.
             0x303 => named(address.offset(-8)),
             _ if !image.is_macho() => descriptor_at(40),
-            _ => Some(Target::named(context::objc_class_name(objc::class::Class::read(image, address).ok()?.name))),
+            _ => Some(Target::named(context::objc_class_name(
+                objc::class::Class::read(image, address).ok()?.name,
+            ))),
         }
     }
 
@@ -214,7 +259,10 @@ impl<'s> Targets<'s> {
     }
 
     fn accessors(&self) -> &FxHashMap<Address, Address> {
-        let accessor = |descriptor| Some((TypeDescriptor::read(self.subject.image, descriptor).ok()?.accessor?, descriptor));
-        self.accessors.get_or_init(|| self.subject.binary.type_descriptors().into_iter().filter_map(accessor).collect())
+        let accessor = |descriptor| {
+            Some((TypeDescriptor::read(self.subject.image, descriptor).ok()?.accessor?, descriptor))
+        };
+        self.accessors
+            .get_or_init(|| self.subject.binary.type_descriptors().into_iter().filter_map(accessor).collect())
     }
 }

@@ -105,13 +105,19 @@ async fn survey(subject: Subject<'_>) -> Functions {
     Functions { bounds: Rc::clone(&bounds), all, allocations }
 }
 
-fn allocations_in(trace: &Trace<'_>, function: usize, decoder: &Decoder<'_>) -> impl Iterator<Item = Allocation> {
-    trace.calls.iter().filter(|call| call.runtime == Some(Runtime::AllocateObject)).map(move |call| Allocation {
-        function,
-        site: call.site,
-        metadata: decoder.pointer(call.arguments[0], trace).and_then(|pointer| pointer.local()),
-        bytes: call.arguments[1].number(),
-        alignment_mask: call.arguments[2].number(),
+fn allocations_in(
+    trace: &Trace<'_>,
+    function: usize,
+    decoder: &Decoder<'_>,
+) -> impl Iterator<Item = Allocation> {
+    trace.calls.iter().filter(|call| call.runtime == Some(Runtime::AllocateObject)).map(move |call| {
+        Allocation {
+            function,
+            site: call.site,
+            metadata: decoder.pointer(call.arguments[0], trace).and_then(|pointer| pointer.local()),
+            bytes: call.arguments[1].number(),
+            alignment_mask: call.arguments[2].number(),
+        }
     })
 }
 
@@ -119,7 +125,8 @@ fn note_problems(Subject { binary, image, .. }: Subject<'_>, bounds: &Bounds, al
     if all.is_empty() && image.sections().iter().any(|section| section.is_code) {
         binary.note_problem("no function starts, symbols or unwind table say where the functions are".into());
     }
-    let failures = all.iter().enumerate().filter_map(|(index, function)| Some((index, function.frame.err()?)));
+    let failures =
+        all.iter().enumerate().filter_map(|(index, function)| Some((index, function.frame.err()?)));
     let mut missing = 0;
     for (index, failure) in failures {
         match failure {

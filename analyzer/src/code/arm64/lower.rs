@@ -34,7 +34,9 @@ pub(super) fn instruction(instruction: &Instruction, out: &mut Lowered<'_>) {
         B => relative(operands[0]).map(|target| Op::Jump(Target::Direct(target))),
         BLR | BLRAA | BLRAAZ | BLRAB | BLRABZ => through().map(Op::Call),
         BR | BRAA | BRAAZ | BRAB | BRABZ => through().map(Op::Jump),
-        Bcc(_) | BCcc(_) | CBZ | CBNZ | TBZ | TBNZ => operands.iter().copied().find_map(relative).map(Op::Branch),
+        Bcc(_) | BCcc(_) | CBZ | CBNZ | TBZ | TBNZ => {
+            operands.iter().copied().find_map(relative).map(Op::Branch)
+        }
         RET | RETAA | RETAB | RETAASPPC | RETABSPPC | RETAASPPCR | RETABSPPCR => Some(Op::Return),
         BRK | UDF | HLT => Some(Op::Trap),
 
@@ -66,9 +68,14 @@ fn arithmetic(instruction: &Instruction, to: Register, address: Address) -> Opti
         (MOVN, _) => number(!immediate(second)?),
         (MOVK, Operand::ImmShift(bits, shift)) => Op::Insert { to, bits, shift },
         (ADR, Operand::PCOffset(offset)) => Op::Address { to, address: address.offset(offset) },
-        (ADRP, Operand::PCOffset(offset)) => Op::Address { to, address: Address(address.0 & !0xfff).offset(offset) },
+        (ADRP, Operand::PCOffset(offset)) => {
+            Op::Address { to, address: Address(address.0 & !0xfff).offset(offset) }
+        }
         // Older deployment targets load the bit from the runtime into x16.
-        (ORR, _) if is_frame_pointer && (immediate(third) == Some(ASYNC_BIT) || plain(third) == Some(Register(16))) => {
+        (ORR, _)
+            if is_frame_pointer
+                && (immediate(third) == Some(ASYNC_BIT) || plain(third) == Some(Register(16))) =>
+        {
             Op::AsyncMark
         }
         (AND, _) if is_frame_pointer && immediate(third) == Some(!ASYNC_BIT) => Op::AsyncMark,
@@ -89,7 +96,9 @@ fn arithmetic(instruction: &Instruction, to: Register, address: Address) -> Opti
         (SUB | SUBS, _) => match (immediate(third), plain(third)) {
             (Some(by), _) => Op::Offset { to, from: register(second)?, by: -by },
             // A vector register is never followed, so it stands for a scaled amount.
-            (_, right) => Op::Subtract { to, left: register(second)?, right: right.unwrap_or(Register::vector(0)) },
+            (_, right) => {
+                Op::Subtract { to, left: register(second)?, right: right.unwrap_or(Register::vector(0)) }
+            }
         },
         (AND, _) => {
             let right = immediate(third).map(Source::Number).or(plain(third).map(Source::Register))?;
@@ -105,9 +114,9 @@ fn clobber(instruction: &Instruction) -> Option<Op> {
     let mut written = 0;
     for (position, operand) in instruction.operands.into_iter().enumerate() {
         written |= match operand {
-            Operand::RegPostIndex(base, _) | Operand::RegPostIndexReg(base, _) | Operand::RegPreIndex(base, _, true) => {
-                Register(base as u8).bit()
-            }
+            Operand::RegPostIndex(base, _)
+            | Operand::RegPostIndexReg(base, _)
+            | Operand::RegPreIndex(base, _, true) => Register(base as u8).bit(),
             Operand::RegisterPair(_, first) if position == 0 => 0b11 << (first % 32),
             _ if position == 0 => register(operand).map_or(0, Register::bit),
             _ => 0,
@@ -142,7 +151,11 @@ fn access(
 ) {
     let Some((memory, data)) = operands.split_last() else { return };
     let bytes = bytes.unwrap_or(width(operands[0]));
-    let update = |base: u16, by: i32| Op::Offset { to: Register(base as u8), from: Register(base as u8), by: by.into() };
+    let update = |base: u16, by: i32| Op::Offset {
+        to: Register(base as u8),
+        from: Register(base as u8),
+        by: by.into(),
+    };
     let place = match *memory {
         Operand::RegPreIndex(base, offset, false) => Place::Based(Register(base as u8), offset),
         Operand::RegPreIndex(base, offset, true) => {
@@ -164,7 +177,9 @@ fn access(
         }
     }
     ops.into_iter().flatten().for_each(|op| out.push(op));
-    if let Operand::RegPostIndex(base, offset) = *memory && offset != 0 {
+    if let Operand::RegPostIndex(base, offset) = *memory
+        && offset != 0
+    {
         out.push(update(base, offset));
     }
 }
@@ -172,7 +187,9 @@ fn access(
 /// A general register or the stack pointer, but not the zero register.
 fn register(operand: Operand) -> Option<Register> {
     match operand {
-        Operand::Register(_, number @ ..31) | Operand::RegisterOrSP(_, number) => Some(Register(number as u8)),
+        Operand::Register(_, number @ ..31) | Operand::RegisterOrSP(_, number) => {
+            Some(Register(number as u8))
+        }
         _ => None,
     }
 }

@@ -37,7 +37,8 @@ pub(super) static MACHINE: Machine = Machine {
 };
 
 fn decode(word: &[u8], into: &mut a64::Instruction) -> bool {
-    InstDecoder::default().decode_into(into, &mut U8Reader::new(word)).is_ok() && into.opcode != Opcode::Invalid
+    InstDecoder::default().decode_into(into, &mut U8Reader::new(word)).is_ok()
+        && into.opcode != Opcode::Invalid
 }
 
 fn lower(bytes: &[u8], start: Address, lines: &mut Vec<Line>) -> Result<(), Address> {

@@ -1,6 +1,8 @@
 //! x86-64 instructions as neutral operations.
 
-use iced_x86::{FlowControl, Instruction, InstructionInfoFactory, InstructionInfoOptions, Mnemonic, OpAccess, OpKind};
+use iced_x86::{
+    FlowControl, Instruction, InstructionInfoFactory, InstructionInfoOptions, Mnemonic, OpAccess, OpKind,
+};
 
 use super::FRAME_POINTER;
 use crate::code::op::{Lowered, Op, Place, Register, Source, Target};
@@ -11,7 +13,11 @@ const TEMPORARY: Register = Register(16);
 const STACK: Register = Register::STACK;
 const ASYNC_BIT: i64 = 60;
 
-pub(super) fn instruction(instruction: &Instruction, uses: &mut InstructionInfoFactory, out: &mut Lowered<'_>) {
+pub(super) fn instruction(
+    instruction: &Instruction,
+    uses: &mut InstructionInfoFactory,
+    out: &mut Lowered<'_>,
+) {
     use Mnemonic::*;
     let op = match instruction.mnemonic() {
         Nop | Test | Endbr64 => return,
@@ -53,7 +59,9 @@ fn arithmetic(instruction: &Instruction) -> Option<Op> {
     Some(match (instruction.mnemonic(), source(instruction, 1)) {
         (Mov | Movzx, _) if reads_memory => load(instruction, to, false),
         (Movsx | Movsxd, _) if reads_memory => load(instruction, to, true),
-        (Mov, Source::Number(value)) => Op::Number { to, value: if is_wide { value } else { value & 0xffff_ffff } },
+        (Mov, Source::Number(value)) => {
+            Op::Number { to, value: if is_wide { value } else { value & 0xffff_ffff } }
+        }
         (Mov, Source::Register(from)) if is_wide => Op::Offset { to, from, by: 0 },
         (Mov, Source::Register(from)) => Op::Narrow { to, from },
         (Xor, Source::Register(from)) if from == to => Op::Number { to, value: 0 },
@@ -80,7 +88,9 @@ fn arithmetic(instruction: &Instruction) -> Option<Op> {
 
 /// What any other instruction writes.
 fn clobber(instruction: &Instruction, uses: &mut InstructionInfoFactory, out: &mut Lowered<'_>) {
-    let writes = |access| !matches!(access, OpAccess::None | OpAccess::Read | OpAccess::CondRead | OpAccess::NoMemAccess);
+    let writes = |access| {
+        !matches!(access, OpAccess::None | OpAccess::Read | OpAccess::CondRead | OpAccess::NoMemAccess)
+    };
     let uses = uses.info_options(instruction, InstructionInfoOptions::NO_MEMORY_USAGE);
     if instruction.op0_kind() == OpKind::Memory && writes(uses.op0_access()) {
         out.push(store(instruction, Source::Unknown));
@@ -88,7 +98,8 @@ fn clobber(instruction: &Instruction, uses: &mut InstructionInfoFactory, out: &m
         out.push(load(instruction, Register::vector(instruction.op0_register().number() as u8), false));
     }
     let written = uses.used_registers().iter().filter(|used| writes(used.access()));
-    let written = written.filter_map(|used| general(used.register())).fold(0, |set, register| set | register.bit());
+    let written =
+        written.filter_map(|used| general(used.register())).fold(0, |set, register| set | register.bit());
     if written != 0 {
         out.push(Op::Clobber(written));
     }
@@ -124,8 +135,12 @@ fn place(instruction: &Instruction) -> Place {
         return Place::At(Address(instruction.ip_rel_memory_address()));
     }
     let offset = instruction.memory_displacement64() as i32;
-    let is_thread_local = matches!(instruction.segment_prefix(), iced_x86::Register::FS | iced_x86::Register::GS);
-    match (general(instruction.memory_base()).filter(|_| !is_thread_local), general(instruction.memory_index())) {
+    let is_thread_local =
+        matches!(instruction.segment_prefix(), iced_x86::Register::FS | iced_x86::Register::GS);
+    match (
+        general(instruction.memory_base()).filter(|_| !is_thread_local),
+        general(instruction.memory_index()),
+    ) {
         (Some(base), None) => Place::Based(base, offset),
         (Some(base), Some(index)) if offset == 0 => Place::Indexed(base, index),
         _ => Place::Unknown,
@@ -134,7 +149,9 @@ fn place(instruction: &Instruction) -> Place {
 
 fn source(instruction: &Instruction, operand: u32) -> Source {
     match instruction.op_kind(operand) {
-        OpKind::Register => general(instruction.op_register(operand)).map_or(Source::Unknown, Source::Register),
+        OpKind::Register => {
+            general(instruction.op_register(operand)).map_or(Source::Unknown, Source::Register)
+        }
         _ => instruction.try_immediate(operand).map_or(Source::Unknown, |value| Source::Number(value as i64)),
     }
 }

@@ -16,8 +16,11 @@ use crate::image::Address;
 use crate::{Result, Subject};
 
 /// The sizes of stacks, and whose they are.
-const STACKS: [(u64, &str); 3] =
-    [(512 << 10, "a secondary thread"), (1 << 20, "the main thread on iOS"), (8 << 20, "the main thread on macOS and Linux")];
+const STACKS: [(u64, &str); 3] = [
+    (512 << 10, "a secondary thread"),
+    (1 << 20, "the main thread on iOS"),
+    (8 << 20, "the main thread on macOS and Linux"),
+];
 
 /// From here on a frame's share of the smallest stack is worth a tag.
 const LARGE_FRAME: u32 = 4096;
@@ -118,14 +121,21 @@ impl Listing for FunctionList<'_> {
         let (function, address) = (&self.functions.all[index], self.functions.bounds.range(index).start);
         let name = FunctionName::at(self.subject, address);
         let context = self.context_bytes(index);
-        let mut figures = vec![frame_figure(function.frame), Figure::bytes(context.unwrap_or(0).into(), Known::Read)];
+        let mut figures =
+            vec![frame_figure(function.frame), Figure::bytes(context.unwrap_or(0).into(), Known::Read)];
         figures.extend(COUNTED.map(|kind| match function.frame {
             Ok(_) => Figure::count(function.calls[kind].into(), Known::Read),
             Err(reason) => Figure::unknown(Unit::Count, None, reason.to_string()),
         }));
         let mut tags = tags(function);
         tags.extend(context.map(|_| "async".into()));
-        Row { id: address.to_string(), title: name.title(), module: name.module().map(Into::into), tags, figures }
+        Row {
+            id: address.to_string(),
+            title: name.title(),
+            module: name.module().map(Into::into),
+            tags,
+            figures,
+        }
     }
 }
 
@@ -133,7 +143,8 @@ fn tags(function: &Function) -> Vec<String> {
     let Ok(frame) = function.frame else { return vec!["not decoded".into()] };
     let (smallest, _) = STACKS[0];
     let tags = [
-        (frame.bytes >= LARGE_FRAME).then(|| format!("{} of {}", share(frame.bytes, smallest), format::bytes(smallest))),
+        (frame.bytes >= LARGE_FRAME)
+            .then(|| format!("{} of {}", share(frame.bytes, smallest), format::bytes(smallest))),
         (frame.growth == Growth::RunTime).then(|| "run-time size".into()),
         (frame.growth == Growth::Constant).then(|| "grows".into()),
         function.is_outlined.then(|| "outlined".into()),
@@ -152,9 +163,11 @@ fn share(bytes: u32, stack: u64) -> String {
 /// The fixed frame, which is only a lower bound if the function takes more later.
 fn frame_figure(frame: std::result::Result<Frame, Undecodable>) -> Figure {
     match frame {
-        Ok(Frame { bytes, growth: Growth::RunTime, .. }) => {
-            Figure::unknown(Unit::Bytes, Some(bytes.into()), "it also takes room whose size is known only at run time")
-        }
+        Ok(Frame { bytes, growth: Growth::RunTime, .. }) => Figure::unknown(
+            Unit::Bytes,
+            Some(bytes.into()),
+            "it also takes room whose size is known only at run time",
+        ),
         Ok(frame) => Figure::bytes(frame.bytes.into(), Known::Read),
         Err(reason) => Figure::unknown(Unit::Bytes, None, reason.to_string()),
     }
@@ -167,8 +180,6 @@ async fn position(subject: Subject<'_>, id: &str) -> Result<usize> {
 }
 
 pub(super) async fn scene(subject: Subject<'_>, link: &Link) -> Result<Scene> {
-    let _function = position(subject, &link.item.id).await?;
-    match link.scene.as_deref() {
-        _ => Err(no_scene(link)),
-    }
+    position(subject, &link.item.id).await?;
+    Err(no_scene(link))
 }
