@@ -152,8 +152,9 @@ fn attach(images: &mut [FoundImage], sources: Vec<NameSource>, rejections: &mut 
                 matched = true;
             }
         }
-        let is_for_other_platform = bundle::xcframework(&source.path)
-            .is_some_and(|root| images.iter().any(|image| bundle::xcframework(&image.origin.path) == Some(root)));
+        let is_for_other_platform = bundle::xcframework(&source.path).is_some_and(|root| {
+            images.iter().any(|image| bundle::xcframework(&image.origin.path) == Some(root))
+        });
         if matched {
             used += 1;
         } else if !rejections.covers(&source.path) && !is_for_other_platform {
