@@ -12,6 +12,7 @@ mod route;
 mod session;
 mod shell;
 mod stage;
+mod tour;
 mod ui;
 
 use leptos::prelude::document;

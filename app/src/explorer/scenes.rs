@@ -2,10 +2,12 @@
 
 use leptos::prelude::*;
 use swiftscope_model::{Choice, Item, Link, Request, Scene};
+use swiftscope_tour::Slide;
 
 use crate::route::{Route, use_router};
 use crate::session::use_session;
 use crate::stage::Stage;
+use crate::tour::PinButton;
 use crate::ui::{Segmented, WorkStatus};
 
 #[component]
@@ -60,12 +62,15 @@ pub(super) fn Scenes(shown: Memo<Option<(Item, Vec<Choice>)>>) -> impl IntoView 
         let chosen = Signal::derive(move || chosen.get().unwrap_or_default());
         view! { <Segmented label="Scene" choices chosen on_choose=choose /> }
     };
+    let slide = Callback::new(move |()| Slide::of_scene(Scene::clone(&latest.read_untracked())));
+    let stage =
+        move || view! { <Stage scene=latest step on_step on_option on_link><PinButton slide /></Stage> };
     let has_tabs = Memo::new(move |_| choices.read().len() > 1);
     view! {
         <section class="scenes" aria-label="Scenes" hidden=move || choices.read().is_empty()>
             {move || has_tabs.get().then(tabs)}
             <WorkStatus work=scene.work />
-            {move || has_scene.get().then(|| view! { <Stage scene=latest step on_step on_option on_link /> })}
+            {move || has_scene.get().then(stage)}
         </section>
     }
 }

@@ -3,6 +3,8 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use futures::StreamExt;
+use futures::channel::mpsc;
 use leptos::prelude::*;
 use swiftscope_model::*;
 
@@ -87,6 +89,17 @@ impl Session {
         let value = RwSignal::new(None);
         let deliver = move |response: Option<Response>| value.set(response.and_then(T::take).map(Arc::new));
         Asked { value, work: Work::start(self, Box::new(request), Rc::new(deliver)) }
+    }
+
+    /// Asks once, for a series of questions that depend on each other. Dropping the future cancels it.
+    pub async fn answer(self, request: Request) -> Result<Response, String> {
+        let (sender, mut answers) = mpsc::unbounded();
+        let _ticket = self.client()?.send(Command::Ask(request), &[], move |reply| match reply {
+            Reply::Answered(response) => _ = sender.unbounded_send(Ok(response)),
+            Reply::Failed(reason) => _ = sender.unbounded_send(Err(reason)),
+            _ => {}
+        });
+        answers.next().await.unwrap_or_else(|| Err("The app was closed.".into()))
     }
 }
 

@@ -21,6 +21,7 @@ use crate::list::OwnModules;
 use crate::overview::Overview;
 use crate::route::{Router, Screen};
 use crate::session::{Client, Sample, Session};
+use crate::tour::{Order, Tour};
 use crate::ui::{self, NoticeBoard, Notices};
 
 /// What fills the window. It is built anew whenever this changes, so no view outlives its app or image.
@@ -43,6 +44,7 @@ pub fn Shell() -> impl IntoView {
     provide_context(Opener::start(session, router, notices));
     provide_context(OwnModules::of(session));
     provide_context(theme::Theme::start());
+    provide_context(Order::restore(notices));
     ui::close_menus_when_left();
     request_animation_frame(|| set_timeout(Client::warm_up, Duration::ZERO));
 
@@ -89,7 +91,7 @@ pub fn Shell() -> impl IntoView {
 fn show(content: Content) -> AnyView {
     let (image, screen) = match content {
         Content::Landing => return landing::Landing().into_any(),
-        Content::Tour => return ().into_any(),
+        Content::Tour => return Tour().into_any(),
         Content::App { image, screen, .. } => (image, screen),
     };
     let explore = |kind| view! { <Explorer image kind /> }.into_any();

@@ -32,7 +32,8 @@ impl Theme {
         self.is_dark.get()
     }
 
-    pub(super) fn toggle(self) {
+    /// Changes to the other theme.
+    pub fn toggle(self) {
         self.set(!self.is_dark.get_untracked());
     }
 

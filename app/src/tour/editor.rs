@@ -1,0 +1,169 @@
+//! Where a speaker arranges pinned slides, rewrites them, and saves and opens them as a file.
+
+use leptos::ev::Event;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use swiftscope_tour::{Slide, Source};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::HtmlInputElement;
+
+use super::{Order, Place, Show, contents, figure};
+use crate::browser;
+use crate::ui::{Icon, Notices, Prose};
+
+/// Presenter mode has room for a caption of this length.
+const LONGEST_CAPTION: usize = 240;
+/// A larger file is something else, and reading it would hold up the page.
+const LARGEST_FILE: f64 = 64e6;
+
+/// The running order's screen.
+pub fn editor(show: Show, order: Order) -> AnyView {
+    let navigator = show.navigator;
+    let count = Memo::new(move |_| order.len());
+    let is_empty = Memo::new(move |_| count.get() == 0);
+    let link = move |index: usize| {
+        let is_here = move || (navigator.place.get() == Place::Own(index)).then_some("true");
+        let title = move || order.slide(index).map(|slide| view! { <Prose text=slide.title.clone() /> });
+        view! { <a href=navigator.href(Place::Own(index)) aria-current=is_here>{index + 1}". "{title}</a> }
+    };
+    let save = move |_| browser::download_text("running-order.json", "application/json", &order.to_json());
+    let body = move || {
+        match is_empty.get() {
+        true => view! {
+            <p class="tour-empty">
+                "Press " <b>"Pin"</b> " under any scene or heatmap, of a sample or of your own app, and it is added "
+                "here. Then rewrite its captions, paste your source beside it, and save the talk as a file that "
+                "replays without the binary."
+            </p>
+        }
+        .into_any(),
+        false => (figure::figure(show), fields(show, order)).into_any(),
+    }
+    };
+    view! {
+        <nav class="tour-stops" aria-label="Slides">{move || (0..count.get()).map(link).collect_view()}</nav>
+        <header class="tour-head">
+            <h1>"Your running order"</h1>
+            <button class="button" hidden=move || !order.can_undo() on:click=move |_| order.undo()>"Undo"</button>
+            {open_button(show, order)}
+            <button class="button" hidden=is_empty on:click=save><Icon name="download" />"Save"</button>
+            {move || (!is_empty.get()).then(|| contents::present_button(navigator))}
+        </header>
+        {body}
+    }
+    .into_any()
+}
+
+fn open_button(show: Show, order: Order) -> AnyView {
+    let notices: Notices = expect_context();
+    let open = move |event: Event| {
+        let input: HtmlInputElement = event_target(&event);
+        let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
+        input.set_value("");
+        spawn_local(async move {
+            let text =
+                if file.size() > LARGEST_FILE { Ok("".into()) } else { JsFuture::from(file.text()).await };
+            match text {
+                Ok(text) => {
+                    if let Some(first) = order.import(&file.name(), &text.as_string().unwrap_or_default()) {
+                        show.navigator.show(Place::Own(first));
+                    }
+                }
+                Err(error) => {
+                    notices.fail(format!("{} was not opened", file.name()), browser::describe(&error))
+                }
+            }
+        });
+    };
+    view! { <label class="button tour-open">"Open a running order…"<input type="file" accept=".json" on:change=open /></label> }
+        .into_any()
+}
+
+/// Rewrites the slide on show.
+fn fields(show: Show, order: Order) -> AnyView {
+    let index = move || if let Place::Own(index) = show.navigator.place.get() { index } else { 0 };
+    let typed = move |change: fn(&mut Slide, usize, String)| {
+        move |event: Event| {
+            let (index, step) = (index(), show.step.get());
+            order.edit(|slides| change(&mut slides[index], step, event_target_value(&event)));
+        }
+    };
+    let read = move |part: fn(&Slide, usize) -> Option<String>| {
+        move || part(&show.slide.read(), show.step.get()).unwrap_or_default()
+    };
+    let set_source = |slide: &mut Slide, _, text: String| {
+        slide.source = (!text.is_empty()).then(|| Source { name: "Your source".into(), text });
+    };
+    let set_line = |slide: &mut Slide, step: usize, number: String| {
+        slide.lines[step] = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+    };
+    view! {
+        <div class="tour-fields">
+            <label>"Title"
+                <input
+                    maxlength="80"
+                    prop:value=read(|slide, _| Some(slide.title.clone()))
+                    on:input=typed(|slide, _, text| slide.title = text)
+                />
+            </label>
+            <label>"Source line of this step"
+                <input
+                    type="number"
+                    min="1"
+                    prop:value=read(|slide, step| Some((*slide.lines.get(step)?)?.saturating_add(1).to_string()))
+                    on:input=typed(set_line)
+                />
+            </label>
+            <label>"Caption of this step"
+                <textarea
+                    rows="4"
+                    maxlength=LONGEST_CAPTION
+                    prop:value=read(|slide, step| Some(slide.scene.steps.get(step)?.caption.clone()))
+                    on:input=typed(|slide, step, text| slide.scene.steps[step].caption = text)
+                ></textarea>
+            </label>
+            <label>"Swift source beside this slide"
+                <textarea
+                    class="code"
+                    rows="4"
+                    spellcheck="false"
+                    prop:value=read(|slide, _| Some(slide.source.as_ref()?.text.clone()))
+                    on:input=typed(set_source)
+                ></textarea>
+            </label>
+        </div>
+        {arrangers(show, order, index)}
+    }
+    .into_any()
+}
+
+fn arrangers(show: Show, order: Order, index: impl Fn() -> usize + Copy + Send + Sync + 'static) -> AnyView {
+    let shift = move |label: &'static str, by: isize| {
+        let target = move || index().checked_add_signed(by).filter(|&target| target < order.len());
+        let swap = move |_| {
+            let (from, Some(to)) = (index(), target()) else { return };
+            order.edit(|slides| slides.swap(from, to));
+            show.navigator.show(Place::Own(to));
+        };
+        view! { <button class="button" disabled=move || target().is_none() on:click=swap>{label}</button> }
+    };
+    let remove_step = move |_| {
+        let (index, step) = (index(), show.step.get());
+        order.cut(|slides| slides[index].remove_step(step));
+    };
+    let remove_slide = move |_| {
+        let index = index();
+        order.cut(|slides| drop(slides.remove(index)));
+    };
+    let is_last_step = move || show.slide.read().scene.steps.len() < 2;
+    view! {
+        <div class="tour-arrange">
+            {shift("Move earlier", -1)}
+            {shift("Move later", 1)}
+            <button class="button" disabled=is_last_step on:click=remove_step>"Remove this step"</button>
+            <button class="button" on:click=remove_slide>"Remove this slide"</button>
+            <button class="button" on:click=move |_| order.cut(Vec::clear)>"Remove all"</button>
+        </div>
+    }
+    .into_any()
+}

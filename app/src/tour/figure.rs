@@ -1,0 +1,92 @@
+//! A slide on the page: its source beside its stage.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use swiftscope_model::{Ordering, Scene};
+use swiftscope_tour::PagesFrame;
+
+use super::{Show, source};
+use crate::page_grid::{Highlight, PageGrid};
+use crate::stage::{Caption, Stage, Stride, Timeline};
+use crate::ui::Prose;
+
+/// What a slide shows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// Nothing yet.
+    Blank,
+    Boxes,
+    Pages,
+    Card,
+}
+
+impl Show {
+    pub(super) fn kind(self) -> Memo<Kind> {
+        Memo::new(move |_| match &**self.slide.read() {
+            slide if slide.scene.steps.is_empty() => Kind::Blank,
+            slide if slide.pages.is_some() => Kind::Pages,
+            slide if slide.is_card() => Kind::Card,
+            _ => Kind::Boxes,
+        })
+    }
+
+    pub(super) fn scene(self) -> Signal<Arc<Scene>> {
+        Memo::new(move |_| Arc::new(self.slide.read().scene.clone())).into()
+    }
+
+    pub(super) fn has_source(self) -> Memo<bool> {
+        Memo::new(move |_| self.slide.read().source.is_some())
+    }
+}
+
+/// The slide with its timeline, which runs on into the slides around it.
+pub fn figure(show: Show) -> AnyView {
+    let (kind, scene, step, has_source) = (show.kind(), show.scene(), show.step, show.has_source());
+    // While a slide is on its way the one before still shows, and must not take its keys.
+    let is_ready = move || !show.is_loading.get_untracked();
+    let on_step = Callback::new(move |step| _ = is_ready().then(|| show.navigator.show_step(step)));
+    let on_beyond = Callback::new(move |stride: Stride| _ = is_ready().then(|| show.navigator.leave(stride)));
+    let steps = Signal::derive(move || scene.read().steps.len());
+    let stage = move || match kind.get() {
+        Kind::Blank => ().into_any(),
+        Kind::Boxes => view! { <Stage scene step on_step on_beyond /> }.into_any(),
+        kind => view! {
+            <section class="stage" class:tour-card=kind == Kind::Card>
+                {(kind == Kind::Pages).then(|| pages(show, 320.0))}
+                <Caption scene step />
+                <Timeline steps step on_step on_beyond />
+                {move || scene.read().note.clone().map(|text| view! { <p class="note"><Prose text /></p> })}
+            </section>
+        }
+        .into_any(),
+    };
+    view! {
+        <div class="tour-figure" class:with-source=has_source aria-busy=move || show.is_loading.get().to_string()>
+            {move || has_source.get().then(|| source::whole(show))}
+            {stage}
+        </div>
+    }
+    .into_any()
+}
+
+/// The slide's heatmap, whose cells stand at most `height` tall.
+pub fn pages(show: Show, height: f64) -> AnyView {
+    let grid = Memo::new(move |_| {
+        Arc::new(show.slide.read().pages.as_ref().map(|it| it.grid.clone()).unwrap_or_default())
+    });
+    let frame: Memo<PagesFrame> = Memo::new(move |_| {
+        show.slide
+            .read()
+            .pages
+            .as_ref()
+            .and_then(|it| it.frames.get(show.step.get()).cloned())
+            .unwrap_or_default()
+    });
+    let ordering: Memo<Ordering> = Memo::new(move |_| frame.read().ordering);
+    let highlight = Signal::derive(move || {
+        frame.get().lit.map(|lit| Highlight { pages: lit.into_iter().map(|page| (page, None)).collect() })
+    });
+    let ringed = Signal::derive(move || frame.get().ringed);
+    view! { <PageGrid grid ordering highlight ringed height /> }.into_any()
+}

@@ -1,0 +1,109 @@
+//! The speaker's running order, which the browser keeps from one visit to the next.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use swiftscope_model::format;
+use swiftscope_tour::{RunningOrder, Slide};
+
+use crate::ui::{Icon, Notices};
+
+const STORAGE_KEY: &str = "swiftscope-running-order";
+
+/// The page's one running order.
+#[derive(Clone, Copy)]
+pub struct Order {
+    current: RwSignal<RunningOrder>,
+    /// What it was before the latest change, if that took something away.
+    before_loss: RwSignal<Option<RunningOrder>>,
+    notices: Notices,
+}
+
+/// The page's running order.
+pub(super) fn use_order() -> Order {
+    expect_context()
+}
+
+impl Order {
+    /// Starts from what the browser has kept.
+    pub fn restore(notices: Notices) -> Self {
+        let kept =
+            window().local_storage().ok().flatten().and_then(|storage| storage.get_item(STORAGE_KEY).ok()?);
+        let current = kept.map_or(Ok(RunningOrder::default()), |text| RunningOrder::from_json(&text));
+        let current = current.unwrap_or_else(|error| {
+            notices.warn("Your running order was not restored", error.to_string());
+            RunningOrder::default()
+        });
+        Self { current: RwSignal::new(current), before_loss: RwSignal::default(), notices }
+    }
+
+    pub(super) fn len(self) -> usize {
+        self.current.read().slides.len()
+    }
+
+    pub(super) fn slide(self, index: usize) -> Option<Arc<Slide>> {
+        self.current.read().slides.get(index).cloned().map(Arc::new)
+    }
+
+    pub(super) fn to_json(self) -> String {
+        self.current.read_untracked().to_json()
+    }
+
+    /// Changes the slides, and has the browser keep them.
+    pub(super) fn edit(self, change: impl FnOnce(&mut Vec<Slide>)) {
+        self.before_loss.set(None);
+        change(&mut self.current.write().slides);
+        let storage = window().local_storage().ok().flatten();
+        if storage.is_none_or(|storage| storage.set_item(STORAGE_KEY, &self.to_json()).is_err()) {
+            let advice = "It lasts only until you leave this page. Save it as a file.";
+            self.notices.warn("This browser cannot keep your running order", advice);
+        }
+    }
+
+    /// Takes something away, which [`Order::undo`] brings back.
+    pub(super) fn cut(self, change: impl FnOnce(&mut Vec<Slide>)) {
+        let before = self.current.get_untracked();
+        self.edit(change);
+        self.before_loss.set(Some(before));
+    }
+
+    pub(super) fn can_undo(self) -> bool {
+        self.before_loss.read().is_some()
+    }
+
+    pub(super) fn undo(self) {
+        if let Some(before) = self.before_loss.get_untracked() {
+            self.edit(|slides| *slides = before.slides);
+        }
+    }
+
+    /// Adds the slides of a file after those that there are, and says where the first of them is.
+    pub(super) fn import(self, name: &str, text: &str) -> Option<usize> {
+        match RunningOrder::from_json(text) {
+            Ok(RunningOrder { slides }) => {
+                let first = untrack(|| self.len());
+                let added = format::counted(slides.len() as u64, "slide");
+                self.notices
+                    .tell(format!("{name} was opened"), format!("Added {added} to your running order."));
+                self.edit(|own| own.extend(slides));
+                Some(first)
+            }
+            Err(error) => {
+                self.notices.fail(format!("{name} was not opened"), error.to_string());
+                None
+            }
+        }
+    }
+}
+
+/// Adds a slide to the end of the running order.
+#[component]
+pub fn PinButton(slide: Callback<(), Slide>) -> impl IntoView {
+    let order = use_order();
+    let pin = move |_| {
+        let number = order.len() + 1;
+        order.notices.tell("Pinned", format!("It is slide {number} of your running order, under Tour."));
+        order.edit(|slides| slides.push(slide.run(())));
+    };
+    view! { <button class="button quiet" title="Add to your running order" on:click=pin><Icon name="pin" />"Pin"</button> }
+}

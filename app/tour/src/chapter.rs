@@ -1,0 +1,119 @@
+//! What a chapter is written in. It names things, and states no figure: those come from the binary.
+
+use swiftscope_model::ListKind;
+
+/// A few stops on one topic.
+pub struct Chapter {
+    /// What links call it.
+    pub key: &'static str,
+    /// What the reader sees.
+    pub title: &'static str,
+    /// In order. The last is a [`Subject::Card`] with one thing to try.
+    pub stops: &'static [Stop],
+}
+
+/// One slide of the tour.
+pub struct Stop {
+    /// What links call it, within its chapter.
+    pub key: &'static str,
+    /// What the reader sees.
+    pub title: &'static str,
+    /// The idea, said over the source before anything moves.
+    pub opening: &'static str,
+    /// The file of the teaching app to show, and some text on the line to mark first.
+    pub source: Option<(&'static str, &'static str)>,
+    /// What the stage shows.
+    pub subject: Subject,
+}
+
+/// An app that comes with the page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sample {
+    /// The teaching app at `-Onone`.
+    Debug,
+    /// The teaching app at `-O`.
+    Release,
+    /// The generated app with thousands of conformances.
+    Large,
+}
+
+impl Sample {
+    /// What links call it.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Debug => "teaching-debug",
+            Self::Release => "teaching-release",
+            Self::Large => "large",
+        }
+    }
+
+    /// What a heading calls it.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Debug => "-Onone",
+            Self::Release => "-O",
+            Self::Large => "Generated sample",
+        }
+    }
+}
+
+/// A row of a sample's list, by its title.
+#[derive(Clone, Copy)]
+pub struct Named(pub Sample, pub ListKind, pub &'static str);
+
+/// The key of a column to rank a list by, and those of the filters to apply.
+#[derive(Clone, Copy)]
+pub struct Ranked(pub &'static str, pub &'static [&'static str]);
+
+/// What a stop shows.
+pub enum Subject {
+    /// One of the analyzer's scenes.
+    Scene {
+        /// Whose scene it is.
+        of: Named,
+        /// Its key.
+        scene: &'static str,
+        /// Each control to set, with some text of the label of its choice.
+        options: &'static [(&'static str, &'static str)],
+        /// Step keys in the order in which they come, each with some text on the line to mark from then on.
+        cues: &'static [(&'static str, &'static str)],
+        /// Where to look for a good example in another app.
+        like: Ranked,
+    },
+    /// Lists side by side, and a walk through their rows.
+    Panes(&'static [Pane], &'static [Beat]),
+    /// The heatmap of the large sample, as it is and then ordered.
+    Ordering,
+    /// A cast in the large sample, in the [`Scenario`](swiftscope_model::Scenario) with this key.
+    Lookup(&'static str),
+    /// Only the opening's words, and where in the samples they send the reader.
+    Card(Option<Named>),
+}
+
+/// A list on the stage.
+pub enum Pane {
+    /// A heading, and the path of one of the compiler's outputs among the teaching app's sources.
+    Listing(&'static str, &'static str),
+    /// An item's headline figures.
+    Facts(Named),
+    /// An item's table with this title: its first column, and the one with this heading.
+    Table(Named, &'static str, &'static str),
+}
+
+/// One step of a walk through [`Pane`]s.
+pub struct Beat {
+    /// Every row that contains one of these texts is active.
+    pub rows: &'static [&'static str],
+    /// Some text on the source line to mark.
+    pub line: &'static str,
+    /// The caption.
+    pub say: &'static str,
+}
+
+/// A work that the tour draws on.
+pub struct Credit {
+    /// Its title.
+    pub title: &'static str,
+    /// Whose it is.
+    pub by: &'static str,
+}

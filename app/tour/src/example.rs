@@ -1,0 +1,43 @@
+//! Finds something in the reader's own app that shows what a stop shows.
+
+use swiftscope_model::*;
+
+use crate::{Named, Ranked, Stop, Subject};
+
+/// How far down a list to look for an item that has the scene.
+const MOST_CANDIDATES: usize = 60;
+
+impl Stop {
+    /// Whether another app can have its like.
+    pub fn has_example(&self) -> bool {
+        matches!(self.subject, Subject::Scene { .. } | Subject::Ordering | Subject::Lookup(_))
+    }
+}
+
+/// The highest-ranking item of `image` that has the stop's scene, if any has.
+///
+/// # Errors
+/// Whatever `ask` fails with when it is asked for the list.
+pub async fn find_example(
+    stop: &Stop,
+    image: ImageId,
+    ask: impl AsyncFn(Request) -> Result<Response, String>,
+) -> Result<Option<Link>, String> {
+    let Subject::Scene { of: Named(_, kind, _), scene, like: Ranked(sort, filters), .. } = stop.subject
+    else {
+        return Ok(stop.has_example().then(|| Link::to(image, ListKind::Conformances, "")));
+    };
+    let filters = filters.iter().map(|filter| filter.to_string()).collect();
+    let selection = Selection { sort: Some(sort.into()), filters, ..Selection::default() };
+    let query = ListQuery { image, kind, selection, offset: 0, limit: MOST_CANDIDATES };
+    let Response::List(page) = ask(Request::List(query)).await? else { return Ok(None) };
+    for row in page.rows {
+        let link = Link::to(image, kind, row.id);
+        if let Ok(Response::Detail(detail)) = ask(Request::Detail(link.item.clone())).await
+            && detail.scenes.iter().any(|choice| choice.key == scene)
+        {
+            return Ok(Some(link.scene(scene)));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,22 @@
+//! The guided tour and a speaker's running order, with no tie to a browser.
+//!
+//! A [`Chapter`] holds words and the names of things in the samples. [`resolve`] asks the analyzer about
+//! those and makes a [`Slide`], which needs no binary to be shown. A [`RunningOrder`] is a file of slides.
+
+mod chapter;
+mod chapters;
+mod example;
+pub mod highlight;
+mod pages;
+mod panes;
+mod resolve;
+mod running_order;
+mod slide;
+mod sources;
+
+pub use chapter::*;
+pub use chapters::{CHAPTERS, CREDITS};
+pub use example::find_example;
+pub use resolve::{Analyzer, resolve};
+pub use running_order::{OrderError, RunningOrder};
+pub use slide::*;

@@ -1,0 +1,139 @@
+//! From a stop's names to its slide, by asking the analyzer about the samples.
+
+use swiftscope_model::*;
+
+use crate::{Named, OPENING, Sample, Slide, Source, Stop, Subject, pages, panes, sources};
+
+/// Answers questions about the samples.
+pub trait Analyzer {
+    /// The answer, or a sentence on why there is none.
+    fn ask(&self, sample: Sample, request: Request) -> impl Future<Output = Result<Response, String>>;
+}
+
+/// The slide for `stop`, and the place in a sample where the reader can go on alone.
+///
+/// # Errors
+/// If the analyzer fails, or if the samples lack something that the stop names.
+pub async fn resolve(
+    analyzer: &impl Analyzer,
+    stop: &Stop,
+) -> Result<(Slide, Option<(Sample, Link)>), String> {
+    let text = stop.source.map(|(file, _)| sources::text(file)).transpose()?.unwrap_or_default();
+    let first_line = stop.source.map(|(_, words)| line_of(text, 0, words)).transpose()?;
+    let line = |words: &str| line_of(text, first_line.unwrap_or(0), words);
+
+    let mut place = None;
+    let mut slide = match &stop.subject {
+        Subject::Scene { of, scene, options, cues, .. } => {
+            let link = link_to(analyzer, *of).await?.scene(*scene);
+            let (link, scene) = scene_with(analyzer, of.0, link, options).await?;
+            place = Some((of.0, link));
+            let mut slide = Slide::of_scene(scene);
+            slide.lines.fill(first_line);
+            let mut from = 0;
+            for (key, words) in *cues {
+                let later = slide.scene.steps[from..].iter().position(|step| step.key == *key);
+                let at =
+                    from + later.ok_or_else(|| format!("`{}` has no further step `{key}`.", slide.title))?;
+                slide.lines[at..].fill(Some(line(words)?));
+                from = at + 1;
+            }
+            slide
+        }
+        Subject::Panes(panes, beats) => {
+            let lines = beats.iter().map(|beat| line(beat.line).map(Some)).collect::<Result<_, _>>()?;
+            let scene = Scene { title: stop.title.into(), ..panes::scene(analyzer, panes, beats).await? };
+            Slide { lines, ..Slide::of_scene(scene) }
+        }
+        Subject::Ordering => pages::ordering(analyzer).await?,
+        Subject::Lookup(scenario) => pages::lookup(analyzer, scenario).await?,
+        Subject::Card(named) => {
+            if let Some(named) = named {
+                place = Some((named.0, link_to(analyzer, *named).await?));
+            }
+            Slide::default()
+        }
+    };
+    slide.title = stop.title.into();
+    slide.source = stop.source.map(|(name, _)| Source { name: name.into(), text: text.into() });
+    open_with(&mut slide, stop.opening, first_line);
+    Ok((slide, place))
+}
+
+/// Puts a step in front that shows the first picture at rest.
+fn open_with(slide: &mut Slide, caption: &str, line: Option<usize>) {
+    let mut step = slide.scene.steps.first().cloned().unwrap_or_default();
+    for block in &mut step.blocks {
+        let emphases = block.cells.iter_mut().map(|cell| &mut cell.emphasis).chain([&mut block.emphasis]);
+        emphases.filter(|emphasis| **emphasis == Emphasis::Active).for_each(|it| *it = Emphasis::Normal);
+    }
+    step.arrows.iter_mut().for_each(|arrow| arrow.active = false);
+    step.transfers.clear();
+    slide.scene.steps.insert(0, Step { key: OPENING.into(), caption: caption.into(), ..step });
+    slide.lines.insert(0, line);
+    if let Some(pages) = &mut slide.pages {
+        pages.frames.insert(0, pages.frames.first().cloned().unwrap_or_default());
+    }
+}
+
+/// The line with `words` that is nearest to the line `near`.
+fn line_of(text: &str, near: usize, words: &str) -> Result<usize, String> {
+    let matching = text.lines().enumerate().filter(|(_, line)| line.contains(words)).map(|(index, _)| index);
+    matching
+        .min_by_key(|index| index.abs_diff(near))
+        .ok_or_else(|| format!("No line of the source says `{words}`."))
+}
+
+pub(crate) fn unexpected() -> String {
+    "The analyzer answered another question.".into()
+}
+
+pub(crate) async fn list(
+    analyzer: &impl Analyzer,
+    sample: Sample,
+    kind: ListKind,
+    selection: Selection,
+) -> Result<Vec<Row>, String> {
+    match analyzer
+        .ask(sample, Request::List(ListQuery { image: 0, kind, selection, offset: 0, limit: 200 }))
+        .await?
+    {
+        Response::List(page) => Ok(page.rows),
+        _ => Err(unexpected()),
+    }
+}
+
+async fn link_to(analyzer: &impl Analyzer, Named(sample, kind, title): Named) -> Result<Link, String> {
+    let rows =
+        list(analyzer, sample, kind, Selection { search: title.into(), ..Selection::default() }).await?;
+    let row = rows.into_iter().find(|row| row.title == title);
+    Ok(Link::to(0, kind, row.ok_or_else(|| format!("The sample has no `{title}`."))?.id))
+}
+
+pub(crate) async fn detail(analyzer: &impl Analyzer, named: Named) -> Result<Detail, String> {
+    match analyzer.ask(named.0, Request::Detail(link_to(analyzer, named).await?.item)).await? {
+        Response::Detail(detail) => Ok(detail),
+        _ => Err(unexpected()),
+    }
+}
+
+/// Sets one control after another, since each may change what the next one offers.
+async fn scene_with(
+    analyzer: &impl Analyzer,
+    sample: Sample,
+    mut link: Link,
+    options: &[(&str, &str)],
+) -> Result<(Link, Scene), String> {
+    let mut options = options.iter();
+    loop {
+        let Response::Scene(scene) = analyzer.ask(sample, Request::Scene(link.clone())).await? else {
+            return Err(unexpected());
+        };
+        let Some((key, words)) = options.next() else { return Ok((link, scene)) };
+        let controls = scene.controls.iter().filter(|control| control.key == *key);
+        let choice =
+            controls.flat_map(|control| &control.choices).find(|choice| choice.label.contains(words));
+        let choice = choice.ok_or_else(|| format!("`{}` has no `{key}` called `{words}`.", scene.title))?;
+        link = link.option(*key, &choice.key);
+    }
+}
