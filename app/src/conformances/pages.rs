@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use swiftscope_model::{
     Choice, Detail, Heatmap, ImageId, Item, ListKind, LitPage, Ordering, Request, Selection, format,
 };
+use swiftscope_tour::Slide;
 
 use super::headline::Headline;
 use super::lookup_choice::watch;
@@ -15,6 +16,7 @@ use crate::explorer::{Facts, Heading, Sections};
 use crate::page_grid::{GridExport, Highlight, PageGrid, PageTable};
 use crate::route::{Route, use_router};
 use crate::session::{Sample, use_session};
+use crate::tour::PinButton;
 use crate::ui::{Icon, Menu, Picker, WorkStatus};
 
 const PAGE_SIZES: [u64; 3] = [4 << 10, 16 << 10, 64 << 10];
@@ -97,6 +99,10 @@ fn Tools(
         let caveat = session.app.get().and_then(|app| Sample::of(&app.origin)?.caveat).unwrap_or_default();
         save(export, &format!("{image}-pages-{key}"), [title, format!("{label}{predicted}. {caveat}")]);
     };
+    let slide = Callback::new(move |()| {
+        let image = session.image(state.image).map(|image| image.name).unwrap_or_default();
+        Slide::of_heatmap(&image, &heatmap.read())
+    });
     view! {
         <div class="grid-tools">
             <Picker label="Page size" choices chosen on_choose=choose_size />
@@ -108,6 +114,7 @@ fn Tools(
                 <button class="menu-item" on:click=move |_| save(GridExport::save_svg)>"As SVG"</button>
                 <button class="menu-item" on:click=move |_| save(GridExport::save_png)>"As PNG"</button>
             </Menu>
+            <PinButton slide />
         </div>
     }
 }

@@ -77,6 +77,9 @@ pub fn PageGrid(
     #[prop(optional, into)]
     on_page: Option<Callback<u64>>,
     #[prop(optional)] export: GridExport,
+    /// How much a transform around it enlarges it, which the canvas must have the pixels for.
+    #[prop(default = 1.0)]
+    zoom: f64,
 ) -> impl IntoView {
     let (frame, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
     let width = use_width(frame);
@@ -98,7 +101,7 @@ pub fn PageGrid(
             ringed: &ringed.read(),
         }
         .picture();
-        picture.paint(&canvas, window().device_pixel_ratio());
+        picture.paint(&canvas, window().device_pixel_ratio() * zoom);
         export.0.set_value(Some(picture));
     });
 

@@ -53,7 +53,7 @@ pub fn figure(show: Show) -> AnyView {
         Kind::Boxes => view! { <Stage scene step on_step on_beyond /> }.into_any(),
         kind => view! {
             <section class="stage" class:tour-card=kind == Kind::Card>
-                {(kind == Kind::Pages).then(|| pages(show, 320.0))}
+                {(kind == Kind::Pages).then(|| pages(show, 320.0, 1.0))}
                 <Caption scene step />
                 <Timeline steps step on_step on_beyond />
                 {move || scene.read().note.clone().map(|text| view! { <p class="note"><Prose text /></p> })}
@@ -70,8 +70,8 @@ pub fn figure(show: Show) -> AnyView {
     .into_any()
 }
 
-/// The slide's heatmap, whose cells stand at most `height` tall.
-pub fn pages(show: Show, height: f64) -> AnyView {
+/// The slide's heatmap, whose cells stand at most `height` tall before it is enlarged by `zoom`.
+pub fn pages(show: Show, height: f64, zoom: f64) -> AnyView {
     let grid = Memo::new(move |_| {
         Arc::new(show.slide.read().pages.as_ref().map(|it| it.grid.clone()).unwrap_or_default())
     });
@@ -88,5 +88,5 @@ pub fn pages(show: Show, height: f64) -> AnyView {
         frame.get().lit.map(|lit| Highlight { pages: lit.into_iter().map(|page| (page, None)).collect() })
     });
     let ringed = Signal::derive(move || frame.get().ringed);
-    view! { <PageGrid grid ordering highlight ringed height /> }.into_any()
+    view! { <PageGrid grid ordering highlight ringed height zoom /> }.into_any()
 }

@@ -93,7 +93,7 @@ impl Show {
             }
         };
         view! {
-            {move || self.is_loading.get().then(|| view! { <p class="tour-loading" role="status">"Reading the sample…"</p> })}
+            {move || self.is_loading.get().then(|| view! { <p class="tour-loading working" role="status">"Reading the sample…"</p> })}
             {move || self.failure.get().map(failed)}
         }
         .into_any()

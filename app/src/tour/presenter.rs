@@ -41,6 +41,7 @@ pub fn presenter(show: Show) -> AnyView {
         Kind::Pages => pages(show),
         Kind::Card | Kind::Blank => ().into_any(),
     };
+    let note = move || scene.read().note.clone().filter(|_| kind.get() == Kind::Pages);
     let has_aside = Memo::new(move |_| has_source.get() && !is_opening.get());
     // Room for the longest caption is always kept, so that the stage never changes size within a slide.
     let spacers = move || {
@@ -64,6 +65,7 @@ pub fn presenter(show: Show) -> AnyView {
             </div>
             <footer>
                 <Legend scene />
+                {move || note().map(|text| view! { <p><Prose text /></p> })}
                 <button class="button quiet" on:click=move |_| toggle(help)>"? Keys"</button>
                 <button class="button quiet" on:click=move |_| show.navigator.present(false)>"Leave"</button>
             </footer>
@@ -90,14 +92,21 @@ fn heading(show: Show) -> AnyView {
     .into_any()
 }
 
-/// The heatmap, laid out at half the size and then doubled, text and all.
+/// The heatmap, laid out small and then enlarged, text and all.
 fn pages(show: Show) -> AnyView {
-    /// What the heatmap's legend takes below its cells.
+    /// The height that it is laid out in, and what its legend takes of that.
+    const HEIGHT: f64 = 264.0;
     const LEGEND: f64 = 34.0;
     let frame = NodeRef::<Div>::new();
     let size = browser::use_size(frame);
     let grid = move || {
-        Some(size.get().1).filter(|&height| height > 0.0).map(|height| figure::pages(show, height - LEGEND))
+        let (width, height) = Some(size.get()).filter(|(_, height)| *height > 0.0)?;
+        let zoom = (height / HEIGHT).min(width / (2.0 * HEIGHT));
+        Some(view! {
+            <div style:width=format!("{}px", width / zoom) style:transform=format!("scale({zoom})")>
+                {figure::pages(show, HEIGHT - LEGEND, zoom)}
+            </div>
+        })
     };
     view! { <div class="presenter-pages" node_ref=frame>{grid}</div> }.into_any()
 }

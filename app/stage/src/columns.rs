@@ -217,7 +217,8 @@ pub fn measure<'a>(
     let widths = share(&wanted, room);
     // What is left widens the columns, but not so far that a label and its value drift apart.
     let spare = room - widths.iter().sum::<f64>();
-    let extra = (spare / columns.len().max(1) as f64).min(200.0);
+    let even = spare / columns.len().max(1) as f64;
+    let extra = if even < 200.0 + width / 5.0 { even } else { 200.0 };
     let mut x = ((spare - extra * columns.len() as f64) / 2.0).floor();
 
     let mut measured = Vec::new();

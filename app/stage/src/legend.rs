@@ -1,6 +1,6 @@
 //! What the colours and outlines of a scene mean.
 
-use swiftscope_model::{Emphasis, Hue, Known, Scene};
+use swiftscope_model::{Emphasis, Hue, Known, RegionKind, Scene};
 
 use crate::Shape;
 use crate::draw::Look;
@@ -19,9 +19,13 @@ pub struct LegendEntry {
 
 const HUES: [Hue; 6] = [Hue::Value, Hue::Reference, Hue::Metadata, Hue::Code, Hue::Linkage, Hue::Padding];
 
-/// An entry for each look that `scene` uses.
+/// An entry for each look that `scene` uses, outside its listings.
 pub fn legend(scene: &Scene) -> Vec<LegendEntry> {
-    let cells = || scene.steps.iter().flat_map(|step| &step.blocks).flat_map(|block| &block.cells);
+    let is_listing =
+        |id: &str| scene.regions.iter().any(|region| region.id == id && region.kind == RegionKind::Listing);
+    let blocks =
+        || scene.steps.iter().flat_map(|step| &step.blocks).filter(|block| !is_listing(&block.region));
+    let cells = || blocks().flat_map(|block| &block.cells);
     let plain = Look { bytes: Some(8), emphasis: Emphasis::Normal, ..Look::default() };
     let entry = |label, look: Look| LegendEntry { label, shapes: look.shapes(SWATCH_SIZE.0, SWATCH_SIZE.1) };
     // What is not about a hue is shown in none of them.

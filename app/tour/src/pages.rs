@@ -24,10 +24,13 @@ pub async fn ordering(analyzer: &impl Analyzer) -> Result<Slide, String> {
 
 /// A cast that succeeds in the large sample, lighting each page as the scan first reads it.
 pub async fn lookup(analyzer: &impl Analyzer, scenario: &str) -> Result<Slide, String> {
-    let selection = Selection { modules: vec!["Bazaar".into()], ..Selection::default() };
+    let selection = Selection { search: "Trackable".into(), ..Selection::default() };
     let rows = list(analyzer, Sample::Large, ListKind::Conformances, selection).await?;
-    let (type_name, protocol) =
-        rows.iter().find_map(|row| row.title.rsplit_once(": ")).ok_or("The sample has no conformance.")?;
+    let (type_name, protocol) = rows
+        .iter()
+        .rev()
+        .find_map(|row| row.title.rsplit_once(": "))
+        .ok_or("The sample has no conformance.")?;
     let query = LookupQuery {
         pages: PAGES,
         type_name: type_name.into(),

@@ -1,11 +1,12 @@
 //! The tour, a file to a chapter.
 
 mod compiler;
+mod conformances;
 
 use crate::{Chapter, Credit};
 
 /// In order.
-pub static CHAPTERS: [Chapter; 1] = [compiler::CHAPTER];
+pub static CHAPTERS: [Chapter; 2] = [compiler::CHAPTER, conformances::CHAPTER];
 
 /// The talk and the articles whose mechanisms the tour shows.
 pub static CREDITS: [Credit; 5] = [
