@@ -3,8 +3,8 @@
 pub mod casts;
 pub mod conformances;
 pub mod dispatch;
-pub mod layout;
 pub mod functions;
+pub mod layout;
 pub mod lookup;
 pub mod order_file;
 pub mod pages;

@@ -7,5 +7,10 @@ use swiftscope_model::ImageId;
 #[component]
 pub fn Compare(image: ImageId) -> impl IntoView {
     let _ = image;
-    view! { <article class="pane"><h1>"Compare"</h1><p class="callout">"Comparing builds is not in the page yet."</p></article> }
+    view! {
+        <article class="pane">
+            <h1>"Compare"</h1>
+            <p class="callout">"Comparing builds is not in the page yet."</p>
+        </article>
+    }
 }

@@ -61,7 +61,11 @@ pub fn Headline(
             </button>
         }
     };
-    view! { <div class="orderings" role="group" aria-label="Ordering">{ORDERINGS.map(card).into_iter().collect_view()}</div> }
+    view! {
+        <div class="orderings" role="group" aria-label="Ordering">
+            {ORDERINGS.map(card).into_iter().collect_view()}
+        </div>
+    }
 }
 
 /// The bytes of one scan, before and after, on one scale with typical caches.

@@ -95,13 +95,18 @@ pub fn LookupPicture(
     let phase = move |(phase, label): (LookupPhase, &'static str)| {
         let is_absent = phase == LookupPhase::Dyld && !has_table;
         let state = move || match phase {
-            LookupPhase::Dyld if is_absent => "not for this image".into(),
+            LookupPhase::Dyld if is_absent => "not this image".into(),
             LookupPhase::Cache => now.get().and_then(|now| now.cached).unwrap_or("empty".into()),
             LookupPhase::Scan => format::counted(scanned.get().into(), "record"),
             _ => String::new(),
         };
         let current = move || now.get().is_some_and(|now| now.phase == phase).then_some("step");
-        view! { <li aria-current=current class:absent=is_absent><b>{label}</b><span>{move || view! { <Prose text=state() /> }}</span></li> }
+        view! {
+            <li aria-current=current class:absent=is_absent>
+                <b>{label}</b>
+                <span>{move || view! { <Prose text=state() /> }}</span>
+            </li>
+        }
     };
     let after = Memo::new(move |_| match heatmap.read().verdict.reachable {
         Ordering::Before => Ordering::Descriptors,
@@ -148,7 +153,10 @@ fn Lane(
         <section class="lane" aria-label=names(&ORDERINGS, ordering).1>
             <header>
                 <h2>{names(&ORDERINGS, ordering).1}<small>{standing}</small></h2>
-                <p><strong>{move || format::count(count())}</strong>{move || if count() == 1 { " page touched" } else { " pages touched" }}</p>
+                <p>
+                    <strong>{move || format::count(count())}</strong>
+                    {move || if count() == 1 { " page touched" } else { " pages touched" }}
+                </p>
             </header>
             <span class="meter"><i style:width=share></i></span>
             <PageGrid grid ordering height=220.0 highlight ringed />

@@ -83,7 +83,12 @@ pub(super) fn CastFields(image: ImageId, cast: Memo<Option<(String, String)>>) -
         <div class="cast-fields">
             <NameField label="Type" image kind=ListKind::Types name=type_name on_choose=choose(TYPE) />
             <code>"as? any"</code>
-            <NameField label="Protocol" image kind=ListKind::ConformanceProtocols name=protocol on_choose=choose(PROTOCOL) />
+            <NameField
+                label="Protocol" image
+                kind=ListKind::ConformanceProtocols
+                name=protocol
+                on_choose=choose(PROTOCOL)
+            />
         </div>
     }
 }
@@ -128,6 +133,8 @@ fn NameField(
             on:input:target=move |event| typed.set(Some(event.target().value()))
             on:change:target=move |event| on_choose.run(event.target().value())
         />
-        <datalist id=list>{move || matches.value.get().map(|page| page.rows.iter().map(suggestion).collect_view())}</datalist>
+        <datalist id=list>
+            {move || matches.value.get().map(|page| page.rows.iter().map(suggestion).collect_view())}
+        </datalist>
     }
 }

@@ -61,7 +61,11 @@ pub fn Conformances(image: ImageId) -> impl IntoView {
             <article class="pane conformances" aria-label="Heatmap" tabindex="0">
                 <header class="pane-head">
                     <div class="heading"><h1>{title}</h1><p>{subtitle}</p></div>
-                    <Segmented label="Scene" choices chosen=Signal::derive(move || scene.get().to_owned()) on_choose=open />
+                    <Segmented
+                        label="Scene" choices
+                        chosen=Signal::derive(move || scene.get().to_owned())
+                        on_choose=open
+                    />
                 </header>
                 <WorkStatus work=asked.work />
                 {body}
@@ -78,7 +82,8 @@ pub fn NoRecords(image: ImageId) -> impl IntoView {
             "This image declares no conformances, so there is nothing to scan or order."
         }
         _ => {
-            "This image holds no Swift, so there is nothing to scan or order. Choose another image, or drop an app written in Swift."
+            "This image holds no Swift, so there is nothing to scan or order. Choose another image, or \
+             drop an app written in Swift."
         }
     };
     view! { <p class="callout">{text}</p> }

@@ -98,17 +98,19 @@ fn Merge(own: RwSignal<Option<OwnFile>>) -> impl IntoView {
             }
         });
     });
-    move || {
-        match own.with(|own| own.as_ref().map(|own| own.name.clone())) {
+    move || match own.with(|own| own.as_ref().map(|own| own.name.clone())) {
         None => view! { <FileButton label="Merge with your order file…" on_files /> }.into_any(),
         Some(name) => view! {
-            <button class="chip on" aria-label=format!("Stop merging with {name}") on:click=move |_| own.set(None)>
+            <button
+                class="chip on"
+                aria-label=format!("Stop merging with {name}")
+                on:click=move |_| own.set(None)
+            >
                 <Name text=format!("Merged after {name}") />
                 <Icon name="close" />
             </button>
         }
         .into_any(),
-    }
     }
 }
 
@@ -139,7 +141,13 @@ fn Generated(file: Arc<OrderFile>, before: u64, is_busy: Signal<bool>) -> impl I
         file.text.lines().take(PREVIEW_LINES).map(|line| format::shorten(line, 200)).collect();
     let (preview, lines) = (preview.join("\n"), format::counted(file.text.lines().count() as u64, "line"));
     let setting = |BuildSetting { tool, text }| {
-        view! { <div class="setting"><h3>{tool}</h3><CopyButton text=text.clone() /><pre tabindex="0">{text}</pre></div> }
+        view! {
+            <div class="setting">
+                <h3>{tool}</h3>
+                <CopyButton text=text.clone() />
+                <pre tabindex="0">{text}</pre>
+            </div>
+        }
     };
     let (name, settings) = (file.file_name.clone(), file.settings.clone());
     let download = move |_| browser::download_text(&file.file_name, "application/octet-stream", &file.text);
@@ -149,7 +157,10 @@ fn Generated(file: Arc<OrderFile>, before: u64, is_busy: Signal<bool>) -> impl I
             <header>
                 <h2><Name text=name /></h2>
                 <span class="note">{lines}</span>
-                <button class="button primary" disabled=is_busy on:click=download><Icon name="download" />"Download"</button>
+                <button class="button primary" disabled=is_busy on:click=download>
+                    <Icon name="download" />
+                    "Download"
+                </button>
             </header>
             <pre tabindex="0">{preview}</pre>
         </section>

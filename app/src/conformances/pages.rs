@@ -1,5 +1,6 @@
 //! The heatmap, with its headline and its verdict.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use leptos::prelude::*;
@@ -60,7 +61,13 @@ pub(super) fn Pages(state: State, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView 
     let (export, as_table) = (GridExport::default(), RwSignal::new(false));
     view! {
         <Headline heatmap ordering=state.ordering on_choose=choose_ordering />
-        <PageGrid grid ordering=state.ordering bars=true height=250.0 highlight ringed on_page=choose_page export />
+        <PageGrid
+            grid
+            ordering=state.ordering
+            bars=true
+            height=250.0 highlight ringed
+            on_page=choose_page export
+        />
         <WorkStatus work=lit.work />
         <Tools state heatmap export as_table />
         {move || as_table.get().then(|| view! { <PageTable grid=grid.get() /> })}
@@ -77,8 +84,13 @@ fn Tools(
     as_table: RwSignal<bool>,
 ) -> impl IntoView {
     let (router, session) = (use_router(), use_session());
-    let choices =
-        PAGE_SIZES.map(|size| Choice::new(size.to_string(), format!("{} KiB", size >> 10))).to_vec();
+    let choices = Memo::new(move |_| {
+        // A link may name any other size.
+        let sizes =
+            BTreeSet::from_iter(PAGE_SIZES.into_iter().chain([heatmap.read().grid.figures.page_size]));
+        let label = |size: u64| if size < 1024 { format::bytes(size) } else { format!("{} KiB", size >> 10) };
+        sizes.into_iter().map(|size| Choice::new(size.to_string(), label(size))).collect::<Vec<_>>()
+    });
     let chosen = Signal::derive(move || heatmap.read().grid.figures.page_size.to_string());
     let choose_size = move |size| {
         router.go(|route| {
@@ -106,7 +118,11 @@ fn Tools(
     view! {
         <div class="grid-tools">
             <Picker label="Page size" choices chosen on_choose=choose_size />
-            <button class="button quiet" aria-pressed=move || as_table.get().to_string() on:click=move |_| as_table.set(!as_table.get())>
+            <button
+                class="button quiet"
+                aria-pressed=move || as_table.get().to_string()
+                on:click=move |_| as_table.set(!as_table.get())
+            >
                 <Icon name="table" />
                 "Table"
             </button>

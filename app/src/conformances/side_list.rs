@@ -48,7 +48,12 @@ fn Narrowings(page_size: Memo<u64>) -> impl IntoView {
         };
         let label = format!("Stop narrowing to {text}");
         let remove = move |_| router.go(|route| route.filters.retain(|other| *other != filter));
-        view! { <button class="chip on" aria-label=label on:click=remove><Name text /><Icon name="close" /></button> }
+        view! {
+            <button class="chip on" aria-label=label on:click=remove>
+                <Name text />
+                <Icon name="close" />
+            </button>
+        }
     };
     move || match filters.get() {
         none if none.is_empty() => view! { <p class="note">"Pick a row or a page."</p> }.into_any(),

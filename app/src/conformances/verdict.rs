@@ -72,14 +72,16 @@ pub(super) fn VerdictCard(heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
                 <p class="callout warning">
                     <Icon name="warning" />
                     <span>
-                        "A profile taken from Xcode or Instruments runs with dyld’s table off, so on iOS 16 and \
-                         later it overstates the scan."
+                        "A profile taken from Xcode or Instruments runs with dyld’s table off, so on iOS 16 \
+                         and later it overstates the scan."
                     </span>
                 </p>
             </section>
             <section class="card">
                 <h2>"How far to trust it"</h2>
-                <ul class="limits">{move || heatmap.get().verdict.limits.iter().cloned().map(limit).collect_view()}</ul>
+                <ul class="limits">
+                    {move || heatmap.get().verdict.limits.iter().cloned().map(limit).collect_view()}
+                </ul>
             </section>
         </div>
     }

@@ -48,14 +48,27 @@ fn strip(map: &ByteMap) -> Option<impl IntoView + use<>> {
     let share = |bytes: u64| format!("{:.4}%", bytes.min(total) as f64 * 100.0 / total as f64);
     let piece = |span: &Span| {
         let (left, width) = (share(span.offset?), share(span.size.filter(|size| *size > 0)?));
-        Some(
-            view! { <i class="bytes" data-hue=span.hue.key() title=span.name.clone() style:left=left style:width=width></i> },
-        )
+        Some(view! {
+            <i
+                class="bytes"
+                data-hue=span.hue.key()
+                title=span.name.clone()
+                style:left=left
+                style:width=width
+            >
+            </i>
+        })
     };
     let tick = [1, WORD].into_iter().find(|tick| total <= COUNTABLE_BYTES * tick).unwrap_or(total);
     Some(view! {
-        <div class="strip-frame" aria-hidden="true" style:max-width=format!("{}px", total.saturating_mul(24).clamp(96, 2000))>
-            <div class="strip" style=("--tick", share(tick))>{map.spans.iter().filter_map(piece).collect_view()}</div>
+        <div
+            class="strip-frame"
+            aria-hidden="true"
+            style:max-width=format!("{}px", total.saturating_mul(24).clamp(96, 2000))
+        >
+            <div class="strip" style=("--tick", share(tick))>
+                {map.spans.iter().filter_map(piece).collect_view()}
+            </div>
             <span>"0"</span>
             <span>{format::bytes(total)}</span>
         </div>
@@ -73,7 +86,9 @@ fn fields(spans: Vec<Span>, depth: usize) -> AnyView {
     };
     let field = move |index: usize| view! { <Field span=spans[index].clone() depth /> };
     view! {
-        <ul class="fields"><For each=move || 0..count.min(shown.get()) key=|index| *index children=field /></ul>
+        <ul class="fields">
+            <For each=move || 0..count.min(shown.get()) key=|index| *index children=field />
+        </ul>
         {show_more}
     }
     .into_any()
@@ -88,7 +103,11 @@ fn Field(span: Span, depth: usize) -> impl IntoView {
         view! { <span class="field-name">{name}</span> }.into_any()
     } else {
         view! {
-            <button class="field-name" aria-expanded=move || is_open.get().to_string() on:click=move |_| is_open.set(!is_open.get())>
+            <button
+                class="field-name"
+                aria-expanded=move || is_open.get().to_string()
+                on:click=move |_| is_open.set(!is_open.get())
+            >
                 <Icon name="chevron" />
                 {name}
             </button>
@@ -104,9 +123,17 @@ fn Field(span: Span, depth: usize) -> impl IntoView {
     };
     view! {
         <li>
-            <div class="field" class:open=is_open data-hue=hue.key() data-known=known.label() style=("--depth", depth.min(8).to_string())>
+            <div
+                class="field"
+                class:open=is_open
+                data-hue=hue.key()
+                data-known=known.label()
+                style=("--depth", depth.min(8).to_string())
+            >
                 <span class="offset">{offset.map_or("?".into(), |offset| format!("+{offset}"))}</span>
-                <span class="words" aria-hidden="true">{move || (!is_open.get()).then(|| words(offset, size))}</span>
+                <span class="words" aria-hidden="true">
+                    {move || (!is_open.get()).then(|| words(offset, size))}
+                </span>
                 <span class="labels">{name}{type_name}</span>
                 <span class="figure" title=known.label()>{size.map_or("unknown".into(), format::bytes)}</span>
             </div>
@@ -125,7 +152,11 @@ fn words(offset: Option<u64>, size: Option<u64>) -> AnyView {
     let line = move |index: u64| {
         let from = if index == 0 { start } else { 0 };
         let bytes = (end - index * WORD).min(WORD) - from;
-        view! { <span class="word"><i class="bytes" style=("--from", from.to_string()) style=("--bytes", bytes.to_string())></i></span> }
+        view! {
+            <span class="word">
+                <i class="bytes" style=("--from", from.to_string()) style=("--bytes", bytes.to_string())></i>
+            </span>
+        }
     };
     if count <= MOST_WORDS {
         return (0..count).map(line).collect_view().into_any();

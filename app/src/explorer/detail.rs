@@ -56,7 +56,11 @@ pub fn Heading(detail: Arc<Detail>) -> impl IntoView {
             <h1><Name text=title.clone() /></h1>
             <p>
                 <Prose text=format::shorten(subtitle, 160) />
-                <button class="link" aria-expanded=move || is_open.get().to_string() on:click=move |_| is_open.set(!is_open.get())>
+                <button
+                    class="link"
+                    aria-expanded=move || is_open.get().to_string()
+                    on:click=move |_| is_open.set(!is_open.get())
+                >
                     "Full name"
                 </button>
             </p>
@@ -75,7 +79,10 @@ pub fn Facts(facts: Vec<Fact>) -> impl IntoView {
         view! {
             <div data-known=figure.known.label()>
                 <dt><Prose text=label /></dt>
-                <dd><strong>{figure.to_string()}</strong>{figure.value.map(|_| view! { <small>{figure.known.label()}</small> })}</dd>
+                <dd>
+                    <strong>{figure.to_string()}</strong>
+                    {figure.value.map(|_| view! { <small>{figure.known.label()}</small> })}
+                </dd>
             </div>
         }
     };

@@ -62,12 +62,20 @@ fn TableView(table: Table) -> impl IntoView {
     view! {
         <div class="table-frame" tabindex="0">
             <table>
-                <thead><tr>{columns.into_iter().map(|title| view! { <th scope="col">{title}</th> }).collect_view()}</tr></thead>
+                <thead>
+                    <tr>
+                        {columns.into_iter().map(|title| view! {
+                            <th scope="col">{title}</th>
+                        }).collect_view()}
+                    </tr>
+                </thead>
                 <tbody>{move || rows.iter().take(shown.get()).map(row).collect_view()}</tbody>
             </table>
         </div>
         {show_more}
-        {(omitted > 0).then(|| view! { <p class="note">"Left out: "{format::counted(omitted as u64, "more row")}"."</p> })}
+        {(omitted > 0).then(|| view! {
+            <p class="note">"Left out: "{format::counted(omitted as u64, "more row")}"."</p>
+        })}
     }
 }
 
@@ -84,5 +92,11 @@ fn cell(Entry { text, known, symbol, link }: Entry) -> AnyView {
         view! { <details class="in-full"><summary aria-label="Show in full">"···"</summary>{lines}</details> }
     });
     let title = (known != Known::Read).then(|| known.label());
-    view! { <td class:brief=is_brief><span class="figure" data-known=known.label() title=title>{words}</span>{more}</td> }.into_any()
+    view! {
+        <td class:brief=is_brief>
+            <span class="figure" data-known=known.label() title=title>{words}</span>
+            {more}
+        </td>
+    }
+    .into_any()
 }

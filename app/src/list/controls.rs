@@ -32,7 +32,11 @@ pub fn Ranking(list: List) -> impl IntoView {
                 route.filters.extend((!was_on).then(|| key.clone()));
             });
         };
-        view! { <button class="chip" aria-pressed=move || is_on.get().to_string() on:click=toggle><Prose text=label /></button> }
+        view! {
+            <button class="chip" aria-pressed=move || is_on.get().to_string() on:click=toggle>
+                <Prose text=label />
+            </button>
+        }
     };
     let picker = move || view! { <Picker label="Rank by" choices=columns chosen=sorted_by on_choose=sort /> };
     view! {
@@ -63,7 +67,9 @@ pub fn ListFooter(list: List) -> impl IntoView {
         <footer class="list-footer">
             {move || {
                 let notes = notes.get();
-                (!notes.is_empty()).then(|| view! { <div class="list-notes" tabindex="0">{notes.into_iter().map(note).collect_view()}</div> })
+                (!notes.is_empty()).then(|| view! {
+                    <div class="list-notes" tabindex="0">{notes.into_iter().map(note).collect_view()}</div>
+                })
             }}
             <span class="tally" role="status">{tally}</span>
             <Export list />

@@ -232,7 +232,9 @@ fn Empty(list: List) -> impl IntoView {
     move || {
         let noun = noun(list.kind);
         let is_narrowed = !list.selection.read().modules.is_empty();
-        let widen = view! { <button class="button" on:click=move |_| own_modules.clear()>"Show all modules"</button> };
+        let widen = view! {
+            <button class="button" on:click=move |_| own_modules.clear()>"Show all modules"</button>
+        };
         total_if_empty.get().map(|total| match total {
             0 => view! { <div class="empty"><p>"No "{noun}" were found in this image."</p></div> }.into_any(),
             _ => view! { <div class="empty"><p>"No "{noun}" match."</p>{is_narrowed.then_some(widen)}</div> }

@@ -21,7 +21,11 @@ pub(super) fn Images(app: Arc<OpenApp>, current: ImageId) -> impl IntoView {
             (!image.names_from.is_empty()).then(|| format!(", names from {}", file_names(&image.names_from)));
         view! {
             <tr>
-                <th scope="row"><a href=href title=image.path.clone() aria-current=(id == current).then_some("true")>{image.name.clone()}</a></th>
+                <th scope="row">
+                    <a href=href title=image.path.clone() aria-current=(id == current).then_some("true")>
+                        {image.name.clone()}
+                    </a>
+                </th>
                 <td class="wide-only">{role(image.role)}{names}</td>
                 <td class="wide-only">{format!("{} · {}", image.platform, image.arch.name())}</td>
                 <td class="number">{format::bytes(image.bytes)}</td>
@@ -50,12 +54,16 @@ pub(super) fn Images(app: Arc<OpenApp>, current: ImageId) -> impl IntoView {
                         <th scope="row">"Total"</th>
                         <td class="wide-only" colspan="2"></td>
                         <td class="number">{format::bytes(images.iter().map(|image| image.bytes).sum())}</td>
-                        <td class="number">{format::count(images.iter().map(|image| image.conformances).sum())}</td>
+                        <td class="number">
+                            {format::count(images.iter().map(|image| image.conformances).sum())}
+                        </td>
                     </tr>
                 </tfoot>
             </table>
         </section>
-        {(!refused.is_empty()).then(|| view! { <section class="section"><h2>"Not opened"</h2><ul class="callout warning">{refused}</ul></section> })}
+        {(!refused.is_empty()).then(|| view! {
+            <section class="section"><h2>"Not opened"</h2><ul class="callout warning">{refused}</ul></section>
+        })}
     }
 }
 

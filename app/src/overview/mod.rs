@@ -65,6 +65,10 @@ fn Scan(heatmap: Arc<Heatmap>) -> impl IntoView {
     view! {
         <Headline heatmap ordering on_choose=move |chosen| ordering.set(chosen) />
         <PageGrid grid ordering height=240.0 />
-        <p class="lede"><Prose text=summary />" "<a href=href>"Explore the pages and get the order file"</a></p>
+        <p class="lede">
+            <Prose text=summary />
+            " "
+            <a href=href>"Explore the pages and get the order file"</a>
+        </p>
     }
 }

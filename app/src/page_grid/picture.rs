@@ -145,9 +145,8 @@ impl Picture {
 
     pub fn to_svg(&self) -> String {
         let Self { width, height, shapes } = self;
-        let mut svg = format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="{FONT}">"#
-        );
+        let size = format!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}""#);
+        let mut svg = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="{FONT}">"#);
         let outline = |Rect { x, y, width, height }: &Rect, radius: &f64| {
             format!(r#"x="{x:.2}" y="{y:.2}" width="{width:.2}" height="{height:.2}" rx="{radius:.2}""#)
         };

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::FileButton;
+use crate::browser;
 use crate::route::{Origin, Route, Screen, use_router};
 use crate::session::{SAMPLES, Sample, use_session};
 use crate::ui::{Icon, Prose};
@@ -14,8 +15,7 @@ pub(super) fn Landing() -> impl IntoView {
         Some(Origin::File(name)) if route.screen != Screen::Home => Some(name.clone()),
         _ => None,
     });
-    let invitation = move || {
-        match awaited.get() {
+    let invitation = move || match awaited.get() {
         Some(name) => view! {
             <h2>"Drop "{name}" to follow this link"</h2>
             <p>"A link holds no part of an app, so the page needs that file again."</p>
@@ -23,10 +23,11 @@ pub(super) fn Landing() -> impl IntoView {
         .into_any(),
         None => view! {
             <h2>"Drop an app here"</h2>
-            <p>"An .ipa, .app, .xcarchive or framework, or a Mach-O or ELF binary. Add its dSYM for names."</p>
+            <p>
+                "An .ipa, .app, .xcarchive or framework, or a Mach-O or ELF binary. Add its dSYM for names."
+            </p>
         }
         .into_any(),
-    }
     };
     let way_back = move || {
         let app = session.app.get()?;
@@ -42,7 +43,10 @@ pub(super) fn Landing() -> impl IntoView {
         <div class="landing">
             <header>
                 <h1>"See how your Swift app runs."</h1>
-                <p>"Layouts, calls, closures and launch cost, drawn from your binary. Files never leave this computer."</p>
+                <p>
+                    "Layouts, calls, closures and launch cost, drawn from your binary. Files never \
+                     leave this computer."
+                </p>
             </header>
             <section class="drop-zone" aria-label="Open an app">
                 <Mosaic />
@@ -76,5 +80,5 @@ fn sample_card(sample: &'static Sample) -> impl IntoView {
 /// An emblem of scattered pages gathering into a few full ones. It shows no data.
 #[component]
 fn Mosaic() -> impl IntoView {
-    view! { <img class="mosaic" alt="" width="312" height="72" src=crate::browser::asset("icons/mosaic.svg") /> }
+    view! { <img class="mosaic" alt="" width="312" height="72" src=browser::asset("icons/mosaic.svg") /> }
 }

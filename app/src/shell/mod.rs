@@ -76,7 +76,9 @@ pub fn Shell() -> impl IntoView {
             <top_bar::TopBar shows_app />
             {move || (!is_landing.get()).then(side_bar::SideBar)}
             <main>
-                {move || caveat().filter(|_| shows_app.get()).map(|text| view! { <p class="caveat">{text}</p> })}
+                {move || caveat().filter(|_| shows_app.get()).map(|text| view! {
+                    <p class="caveat">{text}</p>
+                })}
                 {move || show(content.get())}
             </main>
         </div>

@@ -25,7 +25,12 @@ pub(super) fn TopBar(shows_app: Memo<bool>) -> impl IntoView {
                 <span>"Swiftscope"</span>
             </a>
             {move || shows_app.get().then(app_controls)}
-            <button class="button quiet theme" aria-label=theme_label title=theme_label on:click=move |_| theme.toggle()>
+            <button
+                class="button quiet theme"
+                aria-label=theme_label
+                title=theme_label
+                on:click=move |_| theme.toggle()
+            >
                 <Icon name="theme" />
             </button>
         </header>
@@ -102,7 +107,9 @@ fn Problems() -> impl IntoView {
         <Show when=move || !lines.read().is_empty()>
             <Menu icon="warning" label class="problems">
                 <p class="note">"These were left out. Everything else was read."</p>
-                <ul tabindex="0">{move || lines.get().into_iter().take(MOST_LINES).map(line).collect_view()}</ul>
+                <ul tabindex="0">
+                    {move || lines.get().into_iter().take(MOST_LINES).map(line).collect_view()}
+                </ul>
             </Menu>
         </Show>
     }

@@ -84,9 +84,8 @@ pub fn pages(show: Show, height: f64, zoom: f64) -> AnyView {
             .unwrap_or_default()
     });
     let ordering: Memo<Ordering> = Memo::new(move |_| frame.read().ordering);
-    let highlight = Signal::derive(move || {
-        frame.get().lit.map(|lit| Highlight { pages: lit.into_iter().map(|page| (page, None)).collect() })
-    });
+    let highlight =
+        Signal::derive(move || frame.get().lit.map(|lit| Highlight::Pages(lit.into_iter().collect())));
     let ringed = Signal::derive(move || frame.get().ringed);
     view! { <PageGrid grid ordering highlight ringed height zoom /> }.into_any()
 }

@@ -10,6 +10,7 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Element, HtmlElement, Node};
 
+use super::Prose;
 use crate::browser;
 
 /// A symbol of `public/icons/symbols.svg`. It is decoration: the text beside it carries the meaning.
@@ -33,7 +34,11 @@ pub fn Segmented(
     let button = move |Choice { key, label }| {
         let own_key = key.clone();
         let is_on = move || (chosen.get() == own_key).to_string();
-        view! { <button aria-pressed=is_on on:click=move |_| on_choose.run(key.clone())><super::Prose text=label /></button> }
+        view! {
+            <button aria-pressed=is_on on:click=move |_| on_choose.run(key.clone())>
+                <Prose text=label />
+            </button>
+        }
     };
     view! {
         <div class="segmented" role="group" aria-label=label>

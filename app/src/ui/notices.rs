@@ -65,7 +65,9 @@ pub fn NoticeBoard(notices: Notices) -> impl IntoView {
                 <div>
                     <h2>{title}</h2>
                     {lines}
-                    {(more > 0).then(|| view! { <p>"And "{format::counted(more as u64, "more file")}"."</p> })}
+                    {(more > 0).then(|| view! {
+                        <p>"And "{format::counted(more as u64, "more file")}"."</p>
+                    })}
                 </div>
                 <button class="button quiet" aria-label="Dismiss" on:click=move |_| notices.clear()>
                     <Icon name="close" />
