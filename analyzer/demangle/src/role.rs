@@ -117,6 +117,7 @@ roles! {
     ValueWitness "w" [Special] "{1} value witness for {0}";
     WitnessTable "WP" [Conformance] "protocol witness table for {0}";
     SelfConformanceWitnessTable "WS" [Protocol] "protocol self-conformance witness table for {0}";
+    RequirementArray "WR" [Protocol] "protocol requirement array for {0}";
     WitnessTableAccessor "Wa" [Conformance] "protocol witness table accessor for {0}";
     GenericWitnessTable "WG" [Conformance] "generic protocol witness table for {0}";
     WitnessTablePattern "Wp" [Conformance] "protocol witness table pattern for {0}";
@@ -215,4 +216,16 @@ roles! {
     DefaultAssociatedConformanceAccessor "TN" [Type AssociatedPath Protocol]
         "default associated conformance accessor for {0}.{1}: {2}";
     BaseConformanceDescriptor "Tb" [Type Protocol] "base conformance descriptor for {0}: {1}";
+
+    Derivative "TJ" [Special] "{1} of {0} with respect to parameters {2} and results {3}{4}", "{1} of {0}";
+    DerivativeVTableThunk "TJV" [Special]
+        "vtable thunk for {1} of {0} with respect to parameters {2} and results {3}{4}", "vtable thunk for {1} of {0}";
+    SelfReorderingThunk "TJO" [Special]
+        "autodiff self-reordering reabstraction thunk for {1}{2 } from {0} to {3}", "{1} thunk for {0}";
+    SubsetParametersThunk "TJS" [Special]
+        "autodiff subset parameters thunk for {1} from {0} with respect to parameters {2} and results {3} \
+         to parameters {4}{5}", "{1} thunk for {0}";
+    DifferentiabilityWitness "WJ" [Special]
+        "{1} differentiability witness for {0} with respect to parameters {2} and results {3}{4}",
+        "{1} differentiability witness for {0}";
 }

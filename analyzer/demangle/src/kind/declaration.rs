@@ -85,6 +85,8 @@ pub enum AccessorKind {
     Addressor,
     /// Returns the address, for writing.
     MutableAddressor,
+    /// An addressor of Swift 4 that also returns an owner, by the name that `swift-demangle` gives it.
+    OwningAddressor(&'static str),
 }
 
 /// How a macro is used.

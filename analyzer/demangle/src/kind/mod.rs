@@ -143,7 +143,8 @@ pub enum Kind {
     Specialization(SpecializationTraits),
     /// \[payload…]: what a signature specialization did to the nth parameter, or else to the result.
     SignatureChange(Option<u32>, SignatureChange),
-    /// \[symbol, literal]: what a later tool appended, such as `.llvm.123`.
+    /// \[symbol, literal]: what a later tool appended, such as `.llvm.123`. If operators follow the number
+    /// in it, as in `.12TQ0_`, the symbol is what they make of another suffixed node.
     Suffixed,
 }
 

@@ -17,7 +17,8 @@ impl Parser<'_> {
     /// After `g`.
     pub(super) fn retroactive_conformance(&mut self) -> Result<Id> {
         self.input.index()?;
-        let path = self.pop_path()?;
+        // Swift 4.2 spelled out the conformance.
+        let path = self.pop_path().or_else(|_| self.pop_conformance())?;
         self.tree.add(Kind::Retroactive, &[path])
     }
 

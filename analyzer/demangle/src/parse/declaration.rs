@@ -50,8 +50,7 @@ impl Parser<'_> {
             b'z' => AccessorKind::Mutate,
             b'i' => AccessorKind::Init,
             b'm' => AccessorKind::MaterializeForSet,
-            b'l' if self.input.eat(b'u') => AccessorKind::Addressor,
-            b'a' if self.input.eat(b'u') => AccessorKind::MutableAddressor,
+            code @ (b'l' | b'a') => addressor([code, self.input.byte()?]).ok_or(self.input.error())?,
             _ => return self.input.fail(),
         };
         self.tree.add(Kind::Accessor(accessor), &[storage])
@@ -148,4 +147,18 @@ impl Parser<'_> {
         names.reverse();
         Ok([self.pop_context()?, self.tree.add(Kind::List, &names)?])
     }
+}
+
+fn addressor(code: [u8; 2]) -> Option<AccessorKind> {
+    Some(match &code {
+        b"lu" => AccessorKind::Addressor,
+        b"au" => AccessorKind::MutableAddressor,
+        b"lO" => AccessorKind::OwningAddressor("owningAddressor"),
+        b"aO" => AccessorKind::OwningAddressor("owningMutableAddressor"),
+        b"lo" => AccessorKind::OwningAddressor("nativeOwningAddressor"),
+        b"ao" => AccessorKind::OwningAddressor("nativeOwningMutableAddressor"),
+        b"lp" => AccessorKind::OwningAddressor("nativePinningAddressor"),
+        b"aP" => AccessorKind::OwningAddressor("nativePinningMutableAddressor"),
+        _ => return None,
+    })
 }

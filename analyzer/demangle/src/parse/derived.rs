@@ -72,6 +72,7 @@ impl Parser<'_> {
     pub(super) fn witness(&mut self) -> Result<Id> {
         let role = self.role(1)?;
         let operands = match role {
+            Role::DifferentiabilityWitness => self.autodiff_operands(role)?,
             Role::OnceFunction | Role::OnceToken => self.pop_global_variables()?.to_vec(),
             _ => self.pop_operands(role)?,
         };
@@ -111,6 +112,7 @@ impl Parser<'_> {
             | Role::KeyPathSetter
             | Role::KeyPathAppliedMethod
             | Role::KeyPathUnappliedMethod => self.key_path_accessor()?,
+            Role::Derivative | Role::DerivativeVTableThunk | Role::SelfReorderingThunk | Role::SubsetParametersThunk => self.autodiff_operands(role)?,
             Role::KeyPathEquality | Role::KeyPathHash => {
                 self.input.eat(b'q');
                 let signature = self.pop_optional(Kind::Signature);

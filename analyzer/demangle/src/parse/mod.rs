@@ -3,6 +3,7 @@
 //! A mangled name is a program for a stack machine: each operator pops its operands and pushes a node. So
 //! the parser is one loop, and each file here reads one family of operators.
 
+mod autodiff;
 mod conformance;
 mod cursor;
 mod declaration;
@@ -89,10 +90,7 @@ fn read_body(body: Body<'_>, tree: &mut Tree, budget: &mut usize, nesting: u8) -
         }
         Body::Stable(_) => {}
     }
-    while parser.input.peek().is_some_and(|byte| byte != b'.') {
-        parser.operator()?;
-    }
-    let root = parser.finish()?;
+    let root = parser.operators_before_suffix()?;
     parser.with_suffix(root)
 }
 
@@ -141,13 +139,36 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn operators_before_suffix(&mut self) -> Result<Id> {
+        while self.input.peek().is_some_and(|byte| byte != b'.') {
+            self.operator()?;
+        }
+        self.finish()
+    }
+
     fn with_suffix(&mut self, root: Id) -> Result<Id> {
         if self.input.peek().is_none() {
             return Ok(root);
         }
+        let start = self.input.position;
         let suffix = self.input.rest()?;
-        let suffix = self.tree.add_text(Kind::Literal, suffix)?;
-        self.tree.add(Kind::Suffixed, &[root, suffix])
+        let suffix = self.literal(suffix)?;
+        self.input.position = start;
+        let symbol = self.operators_after_number(root).unwrap_or(root);
+        self.tree.add(Kind::Suffixed, &[symbol, suffix])
+    }
+
+    /// LLVM numbers functions of the same name, and the pieces of an async one are then named after that.
+    fn operators_after_number(&mut self, root: Id) -> Result<Id> {
+        let start = self.input.position;
+        self.input.expect(b'.')?;
+        self.input.natural()?;
+        if self.input.peek() != Some(b'T') {
+            return self.input.fail();
+        }
+        let number = self.literal(self.input.text(start..self.input.position)?)?;
+        self.stack = vec![Item::Node(self.tree.add(Kind::Suffixed, &[root, number])?)];
+        self.operators_before_suffix()
     }
 
     /// Reads one operator and applies it to the stack.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Printed, Printer, Style, words};
+use super::{Printed, Printer, words};
 use crate::{Kind, Node, PartialKind, Role, SignatureChange, SpecializationKind, SpecializationTraits};
 
 impl Printer {
@@ -36,15 +36,6 @@ impl Printer {
         let reason = if kind == PartialKind::AwaitResume { "await" } else { "suspend" };
         write!(self, "({number}) {reason} resume partial function for ")?;
         self.node(node.child(0))
-    }
-
-    pub(super) fn suffixed(&mut self, node: Node<'_>) -> Printed {
-        self.node(node.child(0))?;
-        if self.style == Style::Full {
-            self.between(" with unmangled suffix \"", node.child(1), "\"")
-        } else {
-            Ok(())
-        }
     }
 
     pub(super) fn specialization(&mut self, node: Node<'_>, traits: SpecializationTraits) -> Printed {

@@ -8,6 +8,7 @@ mod full;
 mod function;
 mod signature;
 mod simplified;
+mod suffix;
 mod types;
 mod words;
 
@@ -46,7 +47,7 @@ pub(crate) fn print(node: Node<'_>, style: Style) -> String {
         limit,
         visits_left: limit * 4,
         sugar: true,
-        arguments: Vec::new(),
+        arguments: Vec::new(), omitted: None,
     };
     if printer.node(node).is_err() {
         printer.text.push('…');
@@ -64,6 +65,8 @@ struct Printer {
     sugar: bool,
     /// What to write in place of the outermost generic parameters.
     arguments: Vec<String>,
+    /// The index of a node that has been printed out of turn.
+    omitted: Option<usize>,
 }
 
 impl Write for Printer {
@@ -125,6 +128,7 @@ impl Printer {
     fn node(&mut self, node: Node<'_>) -> Printed {
         self.spend(1)?;
         match node.kind() {
+            _ if self.omitted == Some(node.index()) => Ok(()),
             Kind::Absent | Kind::Retroactive | Kind::ParameterCount(_) => Ok(()),
             Kind::List | Kind::ConformancePath => self.join(node.children(), ", "),
             Kind::Concatenation => self.join(node.children(), ""),

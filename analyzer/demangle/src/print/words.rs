@@ -29,6 +29,7 @@ pub(super) fn accessor(kind: AccessorKind) -> &'static str {
         AccessorKind::MaterializeForSet => "materializeForSet",
         AccessorKind::Addressor => "unsafeAddressor",
         AccessorKind::MutableAddressor => "unsafeMutableAddressor",
+        AccessorKind::OwningAddressor(name) => name,
     }
 }
 
