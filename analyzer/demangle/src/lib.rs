@@ -9,6 +9,7 @@ mod parse;
 mod print;
 mod reference;
 mod role;
+mod text;
 mod tree;
 mod view;
 
@@ -19,6 +20,7 @@ pub use kind::*;
 pub use print::Style;
 pub use reference::{Reference, Resolved, Scope, mangled_name_len};
 pub use role::Role;
+pub use text::split_at_symbols;
 pub use tree::{Node, Tree};
 pub use view::*;
 

@@ -104,8 +104,8 @@ roles! {
     NoncanonicalMetadataCache "MJ" [Global] "cache variable for noncanonical specialized generic type metadata for {0}";
     PrespecializationToken "Mz" [Global] "flag for loading of canonical specialized generic type metadata for {0}";
     Uniquable "Mq" [Global] "uniquable {0}";
-    ExistentialShape "Xg" [Type] "existential shape for any {0}";
-    GeneralizedExistentialShape "XG" [Signature Type] "existential shape for {0 }any {1}";
+    ExistentialShape "Xg" [Type] "existential shape for {0}";
+    GeneralizedExistentialShape "XG" [Signature Type] "existential shape for {0 }{1}";
 
     ProtocolRecord "Hr" [Protocol] "protocol descriptor runtime record for {0}";
     TypeRecord "Hn" [Type] "nominal type descriptor runtime record for {0}";

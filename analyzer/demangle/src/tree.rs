@@ -48,7 +48,7 @@ impl Tree {
         parse::symbol(symbol)
     }
 
-    /// Parses a type name from a binary's metadata: no prefix, no terminator, and perhaps symbolic references.
+    /// Parses a type name from a binary's metadata: no terminator, usually no prefix, and perhaps symbolic references.
     pub fn type_name(bytes: &[u8], mut resolver: impl FnMut(Reference) -> Resolved) -> Result<Tree, Error> {
         parse::type_name(bytes, &mut resolver)
     }

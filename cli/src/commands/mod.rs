@@ -3,6 +3,7 @@
 mod casts;
 mod conformances;
 mod functions;
+mod demangle;
 mod order_file;
 mod scene;
 
@@ -20,6 +21,8 @@ pub enum Command {
     Functions(functions::Args),
     /// The sites that cast, and the types that they cast to
     Casts(casts::Args),
+    /// Demangle Swift symbols, given as arguments or found in standard input
+    Demangle(demangle::Args),
     /// One row of a list in detail, or one of its animations, as JSON
     Scene(scene::Args),
 }
@@ -31,6 +34,7 @@ impl Command {
             Self::OrderFile(args) => order_file::run(&args)?,
             Self::Functions(args) => functions::run(&args)?,
             Self::Casts(args) => casts::run(&args)?,
+            Self::Demangle(args) => demangle::run(&args)?,
             Self::Scene(args) => scene::run(&args)?,
         }
         Ok(ExitCode::SUCCESS)

@@ -102,6 +102,10 @@ impl Parser<'_> {
                 }
                 vec![self.pop_global()?, self.literal(&number)?]
             }
+            // A forwarder for a function value has no function to name.
+            Role::PartialApplyForwarder | Role::ObjCPartialApplyForwarder if self.stack.is_empty() => {
+                Vec::new()
+            }
             Role::OutlinedBridgedMethod => {
                 let pattern = self.input.take_while(u8::is_ascii_lowercase)?;
                 self.input.expect(b'_')?;
@@ -112,7 +116,10 @@ impl Parser<'_> {
             | Role::KeyPathSetter
             | Role::KeyPathAppliedMethod
             | Role::KeyPathUnappliedMethod => self.key_path_accessor()?,
-            Role::Derivative | Role::DerivativeVTableThunk | Role::SelfReorderingThunk | Role::SubsetParametersThunk => self.autodiff_operands(role)?,
+            Role::Derivative
+            | Role::DerivativeVTableThunk
+            | Role::SelfReorderingThunk
+            | Role::SubsetParametersThunk => self.autodiff_operands(role)?,
             Role::KeyPathEquality | Role::KeyPathHash => {
                 self.input.eat(b'q');
                 let signature = self.pop_optional(Kind::Signature);

@@ -141,7 +141,9 @@ impl Parser<'_> {
         let arguments = self.pop_argument_levels()?.concat();
         let declaration = self.pop(|kind| matches!(kind, Kind::OpaqueDeclaration | Kind::Unresolved(_)))?;
         // Only now is an unresolved reference known to be no type, and so not to count as a substitution.
-        if let Some(place) = self.substitutions.iter().rposition(|&id| id == declaration) {
+        if self.kind(declaration) != Kind::OpaqueDeclaration
+            && let Some(place) = self.substitutions.iter().rposition(|&id| id == declaration)
+        {
             self.substitutions.remove(place);
         }
         let opaque = self.add_headed(Kind::Opaque(index), declaration, arguments)?;

@@ -32,7 +32,7 @@ use crate::{DeclarationKind, Error, Kind, Modifier, NominalKind, Reference, Reso
 type Result<T> = std::result::Result<T, Error>;
 type Resolver<'r> = &'r mut dyn FnMut(Reference) -> Resolved;
 
-/// The longest name, counting the names inside it each time that they are read.
+/// The longest name, counting each repeat, and the names inside it each time that they are read.
 const MAX_INPUT: usize = 1 << 20;
 /// How deep names can be quoted within names.
 const MAX_NESTING: u8 = 8;
@@ -68,6 +68,10 @@ pub(crate) fn type_name(bytes: &[u8], resolver: Resolver<'_>) -> Result<Tree> {
     let mut tree = Tree::for_input(bytes.len());
     let mut budget = MAX_INPUT;
     let mut parser = Parser::new(bytes, &mut tree, &mut budget, 0)?;
+    // Records name a protocol with the prefix of a symbol.
+    if bytes.starts_with(b"$s") {
+        parser.input.take(2)?;
+    }
     while let Some(byte) = parser.input.peek() {
         match byte {
             0x01..=0x1f => parser.symbolic_reference(resolver)?,
@@ -130,11 +134,6 @@ impl<'a> Parser<'a> {
     fn finish(&mut self) -> Result<Id> {
         match self.stack[..] {
             [Item::Node(root)] => Ok(root),
-            // A bare protocol has no operator of its own.
-            [Item::Node(_), Item::Node(_)] => {
-                let protocol = self.pop_protocol()?;
-                if self.stack.is_empty() { Ok(protocol) } else { self.input.fail() }
-            }
             _ => self.input.fail(),
         }
     }

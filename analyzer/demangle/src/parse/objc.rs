@@ -132,6 +132,8 @@ impl Parser<'_> {
             (DeclarationKind::Variable, self.old_name()?)
         } else if self.input.eat(b'c') {
             (DeclarationKind::Initializer, Id::ABSENT)
+        } else if self.input.eat(b'C') {
+            (DeclarationKind::AllocatingInitializer, Id::ABSENT)
         } else if self.input.eat(b'U') {
             (DeclarationKind::Closure(self.input.index()?), Id::ABSENT)
         } else {

@@ -6,9 +6,6 @@ use crate::NominalKind::{self, Class, Enum, Protocol, Struct};
 use crate::tree::Id;
 use crate::{Error, Kind};
 
-/// A few digits must not be able to fill the memory with repeats.
-const MAX_STACK: usize = 1 << 16;
-
 impl Parser<'_> {
     /// After `A`.
     pub(super) fn substitution(&mut self) -> Result<()> {
@@ -62,11 +59,10 @@ impl Parser<'_> {
     }
 
     fn push_repeated(&mut self, node: Id, count: Option<u32>) -> Result<()> {
-        let height = self.stack.len() + count.unwrap_or(1).max(1) as usize;
-        if height > MAX_STACK {
-            return Err(Error::TooComplex);
-        }
-        self.stack.resize(height, Item::Node(node));
+        let count = count.unwrap_or(1).max(1) as usize;
+        // A few digits must not be able to fill the memory.
+        *self.budget = self.budget.checked_sub(count).ok_or(Error::TooComplex)?;
+        self.stack.extend(std::iter::repeat_n(Item::Node(node), count));
         Ok(())
     }
 }

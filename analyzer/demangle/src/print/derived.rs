@@ -9,6 +9,11 @@ impl Printer {
     pub(super) fn derived(&mut self, node: Node<'_>, role: Role) -> Printed {
         let (full, simplified) = role.templates();
         let mut template = if self.is_simplified() { simplified } else { full };
+        let has_subject =
+            node.child(0).present().is_some_and(|subject| self.omitted != Some(subject.index()));
+        if !has_subject && matches!(role, Role::PartialApplyForwarder | Role::ObjCPartialApplyForwarder) {
+            template = template.trim_end_matches(" for {0}");
+        }
         while let Some((text, rest)) = template.split_once('{') {
             self.put(text)?;
             let (hole, rest) = rest.split_once('}').unwrap_or_default();
@@ -45,10 +50,6 @@ impl Printer {
         write!(self, "{} <", words::specialization(traits.kind))?;
         let start = self.text.len();
         self.put_if(traits.serialized, "serialized")?;
-        if traits.async_removed {
-            self.put_if(traits.serialized, ", ")?;
-            self.put("async demoted")?;
-        }
         let mut previous_parameter = None;
         for detail in node.children().skip(1) {
             match detail.kind() {

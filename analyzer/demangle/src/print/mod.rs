@@ -28,7 +28,7 @@ pub enum Style {
 }
 
 impl Style {
-    fn max_length(self) -> usize {
+    pub(crate) fn max_length(self) -> usize {
         match self {
             Style::Full | Style::Stable => 1 << 16,
             Style::Simplified => 1 << 12,
@@ -45,9 +45,10 @@ pub(crate) fn print(node: Node<'_>, style: Style) -> String {
         text: String::with_capacity(128),
         style,
         limit,
-        visits_left: limit * 4,
+        visits_left: limit * 8,
         sugar: true,
-        arguments: Vec::new(), omitted: None,
+        arguments: Vec::new(),
+        omitted: None,
     };
     if printer.node(node).is_err() {
         printer.text.push('…');
@@ -126,13 +127,14 @@ impl Printer {
     }
 
     fn node(&mut self, node: Node<'_>) -> Printed {
-        self.spend(1)?;
+        self.spend(1 + node.edges().len())?;
         match node.kind() {
             _ if self.omitted == Some(node.index()) => Ok(()),
             Kind::Absent | Kind::Retroactive | Kind::ParameterCount(_) => Ok(()),
             Kind::List | Kind::ConformancePath => self.join(node.children(), ", "),
             Kind::Concatenation => self.join(node.children(), ""),
             Kind::AssociatedPath => self.join(node.children(), "."),
+            Kind::Identifier if self.is_simplified() => self.simplified_identifier(node),
             Kind::Identifier | Kind::Module | Kind::Literal => self.put(node.text().unwrap_or_default()),
             Kind::Operator(_) | Kind::LocalName(_) | Kind::PrivateName | Kind::RelatedName(_) => {
                 self.name(node)

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::full::storage_of;
 use super::{Printed, Printer, words};
-use crate::{AccessorKind, DeclarationKind, Kind, Node};
+use crate::{AccessorKind, DeclarationKind, Kind, MacroRole, Node, Tree};
 
 impl Printer {
     pub(super) fn simplified_context(&mut self, node: Node<'_>) -> Printed {
@@ -23,6 +23,20 @@ impl Printer {
             }
             _ => self.simplified_declaration(node),
         }
+    }
+
+    /// A name that a macro made unique, as `#Preview` does, is a whole symbol around the name that it asked for.
+    pub(super) fn simplified_identifier(&mut self, node: Node<'_>) -> Printed {
+        let text = node.text().unwrap_or_default();
+        if text.starts_with("$s") {
+            self.spend(text.len())?;
+            if let Ok(tree) = Tree::symbol(text)
+                && let Kind::MacroExpansion(MacroRole::UniqueName, _) = tree.root().kind()
+            {
+                return self.put(tree.root().child(1).text().unwrap_or(text));
+            }
+        }
+        self.put(text)
     }
 
     fn simplified_declaration(&mut self, node: Node<'_>) -> Printed {

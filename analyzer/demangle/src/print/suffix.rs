@@ -23,9 +23,6 @@ impl Printer {
         let outer = self.omitted.replace(node.child(0).index());
         self.node(node)?;
         self.omitted = outer;
-        if matches!(node.kind(), Kind::Derived(Role::PartialApplyForwarder | Role::ObjCPartialApplyForwarder)) {
-            self.text.truncate(self.text.trim_end_matches(" for ").len());
-        }
         Ok(())
     }
 }

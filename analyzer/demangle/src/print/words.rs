@@ -68,7 +68,7 @@ pub(super) fn macro_role(role: MacroRole) -> &'static str {
         MacroRole::Freestanding => "freestanding",
         MacroRole::UniqueName => "unique name",
         MacroRole::Accessor => "accessor",
-        MacroRole::MemberAttribute => "member attribute",
+        MacroRole::MemberAttribute => "memberAttribute",
         MacroRole::Member => "member",
         MacroRole::Peer => "peer",
         MacroRole::Conformance => "conformance",

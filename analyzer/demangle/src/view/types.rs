@@ -202,8 +202,11 @@ impl<'t> Node<'t> {
             Kind::Bound | Kind::Extension => self.child(0).qualified_name(),
             Kind::Nominal(_) => {
                 let mut name = self.child(0).qualified_name();
-                name.push('.');
-                name.push_str(self.child(1).base_name().unwrap_or_default());
+                // One long identifier can be repeated at every level.
+                if name.len() < Style::Stable.max_length() {
+                    name.push('.');
+                    name.push_str(self.child(1).base_name().unwrap_or_default());
+                }
                 name
             }
             Kind::Declaration(_) | Kind::Accessor(_) | Kind::Static => {
