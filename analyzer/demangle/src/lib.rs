@@ -1,7 +1,4 @@
-//! A Swift demangler in pure Rust.
-//!
-//! [`demangle`] turns a symbol into text. [`Tree`] keeps the parsed name, for callers that ask questions of
-//! it: [`Node::as_type`] for types, and [`Node::as_symbol`] and its neighbours for symbols.
+#![doc = include_str!("../README.md")]
 
 mod error;
 mod kind;

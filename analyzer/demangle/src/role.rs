@@ -85,7 +85,7 @@ roles! {
     SuperclassDescriptor "MC" [Type] "reflection metadata superclass descriptor {0}", "superclass descriptor for {0}";
     AssociatedTypesDescriptor "MA" [Conformance] "reflection metadata associated type descriptor {0}",
         "associated types of {0}";
-    OpaqueDescriptor "MQ" [Context] "opaque type descriptor for {0}";
+    OpaqueDescriptor "MQ" [Context] "opaque type descriptor for {0}", "descriptor for {0}";
     OpaqueDescriptorAccessor "Mg" [Context] "opaque type descriptor accessor for {0}";
     OpaqueDescriptorAccessorImplementation "Mh" [Context] "opaque type descriptor accessor impl for {0}";
     OpaqueDescriptorAccessorKey "Mj" [Context] "opaque type descriptor accessor key for {0}";

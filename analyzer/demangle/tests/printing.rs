@@ -55,6 +55,8 @@ fn the_simplified_style_reads_like_source() {
             ("$s5Names5fetch2idSayAA3DogVGSi_tYaKFTY1_", "fetch(id:), resume 2"),
             ("$s5Names7largestyxx_xtSLRzlFSi_Tg5Tf4nd_n", "specialized largest(_:_:) for <Int>"),
             ("$s5Names3DogV4legs_WZ", "one-time initialization of Dog.legs"),
+            ("$s5Names4DialV5levelSivM.resume.0", "Dial.level.modify, resume 0"),
+            ("$s5Names3DogV5speakSSyF.cold.1.llvm.42", "Dog.speak(), cold part 1"),
             ("$sSDySSSiGD", "[String: Int]"),
             ("$s5Names6Animal_pSgD", "(any Animal)?"),
             ("$sSl_pSi7ElementRts_XPD", "any Collection<Int>"),

@@ -2,8 +2,8 @@
 
 mod casts;
 mod conformances;
-mod functions;
 mod demangle;
+mod functions;
 mod order_file;
 mod scene;
 
