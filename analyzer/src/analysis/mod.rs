@@ -1,6 +1,8 @@
 //! One module for each question that is asked of an image.
 
+pub mod async_functions;
 pub mod casts;
+pub mod closures;
 pub mod conformances;
 pub mod dispatch;
 pub mod functions;

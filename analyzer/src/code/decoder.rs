@@ -75,6 +75,7 @@ impl<'a> Decoder<'a> {
         trace.lines.clear();
         trace.outcomes.clear();
         trace.calls.clear();
+        trace.returns.clear();
         trace.blocks.clear();
         trace.edges.clear();
         let mut own = std::mem::take(&mut self.own_lines);

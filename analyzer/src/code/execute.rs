@@ -5,7 +5,7 @@ use super::frame::{Growth, Move};
 use super::op::{Op, Place, Register, Source, Target};
 use super::runtime::Runtime;
 use super::state::State;
-use super::trace::{Call, Effect, Outcome};
+use super::trace::{Call, Effect, Outcome, Return};
 use super::value::{Origin, Value};
 
 const STACK: Register = Register::STACK;
@@ -49,6 +49,11 @@ impl Flow<'_, '_> {
             }
             Op::Jump(target) => self.note_call(index, target, true, state),
             Op::Branch(target) => self.note_call(index, Target::Direct(target), true, state),
+            Op::Return => {
+                let results = self.machine.results.map(|register| state.get(register));
+                self.trace.returns.push(Return { line: index as usize, results });
+                Effect::None
+            }
             _ => compute(op, index, state),
         };
         if moved.is_none() && (state.get(STACK) != stack || matches!(op, Op::And { to: STACK, .. })) {

@@ -219,6 +219,10 @@ impl<'a, 'b> Flow<'a, 'b> {
         for (position, call) in trace.calls.iter().enumerate() {
             trace.outcomes[call.line].effect = Effect::Call(position as u32);
         }
+        // A return in a loop runs again, with less known, so its last run counts.
+        trace.returns.reverse();
+        trace.returns.sort_by_key(|exit| exit.line);
+        trace.returns.dedup_by_key(|exit| exit.line);
         trace.frame = trace.measure_frame(self.machine);
         self.decoder.arrivals = self.arrivals;
     }

@@ -31,6 +31,15 @@ pub struct Call<'a> {
     pub async_context: Value,
 }
 
+/// A return, with what the result registers hold.
+#[derive(Clone, Copy, Debug)]
+pub struct Return {
+    /// Its position in [`Trace::lines`].
+    pub line: usize,
+    /// The integer result registers. Those that the function does not return hold leftovers.
+    pub results: [Value; 4],
+}
+
 /// A write to memory.
 #[derive(Clone, Copy, Debug)]
 pub struct Store {
@@ -110,6 +119,8 @@ pub struct Trace<'a> {
     pub outcomes: Vec<Outcome>,
     /// Its calls and tail calls, by address.
     pub calls: Vec<Call<'a>>,
+    /// Its returns, by address.
+    pub returns: Vec<Return>,
     /// The first line of each basic block, and then the number of lines.
     pub blocks: Vec<u32>,
     /// The edges between blocks, sorted.
@@ -165,6 +176,18 @@ impl<'a> Trace<'a> {
         self.lines.iter().zip(&self.outcomes).filter_map(|(line, outcome)| match outcome.effect {
             Effect::Set(value) | Effect::Load { from: value, .. } => Some((line.site, value.address()?)),
             _ => None,
+        })
+    }
+
+    /// The same, without what may be only the page of an address.
+    pub fn exact_addresses(&self, machine: &Machine) -> impl Iterator<Item = (Address, Address)> {
+        let has_pages = machine.link.is_some();
+        self.lines.iter().zip(&self.outcomes).filter_map(move |(line, outcome)| {
+            match (line.op, outcome.effect) {
+                (Op::Address { address, .. }, _) if has_pages && address.0.is_multiple_of(4096) => None,
+                (_, Effect::Set(value)) => Some((line.site, value.address()?)),
+                _ => None,
+            }
         })
     }
 

@@ -1,7 +1,9 @@
 //! Swift's metadata, one file for each kind of record.
 
 pub mod associated_types;
+pub mod async_pointer;
 pub mod builtin;
+pub mod capture;
 pub mod conformance;
 pub mod context;
 pub mod fields;

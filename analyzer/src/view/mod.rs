@@ -1,6 +1,7 @@
 //! What the page shows of each analysis: its list, the detail of a row, and the scenes on offer.
 
 mod casts;
+mod closures;
 mod conformances;
 pub mod export;
 mod functions;
@@ -29,7 +30,7 @@ pub async fn listing(subject: Subject<'_>, kind: ListKind) -> Result<Box<dyn Lis
 
         ListKind::Casts => Box::new(casts::listing(subject).await),
 
-        ListKind::Closures => return Err(Error::Unsupported("this list".into())),
+        ListKind::Closures => Box::new(closures::listing(subject).await),
     })
 }
 
@@ -48,7 +49,7 @@ pub async fn detail(subject: Subject<'_>, kind: ListKind, id: &str) -> Result<De
 
         ListKind::Casts => casts::detail(subject, id).await,
 
-        ListKind::Closures => Err(no_row(id)),
+        ListKind::Closures => closures::detail(subject, id).await,
     }
 }
 

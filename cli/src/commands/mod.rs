@@ -1,6 +1,7 @@
 //! One module for each subcommand.
 
 mod casts;
+mod closures;
 mod conformances;
 mod demangle;
 mod functions;
@@ -23,6 +24,8 @@ pub enum Command {
     Casts(casts::Args),
     /// Demangle Swift symbols, given as arguments or found in standard input
     Demangle(demangle::Args),
+    /// The sites that allocate closure contexts and boxes, and what each captures
+    Closures(closures::Args),
     /// One row of a list in detail, or one of its animations, as JSON
     Scene(scene::Args),
 }
@@ -35,6 +38,7 @@ impl Command {
             Self::Functions(args) => functions::run(&args)?,
             Self::Casts(args) => casts::run(&args)?,
             Self::Demangle(args) => demangle::run(&args)?,
+            Self::Closures(args) => closures::run(&args)?,
             Self::Scene(args) => scene::run(&args)?,
         }
         Ok(ExitCode::SUCCESS)

@@ -11,8 +11,9 @@ use serde::Serialize;
 pub use calls::{CallCounts, Counted};
 pub use name::{FunctionName, callee_title};
 
+use super::{async_functions, closures};
 use crate::Subject;
-use crate::code::{Bounds, Decoder, Frame, Growth, Op, Runtime, Trace, Undecodable};
+use crate::code::{Bounds, Decoder, Frame, Growth, Op, Trace, Undecodable};
 use crate::image::Address;
 
 /// How many bytes of code are read between checkpoints.
@@ -29,29 +30,14 @@ pub struct Function {
     pub is_outlined: bool,
 }
 
-/// A call of `swift_allocObject`.
-#[derive(Clone, Copy, Debug)]
-pub struct Allocation {
-    /// The position of its function.
-    pub function: usize,
-    /// The instruction.
-    pub site: Address,
-    /// The metadata, if the code gives its address.
-    pub metadata: Option<Address>,
-    /// The size, if it is a constant.
-    pub bytes: Option<u64>,
-    /// The alignment mask, if it is a constant.
-    pub alignment_mask: Option<u64>,
-}
-
 /// The functions of an image, in the order of their bounds.
 pub struct Functions {
     /// Where each is.
     pub bounds: Rc<Bounds>,
     /// What each does.
     pub all: Vec<Function>,
-    /// Every call of `swift_allocObject`, by address.
-    pub allocations: Vec<Allocation>,
+    /// The positions of those that form the address of a closure context's or a box's metadata.
+    pub closure_makers: Vec<usize>,
 }
 
 /// Where the image's functions are. This decodes nothing.
@@ -74,8 +60,9 @@ pub async fn functions(subject: Subject<'_>) -> Rc<Functions> {
 
 async fn survey(subject: Subject<'_>) -> Functions {
     let bounds = bounds(subject).await;
+    let heap_metadata = closures::records(subject).await;
     let mut decoder = decoder(subject, &bounds);
-    let (mut all, mut allocations) = (Vec::with_capacity(bounds.len()), Vec::new());
+    let (mut all, mut closure_makers) = (Vec::with_capacity(bounds.len()), Vec::new());
     let mut outlined = FxHashSet::default();
     let mut trace = Trace::default();
     let mut last_checkpoint = Address(0);
@@ -89,7 +76,9 @@ async fn survey(subject: Subject<'_>) -> Functions {
         let mut calls = CallCounts::default();
         if frame.is_ok() {
             calls = CallCounts::of(&trace, &decoder);
-            allocations.extend(allocations_in(&trace, index, &decoder));
+            if trace.addresses().any(|(_, address)| heap_metadata.at(address).is_some()) {
+                closure_makers.push(index);
+            }
             outlined.extend(trace.lines.iter().filter_map(|line| match line.op {
                 Op::Enter { callee, is_outlined: true } => Some(callee),
                 _ => None,
@@ -100,25 +89,9 @@ async fn survey(subject: Subject<'_>) -> Functions {
     for index in outlined.into_iter().filter_map(|address| bounds.starting_at(address)) {
         all[index] = Function { calls: CallCounts::default(), is_outlined: true, ..all[index] };
     }
-    allocations.retain(|allocation| !all[allocation.function].is_outlined);
+    closure_makers.retain(|index| !all[*index].is_outlined);
     note_problems(subject, &bounds, &all);
-    Functions { bounds: Rc::clone(&bounds), all, allocations }
-}
-
-fn allocations_in(
-    trace: &Trace<'_>,
-    function: usize,
-    decoder: &Decoder<'_>,
-) -> impl Iterator<Item = Allocation> {
-    trace.calls.iter().filter(|call| call.runtime == Some(Runtime::AllocateObject)).map(move |call| {
-        Allocation {
-            function,
-            site: call.site,
-            metadata: decoder.pointer(call.arguments[0], trace).and_then(|pointer| pointer.local()),
-            bytes: call.arguments[1].number(),
-            alignment_mask: call.arguments[2].number(),
-        }
-    })
+    Functions { bounds: Rc::clone(&bounds), all, closure_makers }
 }
 
 fn note_problems(Subject { binary, image, .. }: Subject<'_>, bounds: &Bounds, all: &[Function]) {
@@ -140,8 +113,9 @@ fn note_problems(Subject { binary, image, .. }: Subject<'_>, bounds: &Bounds, al
 }
 
 /// The size of each async function's context, by the function's address.
-pub async fn async_context_sizes(_subject: Subject<'_>) -> Rc<FxHashMap<Address, u32>> {
-    Rc::default()
+pub async fn async_context_sizes(subject: Subject<'_>) -> Rc<FxHashMap<Address, u32>> {
+    let pointers = async_functions::pointers(subject).await;
+    Rc::new(pointers.by_entry.iter().map(|pointer| (pointer.entry, pointer.context_bytes)).collect())
 }
 
 /// A function's names and figures, for JSON, findings and comparisons. What is unknown is none.

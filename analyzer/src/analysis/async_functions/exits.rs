@@ -1,0 +1,253 @@
+//! How one partial function hands control on: by awaiting a call, through the runtime, or by returning.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Indirect;
+use crate::code::{Call, Callee, Decoder, Dispatch, Effect, Operand, Origin, Trace, Value};
+use crate::image::{Address, Pointer};
+use crate::swift::async_pointer::SIZE_FIELD;
+
+/// Where a context holds the partial function that resumes its caller.
+const RESUME_FIELD: i64 = 8;
+/// A merged function can itself have been merged.
+const MOST_NESTED_MERGES: u8 = 3;
+
+/// One way out of a partial function, in terms of its parameters.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RawExit<'a> {
+    pub site: Address,
+    pub kind: RawKind<'a>,
+    /// The partial function that runs next.
+    pub resume: Operand<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum RawKind<'a> {
+    /// `record` is the callee's async function pointer, and `code` what is jumped to.
+    Await {
+        record: Operand<'a>,
+        code: Operand<'a>,
+        indirect: Indirect,
+        is_inlined: bool,
+    },
+    Runtime {
+        symbol: &'a str,
+        executor: Operand<'a>,
+    },
+    Return,
+}
+
+/// What is kept of a partial function's trace.
+#[derive(Default)]
+pub(super) struct Piece<'a> {
+    pub frame_bytes: Option<u32>,
+    pub exits: Vec<RawExit<'a>>,
+    /// Whether it takes room from the task for anything but a callee's context.
+    pub allocates_locals: bool,
+}
+
+/// Reads partial functions, each once: the optimizer shares them between functions.
+pub(super) struct Pieces<'a> {
+    pub decoder: Decoder<'a>,
+    known: FxHashMap<Address, Rc<Piece<'a>>>,
+}
+
+impl<'a> Pieces<'a> {
+    pub fn new(decoder: Decoder<'a>) -> Self {
+        Self { decoder, known: FxHashMap::default() }
+    }
+
+    pub fn at(&mut self, address: Address) -> Rc<Piece<'a>> {
+        self.nested(address, 0)
+    }
+
+    fn nested(&mut self, address: Address, depth: u8) -> Rc<Piece<'a>> {
+        if let Some(known) = self.known.get(&address) {
+            return Rc::clone(known);
+        }
+        let trace = trace_at(&mut self.decoder, address);
+        let piece = Rc::new(trace.map(|trace| self.read(&trace, depth)).unwrap_or_default());
+        self.known.insert(address, Rc::clone(&piece));
+        piece
+    }
+
+    fn read(&mut self, trace: &Trace<'a>, depth: u8) -> Piece<'a> {
+        let stored: FxHashMap<_, _> = trace.stores().map(|store| (store.to, store.value)).collect();
+        let tail_calls = || trace.calls.iter().filter(|call| call.is_tail);
+        let entered: FxHashMap<_, _> = tail_calls().map(|call| (call.async_context, call)).collect();
+        let mut piece = Piece { frame_bytes: Some(trace.frame.bytes), ..Piece::default() };
+
+        let mut contexts = FxHashSet::default();
+        for call in trace.calls.iter().filter(|call| !call.is_tail) {
+            let (context, symbol) = (self.decoder.result(call), self.symbol(call));
+            if symbol != Some("swift_task_alloc") && !(symbol.is_none() && entered.contains_key(&context)) {
+                continue;
+            }
+            let resume =
+                stored.get(&context.plus(RESUME_FIELD)).map(|resume| self.decoder.operand(*resume, trace));
+            let size_field = trace.loaded_from(call.arguments[0]);
+            let links = resume.is_some_and(|resume| self.is_code(resume));
+            if size_field.is_none() && !links && !entered.contains_key(&context) {
+                piece.allocates_locals = true;
+                continue;
+            }
+            let record = size_field.map(|field| self.decoder.operand(field.plus(-SIZE_FIELD), trace));
+            let jump = entered.get(&context).filter(|jump| self.runtime_symbol(jump).is_none());
+            let kind = RawKind::Await {
+                record: record.unwrap_or(Operand::Unknown),
+                code: jump.map_or(Operand::Unknown, |jump| self.code_of(jump, trace)),
+                indirect: jump
+                    .map_or(Indirect::Unclassified, |jump| self.decoder.dispatch(jump, trace).into()),
+                is_inlined: stored.get(&context).is_some_and(|caller| contexts.contains(caller)),
+            };
+            piece.exits.push(RawExit { site: call.site, kind, resume: resume.unwrap_or(Operand::Unknown) });
+            contexts.insert(context);
+        }
+
+        // What an inlined callee does under its own context resumes that callee.
+        let (foreign, own): (Vec<_>, Vec<_>) =
+            tail_calls().partition(|call| contexts.contains(&call.async_context));
+        for call in own {
+            self.leave_by(call, trace, &stored, depth, &mut piece);
+        }
+        let foreign = foreign.iter().flat_map(|call| call.arguments).filter_map(Value::address);
+        self.add_untraced_resumes(trace, foreign.collect(), &mut piece);
+        piece
+    }
+
+    fn leave_by(
+        &mut self,
+        call: &Call<'a>,
+        trace: &Trace<'a>,
+        stored: &FxHashMap<Value, Value>,
+        depth: u8,
+        piece: &mut Piece<'a>,
+    ) {
+        let site = call.site;
+        if let Some(symbol) = self.runtime_symbol(call) {
+            let resume = match symbol {
+                "swift_task_switch" => Some(call.arguments[0]),
+                "swift_continuation_await" => stored.get(&call.arguments[0].plus(RESUME_FIELD)).copied(),
+                _ => Some(call.arguments[2]),
+            };
+            let resume = resume.map_or(Operand::Unknown, |resume| self.decoder.operand(resume, trace));
+            let kind = RawKind::Runtime { symbol, executor: self.decoder.operand(call.arguments[1], trace) };
+            piece.exits.push(RawExit { site, kind, resume });
+        } else if let Some(Callee::Local(merged)) = call.callee {
+            if depth < MOST_NESTED_MERGES {
+                let inner = self.nested(merged, depth + 1);
+                piece.exits.extend(inner.exits.iter().map(|exit| self.passed(*exit, call, trace)));
+                piece.allocates_locals |= inner.allocates_locals;
+                piece.frame_bytes = piece.frame_bytes.max(inner.frame_bytes);
+            }
+        } else if call.callee.is_none() && trace.async_function_pointer(call.target).is_none() {
+            // A merged function is told which runtime function to jump to.
+            let kind = match self.decoder.operand(call.target, trace) {
+                target if target.is_parameter() => {
+                    RawKind::Runtime { symbol: "", executor: Operand::Unknown }
+                }
+                _ => RawKind::Return,
+            };
+            piece.exits.push(RawExit { site, kind, resume: Operand::Unknown });
+        }
+    }
+
+    fn passed(&self, exit: RawExit<'a>, call: &Call<'a>, trace: &Trace<'a>) -> RawExit<'a> {
+        let passed = |operand| self.decoder.passed(operand, call, trace);
+        let kind = match exit.kind {
+            RawKind::Await { record, code, indirect, is_inlined } => {
+                RawKind::Await { record: passed(record), code: passed(code), indirect, is_inlined }
+            }
+            RawKind::Runtime { symbol, executor } => RawKind::Runtime { symbol, executor: passed(executor) },
+            RawKind::Return => RawKind::Return,
+        };
+        RawExit { site: call.site, kind, resume: passed(exit.resume) }
+    }
+
+    /// Paths that share one jump can each bring their own place to resume, which the trace then loses.
+    fn add_untraced_resumes(
+        &mut self,
+        trace: &Trace<'a>,
+        mut seen: FxHashSet<Address>,
+        piece: &mut Piece<'a>,
+    ) {
+        let is_open =
+            |exit: &RawExit<'_>| exit.resume == Operand::Unknown && !matches!(exit.kind, RawKind::Return);
+        let Some(open) = piece.exits.iter().copied().find(is_open) else { return };
+        for exit in &piece.exits {
+            seen.extend(exit.resume.address());
+            if let RawKind::Await { code, .. } = exit.kind {
+                seen.extend(code.address());
+            }
+        }
+        let before = piece.exits.len();
+        for (_, address) in trace.exact_addresses(self.decoder.machine) {
+            if seen.insert(address) && is_async_code(&mut self.decoder, address) {
+                piece.exits.push(RawExit { resume: Operand::Pointer(Pointer::Local(address)), ..open });
+            }
+        }
+        if piece.exits.len() > before {
+            piece.exits.retain(|exit| !(is_open(exit) && exit.site == open.site));
+        }
+    }
+
+    fn symbol(&self, call: &Call<'a>) -> Option<&'a str> {
+        self.decoder.symbol(call.callee?)
+    }
+
+    /// The callee, if it is an entry point of the runtime. Those that await for the library have its names.
+    fn runtime_symbol(&self, call: &Call<'a>) -> Option<&'a str> {
+        self.symbol(call).filter(|symbol| symbol.starts_with("swift_"))
+    }
+
+    fn is_code(&self, operand: Operand<'_>) -> bool {
+        operand.address().is_some_and(|address| self.decoder.bounds.starting_at(address).is_some())
+    }
+
+    fn code_of(&self, jump: &Call<'a>, trace: &Trace<'a>) -> Operand<'a> {
+        match jump.callee {
+            Some(Callee::Local(address)) => Operand::Pointer(Pointer::Local(address)),
+            Some(Callee::Import(name)) => Operand::Pointer(Pointer::Import { name, addend: 0 }),
+            _ => self.decoder.operand(jump.target, trace),
+        }
+    }
+}
+
+impl From<Dispatch<'_>> for Indirect {
+    fn from(dispatch: Dispatch<'_>) -> Self {
+        match dispatch {
+            Dispatch::VTable(_) => Self::VTable,
+            Dispatch::Witness(_) => Self::Witness,
+            Dispatch::Closure => Self::Closure,
+            _ => Self::Unclassified,
+        }
+    }
+}
+
+fn trace_at<'a>(decoder: &mut Decoder<'a>, address: Address) -> Option<Trace<'a>> {
+    decoder.trace(decoder.bounds.starting_at(address)?).ok()
+}
+
+/// Whether a function starts at that address and expects an async context.
+pub fn is_async_code(decoder: &mut Decoder<'_>, mut address: Address) -> bool {
+    let context = Origin::Entry(decoder.machine.async_context);
+    for _ in 0..=MOST_NESTED_MERGES {
+        let Some(trace) = trace_at(decoder, address) else { return false };
+        let uses_context = trace.outcomes.iter().any(|outcome| match outcome.effect {
+            Effect::Load { from: place, .. } | Effect::Store { to: place, .. } => place.origin == context,
+            _ => false,
+        });
+        let switches = |call: &Call<'_>| call.callee == Some(Callee::Import("swift_task_switch"));
+        if trace.frame.is_async || uses_context || trace.calls.iter().any(switches) {
+            return true;
+        }
+        // What is left of a merged function only jumps to the shared code.
+        match trace.calls[..] {
+            [Call { is_tail: true, callee: Some(Callee::Local(next)), .. }] => address = next,
+            _ => return false,
+        }
+    }
+    false
+}

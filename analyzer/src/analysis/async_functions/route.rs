@@ -1,0 +1,136 @@
+//! Ways through async functions: the chain of awaits that takes most from a task, and a run that follows it.
+
+use std::collections::VecDeque;
+
+use super::{AsyncFunction, AsyncFunctions, Awaited, Exit, ExitKind, slabs};
+
+/// The longest chain that is listed.
+const MOST_LINKS: usize = 64;
+
+/// A run of awaits, each made by the callee of the one before.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Chain {
+    /// The positions of the functions, the outermost first.
+    pub functions: Vec<usize>,
+    /// What their contexts take from the task's slabs.
+    pub bytes: u64,
+}
+
+/// One partial function of a run, and the way in which it ends.
+#[derive(Clone, Copy, Debug)]
+pub struct Leg<'a> {
+    /// The position of the part.
+    pub part: usize,
+    /// Its exit.
+    pub exit: &'a Exit,
+}
+
+impl AsyncFunction {
+    /// Every exit of every part.
+    pub fn legs(&self) -> impl Iterator<Item = Leg<'_>> {
+        let parts = self.parts.iter().enumerate();
+        parts.flat_map(|(part, own)| own.exits.iter().map(move |exit| Leg { part, exit }))
+    }
+
+    fn cost(&self) -> u64 {
+        slabs::cost(self.pointer.context_bytes.into())
+    }
+
+    /// The fewest legs from one part up to one that `is_goal` accepts, and that one.
+    fn shortest_run(&self, from: usize, is_goal: impl Fn(Leg<'_>) -> bool) -> Option<Vec<Leg<'_>>> {
+        let mut reached_by = vec![None; self.parts.len()];
+        let mut queue = VecDeque::from([from]);
+        while let Some(part) = queue.pop_front() {
+            for leg in self.parts[part].exits.iter().map(|exit| Leg { part, exit }) {
+                if is_goal(leg) {
+                    let mut run: Vec<_> =
+                        std::iter::successors(Some(leg), |leg| reached_by[leg.part]).collect();
+                    run.reverse();
+                    return Some(run);
+                }
+                if let Some(next) =
+                    leg.exit.resume.filter(|next| *next != from && reached_by[*next].is_none())
+                {
+                    reached_by[next] = Some(leg);
+                    queue.push_back(next);
+                }
+            }
+        }
+        None
+    }
+}
+
+impl AsyncFunctions {
+    pub(super) fn new(all: Vec<AsyncFunction>) -> Self {
+        let mut functions = Self { depths: vec![0; all.len()], all };
+        let mut is_started = vec![false; functions.all.len()];
+        // Callees are finished before their callers. One that is still open is recursive, and counts as nothing.
+        let mut stack: Vec<_> = (0..functions.all.len()).map(|position| (position, false)).collect();
+        while let Some((position, is_finishing)) = stack.pop() {
+            if is_finishing {
+                let deepest = functions.callees(position).map(|callee| functions.depths[callee]).max();
+                functions.depths[position] = functions.all[position].cost() + deepest.unwrap_or(0);
+            } else if !std::mem::replace(&mut is_started[position], true) {
+                stack.push((position, true));
+                stack.extend(functions.callees(position).map(|callee| (callee, false)));
+            }
+        }
+        functions
+    }
+
+    /// The position of the function that an exit awaits, if it is one of this image.
+    pub fn callee(&self, exit: &Exit) -> Option<usize> {
+        match exit.kind {
+            ExitKind::Await(Awaited::Local(entry)) => self.position(entry),
+            _ => None,
+        }
+    }
+
+    fn callees(&self, position: usize) -> impl Iterator<Item = usize> {
+        self.all[position].legs().filter_map(|leg| self.callee(leg.exit))
+    }
+
+    /// The chain of direct awaits from a function that takes most, with no function twice.
+    pub fn deepest_chain(&self, position: usize) -> Chain {
+        let mut functions = vec![position];
+        while let Some(&last) = functions.last().filter(|_| functions.len() < MOST_LINKS) {
+            let callees = self.callees(last).filter(|callee| !functions.contains(callee));
+            let Some(deepest) = callees.max_by_key(|callee| self.depths[*callee]) else { break };
+            functions.push(deepest);
+        }
+        Chain { bytes: functions.iter().map(|position| self.all[*position].cost()).sum(), functions }
+    }
+
+    /// How much an exit has to show: awaits by what their chain takes, then suspensions.
+    pub fn weight(&self, exit: &Exit) -> u64 {
+        match exit.kind {
+            ExitKind::Await(_) => self.callee(exit).map_or(3, |callee| self.depths[callee]),
+            ExitKind::Wait(_) | ExitKind::ActorHop => 2,
+            ExitKind::Hop => 1,
+            ExitKind::InlinedAwait(_) | ExitKind::Return => 0,
+        }
+    }
+
+    /// One possible run of a function: to its weightiest exit, on through later awaits, and to its return.
+    pub fn run(&self, position: usize) -> Vec<Leg<'_>> {
+        let function = &self.all[position];
+        let heaviest = function.legs().map(|leg| self.weight(leg.exit)).max().filter(|weight| *weight > 0);
+        let mut run =
+            function.shortest_run(0, |leg| Some(self.weight(leg.exit)) == heaviest).unwrap_or_default();
+        let next = |run: &[Leg<'_>]| run.last().map_or(Some(0), |leg| leg.exit.resume);
+
+        let mut has_run = vec![false; function.parts.len()];
+        run.iter().for_each(|leg| has_run[leg.part] = true);
+        while let Some(part) = next(&run).filter(|part| !std::mem::replace(&mut has_run[*part], true)) {
+            let onward =
+                function.parts[part].exits.iter().filter(|exit| exit.resume.is_some_and(|to| !has_run[to]));
+            // Of equals the first, since the compiler puts the paths of errors last.
+            let Some(exit) = onward.rev().max_by_key(|exit| self.weight(exit)) else { break };
+            run.push(Leg { part, exit });
+        }
+        let ending =
+            next(&run).and_then(|part| function.shortest_run(part, |leg| leg.exit.kind == ExitKind::Return));
+        run.extend(ending.unwrap_or_default());
+        run
+    }
+}

@@ -1,0 +1,143 @@
+//! Lays out a closure's context or a box from its capture descriptor.
+
+use std::rc::Rc;
+
+use swiftscope_demangle::{Node, Resolved, Tree, Type};
+
+use crate::analysis::layout::{
+    Aggregate, Field, Layout, Layouts, OBJECT_HEADER, Referent, Shape, Unknown, WORD,
+};
+use crate::image::Image;
+use crate::swift::capture::CaptureDescriptor;
+use crate::swift::mangled;
+
+/// The `(any Actor)?` that starts the context of an `@isolated(any)` function.
+pub const ISOLATION_BYTES: u64 = 2 * WORD;
+
+/// What the call of `swift_allocObject` states, where it states constants.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Allocated {
+    /// The size.
+    pub bytes: Option<u64>,
+    /// The alignment, less one.
+    pub alignment_mask: Option<u64>,
+}
+
+/// The layout of a context or a box: header, isolation, bindings, captures.
+#[derive(Clone, Debug)]
+pub struct Context {
+    /// Whether an actor precedes the bindings. Without bindings, it is the first capture.
+    pub has_isolation: bool,
+    /// How many words of generic arguments it has.
+    pub bindings: u32,
+    /// The generic parameter whose metadata a binding is, with that binding's position.
+    pub parameters: Vec<(Rc<str>, u32)>,
+    /// The captures, in order. They have no names.
+    pub captures: Vec<Field>,
+    /// The whole, header included.
+    pub whole: Layout,
+}
+
+impl Context {
+    /// Lays out what a descriptor lists. The allocation settles what the descriptor leaves open.
+    pub(super) fn new(
+        descriptor: &CaptureDescriptor,
+        allocated: Allocated,
+        layouts: &Layouts<'_>,
+        image: &Image,
+    ) -> Self {
+        let parameter = |&(name, position)| (Rc::clone(&layouts.of_name(name).name), position);
+        let lay_out = |types: &[Rc<Layout>], has_isolation| {
+            let parameters = descriptor.parameters.iter().map(parameter).collect();
+            Self { parameters, ..Self::of(types, descriptor.bindings, has_isolation, allocated) }
+        };
+        let declared: Vec<_> = descriptor.types.iter().map(|name| layouts.of_name(*name)).collect();
+        let plain = lay_out(&declared, false);
+        if allocated.bytes.is_none() || plain.whole.exact_size() == allocated.bytes {
+            return plain;
+        }
+
+        // The compiler knows a generic parameter's size only if it must be a class.
+        let as_reference = |(layout, name): (&Rc<Layout>, _)| {
+            let is_open = matches!(layout.unknown, Some(Unknown::Generic(_)))
+                && mangled::type_at(image, name).is_ok_and(|tree| is_parameter(tree.root()));
+            is_open
+                .then(|| reference_named(&layout.name, layouts))
+                .flatten()
+                .unwrap_or_else(|| Rc::clone(layout))
+        };
+        let fixed: Vec<_> = declared.iter().zip(descriptor.types.iter().copied()).map(as_reference).collect();
+        let readings = [Some(false), (descriptor.bindings > 0).then_some(true)];
+        let mut readings = readings.into_iter().flatten().map(|has_isolation| lay_out(&fixed, has_isolation));
+        readings.find(|reading| reading.whole.exact_size() == allocated.bytes).unwrap_or(plain)
+    }
+
+    fn of(types: &[Rc<Layout>], bindings: u32, has_isolation: bool, allocated: Allocated) -> Self {
+        let start = first_binding(has_isolation) + u64::from(bindings) * WORD;
+        let mut header = Layout::plain(start, WORD);
+        header.retains = has_isolation.into();
+        let mut aggregate = Aggregate::after(&header);
+        for layout in types {
+            aggregate.push(None, false, Rc::clone(layout));
+        }
+        let whole = aggregate.finish();
+        let mut captures = whole.fields().to_vec();
+
+        // No capture is aligned more than the allocation, which can place the first one of unknown layout.
+        let mut end = Some(start);
+        for capture in &mut captures {
+            let is_aligned = |end: &u64| allocated.alignment_mask.is_some_and(|mask| end & mask == 0);
+            capture.offset = capture.offset.or(end.filter(is_aligned));
+            end = match capture.layout.exact_size() {
+                Some(0) => end,
+                size => capture.offset.zip(size).map(|(offset, size)| offset.saturating_add(size)),
+            };
+        }
+        Self { has_isolation, bindings, parameters: Vec::new(), captures, whole }
+    }
+
+    /// Where the bindings start.
+    pub fn first_binding(&self) -> u64 {
+        first_binding(self.has_isolation)
+    }
+
+    /// Its one capture, if it has the form of a box.
+    pub fn only_capture(&self) -> Option<&Field> {
+        if let ([only], 0) = (&self.captures[..], self.bindings) { Some(only) } else { None }
+    }
+
+    /// Whether the rules give the size that is allocated. None if they give no exact size.
+    pub fn agrees_with(&self, bytes: u64) -> Option<bool> {
+        // The box of a trivial type has room for its stride.
+        let as_box =
+            self.only_capture().map(|only| only.layout.offset_after(OBJECT_HEADER) + only.layout.stride());
+        self.whole.exact_size().map(|size| size == bytes || as_box == Some(bytes))
+    }
+}
+
+fn first_binding(has_isolation: bool) -> u64 {
+    OBJECT_HEADER + if has_isolation { ISOLATION_BYTES } else { 0 }
+}
+
+/// Whether a value is a reference to the box of a captured `var`.
+pub fn is_box(layout: &Layout) -> bool {
+    matches!(layout.shape, Shape::Reference(Referent::Box))
+}
+
+/// Whether a type is a generic parameter, an associated type, or an optional of one.
+fn is_parameter(node: Node<'_>) -> bool {
+    match node.as_type() {
+        Type::GenericParameter { .. } | Type::DependentMember { .. } => true,
+        Type::Nominal(nominal) if nominal.name == "Swift.Optional" => {
+            nominal.arguments.into_iter().all(is_parameter)
+        }
+        _ => false,
+    }
+}
+
+fn reference_named(name: &Rc<str>, layouts: &Layouts<'_>) -> Option<Rc<Layout>> {
+    let native_object = Tree::type_name(b"Bo", |_| Resolved::Unresolved).ok()?;
+    let mut layout = Layout::clone(&layouts.of_node(native_object.root()));
+    layout.name = Rc::clone(name);
+    Some(Rc::new(layout))
+}

@@ -1,0 +1,212 @@
+//! Closure contexts and boxes: each site that allocates one, and what it holds.
+
+mod allocations;
+mod context;
+mod site;
+mod summary;
+mod unallocated;
+mod values;
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use context::{Allocated, Context, ISOLATION_BYTES, is_box};
+pub use site::{Kind, Site};
+pub use summary::{Capture, Summary, closure_title, summaries};
+pub use unallocated::{Form, Unallocated, Word, unallocated};
+pub use values::Fate;
+
+use self::allocations::{Allocation, Allocations};
+use super::async_functions::{self, Pointers};
+use super::functions;
+use super::layout::{Layouts, Referent, Shape};
+use crate::Subject;
+use crate::code::Decoder;
+use crate::image::Address;
+use crate::swift::capture::{CaptureDescriptor, HeapMetadata};
+
+/// The metadata records of an image's contexts and boxes, by address.
+#[derive(Default)]
+pub struct Records(pub Vec<HeapMetadata>);
+
+impl Records {
+    /// The record at an address.
+    pub fn at(&self, address: Address) -> Option<&HeapMetadata> {
+        // Most addresses that code forms are far from any record.
+        if address < self.0.first()?.address || address > self.0.last()?.address {
+            return None;
+        }
+        self.0.binary_search_by_key(&address, |record| record.address).ok().map(|index| &self.0[index])
+    }
+}
+
+/// Finds the metadata records. This reads no code.
+pub async fn records(Subject { binary, image, job, .. }: Subject<'_>) -> Rc<Records> {
+    let find = async {
+        let mut records = Records::default();
+        for section in image.sections().iter().filter(|section| HeapMetadata::may_be_in(section)) {
+            job.checkpoint("Finding closures", 0, 1).await;
+            let found = binary.checked("the constants", section.address, HeapMetadata::find(image, section));
+            records.0.extend(found.unwrap_or_default());
+        }
+        records
+    };
+    binary.cached(find).await
+}
+
+/// The sites of an image that allocate a context or a box.
+pub struct Closures {
+    /// By function, and by address within one.
+    pub sites: Vec<Site>,
+    /// How many metadata records the image has.
+    pub records: usize,
+    /// How many of them some site uses.
+    pub tied_records: usize,
+}
+
+impl Closures {
+    /// The site with that id.
+    pub fn site(&self, id: &str) -> Option<&Site> {
+        let address = Address::parse(id.split('.').next()?)?;
+        let first = self.sites.partition_point(|site| site.address < address);
+        self.sites[first..].iter().take_while(|site| site.address == address).find(|site| site.id() == id)
+    }
+
+    /// The sites of the function that starts at an address.
+    pub fn in_function(&self, function: Address) -> &[Site] {
+        let first = self.sites.partition_point(|site| site.function < function);
+        &self.sites[first..self.sites.partition_point(|site| site.function <= function)]
+    }
+}
+
+/// Ties each metadata record to the functions that allocate with it.
+pub async fn closures(subject: Subject<'_>) -> Rc<Closures> {
+    subject.binary.cached(tie(subject)).await
+}
+
+async fn tie(subject: Subject<'_>) -> Closures {
+    let records = records(subject).await;
+    let mut sites = Vec::new();
+    if !records.0.is_empty() {
+        let functions = functions::functions(subject).await;
+        sites = sites_in(subject, &functions.closure_makers).await;
+    }
+    let tied: FxHashSet<_> = sites.iter().map(|site| site.metadata.address).collect();
+    Closures { records: records.0.len(), tied_records: tied.len(), sites }
+}
+
+/// The sites of the functions at those positions, without a pass over all the code.
+pub async fn sites_in(subject: Subject<'_>, makers: &[usize]) -> Vec<Site> {
+    let (records, bounds) = (records(subject).await, functions::bounds(subject).await);
+    let is_record = |address| records.at(address).is_some();
+    let mut allocations = Allocations::new(functions::decoder(subject, &bounds), &is_record);
+    let mut reader = SiteReader {
+        subject,
+        records: &records,
+        layouts: Layouts::of(subject).await,
+        pointers: async_functions::pointers(subject).await,
+        contexts: FxHashMap::default(),
+    };
+    let mut sites = Vec::new();
+    for (done, &maker) in makers.iter().enumerate() {
+        subject.job.checkpoint("Reading closures", done as u64, makers.len() as u64).await;
+        let found = allocations.of(maker);
+        sites.extend(reader.sites(bounds.range(maker).start, &found, &mut allocations.decoder));
+    }
+    sites
+}
+
+/// Turns allocations into sites.
+struct SiteReader<'a> {
+    subject: Subject<'a>,
+    records: &'a Records,
+    layouts: Layouts<'a>,
+    pointers: Rc<Pointers>,
+    contexts: FxHashMap<(Address, Allocated), Option<Rc<Context>>>,
+}
+
+impl SiteReader<'_> {
+    fn sites(&mut self, function: Address, found: &[Allocation<'_>], decoder: &mut Decoder<'_>) -> Vec<Site> {
+        let mut sites: Vec<_> = found.iter().map(|found| self.site(function, found, decoder)).collect();
+        for (position, allocation) in found.iter().enumerate() {
+            let held_as = |&(holder, offset): &(usize, u64)| {
+                let captures = &sites[holder].as_ref()?.context.as_ref()?.captures;
+                let capture = captures
+                    .iter()
+                    .find(|capture| capture.offset == Some(offset) && is_box(&capture.layout))?;
+                self.layouts.contents(&capture.layout)
+            };
+            let variable = allocation.holders.iter().find_map(held_as);
+            if let (Some(site), Some(variable)) = (&mut sites[position], variable) {
+                (site.kind, site.variable) = (Kind::Box, Some(variable));
+            }
+        }
+        let mut sites: Vec<_> = sites.into_iter().flatten().collect();
+        sites.sort_by_key(|site| site.address);
+        for sharing in sites.chunk_by_mut(|a, b| a.address == b.address) {
+            sharing.iter_mut().zip(0..).for_each(|(site, ordinal)| site.ordinal = ordinal);
+        }
+        sites
+    }
+
+    fn site(&mut self, function: Address, found: &Allocation<'_>, decoder: &mut Decoder<'_>) -> Option<Site> {
+        let metadata = *self.records.at(found.metadata.address()?)?;
+        let allocated =
+            Allocated { bytes: found.bytes.number(), alignment_mask: found.alignment_mask.number() };
+        let context = metadata.descriptor.and_then(|descriptor| self.context(descriptor, allocated));
+        // An async function value holds an async function pointer in place of the code.
+        let code_at = |address| {
+            decoder.bounds.starting_at(address).map(|_| address).or(self
+                .pointers
+                .entries
+                .get(&address)
+                .copied())
+        };
+        let value = found.partners.iter().find_map(|(code, fate)| Some((code_at(code.address()?)?, *fate)));
+        let kind = match (context.as_deref().map(Context::only_capture), value) {
+            (Some(None), _) => Kind::Context,
+            (Some(Some(only)), _) if matches!(only.layout.shape, Shape::Reference(Referent::Weak)) => {
+                Kind::Box
+            }
+            (_, Some((code, _))) if values::uses_context_as_box(decoder, code) => Kind::Box,
+            (_, Some(_)) => Kind::Context,
+            (_, None) => Kind::Either,
+        };
+        Some(Site {
+            function,
+            address: found.site,
+            ordinal: 0,
+            metadata,
+            kind,
+            allocated_bytes: allocated.bytes,
+            is_traced: found.is_traced,
+            helper: found.helper,
+            code: value.map(|(code, _)| code),
+            fate: value.map(|(_, fate)| fate),
+            context,
+            variable: None,
+        })
+    }
+
+    fn context(&mut self, descriptor: Address, allocated: Allocated) -> Option<Rc<Context>> {
+        let Subject { binary, image, .. } = self.subject;
+        let lay_out = || {
+            let read = binary.checked(
+                "the capture descriptor",
+                descriptor,
+                CaptureDescriptor::read(image, descriptor),
+            )?;
+            let mut context = Context::new(&read, allocated, &self.layouts, image);
+            if let Some(bytes) = allocated.bytes.filter(|bytes| context.agrees_with(*bytes) == Some(false)) {
+                binary.note_problem(format!(
+                    "the capture descriptor at {descriptor}: its layout takes {} bytes, but the code allocates {bytes}",
+                    context.whole.size
+                ));
+                context.captures.iter_mut().for_each(|capture| capture.offset = None);
+            }
+            Some(Rc::new(context))
+        };
+        self.contexts.entry((descriptor, allocated)).or_insert_with(lay_out).clone()
+    }
+}

@@ -1,0 +1,104 @@
+//! Sites as plain names and figures, for JSON, findings and comparisons.
+
+use serde::Serialize;
+use swiftscope_demangle::{Role, Style, Symbol};
+use swiftscope_model::{Figure, Known};
+
+use super::{Kind, Site, closures};
+use crate::Subject;
+use crate::analysis::functions::FunctionName;
+use crate::image::Address;
+
+/// A site's names and figures. What is unknown is none.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    /// The id of its row in the list of closures.
+    pub id: String,
+    /// The name of the function that allocates, as source would write it.
+    pub function: Option<String>,
+    /// That function's symbol, as the table has it.
+    pub symbol: Option<String>,
+    /// That function's module.
+    pub module: Option<String>,
+    /// Where that function starts.
+    pub function_address: Address,
+    /// The call that allocates.
+    pub address: Address,
+    /// The metadata record that it passes.
+    pub metadata_address: Address,
+    /// What it allocates.
+    pub kind: Kind,
+    /// The name of the closure whose context it is.
+    pub closure: Option<String>,
+    /// The size, header included.
+    pub context_bytes: Option<u64>,
+    /// The most references that it keeps alive.
+    pub references: Option<u64>,
+    /// How many words of generic arguments precede the captures; none without a capture descriptor.
+    pub bindings: Option<u32>,
+    /// The captures; empty without a capture descriptor.
+    pub captures: Vec<Capture>,
+    /// Whether boxes of other types share its record, so that the capture's type may be another box's.
+    pub shared_record: bool,
+}
+
+/// A captured value.
+#[derive(Clone, Debug, Serialize)]
+pub struct Capture {
+    /// Its type.
+    #[serde(rename = "type")]
+    pub type_name: String,
+    /// From the start of the context.
+    pub offset: Option<u64>,
+    /// Its size.
+    pub size: Option<u64>,
+}
+
+impl Summary {
+    fn of(site: &Site, subject: Subject<'_>) -> Self {
+        let name = FunctionName::at(subject, site.function);
+        let exact = |figure: Figure| figure.value.filter(|_| figure.known != Known::Unknown);
+        let captures = site.captures().iter().map(|capture| {
+            let layout = site.layout_of(capture);
+            Capture { type_name: layout.name.to_string(), offset: capture.offset, size: layout.exact_size() }
+        });
+        Self {
+            id: site.id(),
+            function: name.name(),
+            symbol: name.symbol.map(Into::into),
+            module: name.module().map(Into::into),
+            function_address: site.function,
+            address: site.address,
+            metadata_address: site.metadata.address,
+            kind: site.kind,
+            closure: site.code.and_then(|code| closure_title(subject, code)),
+            context_bytes: exact(site.size()),
+            references: exact(site.references()),
+            bindings: site.context.as_ref().map(|context| context.bindings),
+            captures: captures.collect(),
+            shared_record: site.may_share_record(),
+        }
+    }
+}
+
+/// The summary of every site, by address.
+pub async fn summaries(subject: Subject<'_>) -> Vec<Summary> {
+    let closures = closures(subject).await;
+    let mut summaries = Vec::with_capacity(closures.sites.len());
+    for (index, site) in closures.sites.iter().enumerate() {
+        subject.job.tick("Reading names", index, closures.sites.len()).await;
+        summaries.push(Summary::of(site, subject));
+    }
+    summaries
+}
+
+/// The name of the closure that a function value's code pointer leads to, through its forwarder.
+pub fn closure_title(subject: Subject<'_>, code: Address) -> Option<String> {
+    let name = FunctionName::at(subject, code);
+    match name.tree.as_ref().map(|tree| tree.root().as_symbol()) {
+        Some(Symbol::Derived { role: Role::PartialApplyForwarder, subject }) => {
+            Some(subject.print(Style::Simplified)).filter(|name| !name.is_empty())
+        }
+        _ => name.name(),
+    }
+}
