@@ -55,7 +55,7 @@ pub fn Heading(detail: Arc<Detail>) -> impl IntoView {
         <div class="heading">
             <h1><Name text=title.clone() /></h1>
             <p>
-                <Prose text=format::shorten(subtitle, 160) />
+                <span><Prose text=format::shorten(subtitle, 160) /></span>
                 <button
                     class="link"
                     aria-expanded=move || is_open.get().to_string()

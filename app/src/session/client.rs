@@ -26,7 +26,7 @@ struct Connection {
     worker: Worker,
     /// Holds messages until the worker is ready for them.
     waiting: RefCell<Option<Vec<Array>>>,
-    tasks: RefCell<BTreeMap<TaskId, Rc<dyn Fn(Reply)>>>,
+    tasks: RefCell<BTreeMap<TaskId, OnReply>>,
     last_id: Cell<TaskId>,
     dead: Cell<bool>,
     on_death: Cell<Option<OnDeath>>,
@@ -34,6 +34,7 @@ struct Connection {
     _on_error: Closure<dyn Fn(Event)>,
 }
 
+type OnReply = Rc<dyn Fn(Reply)>;
 type OnDeath = Box<dyn FnOnce(&str)>;
 
 /// A task in a worker. Dropping it cancels the task.

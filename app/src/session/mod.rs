@@ -6,6 +6,7 @@ mod files;
 mod opening;
 mod samples;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use asked::{Asked, Status, Work};
@@ -45,6 +46,8 @@ pub struct Session {
     notices: Notices,
     held: StoredValue<Option<Held>, LocalStorage>,
     attempt: StoredValue<Option<opening::Attempt>, LocalStorage>,
+    /// The user's apps that were open before, so that Back can return to them. Files are only handles.
+    earlier: StoredValue<BTreeMap<String, Input>, LocalStorage>,
 }
 
 /// All that it takes to open an app again.
@@ -78,6 +81,7 @@ impl Session {
             notices: expect_context(),
             held: StoredValue::new_local(None),
             attempt: StoredValue::new_local(None),
+            earlier: StoredValue::new_local(BTreeMap::new()),
         }
     }
 

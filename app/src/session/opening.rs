@@ -41,13 +41,16 @@ struct Goal {
     input: Input,
     /// What was being opened when these files came: if they are only names, they are its names.
     interrupted: Vec<Dropped>,
+    /// Whether the user has just given these files, rather than followed a link.
+    is_drop: bool,
     done: Rc<dyn Fn(Outcome)>,
 }
 
 impl Goal {
     fn new(files: Vec<Dropped>, done: Rc<dyn Fn(Outcome)>) -> Self {
         let name = files.first().and_then(|file| file.path.split('/').next()).unwrap_or_default().to_owned();
-        Self { name, sample: None, input: Input { files, ..Input::default() }, interrupted: Vec::new(), done }
+        let input = Input { files, ..Input::default() };
+        Self { name, sample: None, input, interrupted: Vec::new(), is_drop: false, done }
     }
 }
 
@@ -58,7 +61,7 @@ impl Session {
             let advice = "The folder is empty. Drop an app, a framework or a binary instead.";
             return self.notices.fail("Nothing to open", advice);
         }
-        let mut goal = Goal::new(files, Rc::new(done));
+        let mut goal = Goal { is_drop: true, ..Goal::new(files, Rc::new(done)) };
         goal.input.arch = arch;
         if let Some(attempt) = &*self.attempt.read_value() {
             goal.interrupted.clone_from(&attempt.goal.input.files);
@@ -81,25 +84,26 @@ impl Session {
                     name: goal.name.clone(),
                     sample: Some(sample),
                     input: Input { files: vec![file], names: Vec::new(), arch },
-                    interrupted: Vec::new(),
-                    done: goal.done.clone(),
+                    ..Goal::new(Vec::new(), goal.done.clone())
                 }),
                 Err(reason) => self.give_up(&goal, reason),
             }
         });
     }
 
-    /// Opens another slice of the open app.
-    pub fn reopen(self, arch: Option<Arch>, done: impl Fn(Outcome) + 'static) {
-        let Some(app) = self.app.get_untracked() else { return };
-        let Some(input) = self.held.with_value(|held| Some(held.as_ref()?.input.clone())) else { return };
-        self.start(Goal {
-            name: app.summary.name.clone(),
-            sample: Sample::of(&app.origin),
-            input: Input { arch, ..input },
-            interrupted: Vec::new(),
-            done: Rc::new(done),
-        });
+    /// Opens a slice of the open app, or one of the user's earlier apps. For any other it does nothing.
+    pub fn reopen(self, origin: &Origin, arch: Option<Arch>, done: impl Fn(Outcome) + 'static) {
+        let input = match origin {
+            _ if self.app.get_untracked().is_some_and(|app| app.origin == *origin) => {
+                self.held.read_value().as_ref().map(|held| held.input.clone())
+            }
+            Origin::File(name) => self.earlier.read_value().get(name).cloned(),
+            Origin::Sample(_) => None,
+        };
+        if let Some(input) = input {
+            let goal = Goal::new(input.files.clone(), Rc::new(done));
+            self.start(Goal { sample: Sample::of(origin), input: Input { arch, ..input }, ..goal });
+        }
     }
 
     /// Stops opening.
@@ -120,7 +124,9 @@ impl Session {
         let ticket = client.send(Command::Open { paths: paths(files), arch: *arch }, files, {
             let goal = goal.clone();
             move |reply| match reply {
-                Reply::Opened(summary) if self.is_unstripped_twin(&summary) => self.add_names(&goal),
+                Reply::Opened(summary) if goal.is_drop && self.is_unstripped_twin(&summary) => {
+                    self.add_names(&goal)
+                }
                 Reply::Opened(summary) => self.adopt(&goal, summary),
                 Reply::Refused(failure) if failure.only_names => self.pass_names_on(&goal, failure),
                 other => self.report(&goal, other),
@@ -141,7 +147,12 @@ impl Session {
         self.watch(&client);
         let mut held = Held { input: goal.input.clone(), client, restoring: Vec::new() };
         held.restoring = held.restore_names();
-        self.held.set_value(Some(held));
+        let closed = self.held.write_value().replace(held);
+        if let Some((closed, app)) = closed.zip(self.app.get_untracked())
+            && let Origin::File(name) = &app.origin
+        {
+            self.earlier.write_value().insert(name.clone(), closed.input);
+        }
         let origin = match goal.sample {
             Some(sample) => Origin::Sample(sample.key.into()),
             None => Origin::File(summary.name.clone()),

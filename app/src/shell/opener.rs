@@ -43,7 +43,7 @@ impl Opener {
         opener
     }
 
-    /// Opens the sample or slice that the route names. A private file has to be dropped.
+    /// Opens the sample or slice that the route names. A private file must have been dropped.
     fn open_linked(self) {
         let Route { origin: Some(origin), arch, .. } = self.router.now() else { return };
         let done = move |outcome| {
@@ -53,8 +53,7 @@ impl Opener {
         };
         match (self.session.app.get().filter(|app| app.origin == origin), &origin) {
             (Some(app), _) if app.arch == arch => {}
-            (Some(_), _) => self.session.reopen(arch, done),
-            (None, Origin::File(_)) => {}
+            (Some(_), _) | (None, Origin::File(_)) => self.session.reopen(&origin, arch, done),
             (None, Origin::Sample(key)) => match Sample::of(&origin) {
                 Some(sample) => self.session.open_sample(sample, arch, done),
                 None => {

@@ -24,12 +24,14 @@ pub fn Name(#[prop(into)] text: String) -> impl IntoView {
 
 /// Where the part that is never cut begins: at the start of a word, if one is near the end.
 fn tail_start(text: &str) -> usize {
-    const TAIL: std::ops::Range<usize> = 5..15;
+    const TAIL: std::ops::Range<usize> = 7..16;
     if text.len() < TAIL.end + TAIL.start {
         return text.len();
     }
     let near_end = || text.char_indices().rev().take(TAIL.end).skip(TAIL.start);
-    let word = near_end().filter(|(_, letter)| letter.is_uppercase() || "(.".contains(*letter)).last();
+    let starts_word =
+        |(index, letter): &(usize, char)| letter.is_uppercase() || text[..*index].ends_with(['.', ' ', '(']);
+    let word = near_end().filter(starts_word).last();
     word.or(near_end().last()).map_or(text.len(), |(index, _)| index)
 }
 
