@@ -5,6 +5,7 @@ pub mod casts;
 pub mod closures;
 pub mod conformances;
 pub mod dispatch;
+pub mod frames;
 pub mod functions;
 pub mod layout;
 pub mod lookup;

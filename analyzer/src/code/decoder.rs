@@ -25,6 +25,9 @@ pub enum Undecodable {
     /// Control runs into what the linker marks as data.
     #[error("its code runs into data at {0}")]
     Data(Address),
+    /// The linker lists it among the functions, but another function jumps through it.
+    #[error("it is the jump table of another function, not code")]
+    JumpTable,
     /// The file does not hold its bytes in the clear.
     #[error("its code is encrypted or not in the file")]
     Missing,

@@ -91,7 +91,7 @@ impl<'a> Decoder<'a> {
 
         if is_value_witness_table && (0..=LAST_VALUE_WITNESS).contains(&slot.offset) {
             Dispatch::ValueWitness(slot.offset)
-        } else if call.is_tail && slot.past(call.async_context) == Some(RESUME_FUNCTION) {
+        } else if call.is_tail && is_same(slot.plus(-RESUME_FUNCTION), call.async_context, trace) {
             Dispatch::AsyncReturn
         } else if trace.loaded_from(call.self_value).is_some_and(|context| context.is(slot.plus(8))) {
             Dispatch::Closure
@@ -143,6 +143,12 @@ impl Trace<'_> {
             .find(|(record, offset)| is_record(*record, *offset))
             .map(|(record, _)| record)
     }
+}
+
+/// Unoptimized code loads a value anew for each use.
+fn is_same(one: Value, other: Value, trace: &Trace<'_>) -> bool {
+    one.is(other)
+        || trace.loaded_from(one).zip(trace.loaded_from(other)).is_some_and(|(one, other)| one.is(other))
 }
 
 /// An object's first word is masked where it may be an Objective-C `isa`.

@@ -42,7 +42,7 @@ impl Flow<'_, '_> {
                 self.note_call(index, Target::Direct(callee), false, state)
             }
             Op::Jump(Target::Register(register)) if self.is_switch(state.get(register), stack) => {
-                Effect::Switch
+                Effect::Switch(self.table(state.get(register)).map(|table| table.entries))
             }
             Op::Jump(Target::Direct(target)) | Op::Branch(target) if self.range.contains(&target) => {
                 Effect::None

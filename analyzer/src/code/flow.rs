@@ -29,7 +29,7 @@ pub(super) struct Arrival {
 
 /// A table of offsets that a `switch` jumps through.
 pub(super) struct Table {
-    entries: Address,
+    pub entries: Address,
     bytes: u8,
     signed: bool,
     base: Address,
@@ -126,7 +126,7 @@ impl<'a, 'b> Flow<'a, 'b> {
                     self.arrive(Some(block), target, state);
                 }
             }
-            Op::Jump(Target::Register(register)) if effect == Effect::Switch => {
+            Op::Jump(Target::Register(register)) if matches!(effect, Effect::Switch(_)) => {
                 let cases =
                     self.table(state.get(register)).map(|table| self.cases(&table)).unwrap_or_default();
                 self.lines_left = self.lines_left.saturating_sub(cases.len() / 16);

@@ -26,6 +26,8 @@ pub struct Machine {
     pub link: Option<Register>,
     /// The set of registers that a function saves before it uses them.
     pub preserved: u64,
+    /// The registers, in the order that DWARF numbers them, where that differs from ours.
+    pub(super) dwarf_order: &'static [Register],
     pub(super) names: &'static [&'static str],
     /// Lowers whole instructions, or gives the address of the first that cannot be decoded.
     pub(super) lower: fn(&[u8], Address, &mut Vec<Line>) -> Result<(), Address>,

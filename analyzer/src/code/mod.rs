@@ -20,6 +20,7 @@ mod runtime;
 mod state;
 mod trace;
 mod value;
+pub mod variables;
 mod x86_64;
 
 pub use bounds::Bounds;

@@ -121,6 +121,9 @@ impl Decoder<'_> {
                 {
                     return true;
                 }
+                Op::Offset { to, from: Register::STACK, .. } if stack == 0 && to != Register::STACK => {
+                    return true;
+                }
                 _ if reads & UNDEFINED_ON_ENTRY & !written != 0 => return true,
                 _ => {}
             }
@@ -136,13 +139,13 @@ impl Decoder<'_> {
         returns && written & must_keep & !saved != 0 || stack != 0 && !resets_stack
     }
 
-    /// Whether it only sets up arguments for an allocation, which a real function would go on to fill.
+    /// Whether it only sets up arguments for an allocation or a cast, whose result a real function would use.
     fn only_forwards_to_runtime(&mut self, lines: &[Line]) -> bool {
         let Some((Line { op: Op::Jump(Target::Direct(target)), .. }, rest)) = lines.split_last() else {
             return false;
         };
         !rest.iter().any(|line| matches!(line.op, Op::Call(_) | Op::Store { .. }))
-            && self.resolve(*target).runtime == Some(Runtime::AllocateObject)
+            && matches!(self.resolve(*target).runtime, Some(Runtime::AllocateObject | Runtime::Cast(3)))
     }
 }
 

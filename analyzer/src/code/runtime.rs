@@ -91,6 +91,10 @@ impl Runtime {
             return Self::of_objc(name);
         }
         Some(match symbol.trim_start_matches('_') {
+            // Unoptimized code calls these helpers of the compiler's, which look up the conformance.
+            "dynamic_cast_existential_1_conditional" | "dynamic_cast_existential_1_unconditional" => {
+                Self::Cast(2)
+            }
             "chkstk_darwin" | "chkstk" | "probestack" => Self::Probe,
             "malloc"
             | "calloc"

@@ -91,8 +91,8 @@ pub enum Effect {
     Save(Register, i32),
     /// Makes the call at that position in [`Trace::calls`].
     Call(u32),
-    /// Jumps within the function, to an address that it computes.
-    Switch,
+    /// Jumps within the function, to an address that it computes, from that table if one is seen.
+    Switch(Option<Address>),
 }
 
 /// What is known of a line once it has run.

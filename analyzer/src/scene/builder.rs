@@ -178,6 +178,22 @@ impl SceneBuilder {
         }
     }
 
+    /// Lets a value glide from one cell to another, and leaves what both say as it is.
+    pub fn glide(&mut self, from: &str, to: &str) {
+        self.picture.transfers.push(Transfer { from: from.into(), to: to.into() });
+    }
+
+    /// Empties the stage, for a scene that draws each step anew.
+    pub fn clear(&mut self) {
+        self.picture = Step::default();
+    }
+
+    /// Draws a pointer that this step neither makes nor follows.
+    pub fn point_quietly(&mut self, from: &str, to: &str) {
+        self.unpoint(from);
+        self.picture.arrows.push(Arrow { from: from.into(), to: to.into(), active: false });
+    }
+
     /// Adds to a tally. Adding 0 ahead of the first step shows it from the start.
     pub fn count(&mut self, label: &str, more: u64) {
         match self.picture.counters.iter_mut().find(|counter| counter.label == label) {

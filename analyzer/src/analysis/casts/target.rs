@@ -101,7 +101,7 @@ impl<'s> Targets<'s> {
     ) -> Option<Rc<Target>> {
         let target = if name.contains("ObjCProtocol") {
             self.objc_protocols(value, call, trace, decoder)
-        } else if name.contains("conformsToProtocol") {
+        } else if name.contains("conformsToProtocol") || name.contains("existential") {
             self.protocol(decoder.pointer(value, trace)?)
         } else {
             self.type_of(value, trace, decoder, MOST_CALLS)

@@ -13,7 +13,7 @@ pub use name::{FunctionName, callee_title};
 
 use super::{async_functions, closures};
 use crate::Subject;
-use crate::code::{Bounds, Decoder, Frame, Growth, Op, Trace, Undecodable};
+use crate::code::{Bounds, Decoder, Effect, Frame, Growth, Op, Trace, Undecodable};
 use crate::image::Address;
 
 /// How many bytes of code are read between checkpoints.
@@ -63,7 +63,7 @@ async fn survey(subject: Subject<'_>) -> Functions {
     let heap_metadata = closures::records(subject).await;
     let mut decoder = decoder(subject, &bounds);
     let (mut all, mut closure_makers) = (Vec::with_capacity(bounds.len()), Vec::new());
-    let mut outlined = FxHashSet::default();
+    let (mut outlined, mut tables) = (FxHashSet::default(), Vec::new());
     let mut trace = Trace::default();
     let mut last_checkpoint = Address(0);
     for index in 0..bounds.len() {
@@ -79,6 +79,10 @@ async fn survey(subject: Subject<'_>) -> Functions {
             if trace.addresses().any(|(_, address)| heap_metadata.at(address).is_some()) {
                 closure_makers.push(index);
             }
+            tables.extend(trace.outcomes.iter().filter_map(|outcome| match outcome.effect {
+                Effect::Switch(table) => bounds.starting_at(table?),
+                _ => None,
+            }));
             outlined.extend(trace.lines.iter().filter_map(|line| match line.op {
                 Op::Enter { callee, is_outlined: true } => Some(callee),
                 _ => None,
@@ -88,6 +92,9 @@ async fn survey(subject: Subject<'_>) -> Functions {
     }
     for index in outlined.into_iter().filter_map(|address| bounds.starting_at(address)) {
         all[index] = Function { calls: CallCounts::default(), is_outlined: true, ..all[index] };
+    }
+    for index in tables {
+        all[index].frame = Err(Undecodable::JumpTable);
     }
     closure_makers.retain(|index| !all[*index].is_outlined);
     note_problems(subject, &bounds, &all);
@@ -104,6 +111,7 @@ fn note_problems(Subject { binary, image, .. }: Subject<'_>, bounds: &Bounds, al
     for (index, failure) in failures {
         match failure {
             Undecodable::Missing => missing += 1,
+            Undecodable::JumpTable => {}
             _ => binary.note_problem(format!("the function at {}: {failure}", bounds.range(index).start)),
         }
     }

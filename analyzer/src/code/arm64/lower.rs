@@ -86,6 +86,10 @@ fn arithmetic(instruction: &Instruction, to: Register, address: Address) -> Opti
             _ => Op::Narrow { to, from: plain(third)? },
         },
         _ if !is_wide => return None,
+        // `sxtw`, which leaves the value of a relative pointer as it is.
+        (SBFM, _) if (immediate(third), immediate(instruction.operands[3])) == (Some(0), Some(31)) => {
+            Op::Offset { to, from: register(second)?, by: 0 }
+        }
         (ADD | ADDS, _) => match immediate(third) {
             Some(by) => Op::Offset { to, from: register(second)?, by },
             None => {

@@ -31,6 +31,7 @@ pub(super) static MACHINE: Machine = Machine {
     link: Some(Register(30)),
     // x19 to x30, and d8 to d15.
     preserved: 0xfff << 19 | 0xff << 40,
+    dwarf_order: &[],
     names: &[],
     lower,
     disassemble,

@@ -24,6 +24,7 @@ pub(super) static MACHINE: Machine = Machine {
     link: None,
     // rbx, rbp, and r12 to r15.
     preserved: 1 << 3 | 1 << 5 | 0xf << 12,
+    dwarf_order: &[RAX, RDX, RCX, Register(3), Register(6), Register(7), FRAME_POINTER, Register::STACK],
     names: &["rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi"],
     lower,
     disassemble,

@@ -1,15 +1,179 @@
 //! One function: its frame, its registers, its call sites and its code.
 
-use swiftscope_model::{Detail, Fact};
+use swiftscope_demangle::Style;
+use swiftscope_model::{Choice, Content, Detail, Entry, Fact, Figure, Known, Section, Table, format};
 
-use super::{frame_figure, position};
+use super::{STACKS, frame_figure, position, share, sites};
+use crate::analysis::frames::{self, Purpose, Use};
 use crate::analysis::functions::{self, FunctionName};
+use crate::code::{Frame, Growth, Machine, Trace};
+use crate::image::Address;
+use crate::scene::frame::listing::Listing;
 use crate::{Result, Subject};
+
+/// How many rows a table or a listing has at most.
+pub(super) const MOST_ROWS: usize = 300;
 
 pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
     let (bounds, index) = (functions::bounds(subject).await, position(subject, id).await?);
-    let trace = functions::decoder(subject, &bounds).trace(index);
-    let name = FunctionName::at(subject, bounds.range(index).start);
-    let facts = vec![Fact::new("Frame", frame_figure(trace.map(|trace| trace.frame)))];
-    Ok(Detail { title: name.title(), facts, ..Detail::default() })
+    let range = bounds.range(index);
+    let mut decoder = functions::decoder(subject, &bounds);
+    let name = FunctionName::at(subject, range.start);
+    let trace = decoder.trace(index);
+    let module = name.module().map(|module| format!(" in {module}")).unwrap_or_default();
+    let mut detail = Detail {
+        title: name.title(),
+        subtitle: format!("function{module}, at {}", range.start),
+        full_name: name.styled(Style::Full),
+        symbol: name.symbol.map(Into::into),
+        facts: vec![
+            Fact::new(
+                "Frame",
+                frame_figure(trace.as_ref().map(|trace| trace.frame).map_err(|reason| *reason)),
+            ),
+            Fact::new("Code", Figure::bytes(range.end.0 - range.start.0, Known::Read)),
+        ],
+        ..Detail::default()
+    };
+    let trace = match trace {
+        Ok(trace) => trace,
+        Err(reason) => {
+            let note = format!("Nothing is known about this function: {reason}.");
+            detail.sections.push(Section { title: "Frame".into(), note: Some(note), content: Content::None });
+            return Ok(detail);
+        }
+    };
+    detail
+        .facts
+        .push(Fact::new("Saved registers", Figure::count(trace.frame.saved_registers.into(), Known::Read)));
+    detail.facts.push(Fact::new("Call sites", Figure::count(trace.calls.len() as u64, Known::Read)));
+    detail.scenes.push(Choice::new("frame", "Call frame"));
+    detail.sections.push(frame(subject, range.start, &trace));
+    detail.sections.extend(stacks(trace.frame));
+    detail.sections.extend(registers(&name, &trace, decoder.machine));
+    detail.sections.extend(sites::sections(subject, range.start, &trace, &mut decoder));
+    detail.sections.extend(aliases(subject, range.start));
+    detail.sections.push(code(&Listing::new(subject, &decoder, range, &trace)));
+    Ok(detail)
+}
+
+/// A table of at most [`MOST_ROWS`] of `count` rows.
+pub(super) fn table(columns: &[&str], count: usize, rows: impl Iterator<Item = Vec<Entry>>) -> Content {
+    let columns = columns.iter().map(|column| (*column).into()).collect();
+    Content::Table(Table {
+        columns,
+        rows: rows.take(MOST_ROWS).collect(),
+        omitted: count.saturating_sub(MOST_ROWS),
+    })
+}
+
+fn frame(subject: Subject<'_>, start: Address, trace: &Trace<'_>) -> Section {
+    let (machine, frame) = (Machine::of(subject.image.arch), trace.frame);
+    let slots = frames::with_gaps(frames::named_slots(subject, start, trace), frame.bytes);
+    let rows = slots.iter().map(|slot| {
+        let detail = match &slot.used_for {
+            Use::Locals(locals) => {
+                locals.iter().filter_map(|local| local.type_name.clone()).collect::<Vec<_>>().join(" / ")
+            }
+            Use::Saved(registers) if registers.len() > 2 => {
+                registers.iter().map(|register| machine.name(*register)).collect::<Vec<_>>().join(", ")
+            }
+            _ => String::new(),
+        };
+        let bytes = Figure::bytes(slot.bytes.into(), Known::Read);
+        vec![
+            Entry::text(slot.offset.to_string()),
+            bytes.into(),
+            Entry::text(slot.label(machine)),
+            Entry::text(detail),
+        ]
+    });
+    let has_room = slots.iter().any(|slot| matches!(slot.used_for, Use::Unnamed));
+    let notes = [
+        (frame.bytes == 0, "It needs no frame."),
+        (frame.bytes > 0, "Offsets are from the stack pointer before the call."),
+        (frame.bytes > machine.return_address_bytes() && !frame.has_record, "It links no frame record."),
+        (frame.growth == Growth::RunTime, "Below this it takes room whose size is known only at run time."),
+        (
+            frame.growth == Growth::Constant,
+            "Below this it takes more room of a constant size, for part of its run.",
+        ),
+        (frame.probes, "It probes the stack before it takes a large or unknown amount."),
+        (frame.realigns, "It realigns the stack pointer, which can take a few bytes more."),
+        (has_room && subject.binary.names.debug_image().is_none(), "Add the dSYM to name its variables."),
+    ];
+    let note =
+        notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect::<Vec<_>>().join(" ");
+    let content = if slots.is_empty() {
+        Content::None
+    } else {
+        table(&["Offset", "Size", "Holds", "Detail"], slots.len(), rows)
+    };
+    Section { title: "Frame".into(), note: Some(note), content }
+}
+
+fn stacks(frame: Frame) -> Option<Section> {
+    let row = |(stack, owner): &(u64, &str)| {
+        let fitting = stack / u64::from(frame.bytes);
+        let at_most = if frame.growth == Growth::None { "" } else { "at most " };
+        let fitting =
+            Entry { known: Known::Computed, ..Entry::text(format!("{at_most}{}", format::count(fitting))) };
+        let share = Entry { known: Known::Computed, ..Entry::text(share(frame.bytes, *stack)) };
+        vec![Entry::text(format!("{}: {owner}", format::bytes(*stack))), share, fitting]
+    };
+    (frame.bytes > 0).then(|| Section {
+        title: "Against the stack".into(),
+        note: Some("This frame alone, without its callers’ and callees’.".into()),
+        content: table(&["Stack", "Share", "Frames that fit"], STACKS.len(), STACKS.iter().map(row)),
+    })
+}
+
+fn registers(name: &FunctionName<'_>, trace: &Trace<'_>, machine: &Machine) -> Option<Section> {
+    let incoming = frames::incoming(name.tree.as_ref()?.root(), trace, machine);
+    let rows = incoming.iter().map(|value| {
+        let names: Vec<_> = value.registers.iter().map(|register| machine.name(*register)).collect();
+        let registers = match names.is_empty() {
+            true => Entry { known: Known::Unknown, ..Entry::text("unknown") },
+            false => Entry { known: Known::Computed, ..Entry::text(names.join(", ")) },
+        };
+        let purpose = match value.purpose {
+            Purpose::Argument => "argument",
+            Purpose::SelfValue => "self",
+            Purpose::Result => "indirect result",
+            Purpose::Error => "thrown error",
+            Purpose::AsyncContext => "async",
+            Purpose::Hidden => "hidden generic argument",
+        };
+        vec![registers, Entry::text(&value.label), Entry::text(purpose)]
+    });
+    (!incoming.is_empty()).then(|| Section {
+        title: "Registers on entry".into(),
+        note: Some("From the symbol, by Swift’s calling convention. & marks an address.".into()),
+        content: table(&["Register", "Holds", "Kind"], incoming.len(), rows),
+    })
+}
+
+fn aliases(subject: Subject<'_>, start: Address) -> Option<Section> {
+    let symbols: Vec<_> = subject.binary.names.at(start).map(|symbol| symbol.name).collect();
+    let rows = symbols.iter().map(|symbol| {
+        let name = swiftscope_demangle::demangle(subject.image.unprefixed(symbol), Style::Simplified);
+        vec![Entry { symbol: Some((*symbol).into()), ..Entry::text(name) }]
+    });
+    (symbols.len() > 1).then(|| Section {
+        title: "Functions with this code".into(),
+        note: Some(
+            "Identical functions are folded into one, so the arguments above are those of the first name."
+                .into(),
+        ),
+        content: table(&["Name"], symbols.len(), rows),
+    })
+}
+
+fn code(listing: &Listing) -> Section {
+    let lines =
+        listing.rows.iter().take(MOST_ROWS).map(|row| format!("{:>6}  {}", listing.margin(row), row.text));
+    let note = (listing.rows.len() > MOST_ROWS).then(|| {
+        format!("The first {MOST_ROWS} of {}.", format::counted(listing.rows.len() as u64, "instruction"))
+    });
+    Section { title: "Code".into(), note, content: Content::Code(lines.collect::<Vec<_>>().join("\n")) }
 }

@@ -1,6 +1,7 @@
 //! Functions as a list, ranked by their frames and their call sites.
 
 mod detail;
+mod sites;
 
 use std::rc::Rc;
 
@@ -13,6 +14,7 @@ use super::{Listing, no_row, no_scene};
 use crate::analysis::functions::{self, Counted, Function, FunctionName, Functions};
 use crate::code::{Frame, Growth, Undecodable};
 use crate::image::Address;
+use crate::scene::frame;
 use crate::{Result, Subject};
 
 /// The sizes of stacks, and whose they are.
@@ -180,6 +182,9 @@ async fn position(subject: Subject<'_>, id: &str) -> Result<usize> {
 }
 
 pub(super) async fn scene(subject: Subject<'_>, link: &Link) -> Result<Scene> {
-    position(subject, &link.item.id).await?;
-    Err(no_scene(link))
+    let address = Address::parse(&link.item.id).ok_or_else(|| no_row(&link.item.id))?;
+    match link.scene.as_deref() {
+        None | Some("frame") => frame::scene(subject, address, &link.options).await,
+        _ => Err(no_scene(link)),
+    }
 }

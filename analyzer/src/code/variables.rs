@@ -1,0 +1,246 @@
+//! The variables that DWARF places in a function's memory.
+
+use std::ops::Range;
+
+use gimli::{AttributeValue, DebuggingInformationEntry, EndianSlice, LittleEndian, Operation, UnitRef};
+
+use super::{Machine, Register};
+use crate::image::{Address, Image};
+use crate::{Error, Result};
+
+type Bytes<'a> = EndianSlice<'a, LittleEndian>;
+type Entry<'a> = DebuggingInformationEntry<Bytes<'a>>;
+
+/// How many references are followed from one entry, so that a cycle ends.
+const MOST_REFERENCES: usize = 8;
+const MOST_VARIABLES: usize = 4096;
+
+/// What a variable's place is counted from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Base {
+    /// A register.
+    Register(Register),
+    /// The top of the frame.
+    Top,
+}
+
+/// A variable or a parameter at one place in memory.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// Its name.
+    pub name: String,
+    /// The name of its type, which may be mangled.
+    pub type_name: Option<String>,
+    /// The size of its type, if DWARF states it.
+    pub bytes: Option<u64>,
+    /// What its place is counted from.
+    pub base: Base,
+    /// How far from there.
+    pub offset: i64,
+    /// Whether that place holds only its address.
+    pub is_indirect: bool,
+    /// The code in which it is there.
+    pub live: Vec<Range<Address>>,
+}
+
+/// The variables of the function that starts at an address, with those of code that is inlined into it.
+pub fn of(debug: &Image, function: Address) -> Result<Vec<Variable>> {
+    let dwarf = gimli::Dwarf::load(|id| {
+        let mut name = if debug.is_macho() { id.name().replacen('.', "__", 1) } else { id.name().into() };
+        name.truncate(if debug.is_macho() { 16 } else { name.len() });
+        let bytes = debug.section(&name).map_or(Ok(&[][..]), |section| section.data())?;
+        Ok::<_, Error>(EndianSlice::new(bytes, LittleEndian))
+    })?;
+    let mut headers = dwarf.units();
+    while let Some(header) = headers.next()? {
+        let unit = dwarf.unit(header)?;
+        let reader = UnitReader { unit: unit.unit_ref(&dwarf), machine: Machine::of(debug.arch) };
+        if ranges(reader.unit.unit_ranges()?)?.iter().any(|range| range.contains(&function))
+            && let Some(variables) = reader.variables(function)?
+        {
+            return Ok(variables);
+        }
+    }
+    Ok(Vec::new())
+}
+
+fn ranges(mut list: gimli::RangeIter<Bytes<'_>>) -> Result<Vec<Range<Address>>> {
+    let ranges = std::iter::from_fn(|| list.next().transpose());
+    ranges.map(|range| Ok(range.map(|range| Address(range.begin)..Address(range.end))?)).collect()
+}
+
+#[derive(Clone, Copy)]
+struct UnitReader<'a, 'data> {
+    unit: UnitRef<'a, Bytes<'data>>,
+    machine: &'static Machine,
+}
+
+/// A base, an offset, and whether the place holds only an address.
+type Location = (Base, i64, bool);
+
+impl<'data> UnitReader<'_, 'data> {
+    fn variables(self, function: Address) -> Result<Option<Vec<Variable>>> {
+        let mut cursor = self.unit.entries();
+        let (frame_base, mut scopes) = loop {
+            let Some(entry) = cursor.next_dfs()? else { return Ok(None) };
+            if entry.tag() == gimli::DW_TAG_subprogram {
+                let code = ranges(self.unit.die_ranges(entry)?)?;
+                if code.iter().any(|range| range.start == function) {
+                    break (self.frame_base(entry), vec![(entry.depth(), code)]);
+                }
+            }
+        };
+        let mut variables = Vec::new();
+        while let Some(entry) = cursor.next_dfs()?.filter(|_| variables.len() < MOST_VARIABLES) {
+            scopes.truncate(scopes.partition_point(|(depth, _)| *depth < entry.depth()));
+            let Some((_, scope)) = scopes.last() else { break };
+            match entry.tag() {
+                gimli::DW_TAG_variable | gimli::DW_TAG_formal_parameter => {
+                    self.add(entry, frame_base, scope, &mut variables)?;
+                }
+                gimli::DW_TAG_lexical_block | gimli::DW_TAG_inlined_subroutine => {
+                    scopes.push((entry.depth(), ranges(self.unit.die_ranges(entry)?)?));
+                }
+                // A nested function's variables are in its own frame.
+                gimli::DW_TAG_subprogram => scopes.push((entry.depth(), Vec::new())),
+                _ => {}
+            }
+        }
+        Ok(Some(variables))
+    }
+
+    fn add(
+        &self,
+        entry: &Entry<'data>,
+        frame_base: Option<Base>,
+        scope: &[Range<Address>],
+        variables: &mut Vec<Variable>,
+    ) -> Result<()> {
+        let mut places: Vec<(Location, Vec<Range<Address>>)> = Vec::new();
+        match entry.attr_value(gimli::DW_AT_location).filter(|_| !scope.is_empty()) {
+            None => {}
+            Some(AttributeValue::Exprloc(expression)) => {
+                places.extend(self.location(expression, frame_base).map(|place| (place, scope.to_vec())));
+            }
+            Some(list) => {
+                let Some(mut list) = self.unit.attr_locations(list)? else { return Ok(()) };
+                while let Some(item) = list.next()?.filter(|_| places.len() < MOST_REFERENCES) {
+                    let Some(place) = self.location(item.data, frame_base) else { continue };
+                    let range = Address(item.range.begin)..Address(item.range.end);
+                    match places.iter_mut().find(|(known, _)| *known == place) {
+                        Some((_, live)) => live.push(range),
+                        None => places.push((place, vec![range])),
+                    }
+                }
+            }
+        }
+        if places.is_empty() {
+            return Ok(());
+        }
+        let description = self.describe(entry);
+        let Some(name) = description.name else { return Ok(()) };
+        variables.extend(places.into_iter().map(|((base, offset, is_indirect), live)| Variable {
+            name: name.clone(),
+            type_name: description.type_name.clone(),
+            bytes: description.bytes,
+            base,
+            offset,
+            is_indirect,
+            live,
+        }));
+        Ok(())
+    }
+
+    fn register(&self, register: gimli::Register) -> Option<Base> {
+        let own = u8::try_from(register.0).ok().map(Register);
+        self.machine.dwarf_order.get(usize::from(register.0)).copied().or(own).map(Base::Register)
+    }
+
+    fn frame_base(&self, function: &Entry<'data>) -> Option<Base> {
+        let expression = function.attr_value(gimli::DW_AT_frame_base)?.exprloc_value()?;
+        match expression.operations(self.unit.encoding()).next().ok()?? {
+            Operation::Register { register } => self.register(register),
+            Operation::CallFrameCFA => Some(Base::Top),
+            _ => None,
+        }
+    }
+
+    /// Only a whole variable at one offset from one register has a fixed place.
+    fn location(
+        &self,
+        expression: gimli::Expression<Bytes<'data>>,
+        frame_base: Option<Base>,
+    ) -> Option<Location> {
+        let mut operations = expression.operations(self.unit.encoding());
+        let (base, offset) = match operations.next().ok()?? {
+            Operation::FrameOffset { offset } => (frame_base?, offset),
+            Operation::RegisterOffset { register, offset, .. } => (self.register(register)?, offset),
+            _ => return None,
+        };
+        match (operations.next().ok()?, operations.next().ok()?) {
+            (None, _) => Some((base, offset, false)),
+            (Some(Operation::Deref { .. }), None) => Some((base, offset, true)),
+            _ => None,
+        }
+    }
+
+    /// Follows a variable to its declaration, and on to its type through aliases and qualifiers.
+    fn describe(&self, entry: &Entry<'data>) -> Description {
+        let mut description = Description::default();
+        self.gather(entry, false, MOST_REFERENCES, &mut description);
+        description
+    }
+
+    fn gather(
+        &self,
+        entry: &Entry<'data>,
+        is_type: bool,
+        references: usize,
+        into: &mut Description,
+    ) -> Option<()> {
+        let text =
+            |name| Some(self.unit.attr_string(entry.attr_value(name)?).ok()?.to_string_lossy().into_owned());
+        let is_pointer = matches!(entry.tag(), gimli::DW_TAG_pointer_type | gimli::DW_TAG_reference_type);
+        if is_type {
+            let mangled =
+                text(gimli::DW_AT_linkage_name).filter(|name| swiftscope_demangle::is_swift_symbol(name));
+            into.type_name = into.type_name.take().or(mangled).or_else(|| text(gimli::DW_AT_name));
+            let stated = entry.attr_value(gimli::DW_AT_byte_size).and_then(|size| size.udata_value());
+            into.bytes = into.bytes.or(stated.filter(|bytes| *bytes > 0)).or(is_pointer.then_some(8));
+        } else {
+            into.name = into.name.take().or_else(|| text(gimli::DW_AT_name));
+        }
+        let origin = entry.attr_value(gimli::DW_AT_abstract_origin).map(|origin| (origin, is_type));
+        let is_alias = !is_pointer && entry.tag() != gimli::DW_TAG_array_type;
+        let (next, is_type) =
+            origin.or(entry.attr_value(gimli::DW_AT_type).filter(|_| is_alias).map(|ty| (ty, true)))?;
+        let references = references.checked_sub(1)?;
+        match next {
+            AttributeValue::UnitRef(offset) => {
+                self.gather(&self.unit.entry(offset).ok()?, is_type, references, into)
+            }
+            AttributeValue::DebugInfoRef(offset) => {
+                let dwarf = self.unit.dwarf;
+                let mut headers = dwarf.units();
+                let mut headers = std::iter::from_fn(|| headers.next().ok()?);
+                let (offset, header) =
+                    headers.find_map(|header| Some((offset.to_unit_offset(&header)?, header)))?;
+                let unit = dwarf.unit(header).ok()?;
+                UnitReader { unit: unit.unit_ref(dwarf), ..*self }.gather(
+                    &unit.entry(offset).ok()?,
+                    is_type,
+                    references,
+                    into,
+                )
+            }
+            _ => None,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Description {
+    name: Option<String>,
+    type_name: Option<String>,
+    bytes: Option<u64>,
+}

@@ -1,0 +1,136 @@
+//! A call frame: the real prologue builds it, the body uses it, callees stack theirs below, and it all unwinds.
+//!
+//! The keys of the steps are `enter`, `arguments`, `hidden`, `early-exit`, `sign`, `async-frame`, `reserve`,
+//! `save`, `record`, `link`, `probe`, `realign`, `store`, `reuse`, `grow`, `call`, `release`, `restore`, `unlink`,
+//! `return`, `tail-call` and `trap`. In a callee's frame each starts with `callee-`.
+
+mod activation;
+pub mod listing;
+mod moments;
+mod picture;
+mod story;
+
+use swiftscope_demangle::Symbol;
+use swiftscope_model::{Choice, Options, RegionKind, Scene, format};
+
+use self::activation::Activation;
+use self::story::Story;
+use super::SceneBuilder;
+use crate::analysis::frames;
+use crate::analysis::functions::{self, FunctionName};
+use crate::code::{Callee, Decoder, Trace};
+use crate::image::Address;
+use crate::{Error, Result, Subject};
+
+/// Recursion can be followed without end; a scene cannot.
+const DEEPEST: usize = 64;
+const MOST_CHOICES: usize = 60;
+const NO_CALL: &str = "none";
+
+/// The scene of the function that holds `address`. If that is a call, the way through the function passes it.
+///
+/// The options `call`, `call2`, `call3` and so on pick the callee to follow at each depth, by its address
+/// or its name.
+pub async fn scene(subject: Subject<'_>, address: Address, options: &Options) -> Result<Scene> {
+    let bounds = functions::bounds(subject).await;
+    let mut decoder = functions::decoder(subject, &bounds);
+    let mut index =
+        bounds.containing(address).ok_or_else(|| Error::NotFound(format!("function at {address}")))?;
+    let title = FunctionName::at(subject, bounds.range(index).start).title();
+    let mut trace = decoder
+        .trace(index)
+        .map_err(|reason| Error::Refused(format!("{title} has no frame to show: {reason}")))?;
+
+    let mut builder = SceneBuilder::new(format!("The call frame of {}", format::shorten(&title, 80)));
+    builder.note("One way through the real code. Offsets are from the stack pointer before the call; values are not known.");
+    builder.region(picture::CODE, RegionKind::Listing, "Code", 0);
+    builder.region(picture::REGISTERS, RegionKind::Registers, "Registers", 1);
+    builder.region(picture::STACK, RegionKind::Stack, "Stack", 2);
+
+    let is_site = address != bounds.range(index).start;
+    let mut site =
+        trace.calls.iter().rev().find(|call| is_site && call.site == address).map(|call| call.line);
+    let mut chain = Vec::new();
+    loop {
+        subject.job.checkpoint("Following calls", chain.len() as u64, DEEPEST as u64).await;
+        let candidates =
+            if chain.len() + 1 < DEEPEST { candidates(subject, &trace, &mut decoder) } else { Vec::new() };
+        let followed = choose(&mut builder, &candidates, chain.len(), site.is_none(), options);
+        let line = followed.map(|candidate| candidate.line);
+        chain.push(Activation::new(subject, &decoder, index, trace, line.or(site.take()), line.is_some()));
+        let Some((callee, Ok(callee_trace))) =
+            followed.map(|candidate| (candidate.function, decoder.trace(candidate.function)))
+        else {
+            break;
+        };
+        (index, trace, site) = (callee, callee_trace, None);
+    }
+    Story::new(subject, &decoder, &chain, &mut builder).tell();
+    Ok(builder.finish())
+}
+
+/// A direct call that can be followed.
+struct Candidate {
+    line: usize,
+    function: usize,
+    address: Address,
+    title: String,
+    frame_bytes: u32,
+    /// Whether someone wrote it, as far as its name tells.
+    is_source: bool,
+}
+
+/// The first call to each function of the image, those of the source first and then by frame.
+fn candidates(subject: Subject<'_>, trace: &Trace<'_>, decoder: &mut Decoder<'_>) -> Vec<Candidate> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    let calls = frames::reachable_calls(trace)
+        .filter(|call| call.runtime.is_none() && activation::is_followable(trace, call));
+    let callees = calls.filter_map(|call| Some((call.line, call.callee.and_then(Callee::local)?)));
+    let describe = |(line, address)| {
+        let function = decoder.bounds.starting_at(address)?;
+        let name = FunctionName::at(subject, address);
+        let is_source = match (&name.tree, name.symbol) {
+            (Some(tree), _) => {
+                matches!(tree.root().as_symbol(), Symbol::Declaration(_) | Symbol::Specialization { .. })
+            }
+            (None, symbol) => symbol.is_none_or(|symbol| !symbol.contains("__")),
+        };
+        let frame_bytes = decoder.trace(function).ok()?.frame.bytes;
+        Some(Candidate { line, function, address, title: name.title(), frame_bytes, is_source })
+    };
+    let mut candidates: Vec<_> = callees
+        .filter(|(_, address)| seen.insert(*address))
+        .take(4 * MOST_CHOICES)
+        .filter_map(describe)
+        .collect();
+    candidates.sort_by_key(|candidate| (!candidate.is_source, std::cmp::Reverse(candidate.frame_bytes)));
+    candidates.truncate(MOST_CHOICES);
+    candidates
+}
+
+/// Offers the calls at one depth. Unless told otherwise, the scene follows one call, if it is worth following.
+fn choose<'c>(
+    builder: &mut SceneBuilder,
+    candidates: &'c [Candidate],
+    depth: usize,
+    has_default: bool,
+    options: &Options,
+) -> Option<&'c Candidate> {
+    let (key, label) =
+        if depth == 0 { ("call".into(), "Follow") } else { (format!("call{}", depth + 1), "then") };
+    let choice = |candidate: &Candidate| {
+        let label = format!(
+            "{} · {}",
+            format::shorten(&candidate.title, 48),
+            format::bytes(candidate.frame_bytes.into())
+        );
+        Choice::new(candidate.address.to_string(), label)
+    };
+    let choices =
+        std::iter::once(Choice::new(NO_CALL, "no call")).chain(candidates.iter().map(choice)).collect();
+    let named = candidates.iter().position(|candidate| Some(&candidate.title) == options.get(&key));
+    let is_worthwhile =
+        depth == 0 && has_default && candidates.first().is_some_and(|candidate| candidate.is_source);
+    let default = named.map_or(usize::from(is_worthwhile), |position| position + 1);
+    candidates.get(builder.control(&key, label, choices, default, options).checked_sub(1)?)
+}

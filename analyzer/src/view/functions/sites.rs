@@ -1,0 +1,115 @@
+//! A function's call sites: how many of each kind, and each with the way to its scene.
+
+use swiftscope_model::{Content, Entry, Fact, Figure, Known, Link, ListKind, Section};
+
+use super::detail::table;
+use crate::Subject;
+use crate::analysis::casts::{Cast, Targets};
+use crate::analysis::dispatch::Id;
+use crate::analysis::functions::{CallCounts, Counted, callee_title};
+use crate::code::{Call, Callee, Decoder, Dispatch, Trace};
+use crate::image::Address;
+use crate::view::casts;
+
+/// The functions of a value witness table, in order. Its size, stride and flags come after the eighth.
+const VALUE_WITNESSES: [&str; 14] = [
+    "initializeBufferWithCopyOfBuffer",
+    "destroy",
+    "initializeWithCopy",
+    "assignWithCopy",
+    "initializeWithTake",
+    "assignWithTake",
+    "getEnumTagSinglePayload",
+    "storeEnumTagSinglePayload",
+    "",
+    "",
+    "",
+    "getEnumTag",
+    "destructiveProjectEnumData",
+    "destructiveInjectEnumTag",
+];
+
+pub(super) fn sections<'a>(
+    subject: Subject<'_>,
+    start: Address,
+    trace: &Trace<'a>,
+    decoder: &mut Decoder<'a>,
+) -> Vec<Section> {
+    if trace.calls.is_empty() {
+        return Vec::new();
+    }
+    let counts = CallCounts::of(trace, decoder);
+    let kinds = Counted::ALL.into_iter().filter(|kind| counts[*kind] > 0);
+    let bars = kinds
+        .map(|kind| Fact::new(kind.names().1, Figure::count(counts[kind].into(), Known::Read)))
+        .collect();
+    let note = "Sites in the code, not executions. Retains, releases, allocations and casts are among the direct calls.";
+
+    // Reference counting would crowd out the rest.
+    let is_listed =
+        |call: &&Call<'_>| !matches!(Counted::by_purpose(call), Some(Counted::Retain | Counted::Release));
+    let targets = Targets::new(subject);
+    let rows = trace.calls.iter().filter(is_listed).map(|call| {
+        let (kind, mut target) = describe(subject, decoder.dispatch(call, trace));
+        if let Some(cast) = Cast::of(call, start, trace, decoder, &targets).filter(|cast| !cast.is_indirect())
+        {
+            let link = Link::to(subject.binary.id, ListKind::Casts, cast.site.to_string());
+            target = Entry {
+                text: format!("{} {}", target.text, casts::describe(&cast)),
+                link: Some(link),
+                ..target
+            };
+        }
+        let site = Link::to(subject.binary.id, ListKind::Functions, call.site.to_string()).scene("frame");
+        let offset = Entry { link: Some(site), ..Entry::text(format!("+{}", call.site.0 - start.0)) };
+        vec![
+            offset,
+            Entry { text: format!("{}{}", kind.text, if call.is_tail { ", tail" } else { "" }), ..kind },
+            target,
+        ]
+    });
+    let listed = trace.calls.iter().filter(is_listed).count();
+    let mut sections = vec![Section {
+        title: "Calls by kind".into(),
+        note: Some(note.into()),
+        content: Content::Bars(bars),
+    }];
+    sections.extend((listed > 0).then(|| Section {
+        title: "Call sites".into(),
+        note: Some("Without retains and releases. A linked kind opens its dispatch.".into()),
+        content: table(&["At", "Kind", "Target"], listed, rows),
+    }));
+    sections
+}
+
+/// The kind of a site and its target.
+fn describe(subject: Subject<'_>, dispatch: Dispatch<'_>) -> (Entry, Entry) {
+    let image = subject.binary.id;
+    let linked = |text: String, link| Entry { link, ..Entry::text(text) };
+    let unknown = |text: &str| Entry { known: Known::Unknown, ..Entry::text(text) };
+    let (kind, target) = match dispatch {
+        Dispatch::Direct(callee @ Callee::Local(address)) => {
+            let function = Link::to(image, ListKind::Functions, address.to_string());
+            let kind = linked("direct".into(), Some(Id::Function(address).link(image).scene("static")));
+            return (kind, linked(callee_title(subject, callee), Some(function)));
+        }
+        Dispatch::Message(Some(selector)) => {
+            return (
+                linked("message".into(), Some(Id::Selector(selector).link(image))),
+                Entry::text(selector),
+            );
+        }
+        Dispatch::Direct(callee) => ("direct, imported", Entry::text(callee_title(subject, callee))),
+        Dispatch::Message(None) => ("message", unknown("a selector from elsewhere")),
+        Dispatch::VTable(offset) => ("vtable", Entry::text(format!("the slot at +{offset}"))),
+        Dispatch::Witness(offset) => ("witness table", Entry::text(format!("the slot at +{offset}"))),
+        Dispatch::Closure => ("closure", unknown("a function value")),
+        Dispatch::Unclassified => ("indirect", unknown("unknown")),
+        Dispatch::ValueWitness(offset) => {
+            ("value witness", Entry::text(*VALUE_WITNESSES.get(offset as usize / 8).unwrap_or(&"")))
+        }
+        Dispatch::AsyncReturn => ("async return", Entry::text("its caller")),
+        Dispatch::Probe => ("stack probe", Entry::text("")),
+    };
+    (Entry::text(kind), target)
+}
