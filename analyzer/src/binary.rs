@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use async_once_cell::OnceCell;
 use rustc_hash::FxHashMap;
-use swiftscope_model::{AppSummary, Arch, ImageId, ImageSummary, OpenFailure, Refusal};
+use swiftscope_model::{AppSummary, Arch, Contents, ImageId, ImageSummary, OpenFailure, Refusal};
 
 use crate::image::{Address, Image};
 use crate::input::{self, DroppedFile, FoundImage, Names, Origin};
@@ -71,7 +71,12 @@ impl App {
     /// What the page's top bar shows.
     pub fn summary(&self) -> AppSummary {
         let images = self.binaries.iter().map(Binary::summary).collect();
-        AppSummary { name: self.name.clone(), images, refused: self.refused.clone() }
+        AppSummary {
+            name: self.name.clone(),
+            images,
+            refused: self.refused.clone(),
+            contents: Contents::Binary,
+        }
     }
 }
 

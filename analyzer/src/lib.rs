@@ -26,6 +26,8 @@ pub mod scene;
 
 pub mod view;
 
+pub mod report;
+
 mod query;
 
 pub use binary::{App, Binary, Subject};

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use swiftscope_model::{ListPage, ListQuery, Request, Response};
 
 use crate::analysis::order_file::order_file;
+use crate::report::Build;
 use crate::scene::lookup::lookup;
 use crate::swift::context;
 use crate::{App, Job, Result, Subject, view};
@@ -35,6 +36,7 @@ impl App {
             Request::OrderFile { image, linker, merge } => {
                 Response::OrderFile(order_file(subject(image)?, linker, merge.as_deref()).await?)
             }
+            Request::Report(request) => Build::App(self).answer(request, job).await?,
             Request::Lookup(query) => Response::Lookup(lookup(subject(query.pages.image)?, &query).await?),
         })
     }

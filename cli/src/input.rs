@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use swiftscope_analyzer::{App, Binary};
-use swiftscope_model::{Arch, OpenFailure};
+use swiftscope_model::{Arch, ImageId, OpenFailure};
 
 use crate::{files, output, progress};
 
@@ -65,14 +65,21 @@ impl InputOptions {
     /// The images that `--image` keeps, the main one first. Never empty.
     pub fn images<'a>(&self, app: &'a App) -> Result<Vec<&'a Binary>> {
         let Some(wanted) = &self.image else { return Ok(app.binaries.iter().collect()) };
-        let is_wanted = |binary: &&Binary| binary.origin.name == *wanted || binary.origin.path == *wanted;
-        app.binaries.iter().find(is_wanted).map(|binary| vec![binary]).ok_or_else(|| {
-            let names: Vec<_> = app.binaries.iter().map(|binary| binary.origin.name.as_str()).collect();
-            anyhow!("{} has no image called {wanted}. It has: {}", app.name, names.join(", "))
-        })
+        let images: Vec<_> =
+            app.binaries.iter().map(|binary| (&*binary.origin.name, &*binary.origin.path)).collect();
+        Ok(vec![&app.binaries[find_image(&app.name, &images, wanted)?]])
     }
 }
 
-fn explain(failure: OpenFailure) -> anyhow::Error {
+/// The position of the image that is wanted, among an app's images as their names and paths.
+pub fn find_image(app: &str, images: &[(&str, &str)], wanted: &str) -> Result<ImageId> {
+    images.iter().position(|(name, path)| [*name, *path].contains(&wanted)).ok_or_else(|| {
+        let names: Vec<_> = images.iter().map(|(name, _)| *name).collect();
+        anyhow!("{app} has no image called {wanted}. It has: {}", names.join(", "))
+    })
+}
+
+/// Why nothing was opened.
+pub fn explain(failure: OpenFailure) -> anyhow::Error {
     anyhow!(failure.refused.into_iter().map(|refusal| refusal.message).collect::<Vec<_>>().join("\n"))
 }

@@ -5,6 +5,7 @@ mod files;
 mod input;
 mod output;
 mod progress;
+mod reports;
 mod table;
 
 use std::process::ExitCode;
@@ -16,10 +17,14 @@ const UNUSABLE: u8 = 2;
 
 const EXAMPLES: &str = "\
 Examples:
+  swiftscope report App.xcarchive
   swiftscope conformances App.ipa
   swiftscope order-file App.xcarchive -o conformances.order
   swiftscope types App.app --image Checkout --filter Cart
   swiftscope functions App --symbols App.dSYM --json
+  swiftscope report App.xcarchive --json > baseline.json
+  swiftscope diff baseline.json App.xcarchive --markdown
+  swiftscope check App.xcarchive --budget budget.toml --baseline baseline.json
 
 Exit codes: 0 done, 1 over budget, 2 unusable input or usage.";
 

@@ -5,14 +5,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
+use swiftscope_analyzer::report::SCHEMA;
 use swiftscope_analyzer::{App, Binary, Subject};
 use swiftscope_model::Arch;
 
 use crate::input::Input;
 use crate::progress;
-
-/// The version of the JSON that commands print.
-const SCHEMA: u32 = 1;
 
 /// Buffered standard output. Flush it, so that a failed write is seen.
 pub fn stdout() -> impl Write {

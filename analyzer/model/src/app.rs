@@ -145,4 +145,17 @@ pub struct AppSummary {
     pub images: Vec<ImageSummary>,
     /// What could not be used.
     pub refused: Vec<Refusal>,
+    /// Whether it is a binary, or only a saved report of one.
+    pub contents: Contents,
+}
+
+/// How much of an app is at hand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Contents {
+    /// The app itself.
+    Binary,
+    /// A saved report: findings, heatmaps, and the names and sizes that comparisons need.
+    Report,
+    /// A saved report of findings and heatmaps alone.
+    TrimmedReport,
 }

@@ -4,6 +4,7 @@
 //! a [`Scene`] for each animation of it, so a new analysis needs no new drawing code.
 
 mod app;
+mod comparison;
 mod detail;
 mod envelope;
 mod figure;
@@ -11,13 +12,16 @@ pub mod format;
 mod list;
 mod message;
 mod pages;
+mod report;
 mod scene;
 
 pub use app::*;
+pub use comparison::*;
 pub use detail::*;
 pub use envelope::*;
 pub use figure::*;
 pub use list::*;
 pub use message::*;
 pub use pages::*;
+pub use report::*;
 pub use scene::*;

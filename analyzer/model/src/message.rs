@@ -47,6 +47,8 @@ pub enum Request {
     },
     /// [`Response::Lookup`].
     Lookup(LookupQuery),
+    /// Findings, saved reports and comparisons.
+    Report(ReportRequest),
 }
 
 /// The answer to a [`Request`].
@@ -64,6 +66,9 @@ pub enum Response {
     Lit(Vec<LitPage>),
     OrderFile(OrderFile),
     Lookup(Lookup),
+    Findings(Vec<Finding>),
+    Comparison(Box<Comparison>),
+    OrderAudit(OrderAudit),
 }
 
 /// How far a long piece of work has come.

@@ -7,7 +7,8 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 use js_sys::Date;
-use swiftscope_analyzer::{App, Job};
+use swiftscope_analyzer::Job;
+use swiftscope_analyzer::report::Opened;
 use swiftscope_model::{Command, Envelope, FromWorker, OpenFailure, Reply, TaskId};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, MessageChannel};
@@ -18,7 +19,7 @@ use crate::post;
 /// How long the worker goes without reading its messages or reporting progress.
 const TURN_MILLISECONDS: f64 = 50.0;
 
-type OpenApp = Rc<RefCell<Option<Rc<App>>>>;
+type OpenApp = Rc<RefCell<Option<Rc<Opened>>>>;
 
 struct Task {
     id: TaskId,
@@ -99,7 +100,7 @@ async fn run(command: Command, blobs: Vec<Blob>, open: OpenApp, job: Rc<Job>) ->
     let app = open.borrow().clone();
     match (command, app) {
         (Command::Open { paths, arch }, _) => {
-            keep(App::open(dropped_files(paths, blobs), arch, &job).await, &open)
+            keep(Opened::open(dropped_files(paths, blobs), arch, &job).await, &open)
         }
         (Command::AddNames(paths), Some(app)) => {
             keep(app.with_names(dropped_files(paths, blobs), &job).await, &open)
@@ -112,7 +113,7 @@ async fn run(command: Command, blobs: Vec<Blob>, open: OpenApp, job: Rc<Job>) ->
     }
 }
 
-fn keep(opened: Result<App, OpenFailure>, open: &OpenApp) -> Reply {
+fn keep(opened: Result<Opened, OpenFailure>, open: &OpenApp) -> Reply {
     match opened {
         Ok(app) => {
             let summary = app.summary();

@@ -1,11 +1,15 @@
 //! One module for each subcommand.
 
 mod casts;
+mod check;
 mod closures;
+mod completions;
 mod conformances;
 mod demangle;
+mod diff;
 mod functions;
 mod order_file;
+mod report;
 mod scene;
 
 use std::process::ExitCode;
@@ -14,6 +18,12 @@ use anyhow::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// What is worth doing, by symptom; with --json, a saved report to compare later builds with
+    Report(report::Args),
+    /// What was added, removed or grew between two builds, and whether the linker obeyed an order file
+    Diff(diff::Args),
+    /// Hold an app against a budget, and exit 1 if it is over
+    Check(check::Args),
     /// The pages that a conformance scan touches, before and after ordering
     Conformances(conformances::Args),
     /// Write the order file that packs an image's conformances
@@ -28,11 +38,17 @@ pub enum Command {
     Closures(closures::Args),
     /// One row of a list in detail, or one of its animations, as JSON
     Scene(scene::Args),
+    /// Print a script that completes commands and options in a shell
+    Completions(completions::Args),
 }
 
 impl Command {
     pub fn run(self) -> Result<ExitCode> {
         match self {
+            Self::Report(args) => report::run(&args)?,
+            Self::Diff(args) => diff::run(&args)?,
+            Self::Check(args) => return check::run(&args),
+            Self::Completions(args) => completions::run(&args)?,
             Self::Conformances(args) => conformances::run(&args)?,
             Self::OrderFile(args) => order_file::run(&args)?,
             Self::Functions(args) => functions::run(&args)?,

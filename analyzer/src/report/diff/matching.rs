@@ -1,0 +1,109 @@
+//! Matches the sized things of two builds by name. Things that share a name are a multiset.
+
+use std::cmp::{Ordering, Reverse};
+
+use crate::report::inventory::Measured;
+
+/// A thing that is not the same in both builds.
+#[derive(Clone, Copy, Debug)]
+pub struct Differing<'a> {
+    /// None if it was added.
+    pub old: Option<Measured<'a>>,
+    /// None if it was removed.
+    pub new: Option<Measured<'a>>,
+}
+
+impl<'a> Differing<'a> {
+    /// The side that has its name, the new if both do.
+    pub fn named(&self) -> Option<Measured<'a>> {
+        [self.new, self.old].into_iter().flatten().find(|thing| thing.name.is_some())
+    }
+
+    /// Its sizes, if it is in both builds.
+    pub fn sizes(&self) -> Option<(u64, u64)> {
+        Some((self.old?.bytes, self.new?.bytes))
+    }
+
+    /// Whether it is a type that was certainly inline, and is certainly boxed.
+    pub fn is_newly_boxed(&self) -> bool {
+        self.old.zip(self.new).is_some_and(|(old, new)| (old.boxed, new.boxed) == (Some(false), Some(true)))
+    }
+}
+
+/// Everything that is not the same in both.
+pub fn differing<'a>(old: Vec<Measured<'a>>, new: Vec<Measured<'a>>) -> Vec<Differing<'a>> {
+    let mut sides = [old, new];
+    // Equal things go first, so that only what really changed is paired up, largest with largest.
+    take_pairs(&mut sides, |thing, _| (thing.key, Reverse(thing.bytes), thing.boxed), |_, _| ());
+    let mut found = Vec::new();
+    let changed = |old, new| found.push(Differing { old: Some(old), new: Some(new) });
+    take_pairs(&mut sides, |thing, side| thing.key.ok_or(side), changed);
+    // A function without a symbol may be any of its size that has one in the other build.
+    take_pairs(&mut sides, |thing, side| (thing.bytes, thing.key.is_some() == (side == 0)), |_, _| ());
+
+    let [removed, added] = sides;
+    found.extend(removed.into_iter().map(|old| Differing { old: Some(old), new: None }));
+    found.extend(added.into_iter().map(|new| Differing { old: None, new: Some(new) }));
+    found
+}
+
+/// Takes out each pair, one from either side, to which `key` gives the same. It is told the side, 0 or 1.
+fn take_pairs<'a, K: Ord>(
+    sides: &mut [Vec<Measured<'a>>; 2],
+    key: impl Fn(&Measured<'a>, usize) -> K,
+    mut take: impl FnMut(Measured<'a>, Measured<'a>),
+) {
+    let [mut old, mut new] = [0, 1].map(|side| {
+        let mut things = std::mem::take(&mut sides[side]);
+        things.sort_by_key(|thing| key(thing, side));
+        things.into_iter().peekable()
+    });
+    while let (Some(&one), Some(&other)) = (old.peek(), new.peek()) {
+        match key(&one, 0).cmp(&key(&other, 1)) {
+            Ordering::Less => sides[0].extend(old.next()),
+            Ordering::Greater => sides[1].extend(new.next()),
+            Ordering::Equal => {
+                take(one, other);
+                old.next();
+                new.next();
+            }
+        }
+    }
+    sides[0].extend(old);
+    sides[1].extend(new);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::inventory::Key;
+
+    /// An empty name stands for a function without a symbol.
+    fn changes(old: &[(&'static str, u64)], new: &[(&'static str, u64)]) -> Vec<(Option<u64>, Option<u64>)> {
+        let thing = |&(name, bytes): &(&'static str, u64)| Measured {
+            key: (!name.is_empty()).then(|| Key::of(name)),
+            name: Some(name),
+            module: "M",
+            bytes,
+            at_least: false,
+            boxed: None,
+            id: None,
+        };
+        let found = differing(old.iter().map(thing).collect(), new.iter().map(thing).collect());
+        found.iter().map(|it| (it.old.map(|old| old.bytes), it.new.map(|new| new.bytes))).collect()
+    }
+
+    #[test]
+    fn repeated_names_are_multisets() {
+        assert_eq!(changes(&[("f", 8), ("f", 16)], &[("f", 16), ("f", 8)]), []);
+        assert_eq!(changes(&[("f", 8), ("f", 16)], &[("f", 16), ("f", 32)]), [(Some(8), Some(32))]);
+        assert_eq!(changes(&[("f", 8)], &[("f", 8), ("f", 8)]), [(None, Some(8))]);
+    }
+
+    #[test]
+    fn only_a_function_without_a_symbol_is_matched_by_size() {
+        assert_eq!(changes(&[("", 8), ("f", 16)], &[("g", 8), ("", 16)]), []);
+        assert_eq!(changes(&[("", 8)], &[("", 16)]), [(Some(8), None), (None, Some(16))]);
+        assert_eq!(changes(&[("f", 8)], &[("g", 8)]), [(Some(8), None), (None, Some(8))]);
+    }
+}

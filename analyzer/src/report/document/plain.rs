@@ -1,0 +1,54 @@
+//! A document for a terminal.
+
+use super::{Block, Column, Document, one_line};
+
+const WIDTH: usize = 100;
+const INDENT: &str = "  ";
+
+impl Document {
+    /// As plain text.
+    pub fn to_text(&self) -> String {
+        let block = |block: &Block| match block {
+            Block::Title(text) => format!("{}\n", one_line(&text.replace('`', ""))),
+            Block::Heading(text) => {
+                let text = one_line(&text.replace('`', ""));
+                format!("{text}\n{}\n", "-".repeat(text.chars().count()))
+            }
+            Block::Lead(text) => format!("* {}\n", one_line(text)),
+            Block::Paragraph(text) => wrapped(&one_line(text)),
+            Block::Table(columns, rows) => table(columns, rows),
+        };
+        self.0.iter().map(block).collect::<Vec<_>>().join("\n")
+    }
+}
+
+fn wrapped(text: &str) -> String {
+    let mut lines = vec![String::new()];
+    for word in text.split(' ') {
+        match lines.last_mut().filter(|line| line.chars().count() + word.chars().count() < WIDTH) {
+            Some(line) if line.is_empty() => line.push_str(word),
+            Some(line) => line.extend([" ", word]),
+            None => lines.push(word.into()),
+        }
+    }
+    lines.iter().map(|line| format!("{INDENT}{line}\n")).collect()
+}
+
+fn table(columns: &[Column], rows: &[Vec<String>]) -> String {
+    let headings: Vec<String> = columns.iter().map(|column| column.heading().into()).collect();
+    let lines = || std::iter::once(&headings).chain(rows);
+    let width = |index: usize| lines().map(|line| line[index].chars().count()).max().unwrap_or(0);
+    let widths: Vec<_> = (0..columns.len()).map(width).collect();
+    let mut text = String::new();
+    for line in lines() {
+        let cells = line.iter().zip(columns).zip(&widths).map(|((cell, column), &width)| {
+            let padding = " ".repeat(width - cell.chars().count());
+            match column {
+                Column::Number(_) => format!("{INDENT}{padding}{}", one_line(cell)),
+                _ => format!("{INDENT}{}{padding}", one_line(cell)),
+            }
+        });
+        text.extend([cells.collect::<String>().trim_end(), "\n"]);
+    }
+    text
+}

@@ -1,0 +1,56 @@
+//! Findings, changes and order-file lines as CSV or JSON, in the form that every list has.
+
+use swiftscope_model::{
+    Change, Choice, ExportFormat, Figure, Finding, FindingItem, Known, ListPage, OrderLine, Row,
+};
+
+use crate::Result;
+use crate::view::export::export;
+
+fn rows(columns: &[&str], rows: impl Iterator<Item = Row>, format: ExportFormat) -> Result<String> {
+    let columns = columns.iter().map(|key| Choice::new(*key, *key)).collect();
+    export(&ListPage { columns, rows: rows.collect(), ..ListPage::default() }, format)
+}
+
+/// A row for each finding, and after it one for each of its items. Their id is the finding's kind.
+pub(super) fn findings(findings: Vec<Finding>, format: ExportFormat) -> Result<String> {
+    let of_finding =
+        |Finding { kind, symptom, priority, title, figure, figure_label, module, items, .. }| {
+            let tags = vec![symptom.title().into(), priority.label().into(), figure_label];
+            let head = Row { id: kind.clone(), title, module, tags, figures: vec![figure] };
+            let item = move |FindingItem { name, module, figure, note, .. }| Row {
+                id: kind.clone(),
+                title: name,
+                module,
+                tags: Vec::from_iter(note),
+                figures: vec![figure],
+            };
+            std::iter::once(head).chain(items.into_iter().map(item))
+        };
+    rows(&["figure"], findings.into_iter().flat_map(of_finding), format)
+}
+
+pub(super) fn changes(changes: Vec<Change>, format: ExportFormat) -> Result<String> {
+    let row = |change: Change| {
+        let absent = Figure { value: None, unit: change.kind.unit(), known: Known::Read, reason: None };
+        Row {
+            id: change.kind.title().into(),
+            tags: vec![change.change.label().into()],
+            figures: change.figures().map(|figure| figure.unwrap_or_else(|| absent.clone())).into(),
+            title: change.name,
+            module: change.module,
+        }
+    };
+    rows(&["old", "new"], changes.into_iter().map(row), format)
+}
+
+pub(super) fn order_lines(lines: Vec<OrderLine>, format: ExportFormat) -> Result<String> {
+    let row = |OrderLine { line, symbol, outcome }| Row {
+        id: line.to_string(),
+        title: symbol,
+        module: None,
+        tags: vec![outcome.label().into()],
+        figures: vec![Figure::count(line as u64, Known::Read)],
+    };
+    rows(&["line"], lines.into_iter().map(row), format)
+}

@@ -1,0 +1,261 @@
+//! Turns the analyses of a binary into its snapshot.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use swiftscope_demangle::Style;
+use swiftscope_model::{FindingsPart, ImageRole, Known};
+
+use super::findings::{self, Evidence};
+use super::inventory::*;
+use super::saved::Snapshot;
+use crate::analysis::functions::{self, FunctionName};
+use crate::analysis::layout::{self, Storage};
+use crate::analysis::{casts, closures, conformances};
+use crate::code::Growth;
+use crate::image::Address;
+use crate::swift::conformance::Conformance;
+use crate::view::heatmap::heatmap;
+use crate::{Result, Subject};
+
+/// What link-time optimization appends to a C or Objective-C name, before a number that changes with each build.
+const BUILD_SUFFIXES: [&str; 3] = [".llvm.", ".__uniq.", ".lto_priv."];
+
+/// Runs every analysis of an image.
+pub(super) async fn snapshot(subject: Subject<'_>, named_frame_bytes: u64) -> Result<Snapshot> {
+    let heatmap = heatmap(subject, None).await?;
+    let mut inventory = inventory(subject, &FindingsPart::ALL, named_frame_bytes).await;
+    inventory.small_frames = small_frames(subject, named_frame_bytes).await;
+    let (figures, verdict) = (heatmap.grid.figures, heatmap.verdict);
+    let evidence =
+        Evidence { figures: &figures, verdict: &verdict, inventory: &inventory, modules: &[], link_to: None };
+    let summary = subject.binary.summary();
+    Ok(Snapshot {
+        findings: findings::abridged(findings::find(&evidence, &FindingsPart::ALL), findings::ITEMS_KEPT),
+        name: summary.name,
+        arch: summary.arch,
+        problems: subject.binary.problems(),
+        role: summary.role,
+        platform: summary.platform,
+        uuid: summary.uuid,
+        bytes: summary.bytes,
+        has_swift: summary.has_swift,
+        figures,
+        verdict,
+        bands: heatmap.grid.bands,
+        inventory: Some(inventory),
+    })
+}
+
+/// What those analyses give, except the small frames: no finding needs them, and their names take longest.
+pub(super) async fn inventory(
+    subject: Subject<'_>,
+    parts: &[FindingsPart],
+    named_frame_bytes: u64,
+) -> Inventory {
+    let mut inventory = Inventory::default();
+    if parts.contains(&FindingsPart::Conformances) {
+        inventory.conformances = (*conformance_groups(subject).await).clone();
+        inventory.duplicates = duplicates(subject, &inventory.conformances).await;
+    }
+    if parts.contains(&FindingsPart::Types) {
+        inventory.types = types(subject).await;
+    }
+    if parts.contains(&FindingsPart::Code) {
+        let functions = functions::functions(subject).await;
+        inventory.undecoded_functions = functions.all.iter().filter(|it| it.frame.is_err()).count() as u64;
+        inventory.frames = named_frames(subject, named_frame_bytes).await;
+        inventory.async_contexts = async_contexts(subject).await;
+        inventory.closure_contexts = closure_contexts(subject).await;
+        inventory.casts = protocol_casts(subject).await;
+    }
+    inventory
+}
+
+async fn conformance_groups(subject: Subject<'_>) -> Rc<ByModule<ConformanceGroup>> {
+    let group = async {
+        let (records, attribution) =
+            (conformances::records(subject).await, conformances::attribution(subject).await);
+        let mut by_type = FxHashMap::<_, Vec<&str>>::default();
+        for (index, record) in records.0.iter().enumerate() {
+            subject.job.tick("Naming conformances", index, records.0.len()).await;
+            let synthesized =
+                Conformance::read(subject.image, record.descriptor).is_ok_and(|it| it.is_synthesized());
+            let key =
+                (attribution.modules.name_of(index), synthesized, conformances::type_name(subject, record));
+            by_type.entry(key).or_default().push(attribution.protocols.name_of(index));
+        }
+        let mut by_protocols = BTreeMap::<_, Vec<String>>::new();
+        for ((module, synthesized, ty), mut protocols) in by_type {
+            protocols.sort_unstable();
+            by_protocols.entry((module, protocols, synthesized)).or_default().push(ty);
+        }
+        let mut groups = ByModule::default();
+        for ((module, protocols, synthesized), mut types) in by_protocols {
+            types.sort_unstable();
+            let protocols = protocols.into_iter().map(Into::into).collect();
+            groups.push(Some(module), ConformanceGroup { protocols, synthesized, types });
+        }
+        groups
+    };
+    subject.binary.cached(group).await
+}
+
+/// Whether two images can be in one process. An extension or a nested app has a process of its own.
+fn share_a_process(one: ImageRole, other: ImageRole) -> bool {
+    let is_app = |role| matches!(role, ImageRole::Main | ImageRole::DebugDylib);
+    one == ImageRole::Library || other == ImageRole::Library || is_app(one) && is_app(other)
+}
+
+/// Conformances of C types are made anew in each image by design, so they are no duplicates to act on.
+async fn duplicates(subject: Subject<'_>, groups: &ByModule<ConformanceGroup>) -> ByModule<Duplicates> {
+    let mut duplicates = ByModule::default();
+    let role = subject.binary.origin.role;
+    for other in subject.siblings().filter(|other| share_a_process(role, other.binary.origin.role)) {
+        subject
+            .job
+            .checkpoint("Looking for duplicates", other.binary.id as u64, subject.app.binaries.len() as u64)
+            .await;
+        let theirs = conformance_groups(other).await;
+        let theirs: FxHashSet<_> = theirs.iter().flat_map(|(_, group)| group.pairs()).collect();
+        for (module, groups) in &groups.0 {
+            let own = groups.iter().filter(|group| !group.synthesized).flat_map(ConformanceGroup::pairs);
+            let is_named = |(ty, protocol): &(&str, &str)| ![*ty, *protocol].contains(&conformances::UNKNOWN);
+            let count = own.filter(|pair| is_named(pair) && theirs.contains(pair)).count() as u64;
+            if count > 0 {
+                duplicates.push(Some(module), Duplicates { image: other.binary.origin.name.clone(), count });
+            }
+        }
+    }
+    duplicates
+}
+
+async fn types(subject: Subject<'_>) -> ByModule<TypeEntry> {
+    let mut types = ByModule::default();
+    for summary in &layout::summaries(subject).await.0 {
+        let entry = TypeEntry {
+            name: summary.name.clone(),
+            kind: summary.kind.into(),
+            bytes: summary.body().size,
+            at_least: summary.body().unknown.is_some()
+                || summary.instance.is_none() && summary.kind == "class",
+            boxed: summary.value.storage().map(|storage| storage != Storage::Inline),
+            conforms: summary.conforms,
+            noncopyable: !summary.value.copyable,
+            retains: summary.value.retains,
+            reordering_saves: summary.saving,
+            id: Some(summary.descriptor.to_string()),
+        };
+        types.push(summary.module.as_deref(), entry);
+    }
+    types.sorted()
+}
+
+fn key_of(function: &FunctionName<'_>) -> Option<Key> {
+    let name = function.styled(Style::Stable)?;
+    let end = BUILD_SUFFIXES.iter().find_map(|suffix| name.find(suffix)).unwrap_or(name.len());
+    Some(Key::of(&name[..end]))
+}
+
+/// A size that belongs to the function at an address.
+struct Owned {
+    function: Address,
+    bytes: u64,
+    at_least: bool,
+    may_be_box: bool,
+    id: String,
+}
+
+async fn with_names(subject: Subject<'_>, sizes: Vec<Owned>) -> ByModule<FunctionEntry> {
+    let (mut entries, total) = (ByModule::default(), sizes.len());
+    for (index, Owned { function, bytes, at_least, may_be_box, id }) in sizes.into_iter().enumerate() {
+        subject.job.tick("Reading names", index, total).await;
+        let name = FunctionName::at(subject, function);
+        let entry = FunctionEntry {
+            name: name.title(),
+            key: key_of(&name),
+            bytes,
+            at_least,
+            may_be_box,
+            id: Some(id),
+        };
+        entries.push(name.module(), entry);
+    }
+    entries.sorted()
+}
+
+async fn named_frames(subject: Subject<'_>, least_bytes: u64) -> ByModule<FunctionEntry> {
+    let functions = functions::functions(subject).await;
+    let frames = functions.all.iter().enumerate().filter_map(|(index, function)| {
+        let frame = function.frame.ok().filter(|frame| u64::from(frame.bytes) >= least_bytes)?;
+        let (function, at_least) = (functions.bounds.range(index).start, frame.growth != Growth::None);
+        Some(Owned {
+            function,
+            bytes: frame.bytes.into(),
+            at_least,
+            may_be_box: false,
+            id: function.to_string(),
+        })
+    });
+    with_names(subject, frames.collect()).await
+}
+
+async fn small_frames(subject: Subject<'_>, below_bytes: u64) -> Vec<SmallFrames> {
+    let functions = functions::functions(subject).await;
+    let mut by_size = BTreeMap::<u64, (SmallFrames, Vec<Key>)>::new();
+    for (index, function) in functions.all.iter().enumerate() {
+        subject.job.tick("Reading names", index, functions.all.len()).await;
+        if let Some(frame) = function.frame.ok().filter(|frame| u64::from(frame.bytes) < below_bytes) {
+            let (frames, keys) = by_size.entry(frame.bytes.into()).or_default();
+            frames.count += 1;
+            frames.at_least += u64::from(frame.growth != Growth::None);
+            keys.extend(key_of(&FunctionName::at(subject, functions.bounds.range(index).start)));
+        }
+    }
+    let finish = |(bytes, (frames, mut keys)): (u64, (SmallFrames, Vec<Key>))| {
+        keys.sort_unstable();
+        SmallFrames { bytes, keys: keys.into_iter().map(String::from).collect(), ..frames }
+    };
+    by_size.into_iter().map(finish).collect()
+}
+
+async fn async_contexts(subject: Subject<'_>) -> ByModule<FunctionEntry> {
+    let sizes = functions::async_context_sizes(subject).await;
+    let owned = |(function, bytes): (&Address, &u32)| Owned {
+        function: *function,
+        bytes: (*bytes).into(),
+        at_least: false,
+        may_be_box: false,
+        id: function.to_string(),
+    };
+    with_names(subject, sizes.iter().map(owned).collect()).await
+}
+
+async fn closure_contexts(subject: Subject<'_>) -> ByModule<FunctionEntry> {
+    let owned = |site: &closures::Site| Owned {
+        function: site.function,
+        bytes: site.size().value.unwrap_or(0),
+        at_least: site.size().known == Known::Unknown,
+        may_be_box: site.kind != closures::Kind::Context,
+        id: site.id(),
+    };
+    with_names(subject, closures::closures(subject).await.sites.iter().map(owned).collect()).await
+}
+
+async fn protocol_casts(subject: Subject<'_>) -> ByModule<Casts> {
+    let all = casts::casts(subject).await;
+    let mut sites = BTreeMap::<_, (u64, Address)>::new();
+    for (index, cast) in all.0.iter().enumerate() {
+        subject.job.tick("Reading names", index, all.0.len()).await;
+        if let Some(target) = cast.target.as_ref().filter(|target| !target.protocols.is_empty()) {
+            let module = FunctionName::at(subject, cast.function).module().map(String::from);
+            sites.entry((module, &target.name)).or_insert((0, cast.site)).0 += 1;
+        }
+    }
+    let mut casts = ByModule::default();
+    for ((module, target), (sites, first)) in sites {
+        casts.push(module.as_deref(), Casts { target: target.clone(), sites, id: Some(first.to_string()) });
+    }
+    casts
+}

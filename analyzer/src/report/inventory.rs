@@ -1,0 +1,322 @@
+//! The names and sizes that a snapshot keeps of an image. These types are the saved report's format.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use swiftscope_model::{ChangeKind, ListKind};
+
+pub use super::key::Key;
+use crate::analysis::conformances::UNKNOWN;
+
+/// Smaller frames are kept by key alone. They are most of an app's functions, and none overflows a stack.
+pub const NAMED_FRAME_BYTES: u64 = 256;
+
+/// What findings, comparisons and budgets are worked out from.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Inventory {
+    /// Every conformance, by the module that declares it.
+    pub conformances: ByModule<ConformanceGroup>,
+    /// Those that another image of the same process has too.
+    pub duplicates: ByModule<Duplicates>,
+    /// Every type.
+    pub types: ByModule<TypeEntry>,
+    /// The frames that are kept by name.
+    pub frames: ByModule<FunctionEntry>,
+    /// All other frames, by size.
+    pub small_frames: Vec<SmallFrames>,
+    /// How many functions could not be decoded.
+    pub undecoded_functions: u64,
+    /// Every async function.
+    pub async_contexts: ByModule<FunctionEntry>,
+    /// Every site that allocates a closure's context or a box, under the name of its function.
+    pub closure_contexts: ByModule<FunctionEntry>,
+    /// The casts to protocols, by the module of the function that casts.
+    pub casts: ByModule<Casts>,
+}
+
+/// Things under the name of their module, or under `(unknown)`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ByModule<T>(pub BTreeMap<String, Vec<T>>);
+
+impl<T> Default for ByModule<T> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<T> ByModule<T> {
+    /// Adds a thing.
+    pub fn push(&mut self, module: Option<&str>, thing: T) {
+        self.0.entry(module.unwrap_or(UNKNOWN).into()).or_default().push(thing);
+    }
+
+    /// The things in these modules, or in all if there are none, each with its module.
+    pub fn within<'a>(&'a self, modules: &'a [String]) -> impl Iterator<Item = (&'a str, &'a T)> {
+        let kept = self.0.iter().filter(|(module, _)| modules.is_empty() || modules.contains(module));
+        kept.flat_map(|(module, things)| things.iter().map(move |thing| (module.as_str(), thing)))
+    }
+
+    /// All things, each with its module.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> {
+        self.within(&[])
+    }
+
+    /// In an order that no relink changes, so that a report in a repository has small diffs.
+    pub(super) fn sorted(mut self) -> Self
+    where
+        T: Ord,
+    {
+        self.0.values_mut().for_each(|things| things.sort_unstable());
+        self
+    }
+}
+
+/// A module's name, unless it is the stand-in for none.
+pub fn known_module(module: &str) -> Option<String> {
+    (module != UNKNOWN).then(|| module.into())
+}
+
+/// Types that each conform to the same protocols.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ConformanceGroup {
+    /// The protocols.
+    pub protocols: Vec<String>,
+    /// Whether the compiler made these for imported C types, as it does in every image that needs them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub synthesized: bool,
+    /// The types.
+    pub types: Vec<String>,
+}
+
+impl ConformanceGroup {
+    /// How many conformances it stands for.
+    pub fn count(&self) -> u64 {
+        self.protocols.len() as u64 * self.types.len() as u64
+    }
+
+    /// Each as its type and its protocol.
+    pub fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.types.iter().flat_map(|ty| self.protocols.iter().map(move |protocol| (&**ty, &**protocol)))
+    }
+}
+
+/// Conformances of one module that another image has too.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Duplicates {
+    /// The other image.
+    pub image: String,
+    /// How many.
+    pub count: u64,
+}
+
+/// A struct, enum, class or actor.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TypeEntry {
+    /// `Module.Outer.Type`.
+    pub name: String,
+    /// Its keyword.
+    pub kind: String,
+    /// The size of a value, or of a class's object.
+    pub bytes: u64,
+    /// Whether that is only a lower bound.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub at_least: bool,
+    /// Whether an existential boxes it, if that is known.
+    pub boxed: Option<bool>,
+    /// Whether the image declares a conformance for it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub conforms: bool,
+    /// Whether it is `~Copyable`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub noncopyable: bool,
+    /// How many references a copy of a value retains, of those that are known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub retains: u64,
+    /// How many bytes another order of its fields would save.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reordering_saves: u64,
+    /// Its id in the list of types, while the binary is open.
+    #[serde(skip)]
+    pub id: Option<String>,
+}
+
+/// A frame or a context, and the function that it belongs to.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct FunctionEntry {
+    /// The function as source would write it, or else its address.
+    pub name: String,
+    /// None if the function has no symbol.
+    pub key: Option<Key>,
+    /// The size.
+    pub bytes: u64,
+    /// Whether that is only a lower bound.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub at_least: bool,
+    /// For a closure's context: whether it is, or may be, the box of one value instead.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub may_be_box: bool,
+    /// Its id in its list, while the binary is open.
+    #[serde(skip)]
+    pub id: Option<String>,
+}
+
+/// The functions whose frames have one size and are not kept by name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SmallFrames {
+    /// That size.
+    pub bytes: u64,
+    /// How many they are.
+    pub count: u64,
+    /// How many of them take more stack at run time.
+    pub at_least: u64,
+    /// The [`Key`]s of those that have a symbol, end to end.
+    pub keys: String,
+}
+
+impl SmallFrames {
+    /// How many of them have no symbol.
+    pub fn unnamed(&self) -> u64 {
+        self.count.saturating_sub((self.keys.len() / Key::LENGTH) as u64)
+    }
+}
+
+/// The sites in one module that cast to one type.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Casts {
+    /// The type.
+    pub target: String,
+    /// How many sites.
+    pub sites: u64,
+    /// The id of the first of them, while the binary is open.
+    #[serde(skip)]
+    pub id: Option<String>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// The things that have a size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Measure {
+    Type,
+    Frame,
+    AsyncContext,
+    ClosureContext,
+}
+
+impl Measure {
+    /// All of them.
+    pub const ALL: [Self; 4] = [Self::Type, Self::Frame, Self::AsyncContext, Self::ClosureContext];
+
+    /// What one is called.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Type => "type",
+            Self::Frame => "frame",
+            Self::AsyncContext => "async context",
+            Self::ClosureContext => "closure context",
+        }
+    }
+
+    /// The kind of a change to one.
+    pub fn change_kind(self) -> ChangeKind {
+        match self {
+            Self::Type => ChangeKind::Type,
+            Self::Frame => ChangeKind::Frame,
+            Self::AsyncContext => ChangeKind::AsyncContext,
+            Self::ClosureContext => ChangeKind::ClosureContext,
+        }
+    }
+
+    /// The list that has them.
+    pub fn list(self) -> ListKind {
+        match self {
+            Self::Type => ListKind::Types,
+            Self::Frame | Self::AsyncContext => ListKind::Functions,
+            Self::ClosureContext => ListKind::Closures,
+        }
+    }
+}
+
+/// Any thing that has a size, as comparisons and budgets see it.
+#[derive(Clone, Copy, Debug)]
+pub struct Measured<'a> {
+    /// What matches it between builds; none for a function without a symbol.
+    pub key: Option<Key>,
+    /// None for a small frame.
+    pub name: Option<&'a str>,
+    /// Its module, or `(unknown)`.
+    pub module: &'a str,
+    /// Its size.
+    pub bytes: u64,
+    /// Whether that is only a lower bound.
+    pub at_least: bool,
+    /// Whether an existential boxes it, for a type of which that is known.
+    pub boxed: Option<bool>,
+    /// Its id in its list, while the binary is open.
+    pub id: Option<&'a str>,
+}
+
+impl Inventory {
+    /// The things of one sort that are kept by name.
+    pub fn named(&self, measure: Measure) -> Vec<Measured<'_>> {
+        let functions = match measure {
+            Measure::Type => return self.types.iter().map(Measured::of_type).collect(),
+            Measure::Frame => &self.frames,
+            Measure::AsyncContext => &self.async_contexts,
+            Measure::ClosureContext => &self.closure_contexts,
+        };
+        functions.iter().map(Measured::of_function).collect()
+    }
+
+    /// Those, and the small frames that have a key.
+    pub fn matchable(&self, measure: Measure) -> Vec<Measured<'_>> {
+        let mut things = self.named(measure);
+        for frames in self.small_frames.iter().filter(|_| measure == Measure::Frame) {
+            things.extend(frames.keys.as_bytes().chunks(Key::LENGTH).map(|key| Measured {
+                key: Key::parse(key),
+                name: None,
+                module: UNKNOWN,
+                bytes: frames.bytes,
+                at_least: false,
+                boxed: None,
+                id: None,
+            }));
+        }
+        things
+    }
+
+    /// How many conformances each module declares.
+    pub fn conformances_by_module(&self) -> impl Iterator<Item = (&str, u64)> {
+        let modules = self.conformances.0.iter();
+        modules.map(|(module, groups)| (module.as_str(), groups.iter().map(ConformanceGroup::count).sum()))
+    }
+
+    /// Every module that has something here, some more than once.
+    pub fn modules(&self) -> impl Iterator<Item = &str> {
+        let functions = [&self.frames, &self.async_contexts, &self.closure_contexts];
+        let functions = functions.into_iter().flat_map(|entries| entries.0.keys());
+        let names = self.conformances.0.keys().chain(self.types.0.keys()).chain(self.casts.0.keys());
+        names.chain(functions).map(String::as_str).filter(|module| *module != UNKNOWN)
+    }
+}
+
+impl<'a> Measured<'a> {
+    fn of_type((module, entry): (&'a str, &'a TypeEntry)) -> Self {
+        let TypeEntry { ref name, bytes, at_least, boxed, ref id, .. } = *entry;
+        let key = Some(Key::of(&format!("{module} {name}")));
+        Self { key, name: Some(name), module, bytes, at_least, boxed, id: id.as_deref() }
+    }
+
+    fn of_function((module, entry): (&'a str, &'a FunctionEntry)) -> Self {
+        let FunctionEntry { ref name, key, bytes, at_least, ref id, .. } = *entry;
+        Self { key, name: Some(name), module, bytes, at_least, boxed: None, id: id.as_deref() }
+    }
+}
+
+/// A name without the module that stands beside it.
+pub fn local_name<'a>(module: &str, name: &'a str) -> &'a str {
+    name.strip_prefix(module).and_then(|rest| rest.strip_prefix('.')).unwrap_or(name)
+}

@@ -1,0 +1,19 @@
+//! Findings, saved reports, comparisons and budgets.
+//!
+//! A [`Snapshot`] holds all that is kept of one image, and a saved [`Report`] is a list of them. Findings,
+//! [`diff`] and [`budget`] read nothing else, so a binary and its saved report give the same answers.
+
+pub mod budget;
+mod build;
+pub mod diff;
+pub mod document;
+mod export;
+pub mod findings;
+mod gather;
+pub mod inventory;
+mod key;
+pub mod order_audit;
+mod saved;
+
+pub use build::{Build, Opened};
+pub use saved::{Report, SCHEMA, Snapshot};
