@@ -1,0 +1,125 @@
+//! `swiftscope types`: the layout of every struct, enum, class and actor.
+
+use anyhow::Result;
+use serde::Serialize;
+use swiftscope_analyzer::Subject;
+use swiftscope_analyzer::analysis::layout::{self, Layouts, Shape, Storage, TypeSummary};
+use swiftscope_analyzer::image::Address;
+use swiftscope_model::{Known, ListKind};
+
+use crate::input::Input;
+use crate::output;
+use crate::table::ListOptions;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    table: ListOptions,
+}
+
+#[derive(Serialize)]
+struct Fields {
+    types: Vec<TypeFields>,
+}
+
+#[derive(Serialize)]
+struct TypeFields {
+    name: String,
+    module: Option<String>,
+    kind: &'static str,
+    descriptor: Address,
+    generic: bool,
+    reflection: bool,
+    size: Option<u64>,
+    stride: Option<u64>,
+    alignment: Option<u64>,
+    existential: Option<&'static str>,
+    boxed_because: Option<&'static str>,
+    instance_size: Option<u64>,
+    known: Known,
+    at_least: Option<u64>,
+    unknown_because: Option<String>,
+    padding: Option<u64>,
+    retains: Option<u64>,
+    reordering_saves: u64,
+    fields: Vec<FieldFields>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cases: Option<Vec<CaseFields>>,
+}
+
+#[derive(Serialize)]
+struct FieldFields {
+    name: Option<String>,
+    r#type: Option<String>,
+    offset: Option<u64>,
+    size: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct CaseFields {
+    name: Option<String>,
+    r#type: Option<String>,
+    size: Option<u64>,
+    indirect: bool,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let app = args.input.open()?;
+    if args.table.json {
+        return output::print_images(&args.input, &app, async |subject| Ok(fields(subject).await));
+    }
+    args.table.print_tables(&args.input, &app, ListKind::Types)
+}
+
+async fn fields(subject: Subject<'_>) -> Fields {
+    let (rows, layouts) = (layout::summaries(subject).await, Layouts::of(subject).await);
+    Fields { types: rows.0.iter().map(|row| type_fields(row, &layouts)).collect() }
+}
+
+fn type_fields(row: &TypeSummary, layouts: &Layouts<'_>) -> TypeFields {
+    let (value, body) = (&row.value, row.body());
+    let mut type_names = layouts.member_type_names(row.descriptor).into_iter();
+    let fields = body.fields().iter().map(|field| FieldFields {
+        name: field.name.as_deref().map(Into::into),
+        r#type: type_names.next().flatten(),
+        offset: field.offset,
+        size: field.layout.exact_size(),
+    });
+    let fields = fields.collect();
+    let case = |case: &layout::Case| CaseFields {
+        name: case.name.as_deref().map(Into::into),
+        r#type: type_names.next().flatten(),
+        size: case.payload.as_ref().map_or(Some(0), |payload| payload.exact_size()),
+        indirect: case.indirect,
+    };
+    let cases = if let Shape::Enum(shape) = &value.shape { Some(shape.cases.iter().map(case).collect()) } else { None };
+    let (existential, boxed_because) = match value.storage() {
+        Some(Storage::Inline) => (Some("inline"), None),
+        Some(Storage::Boxed(reason)) => (Some("boxed"), Some(reason.label())),
+        None => (None, None),
+    };
+    TypeFields {
+        name: row.name.clone(),
+        module: row.module.clone(),
+        kind: row.kind,
+        descriptor: row.descriptor,
+        generic: row.is_generic,
+        reflection: row.has_reflection,
+        size: value.exact_size(),
+        stride: value.exact_size().map(|_| value.stride()),
+        alignment: value.exact_size().map(|_| value.alignment),
+        existential,
+        boxed_because,
+        instance_size: row.instance.as_ref().and_then(|instance| instance.layout.exact_size()),
+        known: body.known(),
+        at_least: body.unknown.as_ref().map(|_| body.size),
+        unknown_because: body.unknown.as_ref().map(ToString::to_string),
+        padding: body.hidden_padding.is_none().then_some(body.padding),
+        retains: value.hidden_retains.is_none().then_some(value.retains),
+        reordering_saves: row.saving,
+        fields,
+        cases,
+    }
+}
