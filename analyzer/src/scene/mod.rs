@@ -3,5 +3,6 @@
 mod builder;
 pub mod frame;
 pub mod lookup;
+pub mod values;
 
 pub use builder::{CellExt, SceneBuilder, cell, folded, padding};

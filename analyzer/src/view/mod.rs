@@ -7,6 +7,7 @@ pub mod export;
 mod functions;
 pub mod heatmap;
 pub mod listing;
+mod types;
 
 use swiftscope_model::{Detail, Link, ListKind, Scene};
 
@@ -22,7 +23,7 @@ pub async fn listing(subject: Subject<'_>, kind: ListKind) -> Result<Box<dyn Lis
             Box::new(conformances::groups(subject, kind).await)
         }
 
-        ListKind::Types => return Err(Error::Unsupported("this list".into())),
+        ListKind::Types => Box::new(types::listing(subject).await),
 
         ListKind::Dispatch => return Err(Error::Unsupported("this list".into())),
 
@@ -41,7 +42,7 @@ pub async fn detail(subject: Subject<'_>, kind: ListKind, id: &str) -> Result<De
 
         ListKind::ConformanceModules | ListKind::ConformanceProtocols => Err(no_row(id)),
 
-        ListKind::Types => Err(no_row(id)),
+        ListKind::Types => types::detail(subject, id).await,
 
         ListKind::Dispatch => Err(no_row(id)),
 
@@ -60,7 +61,7 @@ pub async fn scene(subject: Subject<'_>, link: &Link) -> Result<Scene> {
             Err(no_scene(link))
         }
 
-        ListKind::Types => Err(no_scene(link)),
+        ListKind::Types => types::scene(subject, link).await,
 
         ListKind::Dispatch => Err(no_scene(link)),
 

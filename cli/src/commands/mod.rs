@@ -11,6 +11,7 @@ mod functions;
 mod order_file;
 mod report;
 mod scene;
+mod types;
 
 use std::process::ExitCode;
 
@@ -28,6 +29,8 @@ pub enum Command {
     Conformances(conformances::Args),
     /// Write the order file that packs an image's conformances
     OrderFile(order_file::Args),
+    /// The size, padding and retains of each type, and whether an existential boxes it
+    Types(types::Args),
     /// Functions, ranked by their stack frames or their call sites
     Functions(functions::Args),
     /// The sites that cast, and the types that they cast to
@@ -55,6 +58,7 @@ impl Command {
             Self::Casts(args) => casts::run(&args)?,
             Self::Demangle(args) => demangle::run(&args)?,
             Self::Closures(args) => closures::run(&args)?,
+            Self::Types(args) => types::run(&args)?,
             Self::Scene(args) => scene::run(&args)?,
         }
         Ok(ExitCode::SUCCESS)

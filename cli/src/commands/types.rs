@@ -94,7 +94,11 @@ fn type_fields(row: &TypeSummary, layouts: &Layouts<'_>) -> TypeFields {
         size: case.payload.as_ref().map_or(Some(0), |payload| payload.exact_size()),
         indirect: case.indirect,
     };
-    let cases = if let Shape::Enum(shape) = &value.shape { Some(shape.cases.iter().map(case).collect()) } else { None };
+    let cases = if let Shape::Enum(shape) = &value.shape {
+        Some(shape.cases.iter().map(case).collect())
+    } else {
+        None
+    };
     let (existential, boxed_because) = match value.storage() {
         Some(Storage::Inline) => (Some("inline"), None),
         Some(Storage::Boxed(reason)) => (Some("boxed"), Some(reason.label())),

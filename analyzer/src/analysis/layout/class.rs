@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use swiftscope_demangle::NominalKind;
 
+use super::engine::MOST_NESTED;
 use super::nominal::{Opened, place_fields};
 use super::resolve::Scope;
 use super::target::Objects;
@@ -78,6 +79,7 @@ impl Layouts<'_> {
             self.open(declaration).and_then(|opened| self.declared_instance(named, &opened, arguments));
         let instance =
             self.in_image(declaration.image).binary.checked("the class", declaration.descriptor, instance);
+        let instance = instance.filter(|instance| instance.layout.depth < MOST_NESTED);
         instance.unwrap_or_else(|| undescribed(named, Unknown::Unreadable(named.name.clone())))
     }
 

@@ -6,10 +6,15 @@ use rustc_hash::FxHashMap;
 
 use super::{Declaration, Layouts, Protocol};
 use crate::analysis::conformances;
-use crate::image::{Address, Pointer};
+use crate::image::{Address, Image, Pointer};
 use crate::swift::conformance::Conformance;
 use crate::swift::context;
+use crate::swift::generics::REQUIREMENT_SIZE;
 use crate::{Result, Subject};
+
+/// Common protocols of the standard library that inherit no other.
+const ROOT_PROTOCOLS: [&str; 5] =
+    ["Swift.Error", "Swift.Equatable", "Swift.Encodable", "Swift.Decodable", "Swift.CustomStringConvertible"];
 
 /// The conformance descriptors of each type that the image defines.
 pub struct Conformers(FxHashMap<Address, Vec<Address>>);
@@ -23,6 +28,12 @@ pub struct Conforms {
     pub descriptor: Address,
     /// Its witness table, unless that is built at run time.
     pub witness_table: Option<Address>,
+    /// Whether it holds only for some generic arguments.
+    pub is_conditional: bool,
+    /// Whether an image of the app defines the protocol.
+    pub is_in_app: bool,
+    /// Whether the protocol is known to inherit no other.
+    pub is_root: bool,
 }
 
 impl Conformers {
@@ -55,8 +66,17 @@ impl Layouts<'_> {
     pub fn conformance(&self, descriptor: Address) -> Result<Option<Conforms>> {
         let conformance = Conformance::read(self.subject.image, descriptor)?;
         let witness_table = conformance.witness_table.filter(|_| !conformance.is_instantiated());
-        let protocol = self.protocol_at(conformance.protocol()?)?;
-        Ok(protocol.map(|protocol| Conforms { protocol, descriptor, witness_table }))
+        let pointer = conformance.protocol()?;
+        let Some(protocol) = self.protocol_at(pointer)? else { return Ok(None) };
+        let local =
+            pointer.local().map(|descriptor| Declaration { image: self.subject.binary.id, descriptor });
+        let declaration = local.or_else(|| self.find(&protocol.name));
+        let is_root = match declaration {
+            Some(found) => !inherits(self.in_image(found.image).image, found.descriptor)?,
+            None => ROOT_PROTOCOLS.contains(&&*protocol.name),
+        };
+        let (is_conditional, is_in_app) = (conformance.is_conditional(), declaration.is_some());
+        Ok(Some(Conforms { protocol, descriptor, witness_table, is_conditional, is_in_app, is_root }))
     }
 
     pub(super) fn protocol_at(&self, pointer: Pointer<'_>) -> Result<Option<Protocol>> {
@@ -64,4 +84,12 @@ impl Layouts<'_> {
         let declaration = pointer.local().map(|descriptor| Declaration { image, descriptor });
         Ok(context::name_of(self.subject.image, pointer)?.map(|name| self.protocol(&name, declaration)))
     }
+}
+
+/// Whether a protocol has a base protocol, which would be its first requirement.
+fn inherits(image: &Image, protocol: Address) -> Result<bool> {
+    let mut reader = image.at(protocol + 12)?;
+    let (signature, requirements) = (reader.u32()?, reader.u32()?);
+    reader.skip(4 + u64::from(signature) * u64::from(REQUIREMENT_SIZE))?;
+    Ok(requirements > 0 && reader.u32()? & 0xf == 0)
 }

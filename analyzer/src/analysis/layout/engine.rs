@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use swiftscope_demangle::{Builtin, Node, Ownership};
+use swiftscope_demangle::{Builtin, Node, NominalKind, Ownership};
 use swiftscope_model::{Arch, ImageId};
 
 use super::catalog::{Catalog, Directory};
@@ -16,7 +16,7 @@ use crate::Subject;
 use crate::image::Address;
 
 /// Deeper than real values nest, and shallow enough for a browser's stack.
-const MOST_NESTED: u32 = 96;
+pub(super) const MOST_NESTED: u32 = 96;
 /// How many new types one question may lay out. Generic types can otherwise unfold without end.
 const MOST_STEPS: u32 = 50_000;
 /// Each question that runs out halves the allowance of the next, down to this, so many such types stay cheap.
@@ -81,7 +81,16 @@ impl<'a> Layouts<'a> {
 
     /// The layout of a value of the type with that descriptor, with its generic parameters left open.
     pub fn of_descriptor(&self, descriptor: Address) -> crate::Result<Rc<Layout>> {
-        Ok(self.layout(self.declared_type(descriptor)?))
+        let id = self.declared_type(descriptor)?;
+        Ok(match &*self.get(id) {
+            // An image that holds the standard library lists its types with their real fields.
+            Ty::Nominal(named, arguments)
+                if named.kind != NominalKind::Class && self.system_type(named, arguments).is_some() =>
+            {
+                self.labelled(id, self.described(named, arguments))
+            }
+            _ => self.layout(id),
+        })
     }
 
     /// What a box holds, or the element of an array or a set.
@@ -105,16 +114,19 @@ impl<'a> Layouts<'a> {
     }
 
     pub(super) fn layout(&self, id: TypeId) -> Rc<Layout> {
+        let unreadable = || Layout::undescribed(Unknown::Unreadable(self.name(id)));
         let known = self.memo.layouts.borrow().get(&id).cloned();
         let layout = known.unwrap_or_else(|| {
             self.nested(|| {
                 self.memo.layouts.borrow_mut().insert(id, None);
-                let layout = self.labelled(id, self.lay_out(id));
+                // Layouts that are known already add no recursion here, but would to whoever walks this one.
+                let layout = Some(self.lay_out(id)).filter(|layout| layout.depth < MOST_NESTED);
+                let layout = self.labelled(id, layout.unwrap_or_else(unreadable));
                 self.memo.layouts.borrow_mut().insert(id, Some(Rc::clone(&layout)));
                 layout
             })
         });
-        layout.unwrap_or_else(|| self.labelled(id, Layout::undescribed(Unknown::Unreadable(self.name(id)))))
+        layout.unwrap_or_else(|| self.labelled(id, unreadable()))
     }
 
     fn labelled(&self, id: TypeId, layout: Layout) -> Rc<Layout> {
@@ -184,7 +196,7 @@ impl<'a> Layouts<'a> {
         }
     }
 
-    fn builtin(&self, builtin: Builtin, operands: &[TypeId]) -> Option<Layout> {
+    pub(super) fn builtin(&self, builtin: Builtin, operands: &[TypeId]) -> Option<Layout> {
         match (builtin, operands) {
             (Builtin::Vector(lanes), &[scalar]) => Some(target::vector(lanes.into(), &self.layout(scalar))),
             (Builtin::FixedArray, &[count, element]) => match *self.get(count) {

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use swiftscope_model::format;
+
 use super::value::MAX_EXTRA_INHABITANTS;
 use super::{Layout, Shape, SpareBits};
 
@@ -14,6 +16,13 @@ pub struct Case {
     pub payload: Option<Rc<Layout>>,
     /// Whether the payload is in a box.
     pub indirect: bool,
+}
+
+impl Case {
+    /// Its name, or a stand-in for it.
+    pub fn label(&self) -> &str {
+        self.name.as_deref().unwrap_or("(unnamed)")
+    }
 }
 
 /// The cases of an enum, and where its tag is.
@@ -33,9 +42,52 @@ pub struct EnumShape {
     pub inhabitants_used: u64,
     /// Whether the four figures above can be trusted.
     pub tag_known: bool,
+    /// How many bits of the payload's room number the cases that share a tag.
+    numbering_bits: u64,
 }
 
 impl EnumShape {
+    /// One sentence on how its cases are told apart, for an enum of several whose tag is known.
+    pub fn explain(&self) -> String {
+        let cases = format::counted(self.cases.len() as u64, "case");
+        let tag =
+            if self.tag_bytes == 1 { "tag byte".into() } else { format!("{}-byte tag", self.tag_bytes) };
+        let bits = format::counted(self.tag_bits.count().into(), "spare bit");
+        match (self.payload_cases, self.tag_bytes, self.tag_bits.count()) {
+            (0, ..) => format!("With no payloads, the value is only a tag that numbers its {cases}."),
+            (1, 0, _) => {
+                "The other cases are bit patterns that the payload never has, so it needs no tag.".into()
+            }
+            (1, ..) => format!(
+                "The payload has too few invalid bit patterns for the other cases, so a {tag} follows it."
+            ),
+            (_, 0, _) => format!("The tag takes no room: it hides in {bits} that no payload uses."),
+            (_, _, 0) => format!(
+                "No spare bits of the payloads can be used, so a {tag} after them tells its {cases} apart."
+            ),
+            _ => format!(
+                "The tag is split between a {tag} after the payloads and {bits} that none of them uses."
+            ),
+        }
+    }
+
+    /// How the case at a position is stored, such as `tag 2, number 1`.
+    pub fn encoding(&self, index: usize) -> Option<String> {
+        let empty = index.checked_sub(self.payload_cases).map(|empty| empty as u64);
+        let numbered = |first_tag: u64, empty: u64| {
+            let per_tag = 1 << self.numbering_bits.min(32);
+            format!("tag {}, number {}", first_tag + empty / per_tag, empty % per_tag)
+        };
+        self.tag_known.then(|| match (self.payload_cases, empty) {
+            _ if self.cases.len() == 1 => "no tag".into(),
+            (1, None) if self.tag_bytes == 0 => "any valid payload".into(),
+            (0, _) | (_, None) => format!("tag {index}"),
+            (1, Some(empty)) if empty < self.inhabitants_used => format!("invalid payload {empty}"),
+            (1, Some(empty)) => numbered(1, empty - self.inhabitants_used),
+            (payloads, Some(empty)) => numbered(payloads as u64, empty),
+        })
+    }
+
     /// The case with the most retains, and among those the largest payload.
     pub fn heaviest(&self) -> Option<(&Case, &Rc<Layout>)> {
         let payloads = self.cases.iter().rev().filter_map(|case| Some((case, case.payload.as_ref()?)));
@@ -62,6 +114,7 @@ pub(super) fn lay_out(cases: Vec<Case>, payload_cases: usize, packing: Packing) 
         whole.size = whole.size.max(payload.size);
         whole.retains = whole.retains.max(payload.retains);
     }
+    whole.retains_vary |= whole.retains > 0 && cases.len() > 1;
     let mut shape = EnumShape {
         cases,
         payload_cases: payloads.len(),
@@ -100,7 +153,8 @@ fn single_payload(whole: &mut Layout, shape: &mut EnumShape, payload: &Layout, e
     let left_over = empty_cases - shape.inhabitants_used;
     // A payload of unknown layout may have inhabitants enough, so the lower bound has no tag.
     if left_over > 0 && payload.unknown.is_none() {
-        let bits = bits_for(1 + tags_for(left_over, payload.size.saturating_mul(8)));
+        shape.numbering_bits = payload.size.saturating_mul(8);
+        let bits = bits_for(1 + tags_for(left_over, shape.numbering_bits));
         shape.tag_bytes = bytes_for(bits);
         whole.spare_bits.append(payload.size, &SpareBits::above(bits.into(), shape.tag_bytes));
     }
@@ -127,8 +181,8 @@ fn multi_payload(
         return;
     }
     let spare = common.count();
-    let payload_bits = whole.size.saturating_mul(8).saturating_sub(spare.into());
-    let tags = payloads.len() as u64 + tags_for(empty_cases, payload_bits);
+    shape.numbering_bits = whole.size.saturating_mul(8).saturating_sub(spare.into());
+    let tags = payloads.len() as u64 + tags_for(empty_cases, shape.numbering_bits);
     let bits = bits_for(tags);
     let extra_bits = bits.saturating_sub(spare);
     shape.tag_bits = common.take_highest(bits);

@@ -56,7 +56,7 @@ impl ExistentialShape {
             Container::Opaque => {
                 let mut words = Aggregate::after(&Layout::plain(INLINE_BUFFER, WORD));
                 words.push(None, false, target.metadata().into());
-                Layout { retains: 1, loadable: false, ..words.finish() }
+                Layout { retains: 1, retains_vary: true, loadable: false, ..words.finish() }
             }
         };
         Layout { shape: Shape::Existential(self), ..target.with_tables(first, self.tables) }

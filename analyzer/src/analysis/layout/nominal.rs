@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use swiftscope_demangle::NominalKind;
+use swiftscope_demangle::{Builtin, NominalKind};
 
 use super::enums::{self, Packing};
 use super::resolve::Scope;
 use super::standard::{self, Entry, EntryKind};
-use super::target::{self, Objects};
+use super::target::Objects;
 use super::types::{Named, Ty, TypeId};
 use super::{Aggregate, Case, Declaration, Layout, Layouts, Referent, Shape, SpareBits, Unknown, WORD};
 use crate::image::Image;
@@ -54,12 +54,22 @@ impl<'a> Layouts<'a> {
             return self.imported(named);
         }
         // The table comes first even when the app bundles the library, since it knows what a buffer is.
+        self.system_type(named, arguments).unwrap_or_else(|| self.described(named, arguments))
+    }
+
+    /// A frozen type of a system library.
+    pub(super) fn system_type(&self, named: &Named, arguments: &[TypeId]) -> Option<Layout> {
         if let Some(entry) = standard::entry(&named.name, self.target) {
-            return self.listed(entry, arguments);
+            return Some(self.listed(entry, arguments));
         }
-        if let (Some(lanes), &[scalar]) = (standard::simd_lanes(&named.name), arguments) {
-            return target::vector(lanes, &self.layout(scalar));
+        match &*named.name {
+            "Swift.InlineArray" => self.builtin(Builtin::FixedArray, arguments),
+            name => self.builtin(Builtin::Vector(standard::simd_lanes(name)?), arguments),
         }
+    }
+
+    /// A type whose record must be in the app.
+    pub(super) fn described(&self, named: &Named, arguments: &[TypeId]) -> Layout {
         let Some(declaration) = named.declaration else {
             return Layout::undescribed(Unknown::External(named.name.clone()));
         };

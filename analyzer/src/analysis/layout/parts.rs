@@ -15,12 +15,16 @@ pub enum Content {
     Padding,
     /// An enum's tag bytes.
     Tag,
-    /// An object's pointer to its class.
-    Isa,
+    /// A pointer to metadata or to a witness table, such as an object's to its class.
+    Metadata,
     /// An object's reference counts.
     Counts,
-    /// The fields of a superclass that the app does not describe.
-    Inherited,
+    /// The counted reference in a closure or an existential.
+    Reference,
+    /// A pointer to code.
+    Function,
+    /// Bytes that the app does not describe: an existential's buffer, or the fields of a superclass.
+    Opaque,
 }
 
 /// A run of bytes within a value or an object.
@@ -39,7 +43,8 @@ pub struct Part {
 }
 
 impl Part {
-    fn fixed(name: &str, offset: u64, size: u64, content: Content) -> Self {
+    /// A part that the rules place.
+    pub fn fixed(name: &str, offset: u64, size: u64, content: Content) -> Self {
         Self { name: name.into(), offset: Some(offset), size: Some(size), known: Known::Computed, content }
     }
 
@@ -53,9 +58,10 @@ impl Part {
         match &self.content {
             Content::Value(layout, _) => layout.hue(),
             Content::Padding => Hue::Padding,
-            Content::Tag | Content::Isa => Hue::Metadata,
-            Content::Counts => Hue::Reference,
-            Content::Inherited => Hue::Value,
+            Content::Tag | Content::Metadata => Hue::Metadata,
+            Content::Counts | Content::Reference => Hue::Reference,
+            Content::Function => Hue::Code,
+            Content::Opaque => Hue::Value,
         }
     }
 
@@ -122,7 +128,8 @@ impl EnumShape {
         if used < self.payload_size {
             // Without a payload, the bytes that would hold one number the case.
             let holds_tag = case.payload.is_none() || self.tag_bits.bytes().iter().any(|&(at, _)| at >= used);
-            let (name, content) = if holds_tag { ("tag bits", Content::Tag) } else { ("unused", Content::Padding) };
+            let (name, content) =
+                if holds_tag { ("tag bits", Content::Tag) } else { ("unused", Content::Padding) };
             parts.push(Part::fixed(name, used, self.payload_size - used, content));
         }
         if self.tag_bytes > 0 {
@@ -136,13 +143,13 @@ impl Instance {
     /// What comes before the fields of the root class.
     pub fn header(&self) -> Vec<Part> {
         let root = self.lineage()[0];
-        let mut parts = vec![Part::fixed("isa", 0, WORD, Content::Isa)];
+        let mut parts = vec![Part::fixed("isa", 0, WORD, Content::Metadata)];
         if !root.is_imported || root.layout.size == OBJECT_HEADER {
             parts.push(Part::fixed("reference counts", WORD, WORD, Content::Counts));
         }
         if matches!(root.layout.shape, Shape::Undescribed) {
             let (name, offset) = (format!("fields of {}", root.layout.name), Some(root.layout.size));
-            parts.push(Part { name, offset, size: None, known: Known::Unknown, content: Content::Inherited });
+            parts.push(Part { name, offset, size: None, known: Known::Unknown, content: Content::Opaque });
         }
         parts
     }

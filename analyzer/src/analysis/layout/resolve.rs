@@ -8,6 +8,7 @@ use swiftscope_demangle::{
 };
 use swiftscope_model::ImageId;
 
+use super::catalog::Key;
 use super::standard::{self, EntryKind};
 use super::types::{Named, Ty, TypeId};
 use super::{Declaration, Layouts, Protocol, ProtocolKind, Unknown};
@@ -110,7 +111,7 @@ impl Layouts<'_> {
         let listed = || match standard::entry(name, self.target).map(|entry| entry.kind) {
             Some(EntryKind::Marker) => Some(ProtocolKind::Marker),
             Some(EntryKind::ClassProtocol) => Some(ProtocolKind::ClassBound),
-            Some(EntryKind::Protocol) => Some(ProtocolKind::Opaque),
+
             _ if name.starts_with("Swift.") => Some(ProtocolKind::Opaque),
             _ if name.starts_with("__C.") => Some(ProtocolKind::ObjC),
             _ => {
@@ -150,7 +151,7 @@ impl Layouts<'_> {
             return Some(self.resolve_standard(alias.members.first()?.1?, arguments));
         }
         let depths = named.declaration.map_or_else(|| vec![0], |declaration| self.depths(declaration));
-        let by_name = super::catalog::Key::Name(named.name.to_string());
+        let by_name = Key::Name(named.name.to_string());
         [(named.image, named.key()), (asker, by_name)].into_iter().find_map(|(home, key)| {
             let (image, catalog) = (self.in_image(home).image, self.catalog(home));
             let witness = catalog.associated_types.get(&key)?.iter().find_map(|&address| {

@@ -42,7 +42,8 @@ impl Layouts<'_> {
             return None;
         }
         let mut seen = FxHashSet::default();
-        let (index, inner) = inline_parts(body).enumerate().find(|(_, inner)| self.can_change(inner, &mut seen))?;
+        let (index, inner) =
+            inline_parts(body).enumerate().find(|(_, inner)| self.can_change(inner, &mut seen))?;
         Some(part(inner, (!body.fields().is_empty()).then_some(index)))
     }
 

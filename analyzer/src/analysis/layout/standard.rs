@@ -24,7 +24,6 @@ pub(super) enum EntryKind {
     Object,
     /// An associated type.
     Alias,
-    Protocol,
     ClassProtocol,
     Marker,
 }
@@ -51,7 +50,6 @@ fn parse(line: &'static str) -> Option<(&'static str, Entry)> {
         "box" => EntryKind::Box,
         "object" => EntryKind::Object,
         "alias" => EntryKind::Alias,
-        "protocol" => EntryKind::Protocol,
         "class-protocol" => EntryKind::ClassProtocol,
         "marker" => EntryKind::Marker,
         _ => return None,
@@ -68,8 +66,8 @@ pub(super) fn entry(name: &str, target: Target) -> Option<&'static Entry> {
 }
 
 /// How many lanes `Swift.SIMD4` and its like have.
-pub(super) fn simd_lanes(name: &str) -> Option<u64> {
-    name.strip_prefix("Swift.SIMD")?.parse::<u8>().ok().map(u64::from)
+pub(super) fn simd_lanes(name: &str) -> Option<u32> {
+    name.strip_prefix("Swift.SIMD")?.parse::<u8>().ok().map(u32::from)
 }
 
 #[cfg(test)]

@@ -2,11 +2,15 @@
 
 use std::rc::Rc;
 
+use swiftscope_demangle::Style;
+
 use super::aggregate::smaller_order;
-use super::{Conformers, Instance, Layout, Layouts};
+use super::{Conformers, Declaration, Instance, Layout, Layouts};
 use crate::image::Address;
 use crate::swift::context::{self, Context, ContextKind};
-use crate::swift::type_descriptor::TypeDescriptor;
+use crate::swift::fields::FieldRecord;
+use crate::swift::mangled;
+use crate::swift::type_descriptor::{Initialization, TypeDescriptor};
 use crate::{Result, Subject};
 
 /// A struct, enum, class or actor.
@@ -83,6 +87,29 @@ impl Layouts<'_> {
         let mut descriptors = self.subject.binary.type_descriptors();
         descriptors.retain(|&address| !Context::read(self.subject.image, address).is_ok_and(is_opaque));
         descriptors
+    }
+
+    /// The finished metadata of a type of this image, if the file has it.
+    pub fn metadata(&self, descriptor: Address) -> Option<Address> {
+        self.catalog(self.subject.binary.id).metadata.get(&descriptor).copied()
+    }
+
+    /// The metadata of a class of this image, finished or not, which on Apple's platforms is its class object.
+    pub fn class_object(&self, address: Address) -> Option<Address> {
+        let descriptor = TypeDescriptor::read(self.subject.image, address).ok()?;
+        match (descriptor.class()?.resilient_superclass, descriptor.initialization) {
+            (None, Initialization::Singleton { metadata }) => metadata,
+            _ => self.metadata(address),
+        }
+    }
+
+    /// The full name of the type of each field or case of a type of this image.
+    pub fn member_type_names(&self, descriptor: Address) -> Vec<Option<String>> {
+        let opened = self.open(Declaration { image: self.subject.binary.id, descriptor });
+        let name = |record: FieldRecord<'_>| {
+            Some(mangled::type_at(self.subject.image, record.ty?).ok()?.root().print(Style::Stable))
+        };
+        opened.ok().and_then(|opened| opened.records).into_iter().flatten().map(name).collect()
     }
 
     /// The row for one descriptor of this image.

@@ -179,6 +179,7 @@ impl Types {
             Ty::NonOwning(Ownership::Unmanaged, referent) => {
                 format!("unowned(unsafe) {}", self.name(*referent))
             }
+            Ty::Builtin(Builtin::DefaultActorStorage, _) => "actor storage".into(),
             Ty::Builtin(builtin, _) => format!("Builtin.{builtin:?}"),
             Ty::Box(contents) => format!("box of {}", self.name(*contents)),
             Ty::Integer(value) => value.to_string(),

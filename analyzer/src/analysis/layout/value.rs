@@ -175,6 +175,8 @@ pub struct Layout {
     pub stated: bool,
     /// The most references that a copy retains. An opaque existential counts as one, for its box.
     pub retains: u64,
+    /// Whether some values take fewer, as `nil` does.
+    pub retains_vary: bool,
     /// Why there may be more retains than were counted.
     pub hidden_retains: Option<Unknown>,
     /// Bytes of its size that hold nothing, those within its fields included.
@@ -193,6 +195,8 @@ pub struct Layout {
     pub(super) spare_bits: SpareBits,
     /// Whether it can live in registers. Only then does an enum use its spare bits.
     pub(super) loadable: bool,
+    /// How many levels of parts it has.
+    pub(super) depth: u32,
     pub(super) ty: Option<TypeId>,
 }
 
@@ -207,8 +211,10 @@ impl Layout {
             unknown: None,
             stated: false,
             retains: 0,
+            retains_vary: false,
             hidden_retains: None,
             hidden_padding: None,
+            depth: 0,
             ty: None,
             padding: 0,
             bitwise_takable: true,
@@ -278,6 +284,20 @@ impl Layout {
         }
     }
 
+    /// The retains of a copy in a sentence: `3 retains`, or `up to` or `at least` as many.
+    pub fn retains_in_words(&self) -> String {
+        format!("{}{}", self.retains_hedge(), format::counted(self.retains, "retain"))
+    }
+
+    /// The words that must come before a count of its references.
+    pub fn retains_hedge(&self) -> &'static str {
+        match (&self.hidden_retains, self.retains_vary) {
+            (Some(_), _) => "at least ",
+            (None, true) => "up to ",
+            (None, false) => "",
+        }
+    }
+
     /// Where `any P` keeps it. A lower bound can prove a box, but never that there is none.
     pub fn storage(&self) -> Option<Storage> {
         if self.size > INLINE_BUFFER {
@@ -309,6 +329,8 @@ impl Layout {
         self.alignment = self.alignment.max(part.alignment);
         self.bitwise_takable &= part.bitwise_takable;
         self.loadable &= part.loadable;
+        self.depth = self.depth.max(part.depth + 1);
+        self.retains_vary |= part.retains_vary;
         self.unknown = self.unknown.take().or_else(|| part.unknown.clone());
         self.hidden_retains = self.hidden_retains.take().or_else(|| part.hidden_retains.clone());
         self.hidden_padding = self.hidden_padding.take().or_else(|| part.hidden_padding.clone());

@@ -26,7 +26,8 @@ pub(super) fn scene(chosen: &Chosen<'_>, options: &Options) -> Scene {
     let existential = chosen::pick(&mut stage, existentials, options);
     let choices = COUNTS.map(|count| Choice::new(count.to_string(), format::count(count))).into();
     let count = COUNTS[stage.control("count", "Elements", choices, 1, options)];
-    let is_boxed = existential.shape.container == Container::Opaque && value.storage() != Some(Storage::Inline);
+    let is_boxed =
+        existential.shape.container == Container::Opaque && value.storage() != Some(Storage::Inline);
 
     let packed = Array::new("packed", &name, value.offset_after(ARRAY_HEADER), value.stride(), count);
     let erased = Array::new("erased", &existential.name, ARRAY_HEADER, existential.shape.size(), count);
@@ -34,13 +35,16 @@ pub(super) fn scene(chosen: &Chosen<'_>, options: &Options) -> Scene {
         stage.region(array.id, RegionKind::Heap, &array.title, column as u8);
         array.tally(&mut stage, 0, 0);
     }
-    packed.show(&mut stage, value.hue(), &name);
+    packed.show(&mut stage, chosen.hue(), &name);
     let (elements, stride) = (format::count(count), bytes(value.stride()));
     let what = if chosen.is_class() { "references" } else { "values" };
-    stage.step("packed", format!("`{}` packs its {elements} {what} into one allocation, {stride} apart.", packed.title));
+    stage.step(
+        "packed",
+        format!("`{}` packs its {elements} {what} into one allocation, {stride} apart.", packed.title),
+    );
 
     let inside = if is_boxed { "box" } else { &name };
-    erased.show(&mut stage, if is_boxed { Hue::Reference } else { value.hue() }, inside);
+    erased.show(&mut stage, if is_boxed { Hue::Reference } else { chosen.hue() }, inside);
     let caption = match existential.shape.container {
         Container::Class if existential.shape.tables == 0 => "holds bare references too, each".into(),
         _ => format!("holds {elements} containers instead, each"),
@@ -59,7 +63,12 @@ pub(super) fn scene(chosen: &Chosen<'_>, options: &Options) -> Scene {
     stage.touch(&packed.block());
     stage.touch(&erased.block());
     let (before, after) = (format::bytes(packed.bytes()), format::bytes(total));
-    stage.step("compare", format!("In all, {before} in 1 allocation becomes {after} in {allocations}, the price of mixing types."));
+    stage.step(
+        "compare",
+        format!(
+            "In all, {before} in 1 allocation becomes {after} in {allocations}, the price of mixing types."
+        ),
+    );
     stage.finish()
 }
 
@@ -68,19 +77,30 @@ fn boxes(stage: &mut SceneBuilder, chosen: &Chosen<'_>, array: &Array, box_size:
     let value = chosen.value();
     for index in 0..SHOWN {
         let id = format!("box.{index}");
-        let contents = cell(format!("{id}.value"), chosen.name(), value.hue()).at(box_size - value.size).bytes(value.size);
+        let contents = cell(format!("{id}.value"), chosen.name(), chosen.hue())
+            .at(box_size - value.size)
+            .bytes(value.size);
         let block = stage.block(&id, "boxes", "Box", [contents.known(value.known())]);
-        (block.note, block.known, block.emphasis) = (format::bytes(box_size), Known::Modelled, Emphasis::Active);
+        (block.note, block.known, block.emphasis) =
+            (format::bytes(box_size), Known::Modelled, Emphasis::Active);
         stage.point(&array.element(index), &id);
         array.tally(stage, box_size, 1);
         if index == 0 {
-            let why = if let Some(Storage::Boxed(reason)) = value.storage() { reason.label() } else { "too large" };
-            stage.step("box", format!("`{}` is {why}, so a container points at a box of {}.", chosen.name(), bytes(box_size)));
+            let why =
+                if let Some(Storage::Boxed(reason)) = value.storage() { reason.label() } else { "too large" };
+            stage.step(
+                "box",
+                format!(
+                    "`{}` is {why}, so a container points at a box of {}.",
+                    chosen.name(),
+                    bytes(box_size)
+                ),
+            );
         }
     }
     let more = array.count - SHOWN;
     if more > 0 {
-        let rest = cell("box.rest.cell", format!("… {} more", format::count(more)), value.hue());
+        let rest = cell("box.rest.cell", format!("… {} more", format::count(more)), chosen.hue());
         stage.block("box.rest", "boxes", "", [rest.known(Known::Modelled)]).known = Known::Modelled;
         stage.point(&array.element(SHOWN), "box.rest");
         array.tally(stage, box_size.saturating_mul(more), more);
@@ -123,17 +143,27 @@ impl Array {
     }
 
     fn show(&self, stage: &mut SceneBuilder, hue: Hue, contents: &str) {
-        let at = |cell: Cell, index: u64| cell.at(self.stride.saturating_mul(index).saturating_add(self.start));
-        let element = |index| at(cell(self.element(index), format!("[{index}]"), hue), index).bytes(self.stride).value(contents);
-        let mut cells = vec![cell(format!("{}.header", self.id), "header", Hue::Linkage).at(0).bytes(self.start)];
+        let at =
+            |cell: Cell, index: u64| cell.at(self.stride.saturating_mul(index).saturating_add(self.start));
+        let element = |index| {
+            at(cell(self.element(index), format!("[{index}]"), hue), index).bytes(self.stride).value(contents)
+        };
+        let mut cells =
+            vec![cell(format!("{}.header", self.id), "header", Hue::Linkage).at(0).bytes(self.start)];
         cells.extend((0..SHOWN).map(element));
         let more = self.count - SHOWN;
         if more > 0 {
             let rest = folded(self.element(SHOWN), more as usize, "element", hue);
             cells.push(at(rest, SHOWN).bytes(self.stride.saturating_mul(more)));
         }
-        let block = stage.block(&self.block(), self.id, "Storage", cells.into_iter().map(|cell| cell.known(Known::Computed)));
-        (block.note, block.known, block.emphasis) = (format::bytes(self.bytes()), Known::Modelled, Emphasis::Active);
+        let block = stage.block(
+            &self.block(),
+            self.id,
+            "Storage",
+            cells.into_iter().map(|cell| cell.known(Known::Computed)),
+        );
+        (block.note, block.known, block.emphasis) =
+            (format::bytes(self.bytes()), Known::Modelled, Emphasis::Active);
         self.tally(stage, self.bytes(), 1);
     }
 }

@@ -4,7 +4,8 @@ use swiftscope_model::{Cell, Choice, Hue, Known, Options, format};
 
 use crate::analysis::dispatch::Id;
 use crate::analysis::layout::{
-    Conformers, Conforms, Container, ExistentialShape, Layout, Layouts, Protocol, ProtocolKind, Shape, TypeSummary,
+    Conformers, Conforms, Container, ExistentialShape, Layout, Layouts, Protocol, ProtocolKind, Shape,
+    TypeSummary,
 };
 use crate::image::Address;
 use crate::scene::{CellExt, SceneBuilder, cell};
@@ -13,6 +14,8 @@ use crate::{Result, Subject, objc};
 
 /// A name in a caption must leave room for the sentence.
 const LONGEST_NAME: usize = 30;
+/// What a cell can hold beside its label on a projector.
+pub(super) const LONGEST_VALUE: usize = 20;
 /// A longer name would make a poor variable.
 const LONGEST_VARIABLE: usize = 12;
 
@@ -53,7 +56,8 @@ impl<'a> Chosen<'a> {
         let summary = layouts.summary(descriptor, &conformers)?;
         let lineage = summary.instance.iter().flat_map(|instance| instance.lineage()).rev().skip(1);
         let inherited = lineage.filter_map(|class| class.layout.declaration);
-        let inherited = inherited.filter(|class| class.image == subject.binary.id).map(|class| class.descriptor);
+        let inherited =
+            inherited.filter(|class| class.image == subject.binary.id).map(|class| class.descriptor);
         let conformances = std::iter::once(descriptor)
             .chain(inherited)
             .flat_map(|ty| conformers.descriptors(ty))
@@ -75,6 +79,11 @@ impl<'a> Chosen<'a> {
         !matches!(&self.value().shape, Shape::Enum(shape) if shape.cases.is_empty())
     }
 
+    /// The colour of a whole value. A struct is data, to set it off from a reference to a box around it.
+    pub(super) fn hue(&self) -> Hue {
+        if self.is_class() { Hue::Reference } else { Hue::Value }
+    }
+
     /// Its name, short enough for a caption.
     pub(super) fn name(&self) -> String {
         short(&self.value().name)
@@ -86,7 +95,9 @@ impl<'a> Chosen<'a> {
         let mut letters = name.chars();
         match (letters.next(), letters.as_str()) {
             (Some(first), rest)
-                if name.len() <= LONGEST_VARIABLE && first.is_uppercase() && rest.starts_with(char::is_lowercase) =>
+                if name.len() <= LONGEST_VARIABLE
+                    && first.is_uppercase()
+                    && rest.starts_with(char::is_lowercase) =>
             {
                 format!("{}{rest}", first.to_lowercase())
             }
@@ -95,7 +106,11 @@ impl<'a> Chosen<'a> {
     }
 
     /// Adds the type's metadata as a block, with the id `metadata`.
-    pub(super) fn show_metadata(&self, stage: &mut SceneBuilder, region: &str, cells: Vec<Cell>) {
+    pub(super) fn show_metadata(&self, stage: &mut SceneBuilder, region: &str) {
+        let (body, label) = (self.summary.body(), if self.is_class() { "instance size" } else { "size" });
+        let size = cell("metadata.size", label, Hue::Metadata).value(body.figure(body.size).to_string());
+        let witnesses = (!self.is_class()).then(|| cell("metadata.witnesses", "copy, destroy", Hue::Code));
+        let cells = std::iter::once(size.known(body.known())).chain(witnesses);
         let block = stage.block("metadata", region, format!("{} metadata", self.name()), cells);
         (block.note, block.known) = match self.metadata {
             Some(address) => (address.to_string(), Known::Read),
@@ -105,14 +120,17 @@ impl<'a> Chosen<'a> {
 
     /// A cell that stands for a witness table's entries, and leads to them.
     pub(super) fn witnesses(&self, id: String, conformance: &Conforms) -> Cell {
-        cell(id, "requirements", Hue::Code).link(Id::Witness(conformance.descriptor).link(self.subject.binary.id))
+        cell(id, "requirements", Hue::Code)
+            .link(Id::Witness(conformance.descriptor).link(self.subject.binary.id))
     }
 
     /// Every existential that the binary shows can hold it, the app's own protocols first.
     pub(super) fn existentials(&self) -> Vec<Existential> {
-        let mut conformances: Vec<Conforms> = self.conformances.iter().filter_map(|found| self.settled(found)).collect();
+        let mut conformances: Vec<Conforms> =
+            self.conformances.iter().filter_map(|found| self.settled(found)).collect();
         conformances.sort_by_key(|found| (!found.is_in_app, &*found.protocol.name != "Swift.Error"));
-        let mut existentials: Vec<_> = conformances.iter().filter_map(|one| composition(vec![one.clone()])).collect();
+        let mut existentials: Vec<_> =
+            conformances.iter().filter_map(|one| composition(vec![one.clone()])).collect();
         // The compiler drops a protocol that another one inherits, so only unrelated ones make a composition.
         let unrelated: Vec<_> = conformances.iter().filter(|found| found.is_root).take(2).cloned().collect();
         if unrelated.len() == 2 {
@@ -129,7 +147,8 @@ impl<'a> Chosen<'a> {
             existentials.push(bare(&name, format!("any {}", short(&name)), Container::Class, true));
         }
         existentials.push(bare("Any", "Any".into(), Container::Opaque, false));
-        existentials.extend(self.is_class().then(|| bare("AnyObject", "AnyObject".into(), Container::Class, false)));
+        existentials
+            .extend(self.is_class().then(|| bare("AnyObject", "AnyObject".into(), Container::Class, false)));
         let mut seen = rustc_hash::FxHashSet::default();
         existentials.retain(|existential| seen.insert(existential.key.clone()));
         existentials
@@ -145,7 +164,8 @@ impl<'a> Chosen<'a> {
 
     fn objc_protocols(&self) -> Vec<String> {
         let image = self.subject.image;
-        let Some(address) = self.layouts.class_object(self.summary.descriptor).filter(|_| image.is_macho()) else {
+        let Some(address) = self.layouts.class_object(self.summary.descriptor).filter(|_| image.is_macho())
+        else {
             return Vec::new();
         };
         let read = objc::class::Class::read(image, address)
@@ -168,14 +188,30 @@ fn composition(mut conformances: Vec<Conforms>) -> Option<Existential> {
 }
 
 /// Lets the reader pick one of `existentials`, which must not be empty.
-pub(super) fn pick(stage: &mut SceneBuilder, mut existentials: Vec<Existential>, options: &Options) -> Existential {
-    let choices = existentials.iter().map(|existential| Choice::new(&existential.key, &existential.name)).collect();
+pub(super) fn pick(
+    stage: &mut SceneBuilder,
+    mut existentials: Vec<Existential>,
+    options: &Options,
+) -> Existential {
+    let choices =
+        existentials.iter().map(|existential| Choice::new(&existential.key, &existential.name)).collect();
     existentials.swap_remove(stage.control("protocol", "Stored as", choices, 0, options))
 }
 
 /// A name, short enough for a caption.
 pub(super) fn short(name: &str) -> String {
     format::shorten(name, LONGEST_NAME).replace('`', "'")
+}
+
+/// A type's name for a cell: a long one loses its generic arguments, and then the types around it.
+pub(super) fn brief(name: &str) -> String {
+    if name.chars().count() <= LONGEST_VALUE || name.starts_with(['(', '[']) {
+        return name.into();
+    }
+    let (base, arguments) = name.split_once('<').map_or((name, ""), |(base, _)| (base, "<…>"));
+    let optional = if !arguments.is_empty() && name.ends_with('?') { "?" } else { "" };
+    let base = if base.contains(' ') { base } else { base.rsplit('.').next().unwrap_or(base) };
+    format!("{base}{arguments}{optional}")
 }
 
 /// `24 bytes`.

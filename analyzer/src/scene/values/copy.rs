@@ -23,7 +23,7 @@ pub(super) fn scene(chosen: &Chosen<'_>, options: &Options) -> Scene {
     stage.note("Counts are modelled, with every reference set and every string on the heap. The optimizer removes some copies and retains.");
     let case = rows::pick_case(&mut stage, chosen, options);
     let rows = rows::fit(chosen, rows::parts_of(&chosen.summary.value, case), ROOM);
-    let mut story = Story { stage, chosen, original: chosen.variable(), rows };
+    let mut story = Story { stage, chosen, original: chosen.variable(), rows, unique: None };
     story.begin();
     story.borrow();
     if chosen.value().copyable {
@@ -47,6 +47,8 @@ struct Story<'s, 'a> {
     /// The name of the first variable.
     original: String,
     rows: Vec<Row>,
+    /// The row whose storage the copy no longer shares.
+    unique: Option<usize>,
 }
 
 impl Story<'_, '_> {
@@ -61,13 +63,7 @@ impl Story<'_, '_> {
 
     /// `3 references`, or `at least` or `up to` as many.
     fn count_of(&self, noun: &str) -> String {
-        let is_conditional = self.targets().iter().any(|(_, target)| target.is_conditional);
-        let hedge = match (&self.chosen.value().hidden_retains, is_conditional) {
-            (Some(_), _) => "at least ",
-            (None, true) => "up to ",
-            (None, false) => "",
-        };
-        format!("{hedge}{}", format::counted(self.retains(), noun))
+        format!("{}{}", self.chosen.value().retains_hedge(), format::counted(self.retains(), noun))
     }
 
     fn begin(&mut self) {
@@ -97,7 +93,8 @@ impl Story<'_, '_> {
     }
 
     fn borrow(&mut self) {
-        let argument = cell("borrower.0", "borrowing", Hue::Linkage).value(&self.original).known(Known::Modelled);
+        let argument =
+            cell("borrower.0", "borrowing", Hue::Linkage).value(&self.original).known(Known::Modelled);
         self.stage.block("borrower", "second", "read(_:)", [argument]);
         self.stage.touch("borrower");
         self.stage.touch("value");
@@ -106,22 +103,18 @@ impl Story<'_, '_> {
         self.stage.remove("borrower");
     }
 
-    fn duplicate(&mut self, from: &str, to: &str, region: &str, title: &str) {
-        rows::show(&mut self.stage, to, region, title, self.chosen.value(), &self.rows);
-        for index in 0..self.rows.len() {
-            self.stage.transfer(&rows::id(from, index), &rows::id(to, index));
-        }
-    }
-
     fn copy(&mut self) {
         let value = self.chosen.value();
-        self.duplicate("value", "copy", "second", "copy");
+        rows::show(&mut self.stage, "copy", "second", "copy", value, &self.rows);
+        for index in 0..self.rows.len() {
+            self.stage.transfer(&rows::id("value", index), &rows::id("copy", index));
+        }
         self.stage.count(COPIED, value.size);
         let rest = match (self.retains(), &value.hidden_retains) {
             _ if self.chosen.is_class() => "the reference, never the object".into(),
             (0, None) => format!("its {}, and that is all it costs", bytes(value.size)),
             _ if !value.bitwise_takable => format!("{}, with the runtime's help", value.size_in_words()),
-            _ => format!("its inline bytes, {} in all", value.figure(value.size)),
+            _ => format!("what is inline, {}, and nothing on the heap", value.size_in_words()),
         };
         self.stage.step("copy", format!("`var copy = {}` copies {rest}.", self.original));
     }
@@ -137,11 +130,21 @@ impl Story<'_, '_> {
             drawn += 1;
             let (field, noun) = (short(self.rows[index].name()), target.noun());
             let caption = match target.referent {
-                _ if self.chosen.is_class() => "Both variables now own the same object, so it is retained once.".into(),
-                Referent::Weak => format!("`{field}` is weak, so the runtime copies it and counts one more weak reference."),
-                Referent::Unowned => format!("`{field}` is unowned, which is counted too, apart from the strong references."),
-                _ if target.is_opaque_existential() => format!("If the value in `{field}` is boxed, its box is shared and retained."),
-                _ if target.is_conditional => format!("If `{field}` holds a reference, its {noun} is shared and retained."),
+                _ if self.chosen.is_class() => {
+                    "Both variables now own the same object, so it is retained once.".into()
+                }
+                Referent::Weak => {
+                    format!("`{field}` is weak, so the runtime copies it and counts one more weak reference.")
+                }
+                Referent::Unowned => {
+                    format!("`{field}` is unowned, which is counted too, apart from the strong references.")
+                }
+                _ if target.is_opaque_existential() => {
+                    format!("If the value in `{field}` is boxed, its box is shared and retained.")
+                }
+                _ if target.is_conditional => {
+                    format!("If `{field}` holds a reference, its {noun} is shared and retained.")
+                }
                 _ => format!("Both values now share the {noun} of `{field}`, so it is retained."),
             };
             self.stage.step("retain", caption);
@@ -153,7 +156,10 @@ impl Story<'_, '_> {
                 self.stage.touch(&rows::id("copy", index));
             }
             self.stage.count(RETAINS, more);
-            let caption = format!("Every other reference is retained too, so one copy takes {}.", self.count_of("retain"));
+            let caption = format!(
+                "Every other reference is retained too, so one copy takes {}.",
+                self.count_of("retain")
+            );
             self.stage.step("retain-rest", caption);
         }
     }
@@ -163,8 +169,10 @@ impl Story<'_, '_> {
         if self.chosen.is_class() {
             return;
         }
-        for (block, region, title) in [("class", "first", "as a class"), ("class-copy", "second", "its copy")] {
-            let reference = cell(rows::id(block, 0), "reference", Hue::Reference).bytes(WORD).known(Known::Modelled);
+        for (block, region, title) in [("class", "first", "as a class"), ("class-copy", "second", "its copy")]
+        {
+            let reference =
+                cell(rows::id(block, 0), "reference", Hue::Reference).bytes(WORD).known(Known::Modelled);
             self.stage.block(block, region, title, [reference]).known = Known::Modelled;
             self.stage.point(&rows::id(block, 0), "class-object");
             self.stage.touch(block);
@@ -184,71 +192,107 @@ impl Story<'_, '_> {
         let original = &self.original;
         if self.chosen.is_class() {
             self.stage.set("target.0.contents", "changed");
-            let caption = format!("A change made through `copy` is seen through `{original}` too, as there is only one object.");
+            let caption = format!(
+                "A change made through `copy` is seen through `{original}` too, as there is only one object."
+            );
             return self.stage.step("mutate", caption);
         }
-        let Some(index) = self.rows.iter().position(|row| row.is_mutable() && row.retains() == 0) else { return };
+        let Some(index) = self.rows.iter().position(|row| row.is_mutable() && row.retains() == 0) else {
+            return;
+        };
         self.stage.set(&rows::id(block, index), "changed");
         let field = short(self.rows[index].name());
-        self.stage.step("mutate", format!("Changing `{variable}.{field}` writes in place, with exclusive access and no retain."));
+        self.stage.step(
+            "mutate",
+            format!("Changing `{variable}.{field}` writes in place, with exclusive access and no retain."),
+        );
     }
 
     fn copy_on_write(&mut self) {
         let is_writable = |(index, target): &(usize, Target)| {
-            self.rows[*index].is_mutable() && !target.is_conditional && matches!(target.referent, Referent::Buffer | Referent::Text)
+            self.rows[*index].is_mutable()
+                && target.is_mutable
+                && !target.is_conditional
+                && matches!(target.referent, Referent::Buffer | Referent::Text)
         };
-        let writable = self.targets().into_iter().filter(is_writable).min_by_key(|(_, target)| !target.is_buffer());
+        let writable =
+            self.targets().into_iter().filter(is_writable).min_by_key(|(_, target)| !target.is_buffer());
         let Some((index, target)) = writable else { return };
-        let (field, shared, holder) = (short(self.rows[index].name()), rows::id("target", index), rows::id("copy", index));
+        let (field, shared, holder) =
+            (short(self.rows[index].name()), rows::id("target", index), rows::id("copy", index));
         self.stage.touch(&format!("{shared}.count"));
         self.stage.point(&holder, &shared);
-        let verb = if target.is_array() || target.referent == Referent::Text { "append to" } else { "change" };
+        let verb =
+            if target.is_array() || target.referent == Referent::Text { "append to" } else { "change" };
         self.stage.step("check-unique", format!("To {verb} `copy.{field}`, Swift checks the storage's count first. It is 2, so the storage is shared."));
 
+        self.unique = Some(index);
         target.show(&mut self.stage, "unique", "heap", false);
         self.stage.set(&format!("{shared}.count"), "1");
         self.stage.point(&holder, "unique");
         self.stage.count(RELEASES, 1);
         let element = target.contents.as_ref().filter(|element| element.retains > 0);
-        let cost = element.map(|element| format!(", with up to {} each", format::counted(element.retains, "retain")));
+        let cost = element.map(|element| format!(", with {} each", element.retains_in_words()));
         let contents = if target.referent == Referent::Text { "text" } else { "elements" };
-        self.stage.step("copy-on-write", format!("Copy-on-write: `copy` gets new storage and a copy of the {contents}{}.", cost.unwrap_or_default()));
+        self.stage.step(
+            "copy-on-write",
+            format!(
+                "Copy-on-write: `copy` gets new storage and a copy of the {contents}{}.",
+                cost.unwrap_or_default()
+            ),
+        );
 
         self.stage.touch("unique.count");
         self.stage.set(&holder, "changed");
-        let caption = format!("Now the count is 1, so this change and the next happen in place, and `{}` sees neither.", self.original);
+        let caption = format!(
+            "Now the count is 1, so this change and the next happen in place, and `{}` sees neither.",
+            self.original
+        );
         self.stage.step("mutate-unique", caption);
     }
 
     fn consume(&mut self, block: &str, variable: &str) {
-        let has_own_storage = self.stage.block_mut("unique").is_some();
-        let referent = |index: usize, stage: &mut SceneBuilder| {
-            let is_changed = stage.cell_mut(&rows::id(block, index)).is_some_and(|cell| cell.value == "changed");
-            if has_own_storage && is_changed { "unique".into() } else { rows::id("target", index) }
-        };
-        let referents: Vec<_> = self.targets().into_iter().map(|(index, _)| (index, referent(index, &mut self.stage))).collect();
-        self.duplicate(block, "callee", "second", "take(_:)");
-        for (index, referent) in &referents {
-            self.stage.unpoint(&rows::id(block, *index));
-            self.stage.point(&rows::id("callee", *index), referent);
+        let argument = cell("callee.0", "consuming", Hue::Linkage).value(variable).known(Known::Modelled);
+        self.stage.block("callee", "second", "take(_:)", [argument]);
+        self.stage.touch("callee");
+        if let Some(block) = self.stage.block_mut(block) {
+            block.title = "owned by take(_:)".into();
         }
-        self.stage.fade(block);
-        let caption = if self.chosen.value().copyable { "nothing is retained" } else { "it is noncopyable, so there is no other way" };
-        self.stage.step("consume", format!("`take(consume {variable})` hands ownership to the callee and ends the variable: {caption}."));
+        self.stage.touch(block);
+        let caption = if self.chosen.value().copyable {
+            "nothing is retained"
+        } else {
+            "it is noncopyable, so there is no other way"
+        };
+        self.stage.step(
+            "consume",
+            format!(
+                "`take(consume {variable})` hands ownership to the callee and ends the variable: {caption}."
+            ),
+        );
 
         if self.retains() == 0 {
             return;
         }
-        for (index, referent) in &referents {
-            let is_last = referent == "unique" || block == "value";
-            self.stage.unpoint(&rows::id("callee", *index));
+        for (index, _) in self.targets() {
+            let is_unique = self.unique == Some(index);
+            let referent = if is_unique { "unique".into() } else { rows::id("target", index) };
+            let is_last = is_unique || block == "value";
+            self.stage.unpoint(&rows::id(block, index));
             self.stage.set(&format!("{referent}.count"), if is_last { "0" } else { "1" });
             if is_last {
-                self.stage.fade(referent);
+                self.stage.fade(&referent);
             }
         }
+        self.stage.fade(block);
         self.stage.fade("callee");
         self.stage.count(RELEASES, self.retains());
-        self.stage.step("release", format!("The last owner destroys the value, which takes {}.", self.count_of("release")));
+        self.stage.step(
+            "release",
+            format!(
+                "When the callee is done it destroys the value, which takes {}.",
+                self.count_of("release")
+            ),
+        );
     }
 }

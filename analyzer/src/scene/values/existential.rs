@@ -6,7 +6,9 @@ use super::Chosen;
 use super::chosen::{self, Existential, bytes, short};
 use super::heap;
 use super::rows::{self, Room};
-use crate::analysis::layout::{BoxReason, Container, INLINE_BUFFER, Layout, OBJECT_HEADER, Shape, Storage, WORD};
+use crate::analysis::layout::{
+    BoxReason, Container, INLINE_BUFFER, Layout, OBJECT_HEADER, Shape, Storage, WORD,
+};
 use crate::scene::{CellExt, SceneBuilder, cell};
 use crate::swift::context::without_module;
 
@@ -22,10 +24,7 @@ pub(super) fn scene(chosen: &Chosen<'_>, options: &Options) -> Scene {
     let mut stage = SceneBuilder::new(format!("{} in an existential", chosen.name()));
     stage.note("Sizes and addresses are this binary's. The variables and the heap are modelled, and the optimizer can remove an existential whose type it sees.");
     let existential = chosen::pick(&mut stage, chosen.existentials(), options);
-    stage.region("stack", RegionKind::Stack, "Existentials", 0);
-    if !chosen.is_class() {
-        stage.region("source", RegionKind::Stack, "The value", 1);
-    }
+
     stage.count(ALLOCATIONS, 0);
     stage.count(RETAINS, 0);
     let mut story = Story { stage, chosen, existential };
@@ -45,8 +44,14 @@ struct Story<'s, 'a> {
 
 impl Story<'_, '_> {
     fn regions(&mut self, has_heap: bool) {
+        // Whatever points at the metadata stands next to it, so that no arrow crosses a column.
+        let middle = u8::from(self.existential.shape.container == Container::Opaque);
+        self.stage.region("stack", RegionKind::Stack, "Existentials", middle);
+        if !self.chosen.is_class() {
+            self.stage.region("source", RegionKind::Stack, "The value", 1 - middle);
+        }
         if has_heap {
-            self.stage.region("heap", RegionKind::Heap, "Heap", 1);
+            self.stage.region("heap", RegionKind::Heap, "Heap", 1 - middle);
         }
         self.stage.region("binary", RegionKind::Binary, "Metadata", 2);
     }
@@ -55,14 +60,22 @@ impl Story<'_, '_> {
         let (chosen, name) = (self.chosen, self.chosen.name());
         let value = &chosen.summary.value;
         if chosen.is_class() {
-            let cells = [cell("object.isa", "isa", Hue::Metadata).at(0), heap::counts("object", "retain count")];
+            let cells =
+                [cell("object.isa", "isa", Hue::Metadata).at(0), heap::counts("object", "retain count")];
             let body = chosen.summary.body();
             let block = self.stage.block("object", "heap", &name, cells);
             (block.note, block.known) = (body.figure(body.size).to_string(), Known::Modelled);
             self.stage.touch("object");
-            return self.stage.step("value", format!("An instance of `{name}` is on the heap already, so its value is one reference."));
+            return self.stage.step(
+                "value",
+                format!("An instance of `{name}` is on the heap already, so its value is one reference."),
+            );
         }
-        let case = if let Shape::Enum(shape) = &value.shape { shape.heaviest().map(|(case, _)| case).or(shape.cases.first()) } else { None };
+        let case = if let Shape::Enum(shape) = &value.shape {
+            shape.heaviest().map(|(case, _)| case).or(shape.cases.first())
+        } else {
+            None
+        };
         let rows = rows::fit(chosen, rows::parts_of(value, case), ROOM);
         rows::show(&mut self.stage, "value", "source", &name, value, &rows);
         self.stage.step("value", format!("A value of `{name}` takes {}.", value.size_in_words()));
@@ -88,24 +101,23 @@ impl Story<'_, '_> {
     fn duplicate(&mut self) {
         let cells = self.stage.block_mut("item").map(|block| block.cells.clone()).unwrap_or_default();
         let renamed = |id: &str| id.replacen("item", "copy", 1);
-        let copies: Vec<_> = cells.iter().map(|cell| Cell { id: renamed(&cell.id), ..cell.clone() }).collect();
+        let copies: Vec<_> =
+            cells.iter().map(|cell| Cell { id: renamed(&cell.id), ..cell.clone() }).collect();
         let block = self.stage.block("copy", "stack", format!("copy: {}", self.existential.name), copies);
         block.known = Known::Computed;
         cells.iter().for_each(|cell| self.stage.transfer(&cell.id, &renamed(&cell.id)));
     }
 
     fn show_metadata(&mut self, from: &str) {
-        let value = self.chosen.value();
-        let size = cell("metadata.size", "size", Hue::Metadata).value(value.figure(value.size).to_string());
-        let witnesses = cell("metadata.witnesses", "copy, destroy", Hue::Code);
-        self.chosen.show_metadata(&mut self.stage, "binary", vec![size.known(value.known()), witnesses]);
+        self.chosen.show_metadata(&mut self.stage, "binary");
         self.stage.point(from, "metadata");
         self.stage.set(from, self.chosen.name());
     }
 
     fn show_tables(&mut self, holder: &str) {
         for (index, conformance) in self.existential.conformances.iter().enumerate() {
-            let (id, protocol) = (format!("table.{index}"), short(without_module(&conformance.protocol.name)));
+            let (id, protocol) =
+                (format!("table.{index}"), short(without_module(&conformance.protocol.name)));
             let entries = self.chosen.witnesses(format!("{id}.entries"), conformance);
             let block = self.stage.block(&id, "binary", format!("{protocol} witnesses"), [entries]);
             (block.note, block.known) = match conformance.witness_table {
@@ -116,7 +128,10 @@ impl Story<'_, '_> {
             self.stage.point(&from, &id);
             self.stage.touch(&from);
             let caption = match index {
-                0 => format!("The witness table says how `{}` meets each requirement of `{protocol}`.", self.chosen.name()),
+                0 => format!(
+                    "The witness table says how `{}` meets each requirement of `{protocol}`.",
+                    self.chosen.name()
+                ),
                 _ => format!("Each protocol of a composition adds one word, here for `{protocol}`."),
             };
             self.stage.step("witness-table", caption);
@@ -134,7 +149,8 @@ impl Story<'_, '_> {
         };
         self.regions(!is_inline || self.chosen.is_class());
         self.show_value();
-        let word = |index: u64| cell(format!("item.{index}"), "buffer", Hue::Padding).at(index * WORD).bytes(WORD);
+        let word =
+            |index: u64| cell(format!("item.{index}"), "buffer", Hue::Padding).at(index * WORD).bytes(WORD);
         let metadata = cell("item.type", "type", Hue::Metadata).at(INLINE_BUFFER).bytes(WORD);
         self.container("item", vec![word(0), word(1), word(2), metadata]);
         let tables = match self.existential.shape.tables {
@@ -147,9 +163,16 @@ impl Story<'_, '_> {
         (0..3).for_each(|index| self.stage.touch(&format!("item.{index}")));
         self.stage.touch("value");
         self.stage.step("decide", verdict(value, is_inline));
-        if is_inline { self.store_inline() } else { self.store_boxed() }
+        if is_inline {
+            self.store_inline()
+        } else {
+            self.store_boxed()
+        }
         self.show_metadata("item.type");
-        self.stage.step("metadata", "The type word points at metadata, which knows how to copy and destroy whatever is inside.");
+        self.stage.step(
+            "metadata",
+            "The type word points at metadata, which knows how to copy and destroy whatever is inside.",
+        );
         self.show_tables("item");
         self.duplicate();
         if is_inline { self.copy_inline() } else { self.share_box() }
@@ -160,7 +183,9 @@ impl Story<'_, '_> {
         let parts = rows::parts_of(value, None);
         for index in 0..3 {
             let (id, word) = (format!("item.{index}"), index * WORD..(index + 1) * WORD);
-            let overlaps = |offset: u64, size: u64| offset < word.end && offset.saturating_add(size) > word.start && size > 0;
+            let overlaps = |offset: u64, size: u64| {
+                offset < word.end && offset.saturating_add(size) > word.start && size > 0
+            };
             let inside: Vec<_> = (parts.iter().filter(|part| part.layout().is_some()))
                 .filter(|part| part.offset.zip(part.size).is_none_or(|(offset, size)| overlaps(offset, size)))
                 .collect();
@@ -180,7 +205,10 @@ impl Story<'_, '_> {
         self.point_at_box("item.0", "box");
         ["item.1", "item.2"].into_iter().for_each(|word| self.stage.set(word, "unused"));
         self.stage.fade("value");
-        self.stage.step("box", format!("So Swift allocates a box{size} on the heap, and the buffer holds only a pointer to it."));
+        self.stage.step(
+            "box",
+            format!("So Swift allocates a box{size} on the heap, and the buffer holds only a pointer to it."),
+        );
     }
 
     fn point_at_box(&mut self, word: &str, block: &str) {
@@ -196,9 +224,16 @@ impl Story<'_, '_> {
         let value = self.chosen.value();
         let offset = value.offset_after(OBJECT_HEADER);
         let size = value.exact_size().map(|size| size.saturating_add(offset));
-        let contents = cell(format!("{id}.value"), "value", value.hue()).at(offset).value(self.chosen.name());
+        let contents =
+            cell(format!("{id}.value"), "value", self.chosen.hue()).at(offset).value(self.chosen.name());
+        let isa = cell(format!("{id}.isa"), "box metadata", Hue::Metadata).at(0).bytes(WORD);
         let contents = Cell { bytes: value.exact_size(), ..contents.known(value.known()) };
-        let block = self.stage.block(id, "heap", "Box", [heap::counts(id, "retain count").at(WORD), contents]);
+        let block = self.stage.block(
+            id,
+            "heap",
+            "Box",
+            [isa.known(Known::Modelled), heap::counts(id, "retain count").at(WORD).bytes(WORD), contents],
+        );
         (block.note, block.known) = (size.map(format::bytes).unwrap_or_default(), Known::Modelled);
         block.emphasis = Emphasis::Active;
         self.stage.count(ALLOCATIONS, 1);
@@ -213,12 +248,15 @@ impl Story<'_, '_> {
         let cost = match retains {
             0 => String::new(),
             _ if self.chosen.is_class() => ", which retains the object".into(),
-            _ => format!(", with up to {}", format::counted(retains, "retain")),
+            _ => format!(", with {}", self.chosen.value().retains_in_words()),
         };
         self.stage.step("copy", format!("`var copy = item` copies the value from buffer to buffer{cost}."));
         if !self.chosen.is_class() && self.chosen.value().size > 0 {
             self.stage.set("copy.0", "changed");
-            self.stage.step("mutate", "A mutation changes the copy's own buffer in place, so it needs no allocation either.");
+            self.stage.step(
+                "mutate",
+                "A mutation changes the copy's own buffer in place, so it needs no allocation either.",
+            );
         }
     }
 
@@ -226,11 +264,17 @@ impl Story<'_, '_> {
         self.point_at_box("copy.0", "box");
         self.stage.set("box.count", "2");
         self.stage.count(RETAINS, 1);
-        self.stage.step("copy", "`var copy = item` shares the box: one retain, and the value itself is not copied.");
+        self.stage.step(
+            "copy",
+            "`var copy = item` shares the box: one retain, and the value itself is not copied.",
+        );
 
         self.stage.touch("box.count");
         self.stage.point("copy.0", "box");
-        self.stage.step("check-unique", "Before a mutation, `swift_makeBoxUnique` checks the count. It is 2, so the box is shared.");
+        self.stage.step(
+            "check-unique",
+            "Before a mutation, `swift_makeBoxUnique` checks the count. It is 2, so the box is shared.",
+        );
 
         self.show_box("unique");
         self.stage.transfer("box.value", "unique.value");
@@ -249,10 +293,14 @@ impl Story<'_, '_> {
         self.container("item", vec![cell("item.0", "reference", Hue::Reference).at(0).bytes(WORD)]);
         self.stage.point("item.0", "object");
         let (name, size) = (&self.existential.name, bytes(self.existential.shape.size()));
-        self.stage.step("container", format!("`{name}` holds only objects, so it needs no buffer and no box: it is {size}."));
+        self.stage.step(
+            "container",
+            format!("`{name}` holds only objects, so it needs no buffer and no box: it is {size}."),
+        );
 
         self.show_metadata("object.isa");
-        self.stage.step("metadata", "It has no type word either, because the object points at its own class.");
+        self.stage
+            .step("metadata", "It has no type word either, because the object points at its own class.");
         self.show_tables("item");
         if self.existential.is_objc {
             self.stage.touch("item.0");
@@ -269,24 +317,30 @@ impl Story<'_, '_> {
         self.regions(true);
         self.show_value();
         self.container("item", vec![cell("item.0", "reference", Hue::Reference).at(0).bytes(WORD)]);
-        self.stage.step("container", "`any Error` is special: it is one word, so that a thrown error fits in a register.");
+        self.stage.step(
+            "container",
+            "`any Error` is special: it is one word, so that a thrown error fits in a register.",
+        );
 
         let cells = [
             heap::counts("box", "retain count"),
             cell("box.type", "type", Hue::Metadata),
             cell("box.table.0", "witness table", Hue::Metadata).value("Error"),
-            cell("box.value", "value", self.chosen.value().hue()).value(self.chosen.name()),
+            cell("box.value", "value", self.chosen.hue()).value(self.chosen.name()),
         ];
-        self.stage.block("box", "heap", "Error box", cells.map(|cell| cell.known(Known::Modelled))).known = Known::Modelled;
+        self.stage.block("box", "heap", "Error box", cells.map(|cell| cell.known(Known::Modelled))).known =
+            Known::Modelled;
         self.stage.touch("box");
         self.point_at_box("item.0", "box");
         self.stage.point("box.value", "object");
         self.stage.fade("value");
         self.stage.count(ALLOCATIONS, 1);
-        self.stage.step("box", "However small the error is, `swift_allocError` puts it in a box on the heap.");
+        self.stage
+            .step("box", "However small the error is, `swift_allocError` puts it in a box on the heap.");
 
         self.show_metadata("box.type");
-        self.stage.step("metadata", "The box holds the type, which in other existentials is in the container.");
+        self.stage
+            .step("metadata", "The box holds the type, which in other existentials is in the container.");
         self.show_tables("box");
         self.duplicate();
         self.point_at_box("copy.0", "box");

@@ -10,7 +10,7 @@ use crate::scene::{CellExt, SceneBuilder, cell};
 
 const ROOM: Room = Room { rows: 10, targets: 3 };
 const INLINE: &str = "Bytes in the frame";
-const ALLOCATIONS: &str = "Heap blocks shown";
+const ALLOCATIONS: &str = "Heap blocks";
 
 pub(super) fn suits(chosen: &Chosen<'_>) -> bool {
     chosen.is_inhabited()
@@ -44,9 +44,13 @@ fn value(stage: &mut SceneBuilder, chosen: &Chosen<'_>, options: &Options) {
     let caption = match (&value.shape, value.exact_size()) {
         (_, Some(0)) => format!("`{name}` stores nothing, so a value of it takes no room at all."),
         (Shape::Enum(shape), _) if shape.payload_cases > 0 => {
-            format!("A local `{name}` takes {size} of the call frame in every case: room for its largest payload.")
+            format!(
+                "A local `{name}` takes {size} of the call frame in every case: room for its largest payload."
+            )
         }
-        (Shape::Enum(_), _) => format!("A local `{name}` takes {size} of the call frame, to say which case it is."),
+        (Shape::Enum(_), _) => {
+            format!("A local `{name}` takes {size} of the call frame, to say which case it is.")
+        }
         _ => format!("A local `{name}` is stored inline: its fields take {size} of the call frame."),
     };
     stage.step("frame", caption);
@@ -57,11 +61,22 @@ fn value(stage: &mut SceneBuilder, chosen: &Chosen<'_>, options: &Options) {
     padding(stage, chosen, "value", &rows);
     references(stage, "value", "heap", &rows);
     if let Some(why) = &value.hidden_retains {
-        touch(stage, "value", &rows, |row| row.parts.iter().any(|part| part.layout().is_some_and(|inner| inner.hidden_retains.is_some())));
-        stage.step("unknown", format!("The binary does not say what is inside `{}`, so it may point at more.", short(why.culprit())));
+        touch(stage, "value", &rows, |row| {
+            row.parts.iter().any(|part| part.layout().is_some_and(|inner| inner.hidden_retains.is_some()))
+        });
+        stage.step(
+            "unknown",
+            format!(
+                "The binary does not say what is inside `{}`, so it may point at more.",
+                short(why.culprit())
+            ),
+        );
     } else if value.retains == 0 && value.size > 0 {
         stage.touch("value");
-        stage.step("inline", "It holds no counted references, so making, copying and destroying one never touches the heap.");
+        stage.step(
+            "inline",
+            "It holds no counted references, so making, copying and destroying one never touches the heap.",
+        );
     }
     if let Some(smaller) = chosen.summary.reordered().filter(|_| !has_targets) {
         stage.region("reordered", RegionKind::Stack, "With its fields reordered", 1);
@@ -80,43 +95,65 @@ fn object(stage: &mut SceneBuilder, chosen: &Chosen<'_>, instance: &Instance) {
     let pointer = cell("value.0", "reference", Hue::Reference).at(0).bytes(chosen.value().size).value(&name);
     stage.block("value", "stack", format!("{}: {name}", chosen.variable()), [pointer]);
     stage.touch("value");
-    stage.step("frame", format!("`{name}` is {}, so a local variable holds only an 8-byte reference.", kind_with_article(chosen)));
+    stage.step(
+        "frame",
+        format!(
+            "`{name}` is {}, so a local variable holds only an 8-byte reference.",
+            kind_with_article(chosen)
+        ),
+    );
 
     // The header is shown whole, so only the fields are fitted.
-    let mut rows: Vec<_> = instance.header().into_iter().map(|part| Row { parts: vec![part], target: None }).collect();
+    let mut rows: Vec<_> =
+        instance.header().into_iter().map(|part| Row { parts: vec![part], target: None }).collect();
     let fields = instance.parts().split_off(rows.len());
     rows.extend(rows::fit(chosen, fields, Room { rows: ROOM.rows - rows.len(), ..ROOM }));
     rows::show(stage, "object", "heap", &name, body, &rows);
     stage.point("value.0", "object");
     stage.count(ALLOCATIONS, 1);
-    stage.step("object", format!("Its fields are out of line, in an object of {} on the heap.", body.size_in_words()));
+    stage.step(
+        "object",
+        format!("Its fields are out of line, in an object of {} on the heap.", body.size_in_words()),
+    );
 
-    let size = cell("metadata.size", "instance size", Hue::Metadata).value(body.figure(body.size).to_string());
-    chosen.show_metadata(stage, "binary", vec![size.known(body.known())]);
+    chosen.show_metadata(stage, "binary");
     stage.point("object.0", "metadata");
     stage.touch("object.0");
-    stage.step("header", "Every object starts with a pointer to its class's metadata, which is how it knows its own type.");
+    stage.step(
+        "header",
+        "Every object starts with a pointer to its class's metadata, which is how it knows its own type.",
+    );
     if matches!(rows.get(1).and_then(Row::part).map(|part| &part.content), Some(Content::Counts)) {
         stage.set("object.1", "1");
         if let Some(counts) = stage.cell_mut("object.1") {
             counts.known = Known::Modelled;
         }
-        stage.step("counts", "The second word counts the references to it. When the last is released, the object is freed.");
+        stage.step(
+            "counts",
+            "The second word counts the references to it. When the last is released, the object is freed.",
+        );
     }
-    if let Some(superclass) = instance.superclass.as_ref().filter(|class| class.layout.unknown.is_some() || class.layout.size > OBJECT_HEADER) {
+    if let Some(superclass) = instance
+        .superclass
+        .as_ref()
+        .filter(|class| class.layout.unknown.is_some() || class.layout.size > OBJECT_HEADER)
+    {
         let end = superclass.layout.exact_size();
         let is_inherited = |row: &Row| match (&row.parts[0].content, row.parts[0].offset.zip(end)) {
-            (Content::Isa | Content::Counts, _) => false,
-            (Content::Inherited, _) => true,
+            (Content::Metadata | Content::Counts, _) => false,
+            (Content::Opaque, _) => true,
             (_, place) => place.is_some_and(|(offset, end)| offset < end),
         };
         touch(stage, "object", &rows, is_inherited);
         let superclass = short(&superclass.layout.name);
-        stage.step("inherited", format!("The fields of `{superclass}` come first, so its methods find them in any subclass."));
+        stage.step(
+            "inherited",
+            format!("The fields of `{superclass}` come first, so its methods find them in any subclass."),
+        );
     }
     padding(stage, chosen, "object", &rows);
     if rows.iter().any(|row| row.target.is_some()) {
-        stage.region("further", RegionKind::Heap, "Heap, further on", 2);
+        stage.region("further", RegionKind::Heap, "What it points at", 2);
         references(stage, "object", "further", &rows);
     }
 }
@@ -164,10 +201,17 @@ fn references(stage: &mut SceneBuilder, block: &str, region: &str, rows: &[Row])
         stage.step("reference", target.explain(row.name()));
     }
     let is_undrawn = |row: &Row| row.target.is_none() && row.retains() > 0;
-    let more = rows.iter().filter(|row| is_undrawn(row)).fold(0u64, |sum, row| sum.saturating_add(row.retains()));
+    let more =
+        rows.iter().filter(|row| is_undrawn(row)).fold(0u64, |sum, row| sum.saturating_add(row.retains()));
     if more > 0 {
         touch(stage, block, rows, is_undrawn);
-        stage.step("more", format!("The other fields hold up to {}, which are not drawn.", format::counted(more, "more reference")));
+        stage.step(
+            "more",
+            format!(
+                "Up to {} can lead to the heap in the same way.",
+                format::counted(more, "more reference")
+            ),
+        );
     }
 }
 

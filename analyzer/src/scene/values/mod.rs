@@ -23,7 +23,12 @@ struct Animation {
 const ANIMATIONS: [Animation; 5] = [
     Animation { key: "memory", label: "In memory", suits: memory::suits, make: memory::scene },
     Animation { key: "copy", label: "Copy and borrow", suits: copy::suits, make: copy::scene },
-    Animation { key: "existential", label: "Existential", suits: existential::suits, make: existential::scene },
+    Animation {
+        key: "existential",
+        label: "Existential",
+        suits: existential::suits,
+        make: existential::scene,
+    },
     Animation { key: "array", label: "In an array", suits: array::suits, make: array::scene },
     Animation { key: "runtime", label: "Run-time size", suits: run_time::suits, make: run_time::scene },
 ];

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use swiftscope_model::{Cell, Choice, Emphasis, Hue, Known, Options, format};
 
 use super::Chosen;
+use super::chosen::{LONGEST_VALUE, brief};
 use super::heap::Target;
 use crate::analysis::layout::{Case, Content, Layout, Part, Shape};
 use crate::scene::{CellExt, SceneBuilder, cell};
@@ -54,18 +55,24 @@ impl Row {
         let drawn = match self.part() {
             Some(part) => {
                 let layout = part.layout();
-                let value = layout.map(|layout| layout.name.to_string()).unwrap_or_default();
+                let value = layout.map(|layout| brief(&layout.name)).unwrap_or_default();
                 cell(id, &part.name, part.hue()).value(value).link(layout.and_then(|layout| layout.link()))
             }
             None => {
                 let fields = self.layouts().count() as u64;
-                let hue = if self.retains() > 0 { Hue::Reference } else { Hue::Value };
-                cell(id, format!("… {}", format::counted(fields, "field")), hue)
+                let drawn = |hue| cell(id, format!("… {}", format::counted(fields, "field")), hue);
+                match self.retains() {
+                    0 => drawn(Hue::Value),
+                    retains => drawn(Hue::Reference).value(format::counted(retains, "ref")),
+                }
             }
         };
         let bytes = self.parts.iter().try_fold(0u64, |sum, part| Some(sum.saturating_add(part.size?)));
         let known = self.parts.iter().map(|part| part.known).max().unwrap_or(Known::Unknown);
-        Cell { bytes, ..drawn.known(known).margin(first.offset.map_or("?".into(), |offset| format!("+{offset}"))) }
+        Cell {
+            bytes,
+            ..drawn.known(known).margin(first.offset.map_or("?".into(), |offset| format!("+{offset}")))
+        }
     }
 }
 
@@ -83,7 +90,14 @@ pub(super) fn id(block: &str, index: usize) -> String {
 }
 
 /// Adds a block of rows.
-pub(super) fn show(stage: &mut SceneBuilder, block: &str, region: &str, title: &str, layout: &Layout, rows: &[Row]) {
+pub(super) fn show(
+    stage: &mut SceneBuilder,
+    block: &str,
+    region: &str,
+    title: &str,
+    layout: &Layout,
+    rows: &[Row],
+) {
     let cells = rows.iter().enumerate().map(|(index, row)| row.cell(id(block, index)));
     let block = stage.block(block, region, title, cells);
     (block.note, block.known) = (layout.figure(layout.size).to_string(), layout.known());
@@ -91,11 +105,16 @@ pub(super) fn show(stage: &mut SceneBuilder, block: &str, region: &str, title: &
 }
 
 /// The case that a scene shows, if the type is an enum. The reader may pick another.
-pub(super) fn pick_case<'c>(stage: &mut SceneBuilder, chosen: &'c Chosen<'_>, options: &Options) -> Option<&'c Case> {
+pub(super) fn pick_case<'c>(
+    stage: &mut SceneBuilder,
+    chosen: &'c Chosen<'_>,
+    options: &Options,
+) -> Option<&'c Case> {
     const MOST_CHOICES: usize = 200;
     let Shape::Enum(shape) = &chosen.value().shape else { return None };
     let cases = &shape.cases[..shape.cases.len().min(MOST_CHOICES)];
-    let heaviest = shape.heaviest().and_then(|(heaviest, _)| cases.iter().position(|case| std::ptr::eq(case, heaviest)));
+    let heaviest =
+        shape.heaviest().and_then(|(heaviest, _)| cases.iter().position(|case| std::ptr::eq(case, heaviest)));
     let choice = |(index, case): (usize, &Case)| {
         Choice::new(case.name.as_deref().map_or(index.to_string(), Into::into), format!(".{}", case.label()))
     };
@@ -153,7 +172,8 @@ pub(super) fn fit(chosen: &Chosen<'_>, parts: Vec<Part>, room: Room) -> Vec<Row>
     for index in 0..opened.len().min(MOST_PARTS) {
         keep(index);
     }
-    let row = |run: std::ops::Range<usize>| Row { target: targets[run.start].take(), parts: opened[run].to_vec() };
+    let row =
+        |run: std::ops::Range<usize>| Row { target: targets[run.start].take(), parts: opened[run].to_vec() };
     runs(&kept).map(row).collect()
 }
 
@@ -175,11 +195,17 @@ fn open(part: Part, level: usize, opened: &mut Vec<Part>) {
     let Some(inner) = inner.filter(|_| level < MOST_LEVELS && opened.len() < MOST_PARTS) else {
         return opened.push(part);
     };
+    let is_wrapper = inner.fields().len() == 1;
     for mut child in inner.parts(Some(0)) {
         if let Content::Value(_, is_mutable) = &mut child.content {
             *is_mutable &= matches!(part.content, Content::Value(_, true));
-            if !is_payload {
-                child.name = format!("{}.{}", part.name, child.name);
+            let path = format!("{}.{}", part.name, child.name);
+            if is_wrapper && !is_payload {
+                child.name.clone_from(&part.name);
+            } else if !is_payload && path.chars().count() <= LONGEST_VALUE {
+                child.name = path;
+            } else if !is_payload {
+                child.name = format!("…{}", child.name);
             }
         }
         open(child.within(part.offset), level + 1, opened);

@@ -5,8 +5,10 @@ use std::rc::Rc;
 use swiftscope_model::{Cell, Choice, Emphasis, Hue, Known, Options, RegionKind, Scene, format};
 
 use super::Chosen;
-use super::chosen::{bytes, short};
-use crate::analysis::layout::{Aggregate, Field, INLINE_BUFFER, Layout, OBJECT_HEADER, RunTimePart, Storage, WORD};
+use super::chosen::{brief, bytes, short};
+use crate::analysis::layout::{
+    Aggregate, Field, INLINE_BUFFER, Layout, OBJECT_HEADER, RunTimePart, Storage, WORD,
+};
 use crate::scene::{CellExt, SceneBuilder, cell, folded};
 
 /// Sizes to suppose for what the app does not describe.
@@ -39,7 +41,9 @@ pub(super) fn scene(chosen: &Chosen<'_>, options: &Options) -> Scene {
         stage.note("The real size is not in the app. Sizes and offsets that follow from the supposed one are modelled.");
         (suppose(chosen, supposed), Known::Modelled)
     } else {
-        stage.note("The sizes are those of the libraries in this bundle. The compiled code does not rely on them.");
+        stage.note(
+            "The sizes are those of the libraries in this bundle. The compiled code does not rely on them.",
+        );
         (chosen.summary.body().clone(), Known::Computed)
     };
     let mut story = Story { stage, chosen, part, outcome, known };
@@ -53,11 +57,11 @@ pub(super) fn scene(chosen: &Chosen<'_>, options: &Options) -> Scene {
 
 /// The type's layout if each part of unknown size had `size` bytes, or its lower bound if that is more.
 fn suppose(chosen: &Chosen<'_>, size: u64) -> Layout {
-    let settled = |layout: &Layout, size: u64| Layout {
-        size: layout.size.max(size),
-        alignment: layout.alignment.max(WORD),
-        unknown: None,
-        ..layout.clone()
+    let settled = |layout: &Layout, size: u64| {
+        let mut settled = layout.clone();
+        (settled.size, settled.alignment, settled.unknown) =
+            (layout.size.max(size), layout.alignment.max(WORD), None);
+        settled
     };
     let body = chosen.summary.body();
     if body.fields().is_empty() {
@@ -66,7 +70,8 @@ fn suppose(chosen: &Chosen<'_>, size: u64) -> Layout {
     let start = chosen.summary.instance.as_ref().map_or(Layout::plain(0, 1), |instance| instance.start());
     let mut whole = Aggregate::after(&if start.unknown.is_some() { settled(&start, size) } else { start });
     for Field { name, mutable, layout, .. } in body.fields() {
-        let layout = if layout.unknown.is_some() { Rc::new(settled(layout, size)) } else { Rc::clone(layout) };
+        let layout =
+            if layout.unknown.is_some() { Rc::new(settled(layout, size)) } else { Rc::clone(layout) };
         whole.push(name.clone(), *mutable, layout);
     }
     whole.finish()
@@ -103,7 +108,8 @@ impl Story<'_, '_> {
         let shown = first.saturating_sub(NEIGHBOURS)..fields.len().min(first + NEIGHBOURS + 1);
         // The first field of a struct is at 0 whatever its size.
         let is_fixed = |index: usize| index < first || index == 0 && !chosen.is_class();
-        let (kind, title) = if chosen.is_class() { (RegionKind::Heap, "Heap") } else { (RegionKind::Stack, "A value") };
+        let (kind, title) =
+            if chosen.is_class() { (RegionKind::Heap, "Heap") } else { (RegionKind::Stack, "A value") };
         self.stage.region("value", kind, title, 0);
         self.stage.region("binary", RegionKind::Binary, "Metadata", 1);
 
@@ -113,47 +119,74 @@ impl Story<'_, '_> {
             let Field { offset, layout, .. } = &fields[index];
             let (label, offset) = (fields[index].label(), offset.filter(|_| is_fixed(index)));
             let known = if offset.is_some() { Known::Computed } else { Known::Unknown };
-            let drawn = cell(format!("field.{index}"), label, layout.hue()).value(&*layout.name).link(layout.link());
+            let drawn = cell(format!("field.{index}"), label, layout.hue())
+                .value(brief(&layout.name))
+                .link(layout.link());
             let drawn = drawn.margin(offset.map_or("?".into(), |offset| format!("+{offset}"))).known(known);
-            cells.push(Cell { bytes: (index < first).then_some(layout.size), ..drawn });
-            let entry = cell(format!("offset.{index}"), format!("offset of {label}"), Hue::Metadata).known(known);
+            let stated = &chosen.summary.body().fields()[index].layout;
+            let is_sized = index < first || stated.unknown.is_none() && stated.declaration.is_none();
+            cells.push(Cell { bytes: is_sized.then_some(layout.size), ..drawn });
+            let entry =
+                cell(format!("offset.{index}"), format!("offset of {label}"), Hue::Metadata).known(known);
             entries.push(entry.value(offset.map_or("?".into(), |offset| offset.to_string())));
         }
-        cells.extend((shown.end < fields.len()).then(|| folded("after", fields.len() - shown.end, "field", Hue::Value)));
+        cells.extend(
+            (shown.end < fields.len())
+                .then(|| folded("after", fields.len() - shown.end, "field", Hue::Value)),
+        );
         self.stage.block("instance", "value", &name, cells).known = Known::Computed;
         if first > 0 {
             (shown.start..first).for_each(|index| self.stage.touch(&format!("field.{index}")));
-            self.stage.step("fixed", format!("The compiler lays out `{name}` in order, for as long as it knows each field's size."));
+            self.stage.step(
+                "fixed",
+                format!(
+                    "The compiler lays out `{name}` in order, for as long as it knows each field's size."
+                ),
+            );
         }
         self.stage.touch(&format!("field.{first}"));
         let caption = match self.part.field {
-            _ if self.part.is_generic => format!("The size of `{culprit}` depends on a generic argument, so from here on no offset is a constant."),
-            Some(_) => format!("`{culprit}` may change size without this code being rebuilt, so from here on no offset is a constant."),
-            None => format!("The superclass `{culprit}` may grow without this code being rebuilt, so no offset is a constant."),
+            _ if self.part.is_generic => format!(
+                "The size of `{culprit}` depends on a generic argument, so from here on no offset is a constant."
+            ),
+            Some(_) => format!(
+                "`{culprit}` may change size without this code being rebuilt, so from here on no offset is a constant."
+            ),
+            None => format!(
+                "The superclass `{culprit}` may grow without this code being rebuilt, so no offset is a constant."
+            ),
         };
         self.stage.step("unknown", caption);
 
         entries.push(cell("size", "size", Hue::Metadata).value("?").known(Known::Unknown));
         self.stage.block("metadata", "binary", format!("{name} metadata"), entries).known = Known::Modelled;
         self.stage.touch("metadata");
-        self.stage.step("metadata", "The type's metadata has a slot for each offset, for the runtime to fill in.");
+        self.stage
+            .step("metadata", "The type's metadata has a slot for each offset, for the runtime to fill in.");
 
         let size = match self.part.field {
             Some(_) => fields[first].layout.size,
             None => fields[0].offset.unwrap_or(OBJECT_HEADER),
         };
         self.stage.touch(&format!("field.{first}"));
-        self.stage.step("ask", format!("On first use, the runtime asks for the size of `{culprit}`: {}.", self.finding(size)));
+        self.stage.step(
+            "ask",
+            format!("On first use, the runtime asks for the size of `{culprit}`: {}.", self.finding(size)),
+        );
 
         for index in shown.clone().filter(|&index| index >= first) {
             let (id, offset) = (format!("field.{index}"), fields[index].offset.unwrap_or(0));
             self.settle(&format!("offset.{index}"), offset.to_string());
             if let Some(cell) = self.stage.cell_mut(&id) {
-                (cell.margin, cell.bytes, cell.known) = (format!("+{offset}"), Some(fields[index].layout.size), self.known);
+                (cell.margin, cell.bytes, cell.known) =
+                    (format!("+{offset}"), Some(fields[index].layout.size), self.known);
             }
         }
         self.settle("size", format::bytes(self.outcome.size));
-        self.stage.step("complete", "It places the remaining fields by the compiler's own rule, once, and stores their offsets.");
+        self.stage.step(
+            "complete",
+            "It places the remaining fields by the compiler's own rule, once, and stores their offsets.",
+        );
 
         let last = shown.end - 1;
         if !is_fixed(last) {
@@ -166,13 +199,15 @@ impl Story<'_, '_> {
     }
 
     fn show_witnesses(&mut self, region: &str) {
-        let size = cell("size", "size", Hue::Metadata).value(format::bytes(self.outcome.size)).known(self.known);
-        self.stage.block("metadata", region, format!("{} metadata", self.chosen.name()), [size]).known = Known::Modelled;
+        let size =
+            cell("size", "size", Hue::Metadata).value(format::bytes(self.outcome.size)).known(self.known);
+        self.stage.block("metadata", region, format!("{} metadata", self.chosen.name()), [size]).known =
+            Known::Modelled;
         self.stage.touch("size");
     }
 
     fn variable_cell(&self, id: &str) -> Cell {
-        let drawn = cell(id, self.chosen.variable(), self.outcome.hue()).value(self.chosen.name());
+        let drawn = cell(id, self.chosen.variable(), Hue::Value).value(self.chosen.name());
         drawn.bytes(self.outcome.size).known(self.known)
     }
 
@@ -188,22 +223,44 @@ impl Story<'_, '_> {
             cell("locals", "other locals", Hue::Value),
             cell("address", format!("address of {variable}"), Hue::Linkage).bytes(WORD),
         ];
-        self.stage.block("frame", "stack", "Call frame", frame.map(|cell| cell.known(Known::Modelled))).known = Known::Modelled;
+        self.stage
+            .block("frame", "stack", "Call frame", frame.map(|cell| cell.known(Known::Modelled)))
+            .known = Known::Modelled;
         self.stage.touch("frame");
         self.stage.point("sp", "address");
         self.stage.count("Subtractions", 1);
-        self.stage.step("frame", format!("A call frame has a constant size, so the first subtraction leaves no room for `{name}`."));
+        self.stage.step(
+            "frame",
+            format!(
+                "A call frame has a constant size, so the first subtraction leaves no room for `{name}`."
+            ),
+        );
 
         self.show_witnesses("binary");
-        self.stage.step("size", format!("The function loads the size from the type's metadata: {}.", self.finding(self.outcome.size)));
+        self.stage.step(
+            "size",
+            format!(
+                "The function loads the size from the type's metadata: {}.",
+                self.finding(self.outcome.size)
+            ),
+        );
 
-        let rounded = self.outcome.size.checked_next_multiple_of(STACK_ALIGNMENT).unwrap_or(self.outcome.size);
-        let block = self.stage.block("dynamic", "stack", "Sized at run time", [self.variable_cell("variable")]);
-        (block.note, block.known, block.emphasis) = (format::bytes(rounded), Known::Modelled, Emphasis::Active);
+        let rounded =
+            self.outcome.size.checked_next_multiple_of(STACK_ALIGNMENT).unwrap_or(self.outcome.size);
+        let block =
+            self.stage.block("dynamic", "stack", "Sized at run time", [self.variable_cell("variable")]);
+        (block.note, block.known, block.emphasis) =
+            (format::bytes(rounded), Known::Modelled, Emphasis::Active);
         self.stage.point("sp", "variable");
         self.stage.set("sp", format!("− {rounded}"));
         self.stage.count("Subtractions", 1);
-        self.stage.step("subtract", format!("It subtracts from the stack pointer a second time: {}, to keep the stack aligned to 16.", bytes(rounded)));
+        self.stage.step(
+            "subtract",
+            format!(
+                "It subtracts from the stack pointer a second time: {}, to keep the stack aligned to 16.",
+                bytes(rounded)
+            ),
+        );
 
         self.stage.point("address", "variable");
         self.stage.touch("address");
@@ -221,14 +278,25 @@ impl Story<'_, '_> {
         let is_inline = self.outcome.storage() == Some(Storage::Inline);
         self.stage.region("data", RegionKind::Binary, "Global data", 0);
         self.stage.region("binary", RegionKind::Binary, "Metadata", if is_inline { 1 } else { 0 });
-        let word = |index: u64| cell(format!("word.{index}"), "buffer", Hue::Padding).at(index * WORD).bytes(WORD);
+        let word =
+            |index: u64| cell(format!("word.{index}"), "buffer", Hue::Padding).at(index * WORD).bytes(WORD);
         let block = self.stage.block("global", "data", format!("{variable}: {name}"), [0, 1, 2].map(word));
-        (block.note, block.known, block.emphasis) = (format::bytes(INLINE_BUFFER), Known::Computed, Emphasis::Active);
+        (block.note, block.known, block.emphasis) =
+            (format::bytes(INLINE_BUFFER), Known::Computed, Emphasis::Active);
         self.stage.count("Allocations", 0);
-        self.stage.step("buffer", format!("The linker needs a constant size, so a global `{name}` gets a three-word buffer."));
+        self.stage.step(
+            "buffer",
+            format!("The linker needs a constant size, so a global `{name}` gets a three-word buffer."),
+        );
 
         self.show_witnesses("binary");
-        self.stage.step("size", format!("On first use, its initializer asks for the real size: {}.", self.finding(self.outcome.size)));
+        self.stage.step(
+            "size",
+            format!(
+                "On first use, its initializer asks for the real size: {}.",
+                self.finding(self.outcome.size)
+            ),
+        );
 
         let words = if is_inline { self.outcome.size.div_ceil(WORD) } else { 1 };
         for index in 0..3 {
@@ -236,18 +304,23 @@ impl Story<'_, '_> {
             let contents = if is_inline { name.as_str() } else { "address" };
             self.stage.set(&id, if index < words { contents } else { "unused" });
             if let Some(cell) = self.stage.cell_mut(&id).filter(|_| index < words) {
-                (cell.hue, cell.known) = (if is_inline { self.outcome.hue() } else { Hue::Linkage }, Known::Modelled);
+                (cell.hue, cell.known) = (if is_inline { Hue::Value } else { Hue::Linkage }, Known::Modelled);
             }
         }
         if is_inline {
-            return self.stage.step("inline", "That fits, so the value lives in the buffer and the heap is not involved.");
+            return self
+                .stage
+                .step("inline", "That fits, so the value lives in the buffer and the heap is not involved.");
         }
         self.stage.region("heap", RegionKind::Heap, "Heap", 1);
         let block = self.stage.block("allocation", "heap", "Allocation", [self.variable_cell("variable")]);
         (block.known, block.emphasis) = (Known::Modelled, Emphasis::Active);
         self.stage.point("word.0", "variable");
         self.stage.count("Allocations", 1);
-        self.stage.step("allocate", "The buffer cannot hold that, so the value goes on the heap for the rest of the run.");
+        self.stage.step(
+            "allocate",
+            "The buffer cannot hold that, so the value goes on the heap for the rest of the run.",
+        );
 
         self.stage.point("word.0", "variable");
         self.stage.touch("variable");

@@ -1,6 +1,6 @@
 //! A layout as spans that open in place.
 
-use swiftscope_model::{ByteMap, Hue, Known, Span};
+use swiftscope_model::{ByteMap, Hue, Span};
 
 use crate::analysis::layout::{Container, Content, EnumShape, Layout, Part, Referent, Shape, WORD};
 
@@ -16,33 +16,31 @@ pub(super) fn byte_map(parts: Vec<Part>, bytes: u64) -> ByteMap {
 
 /// The parts of a value. An enum shows its largest payload.
 pub(super) fn parts(layout: &Layout) -> Vec<Part> {
-    let word = |name: &str, index: u64, words: u64, content| Part {
-        name: name.into(),
-        offset: Some(index * WORD),
-        size: Some(words * WORD),
-        known: Known::Computed,
-        content,
-    };
+    let word =
+        |name: &str, index: u64, words: u64, content| Part::fixed(name, index * WORD, words * WORD, content);
     match &layout.shape {
         Shape::Enum(shape) => enum_parts(shape),
         Shape::Existential(shape) if shape.size() > WORD => {
             let mut parts = match shape.container {
-                Container::Opaque => vec![word("buffer", 0, 3, Content::Inherited), word("type", 3, 1, Content::Isa)],
-                _ => vec![word("reference", 0, 1, Content::Counts)],
+                Container::Opaque => {
+                    vec![word("buffer", 0, 3, Content::Opaque), word("type", 3, 1, Content::Metadata)]
+                }
+                _ => vec![word("reference", 0, 1, Content::Reference)],
             };
             let tables = shape.size() / WORD - shape.tables..shape.size() / WORD;
-            parts.extend(tables.map(|index| word("witness table", index, 1, Content::Isa)));
+            parts.extend(tables.map(|index| word("witness table", index, 1, Content::Metadata)));
             parts
         }
         Shape::Reference(Referent::Context) => {
-            vec![word("function", 0, 1, Content::Function), word("context", 1, 1, Content::Counts)]
+            vec![word("function", 0, 1, Content::Function), word("context", 1, 1, Content::Reference)]
         }
         _ => layout.parts(Some(0)),
     }
 }
 
 fn enum_parts(shape: &EnumShape) -> Vec<Part> {
-    let largest = shape.cases.iter().rev().max_by_key(|case| case.payload.as_ref().map(|payload| payload.size));
+    let largest =
+        shape.cases.iter().rev().max_by_key(|case| case.payload.as_ref().map(|payload| payload.size));
     largest.map(|case| shape.parts(case)).unwrap_or_default()
 }
 

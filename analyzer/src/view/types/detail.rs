@@ -36,7 +36,10 @@ pub(super) fn detail(chosen: &Chosen<'_>) -> Detail {
 fn facts(row: &TypeSummary) -> Vec<Fact> {
     let (value, body) = (&row.value, row.body());
     let mut facts = match row.instance {
-        Some(_) => vec![Fact::new("Instance size", body.figure(body.size)), Fact::new("Reference", value.figure(value.size))],
+        Some(_) => vec![
+            Fact::new("Instance size", body.figure(body.size)),
+            Fact::new("Reference", value.figure(value.size)),
+        ],
         None => vec![
             Fact::new("Size", value.figure(value.size)),
             Fact::new("Stride", value.figure(value.stride())),
@@ -51,7 +54,11 @@ fn facts(row: &TypeSummary) -> Vec<Fact> {
 /// How wide the type's maps are drawn.
 fn extent(row: &TypeSummary) -> u64 {
     let body = row.body();
-    if row.instance.is_some() || body.exact_size().is_none_or(|size| size == 0) { body.size } else { body.stride() }
+    if row.instance.is_some() || body.exact_size().is_none_or(|size| size == 0) {
+        body.size
+    } else {
+        body.stride()
+    }
 }
 
 fn bytes(row: &TypeSummary) -> Section {
@@ -59,13 +66,19 @@ fn bytes(row: &TypeSummary) -> Section {
     let parts = row.instance.as_ref().map_or_else(|| byte_map::parts(body), |instance| instance.parts());
     let mut notes = Vec::new();
     if !row.has_reflection {
-        notes.push("This type was built without reflection metadata, so its fields have no names or types.".into());
+        notes.push(
+            "This type was built without reflection metadata, so its fields have no names or types.".into(),
+        );
     }
     match (&body.unknown, &body.hidden_padding) {
         (Some(why), _) => notes.push(format!("It takes {}: {why}.", body.size_in_words())),
-        (None, Some(why)) if row.has_reflection => notes.push(format!("The binary states its size, but {why}.")),
+        (None, Some(why)) if row.has_reflection => {
+            notes.push(format!("The binary states its size, but {why}."))
+        }
         _ if body.size == 0 => notes.push("It stores nothing, and takes no room.".into()),
-        _ if parts.is_empty() => notes.push("The binary states its size, and nothing of what is inside.".into()),
+        _ if parts.is_empty() => {
+            notes.push("The binary states its size, and nothing of what is inside.".into())
+        }
         _ => {}
     }
     if matches!(&body.shape, Shape::Enum(shape) if shape.payload_cases > 1) {
@@ -98,7 +111,8 @@ fn cases(shape: &EnumShape) -> Option<Section> {
         omitted: shape.cases.len().saturating_sub(MOST_ROWS),
     };
     let note = (shape.cases.len() > 1 && shape.tag_known).then(|| {
-        let masks = shape.tag_bits.bytes().iter().map(|(offset, mask)| format!("`{mask:#010b}` of byte {offset}"));
+        let masks =
+            shape.tag_bits.bytes().iter().map(|(offset, mask)| format!("`{mask:#010b}` of byte {offset}"));
         match masks.collect::<Vec<_>>().join(" and ") {
             masks if masks.is_empty() => shape.explain(),
             masks => format!("{} They are {masks}.", shape.explain()),
@@ -122,7 +136,11 @@ fn smaller_order(row: &TypeSummary) -> Option<Section> {
     let mut parts = row.instance.as_ref().map_or(Vec::new(), |instance| instance.parts());
     parts.retain(|part| part.offset.is_some_and(|offset| offset < start));
     parts.extend(smaller.parts(Some(start)));
-    Some(Section { title: "A smaller order".into(), note: Some(note), content: Content::ByteMap(byte_map(parts, extent(row))) })
+    Some(Section {
+        title: "A smaller order".into(),
+        note: Some(note),
+        content: Content::ByteMap(byte_map(parts, extent(row))),
+    })
 }
 
 fn stride_and_storage(before: &Layout, after: &Layout) -> String {
@@ -136,7 +154,8 @@ fn stride_and_storage(before: &Layout, after: &Layout) -> String {
 
 fn existential(chosen: &Chosen<'_>) -> Option<Section> {
     let value = &chosen.summary.value;
-    if matches!(&value.shape, Shape::Enum(shape) if shape.cases.is_empty()) && chosen.conformances.is_empty() {
+    if matches!(&value.shape, Shape::Enum(shape) if shape.cases.is_empty()) && chosen.conformances.is_empty()
+    {
         return None;
     }
     let note = match value.storage() {

@@ -25,7 +25,12 @@ fn is_boxed(row: &TypeSummary) -> bool {
 
 impl Listing for Types {
     fn columns(&self) -> &'static [(&'static str, &'static str)] {
-        &[("size", "Size"), ("padding", "Padding"), ("retains", "Retains per copy"), ("saving", "Saved by reordering")]
+        &[
+            ("size", "Size"),
+            ("padding", "Padding"),
+            ("retains", "Retains per copy"),
+            ("saving", "Saved by reordering"),
+        ]
     }
 
     fn filters(&self) -> &'static [(&'static str, &'static str)] {
@@ -52,7 +57,10 @@ impl Listing for Types {
             notes.push("The size of a class is that of an instance.".into());
         }
         if rows.iter().any(|row| row.body().unknown.is_some() || row.value.hidden_retains.is_some()) {
-            notes.push("≥ marks a lower bound: part of the type is generic, or is in a library outside this app.".into());
+            notes.push(
+                "≥ marks a lower bound: part of the type is generic, or is in a library outside this app."
+                    .into(),
+            );
         }
         notes
     }
@@ -86,7 +94,12 @@ impl Listing for Types {
         let row = &self.0.0[index];
         let body = row.body();
         let tags = [Some(row.kind), row.is_generic.then_some("generic"), is_boxed(row).then_some("boxed")];
-        let saving = match body.fields().iter().find_map(|field| field.layout.unknown.as_ref()).or(body.unknown.as_ref()) {
+        let saving = match body
+            .fields()
+            .iter()
+            .find_map(|field| field.layout.unknown.as_ref())
+            .or(body.unknown.as_ref())
+        {
             Some(why) => Figure::unknown(Unit::Bytes, None, why.to_string()),
             None => Figure::bytes(row.saving, Known::Computed),
         };
