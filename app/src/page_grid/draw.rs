@@ -148,12 +148,13 @@ impl Drawing<'_> {
         let peak = self.layout.peak(BandKind::Descriptors);
         let per_bar = (pages.len() as f64 / area.width * 1.5).ceil().max(1.0) as usize;
         let aside = match per_bar {
-            1 => format!("in address order, up to {}", format::count(peak.into())),
-            _ => format!("the fullest of each {per_bar}, up to {}", format::count(peak.into())),
+            1 => format!("in address order, from 0 to {}", format::count(peak.into())),
+            _ => format!("the fullest of each {per_bar}, from 0 to {}", format::count(peak.into())),
         };
         self.title(Rect { width: self.layout.width, ..area }, "Descriptors per page", aside, shapes);
         let stride = area.width / pages.len().div_ceil(per_bar).max(1) as f64;
-        let gap = if stride < 3.0 { 0.0 } else { (stride / 7.0).clamp(1.0, 6.0) };
+        // Thin bars overlap a little, or seams would show between them.
+        let gap = if stride < 3.0 { -0.5 } else { (stride / 7.0).clamp(1.0, 6.0) };
         let bottom = area.y + area.height;
         for (index, group) in pages.chunks(per_bar).enumerate() {
             let mut bar = |count: f64, colour| {
