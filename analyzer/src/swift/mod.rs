@@ -10,5 +10,8 @@ pub mod fields;
 pub mod generics;
 pub mod mangled;
 pub mod metadata;
+pub mod member;
+pub mod protocol;
 pub mod sections;
 pub mod type_descriptor;
+pub mod vtable;

@@ -8,6 +8,7 @@ mod conformances;
 mod demangle;
 mod diff;
 mod functions;
+mod dispatch;
 mod order_file;
 mod report;
 mod scene;
@@ -39,6 +40,8 @@ pub enum Command {
     Demangle(demangle::Args),
     /// The sites that allocate closure contexts and boxes, and what each captures
     Closures(closures::Args),
+    /// Vtables, witness tables and Objective-C classes, by size
+    Dispatch(dispatch::Args),
     /// One row of a list in detail, or one of its animations, as JSON
     Scene(scene::Args),
     /// Print a script that completes commands and options in a shell
@@ -59,6 +62,7 @@ impl Command {
             Self::Demangle(args) => demangle::run(&args)?,
             Self::Closures(args) => closures::run(&args)?,
             Self::Types(args) => types::run(&args)?,
+            Self::Dispatch(args) => dispatch::run(&args)?,
             Self::Scene(args) => scene::run(&args)?,
         }
         Ok(ExitCode::SUCCESS)

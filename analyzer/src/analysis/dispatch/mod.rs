@@ -1,5 +1,21 @@
 //! How a call finds its code: vtables, witness tables and Objective-C's method lists.
 
+pub mod catalog;
+mod directory;
 mod id;
+mod lineage;
+pub mod messages;
+pub mod methods;
+pub mod naming;
+pub mod summary;
+pub mod symbols;
+mod target;
+mod vtable;
+mod witness;
 
+pub use directory::objc_records;
 pub use id::Id;
+pub use lineage::{Base, Lineage, SwiftClass};
+pub use target::Target;
+pub use vtable::{Origin, Slot, Vtable};
+pub use witness::{Form, Witness, WitnessTable};
