@@ -202,6 +202,11 @@ impl SceneBuilder {
         }
     }
 
+    /// Sets every tally back to 0.
+    pub fn reset_counters(&mut self) {
+        self.picture.counters.iter_mut().for_each(|counter| counter.value = 0);
+    }
+
     /// Ends a step with its sentence.
     pub fn step(&mut self, key: &str, caption: impl Into<String>) {
         let Step { blocks, arrows, transfers, .. } = &mut self.picture;

@@ -1,6 +1,7 @@
 //! Animations, one module for each. They say what there is; the stage decides where it goes.
 
 mod builder;
+pub mod dispatch;
 pub mod frame;
 pub mod lookup;
 pub mod values;

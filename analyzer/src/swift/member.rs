@@ -89,7 +89,12 @@ impl Member {
     pub fn describe(self) -> String {
         let is_static = !self.is_instance && self.kind.is_function() && self.kind != MemberKind::Initializer;
         let modifiers = [(self.is_dynamic, "dynamic "), (is_static, "static "), (self.is_async, "async ")];
-        modifiers.iter().filter(|(applies, _)| *applies).map(|(_, word)| *word).chain([self.kind.label()]).collect()
+        modifiers
+            .iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, word)| *word)
+            .chain([self.kind.label()])
+            .collect()
     }
 }
 

@@ -68,7 +68,9 @@ impl<'a> Protocol<'a> {
             Ok(match requirement.member.kind {
                 MemberKind::AssociatedType => types.next().filter(|name| !name.is_empty()).map(Into::into),
                 MemberKind::BaseProtocol => match conformances.next() {
-                    Some((_, base)) => context::name_of(image, base)?.map(|name| context::without_module(&name).into()),
+                    Some((_, base)) => {
+                        context::name_of(image, base)?.map(|name| context::without_module(&name).into())
+                    }
                     None => None,
                 },
                 MemberKind::AssociatedConformance => {

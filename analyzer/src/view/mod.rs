@@ -3,6 +3,7 @@
 mod casts;
 mod closures;
 mod conformances;
+mod dispatch;
 pub mod export;
 mod functions;
 pub mod heatmap;
@@ -25,7 +26,7 @@ pub async fn listing(subject: Subject<'_>, kind: ListKind) -> Result<Box<dyn Lis
 
         ListKind::Types => Box::new(types::listing(subject).await),
 
-        ListKind::Dispatch => return Err(Error::Unsupported("this list".into())),
+        ListKind::Dispatch => Box::new(dispatch::listing(subject).await),
 
         ListKind::Functions => Box::new(functions::listing(subject).await),
 
@@ -44,7 +45,7 @@ pub async fn detail(subject: Subject<'_>, kind: ListKind, id: &str) -> Result<De
 
         ListKind::Types => types::detail(subject, id).await,
 
-        ListKind::Dispatch => Err(no_row(id)),
+        ListKind::Dispatch => dispatch::detail(subject, id).await,
 
         ListKind::Functions => functions::detail(subject, id).await,
 
@@ -63,7 +64,7 @@ pub async fn scene(subject: Subject<'_>, link: &Link) -> Result<Scene> {
 
         ListKind::Types => types::scene(subject, link).await,
 
-        ListKind::Dispatch => Err(no_scene(link)),
+        ListKind::Dispatch => dispatch::scene(subject, link).await,
 
         ListKind::Functions => functions::scene(subject, link).await,
 

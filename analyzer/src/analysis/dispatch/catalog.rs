@@ -90,7 +90,8 @@ pub async fn catalog(subject: Subject<'_>) -> Rc<Catalog> {
         catalog.read_types(subject).await;
         catalog.read_witnesses(subject).await;
         for address in subject.binary.protocol_descriptors() {
-            let protocol = subject.binary.checked("the protocol", address, Protocol::read(subject.image, address));
+            let protocol =
+                subject.binary.checked("the protocol", address, Protocol::read(subject.image, address));
             let size = protocol.map(|protocol| Size::of(protocol.requirements.iter().map(|_| false), true));
             catalog.protocols.push((address, size.unwrap_or_default()));
         }
@@ -100,8 +101,13 @@ pub async fn catalog(subject: Subject<'_>) -> Rc<Catalog> {
 }
 
 impl Size {
-    fn of(are_dead: impl Iterator<Item = bool>, is_complete: bool) -> Self {
-        let add = |size: Self, is_dead| Self { entries: size.entries + 1, dead: size.dead + u32::from(is_dead), ..size };
+    /// The size of a table, from whether each of its entries is dead.
+    pub fn of(are_dead: impl Iterator<Item = bool>, is_complete: bool) -> Self {
+        let add = |size: Self, is_dead| Self {
+            entries: size.entries + 1,
+            dead: size.dead + u32::from(is_dead),
+            ..size
+        };
         are_dead.fold(Self { is_complete, ..Self::default() }, add)
     }
 }
@@ -112,7 +118,10 @@ impl Catalog {
         let descriptors = binary.type_descriptors();
         for (index, &descriptor) in descriptors.iter().enumerate() {
             job.tick("Reading vtables", index, descriptors.len()).await;
-            match binary.checked("the type", descriptor, Context::read(image, descriptor)).map(|context| context.kind) {
+            match binary
+                .checked("the type", descriptor, Context::read(image, descriptor))
+                .map(|context| context.kind)
+            {
                 Some(ContextKind::Class) => self.classes.push(ClassEntry::read(subject, descriptor)),
                 Some(ContextKind::Struct | ContextKind::Enum) => self.value_types.push(descriptor),
                 _ => {}
@@ -128,16 +137,30 @@ impl Catalog {
             if records.0[record].size == 0 || !seen.insert(descriptor) {
                 continue;
             }
-            let mut entry = WitnessEntry { descriptor, conforming: None, protocol: None, form: None, size: Size::default(), record };
-            if let Some(table) = subject.binary.checked("the witness table", descriptor, WitnessTable::read(subject, descriptor)) {
+            let mut entry = WitnessEntry {
+                descriptor,
+                conforming: None,
+                protocol: None,
+                form: None,
+                size: Size::default(),
+                record,
+            };
+            if let Some(table) = subject.binary.checked(
+                "the witness table",
+                descriptor,
+                WitnessTable::read(subject, descriptor),
+            ) {
                 let next_import = imports.len();
                 entry.protocol = match table.conformance.protocol() {
                     Ok(Pointer::Local(address)) => Some(ProtocolKey::Local(address)),
-                    Ok(Pointer::Import { name, .. }) => Some(ProtocolKey::Imported(*imports.entry(name).or_insert(next_import))),
+                    Ok(Pointer::Import { name, .. }) => {
+                        Some(ProtocolKey::Imported(*imports.entry(name).or_insert(next_import)))
+                    }
                     _ => None,
                 };
                 (entry.conforming, entry.form) = (table.local_type(), Some(table.form));
-                entry.size = Size::of(table.entries.iter().map(|entry| entry.value.is_dead()), table.is_complete);
+                entry.size =
+                    Size::of(table.entries.iter().map(|entry| entry.value.is_dead()), table.is_complete);
             }
             if let Some(protocol) = entry.protocol {
                 self.by_protocol.entry(protocol).or_default().push(descriptor);
@@ -167,7 +190,12 @@ impl Catalog {
         let mut found = vec![descriptor];
         let mut next = 0;
         while let Some(&parent) = found.get(next).filter(|_| found.len() <= limit) {
-            found.extend(self.classes.iter().filter(|class| class.superclass == Some(parent)).map(|class| class.descriptor));
+            found.extend(
+                self.classes
+                    .iter()
+                    .filter(|class| class.superclass == Some(parent))
+                    .map(|class| class.descriptor),
+            );
             next += 1;
         }
         found.into_iter().skip(1).take(limit).collect()
@@ -180,15 +208,29 @@ impl Catalog {
     }
 
     /// The names of a protocol's requirements. Most have none of their own, so witnesses' symbols lend theirs.
-    pub fn name_requirements(&self, subject: Subject<'_>, home: &Binary, protocol: &Protocol<'_>, tables: &[Address]) -> RequirementNames {
+    pub fn name_requirements(
+        &self,
+        subject: Subject<'_>,
+        home: &Binary,
+        protocol: &Protocol<'_>,
+        tables: &[Address],
+    ) -> RequirementNames {
         let address = protocol.context.address;
         let find = || {
             let stated = home.checked("the protocol", address, protocol.requirement_names(&home.image));
             let mut names = stated.unwrap_or_else(|| vec![None; protocol.requirements.len()]);
-            for (name, requirement) in names.iter_mut().zip(&protocol.requirements).filter(|(name, _)| name.is_none()) {
-                *name = naming::declared_name(Target::At(home, requirement.address).symbol_ending("Tq").as_deref());
+            for (name, requirement) in
+                names.iter_mut().zip(&protocol.requirements).filter(|(name, _)| name.is_none())
+            {
+                *name = naming::declared_name(
+                    Target::At(home, requirement.address).symbol_ending("Tq").as_deref(),
+                );
             }
-            for table in tables.iter().take(MOST_TABLES_FOR_NAMES).filter_map(|table| WitnessTable::read(subject, *table).ok()) {
+            for table in tables
+                .iter()
+                .take(MOST_TABLES_FOR_NAMES)
+                .filter_map(|table| WitnessTable::read(subject, *table).ok())
+            {
                 if names.iter().all(Option::is_some) {
                     break;
                 }
@@ -203,10 +245,12 @@ impl Catalog {
 
 impl ClassEntry {
     fn read(subject: Subject<'_>, descriptor: Address) -> Self {
-        let Some(vtable) = subject.binary.checked("the class", descriptor, Vtable::read(subject, descriptor)) else {
+        let Some(vtable) = subject.binary.checked("the class", descriptor, Vtable::read(subject, descriptor))
+        else {
             return Self { descriptor, superclass: None, size: Size::default() };
         };
-        let superclass = vtable.lineage.superclass().filter(|class| class.subject.binary.id == subject.binary.id);
+        let superclass =
+            vtable.lineage.superclass().filter(|class| class.subject.binary.id == subject.binary.id);
         let size = Size::of(vtable.slots.iter().map(|slot| slot.code.is_dead()), vtable.is_complete());
         Self { descriptor, superclass: superclass.map(|class| class.address()), size }
     }
@@ -237,7 +281,8 @@ pub async fn holders(subject: Subject<'_>) -> Rc<Holders> {
         }
         for (done, witness) in catalog.witnesses.iter().enumerate() {
             job.tick("Reading witness tables", done, catalog.witnesses.len()).await;
-            let entries = WitnessTable::read(subject, witness.descriptor).into_iter().flat_map(|table| table.entries);
+            let entries =
+                WitnessTable::read(subject, witness.descriptor).into_iter().flat_map(|table| table.entries);
             for (position, entry) in entries.enumerate().filter(|(_, entry)| entry.value.is_code()) {
                 if let Some(code) = entry.value.address_in(binary) {
                     holders.witness_tables.entry(code).or_insert((witness.descriptor, position));

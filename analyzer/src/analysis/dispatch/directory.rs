@@ -76,7 +76,8 @@ pub fn objc_records(binary: &Binary) -> Rc<ObjcRecords> {
 
 /// The qualified names that other images can import a class by: Swift's first, if it has one.
 pub(super) fn class_names(binary: &Binary, class: &Class<'_>) -> Vec<String> {
-    let swift = class.descriptor.and_then(|descriptor| context::qualified_name(&binary.image, descriptor).ok());
+    let swift =
+        class.descriptor.and_then(|descriptor| context::qualified_name(&binary.image, descriptor).ok());
     let mut names: Vec<_> = swift.into_iter().chain([context::objc_class_name(class.name)]).collect();
     names.dedup();
     names

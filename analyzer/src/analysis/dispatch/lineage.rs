@@ -89,9 +89,12 @@ impl<'a> SwiftClass<'a> {
         match self.descriptor.initialization {
             _ if self.is_built_at_run_time() => None,
             Initialization::Singleton { metadata } => metadata,
-            _ if binary.image.is_macho() => directory::objc_records(binary).by_descriptor.get(&self.address()).copied(),
+            _ if binary.image.is_macho() => {
+                directory::objc_records(binary).by_descriptor.get(&self.address()).copied()
+            }
             _ => {
-                let stem = binary.names.at(self.address()).find_map(|symbol| symbol.name.strip_suffix("Mn"))?;
+                let stem =
+                    binary.names.at(self.address()).find_map(|symbol| symbol.name.strip_suffix("Mn"))?;
                 Some(binary.names.symbols()?.named(&format!("{stem}N"))?.address)
             }
         }

@@ -62,7 +62,8 @@ impl<'a> Level<'a> {
             Pointer::Import { name, .. } => directory::imported_name(subject.binary, name),
             Pointer::Null => "__C.(missing)".into(),
         };
-        let defined = |library: Subject<'a>| Some((library, *objc_records(library.binary).by_name.get(&*name)?));
+        let defined =
+            |library: Subject<'a>| Some((library, *objc_records(library.binary).by_name.get(&*name)?));
         if let Some((library, address)) = directory::libraries(subject).find_map(defined) {
             return Self::defined(subject, library, address);
         }
@@ -87,7 +88,8 @@ impl<'a> Level<'a> {
         let class = Class::read(subject.image, address)?;
         let mut names = directory::class_names(subject.binary, &class);
         let mut categories = imported_categories(user, &names);
-        categories.extend(read_categories(subject, objc_records(subject.binary).categories_of_local.get(&address)));
+        categories
+            .extend(read_categories(subject, objc_records(subject.binary).categories_of_local.get(&address)));
         Ok(Self { subject, qualified_name: names.swap_remove(0), class: Some(class), categories })
     }
 
@@ -103,7 +105,8 @@ impl<'a> Level<'a> {
 
     /// Its methods on one side, in the order in which they are searched: those of categories first.
     pub fn methods(&self, side: Side) -> Vec<Listed<'a>> {
-        let added = self.categories.iter().map(|(subject, category)| category_methods(*subject, category, side));
+        let added =
+            self.categories.iter().map(|(subject, category)| category_methods(*subject, category, side));
         let own = self.class.map(|class| listed(self.subject, class.address, class.methods, side, None));
         added.chain(own).flatten().collect()
     }
@@ -123,6 +126,14 @@ impl<'a> Level<'a> {
         Err(Error::malformed("its superclasses form a cycle"))
     }
 
+    /// The classes of its own image that inherit directly from it.
+    pub fn subclasses(&self) -> impl Iterator<Item = Self> + use<'a> {
+        let (subject, own) = (self.subject, self.class.map(|class| Pointer::Local(class.address)));
+        let inherits = move |class: &Address| own.is_some() && subject.image.pointer(*class + 8).ok() == own;
+        let classes = objc_records(subject.binary).classes.clone().into_iter();
+        classes.filter(inherits).filter_map(move |class| Self::defined(subject, subject, class).ok())
+    }
+
     /// Whether it is the root of plain Swift classes, to which no code sends messages.
     pub fn is_swift_root(&self) -> bool {
         self.qualified_name == SWIFT_ROOT
@@ -135,7 +146,10 @@ fn category_methods<'a>(subject: Subject<'a>, category: &Category<'a>, side: Sid
 
 /// The methods of one side of a record; none if the list is damaged, which is noted as a problem.
 pub fn method_list(subject: Subject<'_>, record: Address, lists: MethodLists, side: Side) -> MethodList<'_> {
-    subject.binary.checked("the Objective-C methods", record, lists.of(subject.image, side)).unwrap_or_default()
+    subject
+        .binary
+        .checked("the Objective-C methods", record, lists.of(subject.image, side))
+        .unwrap_or_default()
 }
 
 /// The instance methods of a record, then its class methods.
@@ -149,9 +163,21 @@ pub fn adopted(subject: Subject<'_>, list: Option<Address>) -> Vec<Protocol<'_>>
     subject.binary.checked("the list of protocols", list.unwrap_or_default(), protocols).unwrap_or_default()
 }
 
-fn listed<'a>(subject: Subject<'a>, record: Address, lists: MethodLists, side: Side, category: Option<&'a str>) -> Vec<Listed<'a>> {
+fn listed<'a>(
+    subject: Subject<'a>,
+    record: Address,
+    lists: MethodLists,
+    side: Side,
+    category: Option<&'a str>,
+) -> Vec<Listed<'a>> {
     let MethodList { methods, is_relative, .. } = method_list(subject, record, lists, side);
-    let place = |method: Method<'a>| Listed { method, side, category, is_relative, code: Target::of(subject.binary, method.implementation) };
+    let place = |method: Method<'a>| Listed {
+        method,
+        side,
+        category,
+        is_relative,
+        code: Target::of(subject.binary, method.implementation),
+    };
     methods.into_iter().map(place).collect()
 }
 
@@ -167,7 +193,10 @@ fn imported_categories<'a>(subject: Subject<'a>, names: &[String]) -> Vec<(Subje
 }
 
 /// The runtime puts each category ahead of those that it attached before.
-fn read_categories<'a>(subject: Subject<'a>, addresses: Option<&Vec<Address>>) -> Vec<(Subject<'a>, Category<'a>)> {
+fn read_categories<'a>(
+    subject: Subject<'a>,
+    addresses: Option<&Vec<Address>>,
+) -> Vec<(Subject<'a>, Category<'a>)> {
     let read = |address: &Address| Some((subject, Category::read(subject.image, *address).ok()?));
     addresses.into_iter().flatten().rev().filter_map(read).collect()
 }
@@ -201,12 +230,18 @@ pub async fn selectors(subject: Subject<'_>) -> Rc<Selectors> {
     let Subject { binary, image, job, .. } = subject;
     let read = async {
         let records = objc_records(binary);
-        let class = |address: &Address| Some((Id::ObjcClass(*address), *address, Class::read(image, *address).ok()?.methods));
-        let category = |address: &Address| Some((Id::Category(*address), *address, Category::read(image, *address).ok()?.methods));
-        let owners = records.classes.iter().filter_map(class).chain(records.categories.iter().filter_map(category));
+        let class = |address: &Address| {
+            Some((Id::ObjcClass(*address), *address, Class::read(image, *address).ok()?.methods))
+        };
+        let category = |address: &Address| {
+            Some((Id::Category(*address), *address, Category::read(image, *address).ok()?.methods))
+        };
+        let owners =
+            records.classes.iter().filter_map(class).chain(records.categories.iter().filter_map(category));
         let mut selectors = BTreeMap::<Rc<str>, Selector>::new();
         for (index, (record, address, lists)) in owners.enumerate() {
-            job.tick("Reading Objective-C methods", index, records.classes.len() + records.categories.len()).await;
+            job.tick("Reading Objective-C methods", index, records.classes.len() + records.categories.len())
+                .await;
             for side in Side::BOTH {
                 for method in method_list(subject, address, lists, side).methods {
                     let implementer = Implementer { record, side, code: method.implementation.local() };
@@ -214,11 +249,17 @@ pub async fn selectors(subject: Subject<'_>) -> Rc<Selectors> {
                 }
             }
         }
-        let references = binary.checked("the selector references", image.base, ObjcSection::SelectorReferences.slots(image));
+        let references = binary.checked(
+            "the selector references",
+            image.base,
+            ObjcSection::SelectorReferences.slots(image),
+        );
         let references = references.unwrap_or_default();
         for (index, reference) in references.iter().map(|slot| slot.address()).enumerate() {
             job.tick("Reading selectors", index, references.len()).await;
-            if let Some(name) = binary.checked("the selector reference", reference, selector::read(image, reference)) {
+            if let Some(name) =
+                binary.checked("the selector reference", reference, selector::read(image, reference))
+            {
                 selectors.entry(name.into()).or_default().reference = Some(reference);
             }
         }
@@ -233,7 +274,9 @@ pub fn level_of<'a>(subject: Subject<'a>, id: Id<'_>) -> Result<Option<Level<'a>
     let class = match id {
         Id::ObjcClass(class) => Some(class),
         Id::Class(descriptor) => objc_records(subject.binary).by_descriptor.get(&descriptor).copied(),
-        Id::Category(address) => return Level::extended_by(subject, Category::read(subject.image, address)?).map(Some),
+        Id::Category(address) => {
+            return Level::extended_by(subject, Category::read(subject.image, address)?).map(Some);
+        }
         _ => None,
     };
     class.map(|class| Level::read(subject, Pointer::Local(class))).transpose()

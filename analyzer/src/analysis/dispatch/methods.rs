@@ -66,7 +66,10 @@ pub async fn methods(subject: Subject<'_>, descriptor: Address) -> Result<Vec<Me
         declared.retain(|member| member.symbol.contains(discriminator));
     }
 
-    let mut list = Methods { subject, methods: declared.iter().map(|member| Method::declared(subject, member)).collect() };
+    let mut list = Methods {
+        subject,
+        methods: declared.iter().map(|member| Method::declared(subject, member)).collect(),
+    };
     if kind == ContextKind::Class {
         list.add_slots(&Vtable::read(subject, descriptor)?);
         let level = level_of(subject, Id::Class(descriptor))?;
@@ -88,20 +91,40 @@ pub async fn methods(subject: Subject<'_>, descriptor: Address) -> Result<Vec<Me
 /// The 32 hexadecimal digits by which a mangled name tells one file's private declarations from another's.
 fn private_discriminator(symbol: &str) -> Option<&str> {
     let digits = |(start, _)| symbol.get(start + 1..start + 33);
-    symbol.match_indices('_').filter_map(digits).find(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    symbol
+        .match_indices('_')
+        .filter_map(digits)
+        .find(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
 /// What stands for an entry without a name: its kind and its offset, or else its position.
-pub fn entry_label(name: &EntryName, member: Option<Member>, offset: Option<u64>, position: usize) -> String {
+fn entry_label(name: &EntryName, member: Option<Member>, offset: Option<u64>, position: usize) -> String {
     name.member.clone().unwrap_or_else(|| {
         let kind = member.map_or("entry", |member| member.kind.label());
         offset.map_or_else(|| format!("{kind} {}", position + 1), |offset| format!("{kind} +{offset}"))
     })
 }
 
+/// What controls and links call each slot. No two are the same.
+pub fn slot_labels(vtable: &Vtable<'_>, names: &[EntryName]) -> Vec<String> {
+    let slots = vtable.slots.iter().zip(names).enumerate();
+    naming::distinct(
+        slots.map(|(position, (slot, name))| entry_label(name, slot.member, slot.offset, position)),
+    )
+}
+
+/// What controls and links call each witness. No two are the same.
+pub fn witness_labels(table: &WitnessTable<'_>, names: &[EntryName]) -> Vec<String> {
+    let entries = table.entries.iter().zip(names).enumerate();
+    naming::distinct(
+        entries.map(|(position, (entry, name))| entry_label(name, entry.member(), entry.offset, position)),
+    )
+}
+
 /// The one declaration that a witness thunk can stand for. Among overloads, names do not say which.
-pub fn sole_match<'d>(declared: &'d [Declared], name: &str, member: Option<Member>) -> Option<&'d Declared> {
-    let mut matching = declared.iter().filter(|candidate| is_alike(&candidate.member, Some(candidate.flags), name, member));
+fn sole_match<'d>(declared: &'d [Declared], name: &str, member: Option<Member>) -> Option<&'d Declared> {
+    let mut matching =
+        declared.iter().filter(|candidate| is_alike(&candidate.member, Some(candidate.flags), name, member));
     matching.next().filter(|_| matching.next().is_none())
 }
 
@@ -117,7 +140,9 @@ struct Methods<'a> {
 impl<'a> Methods<'a> {
     /// The method with that symbol, or else `new`, added to the list.
     fn find_or_add(&mut self, symbol: Option<&str>, new: Method<'a>) -> &mut Method<'a> {
-        let known = symbol.and_then(|symbol| self.methods.iter().position(|method| method.symbol.as_deref() == Some(symbol)));
+        let known = symbol.and_then(|symbol| {
+            self.methods.iter().position(|method| method.symbol.as_deref() == Some(symbol))
+        });
         let position = known.unwrap_or_else(|| {
             self.methods.push(new);
             self.methods.len() - 1
@@ -131,11 +156,17 @@ impl<'a> Methods<'a> {
                 continue;
             }
             let label = entry_label(&name, slot.member, slot.offset, position);
-            let method = self.find_or_add(name.symbol.as_deref(), Method::new(label, name.symbol.clone(), slot.code, slot.member));
-            let place = slot.offset.map_or_else(|| "a slot".into(), |offset| format!("the slot at +{offset}"));
+            let method = self.find_or_add(
+                name.symbol.as_deref(),
+                Method::new(label, name.symbol.clone(), slot.code, slot.member),
+            );
+            let place =
+                slot.offset.map_or_else(|| "a slot".into(), |offset| format!("the slot at +{offset}"));
             let verb = if slot.origin == Origin::New { "Has" } else { "Overrides" };
             if slot.code.is_dead() {
-                method.evidence.push(format!("{verb} {place}, which is dead: any call is direct or inlined."));
+                method
+                    .evidence
+                    .push(format!("{verb} {place}, which is dead: any call is direct or inlined."));
             } else {
                 method.reach(Route::Vtable(position), format!("{verb} {place}."));
             }
@@ -166,8 +197,17 @@ impl<'a> Methods<'a> {
             let method = self.methods.iter().find(|method| own.is_some() && method.symbol.as_deref() == own);
             method.is_some_and(|method| method.name.split(['(', '.']).next() == selector.split(':').next())
         };
-        let folded = || self.subject.binary.names.at(code.address()?).map(|symbol| symbol.name).find(is_named_alike).map(Into::into);
-        let is_thunk = |symbol: &String| Tree::symbol(symbol).is_ok_and(|tree| tree.root().has_role(Role::ObjCThunk));
+        let folded = || {
+            self.subject
+                .binary
+                .names
+                .at(code.address()?)
+                .map(|symbol| symbol.name)
+                .find(is_named_alike)
+                .map(Into::into)
+        };
+        let is_thunk =
+            |symbol: &String| Tree::symbol(symbol).is_ok_and(|tree| tree.root().has_role(Role::ObjCThunk));
         code.sole_symbol().or_else(folded).filter(is_thunk)
     }
 
@@ -177,11 +217,15 @@ impl<'a> Methods<'a> {
         let extension = functions.members(self.subject, &qualified);
         let names = table.names(&catalog.hints_for(table));
         let own_count = self.methods.len();
-        for (position, (entry, name)) in table.entries.iter().zip(&names).enumerate().filter(|(_, (entry, _))| entry.is_callable()) {
+        for (position, (entry, name)) in
+            table.entries.iter().zip(&names).enumerate().filter(|(_, (entry, _))| entry.is_callable())
+        {
             let (route, member) = (Route::Witness(table.conformance.address, position), entry.member());
             let label = entry_label(name, member, entry.offset, position);
             let is_own = |method: &&mut Method<'_>| {
-                name.member.is_some() && !method.is_only_witness() && is_alike(&method.name, method.flags, &label, member)
+                name.member.is_some()
+                    && !method.is_only_witness()
+                    && is_alike(&method.name, method.flags, &label, member)
             };
             let mut own: Vec<_> = self.methods[..own_count].iter_mut().filter(is_own).collect();
             if let [method] = own.as_mut_slice() {
@@ -191,7 +235,9 @@ impl<'a> Methods<'a> {
             let how = if entry.is_default {
                 format!("The default for a requirement of `{protocol}`.")
             } else if own.is_empty() && sole_match(&extension, &label, member).is_some() {
-                format!("A requirement of `{protocol}`. An extension has a default, and this type has no symbol of that name.")
+                format!(
+                    "A requirement of `{protocol}`. An extension has a default, and this type has no symbol of that name."
+                )
             } else {
                 format!("The thunk for a requirement of `{protocol}`.")
             };
@@ -201,7 +247,8 @@ impl<'a> Methods<'a> {
         }
         // Without every requirement's name, a method of the extension might be one of them.
         if table.is_complete && names.iter().all(|name| name.member.is_some()) {
-            let is_required = |name: &str| names.iter().any(|required| required.member.as_deref() == Some(name));
+            let is_required =
+                |name: &str| names.iter().any(|required| required.member.as_deref() == Some(name));
             for method in self.methods[..own_count].iter_mut().filter(|method| !is_required(&method.name)) {
                 if sole_match(&extension, &method.name, method.flags).is_some() {
                     method.evidence.push(format!("`{protocol}` has it only in an extension, so no call through the protocol comes here."));

@@ -10,6 +10,7 @@ pub mod naming;
 pub mod summary;
 pub mod symbols;
 mod target;
+pub mod thunk;
 mod vtable;
 mod witness;
 

@@ -41,7 +41,8 @@ pub(super) struct Expected<'a> {
 pub fn member_name(declaration: &Declaration<'_>) -> Option<String> {
     let mut name = declaration.name()?.to_owned();
     if let Some(function) = declaration.function() {
-        let labels = function.parameters.iter().map(|parameter| format!("{}:", parameter.label.unwrap_or("_")));
+        let labels =
+            function.parameters.iter().map(|parameter| format!("{}:", parameter.label.unwrap_or("_")));
         name = format!("{name}({})", labels.collect::<String>());
     }
     let accessor = match declaration.accessor {
@@ -76,7 +77,7 @@ pub(super) fn member_of(declaration: &Declaration<'_>) -> Member {
 }
 
 /// The flags of the declaration that a symbol is, or is derived from.
-pub(super) fn member_of_symbol(symbol: &str) -> Option<Member> {
+pub fn member_of_symbol(symbol: &str) -> Option<Member> {
     let tree = Tree::symbol(symbol).ok()?;
     tree.root().declaration().filter(|_| !tree.root().has_role(Role::FieldOffset)).as_ref().map(member_of)
 }
@@ -121,7 +122,8 @@ pub(super) fn name_entry(code: Target<'_>, expected: &Expected<'_>) -> EntryName
         None => {
             let qualified = |member| Some(format!("{}.{member}", without_module(expected.owner?)));
             let symbol = code.sole_symbol();
-            let function = declared.as_deref().and_then(qualified).or_else(|| symbol.as_deref().map(simplified));
+            let function =
+                declared.as_deref().and_then(qualified).or_else(|| symbol.as_deref().map(simplified));
             EntryName { member: declared, function, symbol }
         }
     }
@@ -145,7 +147,9 @@ impl Candidate {
             member: declaration.as_ref().and_then(member_name),
             flags: declaration.as_ref().map(member_of),
             owner: root.and_then(owner_name),
-            protocol: root.and_then(Node::conformance).map(|conformance| conformance.protocol.qualified_name()),
+            protocol: root
+                .and_then(Node::conformance)
+                .map(|conformance| conformance.protocol.qualified_name()),
             is_thunk_for_objc: root.is_some_and(|root| root.has_role(Role::ObjCThunk)),
             symbol,
         }
@@ -153,7 +157,8 @@ impl Candidate {
 
     fn fits(&self, expected: &Expected<'_>, declared: Option<&str>) -> bool {
         let Some(flags) = self.flags.filter(|_| !self.is_thunk_for_objc) else { return false };
-        let same_flags = |member: Member| member.kind == flags.kind && member.is_instance == flags.is_instance;
+        let same_flags =
+            |member: Member| member.kind == flags.kind && member.is_instance == flags.is_instance;
         expected.owner.is_none_or(|owner| self.owner.as_deref() == Some(owner))
             && self.protocol.as_deref() == expected.protocol
             && declared.is_none_or(|declared| self.member.as_deref() == Some(declared))

@@ -179,15 +179,27 @@ pub async fn summary(subject: Subject<'_>) -> Summary {
     Summary {
         classes: each(subject, "the class", &classes, |at| class(subject, at)).await,
         protocols: each(subject, "the protocol", &protocols, |at| protocol(subject, &catalog, at)).await,
-        witness_tables: each(subject, "the witness table", &witnesses, |at| witness_table(subject, &catalog, at)).await,
-        objc_classes: each(subject, "the Objective-C class", &objc.classes, |at| objc_class(subject, at)).await,
+        witness_tables: each(subject, "the witness table", &witnesses, |at| {
+            witness_table(subject, &catalog, at)
+        })
+        .await,
+        objc_classes: each(subject, "the Objective-C class", &objc.classes, |at| objc_class(subject, at))
+            .await,
         objc_categories: each(subject, "the category", &objc.categories, |at| category(subject, at)).await,
-        objc_protocols: each(subject, "the Objective-C protocol", &objc.protocols, |at| objc_protocol(subject, at)).await,
+        objc_protocols: each(subject, "the Objective-C protocol", &objc.protocols, |at| {
+            objc_protocol(subject, at)
+        })
+        .await,
         specializations: functions(subject).await.specializations(subject).collect(),
     }
 }
 
-async fn each<T>(subject: Subject<'_>, what: &str, records: &[Address], read: impl Fn(Address) -> Result<T>) -> Vec<T> {
+async fn each<T>(
+    subject: Subject<'_>,
+    what: &str,
+    records: &[Address],
+    read: impl Fn(Address) -> Result<T>,
+) -> Vec<T> {
     let mut summaries = Vec::with_capacity(records.len());
     for (index, &address) in records.iter().enumerate() {
         subject.job.tick("Naming tables", index, records.len()).await;
@@ -226,12 +238,15 @@ fn protocol(subject: Subject<'_>, catalog: &Catalog, descriptor: Address) -> Res
     let protocol = Protocol::read(subject.image, descriptor)?;
     let tables = catalog.conformances_to(ProtocolKey::Local(descriptor));
     let names = catalog.name_requirements(subject, subject.binary, &protocol, tables);
-    let requirements = protocol.requirements.iter().zip(&*names).zip(1..).map(|((requirement, name), word)| RequirementSummary {
-        offset: 8 * word,
-        name: name.clone(),
-        kind: requirement.member.describe(),
-        has_default: requirement.default.is_some(),
-    });
+    let requirements =
+        protocol.requirements.iter().zip(&*names).zip(1..).map(|((requirement, name), word)| {
+            RequirementSummary {
+                offset: 8 * word,
+                name: name.clone(),
+                kind: requirement.member.describe(),
+                has_default: requirement.default.is_some(),
+            }
+        });
     Ok(ProtocolSummary {
         name: context::qualified_name(subject.image, descriptor)?,
         descriptor,
@@ -241,17 +256,23 @@ fn protocol(subject: Subject<'_>, catalog: &Catalog, descriptor: Address) -> Res
     })
 }
 
-fn witness_table(subject: Subject<'_>, catalog: &Catalog, descriptor: Address) -> Result<WitnessTableSummary> {
+fn witness_table(
+    subject: Subject<'_>,
+    catalog: &Catalog,
+    descriptor: Address,
+) -> Result<WitnessTableSummary> {
     let table = WitnessTable::read(subject, descriptor)?;
-    let entries = table.entries.iter().zip(table.names(&catalog.hints_for(&table))).map(|(entry, name)| WitnessSummary {
-        offset: entry.offset,
-        requirement: name.member,
-        kind: entry.member().map(Member::describe),
-        symbol: name.symbol,
-        name: name.function,
-        address: entry.value.address_in(subject.binary),
-        default: entry.is_default,
-        dead: entry.value.is_dead(),
+    let entries = table.entries.iter().zip(table.names(&catalog.hints_for(&table))).map(|(entry, name)| {
+        WitnessSummary {
+            offset: entry.offset,
+            requirement: name.member,
+            kind: entry.member().map(Member::describe),
+            symbol: name.symbol,
+            name: name.function,
+            address: entry.value.address_in(subject.binary),
+            default: entry.is_default,
+            dead: entry.value.is_dead(),
+        }
     });
     Ok(WitnessTableSummary {
         type_name: table.type_name(),
@@ -271,8 +292,14 @@ fn objc_class(subject: Subject<'_>, address: Address) -> Result<ObjcClassSummary
     let level = Level::read(subject, Pointer::Local(address))?;
     let swift_name = class.descriptor.map(|_| level.qualified_name.clone());
     let levels = binary.checked("the Objective-C class", address, level.with_ancestors()).unwrap_or_default();
-    let ivars = binary.checked("the ivars of the class", address, Ivar::list(image, class.ivars)).unwrap_or_default();
-    let ivar = |Ivar { name, offset, size, offset_variable, .. }| IvarSummary { name: name.into(), offset, size, offset_variable };
+    let ivars =
+        binary.checked("the ivars of the class", address, Ivar::list(image, class.ivars)).unwrap_or_default();
+    let ivar = |Ivar { name, offset, size, offset_variable, .. }| IvarSummary {
+        name: name.into(),
+        offset,
+        size,
+        offset_variable,
+    };
     let [methods, class_methods] = methods(subject, address, class.methods);
     Ok(ObjcClassSummary {
         name: class.name.into(),
@@ -302,7 +329,8 @@ fn category(subject: Subject<'_>, address: Address) -> Result<CategorySummary> {
 
 fn objc_protocol(subject: Subject<'_>, address: Address) -> Result<ObjcProtocolSummary> {
     let protocol = ObjcProtocol::read(subject.image, address)?;
-    let selectors = |lists| messages::listed_on_both_sides(subject, address, lists).iter().map(Listed::signed).collect();
+    let selectors =
+        |lists| messages::listed_on_both_sides(subject, address, lists).iter().map(Listed::signed).collect();
     Ok(ObjcProtocolSummary {
         name: protocol.name.into(),
         protocols: adopted(subject, protocol.protocols),

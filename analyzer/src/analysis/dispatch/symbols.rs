@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use swiftscope_demangle::{Declaration, DeclarationKind, Kind, Node, NominalKind, RequirementKind, Style, Symbol, Tree, Type};
+use swiftscope_demangle::{
+    Declaration, DeclarationKind, Kind, Node, NominalKind, RequirementKind, Style, Symbol, Tree, Type,
+};
 
 use super::naming::{member_name, member_of, owner_name};
 use crate::Subject;
@@ -88,13 +90,15 @@ impl Functions {
         };
         match root.as_symbol() {
             Symbol::Declaration(declaration) if is_callable(&declaration) => {
-                let is_member = matches!(declaration.context.as_type(), Type::Nominal(_)) || declaration.in_extension();
+                let is_member =
+                    matches!(declaration.context.as_type(), Type::Nominal(_)) || declaration.in_extension();
                 file(&mut self.members, owner_name(root).filter(|_| is_member).into_iter().collect());
                 file(&mut self.generic_over, required_protocols(root));
             }
             Symbol::Specialization { .. } if !generic_arguments(root).is_empty() => {
                 self.specializations.push(position);
-                let concerned = [argument_types(root), required_protocols(root), owner_name(root).into_iter().collect()];
+                let concerned =
+                    [argument_types(root), required_protocols(root), owner_name(root).into_iter().collect()];
                 file(&mut self.specialized_for, concerned.concat());
             }
             _ => {}
@@ -107,12 +111,20 @@ impl Functions {
     }
 
     /// The unspecialized functions that take any type which conforms to a protocol.
-    pub fn generic_over<'a>(&'a self, subject: Subject<'a>, protocol: &str) -> impl Iterator<Item = Declared> + use<'a> {
+    pub fn generic_over<'a>(
+        &'a self,
+        subject: Subject<'a>,
+        protocol: &str,
+    ) -> impl Iterator<Item = Declared> + use<'a> {
         read_all(subject, self.generic_over.get(protocol).map_or(&[], Vec::as_slice), Declared::new)
     }
 
     /// The specializations for a type, of a type's methods, or of functions that require a protocol.
-    pub fn specializations_for<'a>(&'a self, subject: Subject<'a>, name: &str) -> impl Iterator<Item = Specialization> + use<'a> {
+    pub fn specializations_for<'a>(
+        &'a self,
+        subject: Subject<'a>,
+        name: &str,
+    ) -> impl Iterator<Item = Specialization> + use<'a> {
         read_all(subject, self.specialized_for.get(name).map_or(&[], Vec::as_slice), Specialization::new)
     }
 
@@ -148,12 +160,16 @@ impl Declared {
 
 impl Specialization {
     fn new(address: Address, symbol: &str, root: Node<'_>) -> Option<Self> {
-        let original = root.layers().find(|layer| !matches!(layer.as_symbol(), Symbol::Specialization { .. }))?;
+        let original =
+            root.layers().find(|layer| !matches!(layer.as_symbol(), Symbol::Specialization { .. }))?;
         Some(Self {
             address,
             symbol: symbol.into(),
             function: original.print(Style::Simplified),
-            arguments: generic_arguments(root).iter().map(|argument| argument.print(Style::Simplified)).collect(),
+            arguments: generic_arguments(root)
+                .iter()
+                .map(|argument| argument.print(Style::Simplified))
+                .collect(),
             types: argument_types(root),
             protocols: required_protocols(root),
         })
@@ -175,7 +191,9 @@ fn generic_arguments(root: Node<'_>) -> Vec<Node<'_>> {
 }
 
 fn argument_types(root: Node<'_>) -> Vec<String> {
-    let name = |argument: Node<'_>| if let Type::Nominal(nominal) = argument.as_type() { Some(nominal.name) } else { None };
+    let name = |argument: Node<'_>| {
+        if let Type::Nominal(nominal) = argument.as_type() { Some(nominal.name) } else { None }
+    };
     generic_arguments(root).into_iter().filter_map(name).collect()
 }
 
@@ -184,7 +202,9 @@ fn required_protocols(root: Node<'_>) -> Vec<String> {
     let Some(declaration) = root.declaration() else { return Vec::new() };
     let signatures = declaration.signature().into_iter().chain(declaration.extension_signature());
     let clauses = signatures.flat_map(|signature| signature.requirements);
-    let required = clauses.filter(|clause| clause.kind == RequirementKind::Conformance).filter_map(|clause| clause.constraint);
+    let required = clauses
+        .filter(|clause| clause.kind == RequirementKind::Conformance)
+        .filter_map(|clause| clause.constraint);
     let is_protocol = |owner: &Node<'_>| owner.kind() == Kind::Nominal(NominalKind::Protocol);
     required.chain(declaration.node.owner().filter(is_protocol)).map(Node::qualified_name).collect()
 }

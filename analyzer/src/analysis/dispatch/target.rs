@@ -43,9 +43,12 @@ impl<'a> Target<'a> {
             }
             Pointer::Local(entry) => {
                 let behind_record = || image.at(entry).ok()?.relative().ok()?.filter(is_code);
-                let Some(code) = Some(entry).filter(is_code).or_else(behind_record) else { return Self::Unknown };
+                let Some(code) = Some(entry).filter(is_code).or_else(behind_record) else {
+                    return Self::Unknown;
+                };
                 // A trap has one or two names, and folded functions may have thousands.
-                let is_dead = binary.names.at(code).take(4).any(|symbol| is_trap(image.unprefixed(symbol.name)));
+                let is_dead =
+                    binary.names.at(code).take(4).any(|symbol| is_trap(image.unprefixed(symbol.name)));
                 if is_dead { Self::Dead } else { Self::At(binary, code) }
             }
         }
@@ -91,9 +94,11 @@ impl<'a> Target<'a> {
     /// Its symbol with that suffix, such as `Tq` for a method descriptor.
     pub(super) fn symbol_ending(self, suffix: &str) -> Option<String> {
         match self {
-            Self::At(binary, address) => {
-                binary.names.at(address).find(|symbol| symbol.name.ends_with(suffix)).map(|symbol| symbol.name.into())
-            }
+            Self::At(binary, address) => binary
+                .names
+                .at(address)
+                .find(|symbol| symbol.name.ends_with(suffix))
+                .map(|symbol| symbol.name.into()),
             _ => self.symbol().filter(|symbol| symbol.ends_with(suffix)),
         }
     }

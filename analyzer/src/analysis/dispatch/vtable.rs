@@ -95,7 +95,8 @@ impl<'a> Vtable<'a> {
                     slots.len() - 1
                 });
                 let code = Target::implementation(binary, entry.implementation);
-                slots[position] = Slot { code, origin: Origin::Override, implementer: Some(level), ..slots[position] };
+                slots[position] =
+                    Slot { code, origin: Origin::Override, implementer: Some(level), ..slots[position] };
             }
             for (method, word) in tables.methods.iter().zip(u64::from(tables.first_word)..) {
                 positions.insert(Key::At(binary.id, method.address), slots.len());
@@ -149,7 +150,8 @@ impl<'a> Vtable<'a> {
 fn key_of<'a>(method: Pointer<'a>, class: &SwiftClass<'_>, ancestors: &[SwiftClass<'_>]) -> Option<Key<'a>> {
     let own = class.subject.binary;
     let Some(name) = method.import() else { return Some(Key::At(own.id, method.local()?)) };
-    let mut libraries = ancestors.iter().map(|ancestor| ancestor.subject.binary).filter(|other| other.id != own.id);
+    let mut libraries =
+        ancestors.iter().map(|ancestor| ancestor.subject.binary).filter(|other| other.id != own.id);
     let found = libraries.find_map(|library| Some(Key::At(library.id, target::exported(library, name)?)));
     found.or(Some(Key::Imported(name)))
 }

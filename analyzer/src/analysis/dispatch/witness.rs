@@ -75,7 +75,9 @@ impl<'a> WitnessTable<'a> {
         let conformance = Conformance::read(subject.image, descriptor)?;
         let defined = match conformance.protocol()? {
             Pointer::Local(address) => Some((subject, address)),
-            Pointer::Import { name, .. } => directory::find_swift(subject, &directory::imported_name(subject.binary, name)),
+            Pointer::Import { name, .. } => {
+                directory::find_swift(subject, &directory::imported_name(subject.binary, name))
+            }
             Pointer::Null => None,
         };
         let protocol = match defined {
@@ -105,7 +107,9 @@ impl<'a> WitnessTable<'a> {
 
     /// The qualified name of the protocol.
     pub fn protocol_name(&self) -> String {
-        self.checked(self.conformance.protocol().and_then(|protocol| context::name_of(self.subject.image, protocol)))
+        self.checked(
+            self.conformance.protocol().and_then(|protocol| context::name_of(self.subject.image, protocol)),
+        )
     }
 
     /// `Cookie: Priced`.
@@ -120,7 +124,11 @@ impl<'a> WitnessTable<'a> {
 
     /// Its `where` clauses, as source would write them.
     pub fn conditions(&self) -> Result<Vec<String>> {
-        self.conformance.conditions()?.iter().map(|condition| condition.describe(self.subject.image)).collect()
+        self.conformance
+            .conditions()?
+            .iter()
+            .map(|condition| condition.describe(self.subject.image))
+            .collect()
     }
 
     /// What each entry is called. `hints` names the protocol's requirements, for dead and folded witnesses.
@@ -130,7 +138,9 @@ impl<'a> WitnessTable<'a> {
             let hint = hints.get(index).and_then(Option::as_deref);
             let member = entry.member();
             if member.is_some_and(|member| !member.kind.is_function()) {
-                let name = hint.map(Into::into).or_else(|| entry.requirement.symbol().and_then(|symbol| requirement_name(&symbol)));
+                let name = hint
+                    .map(Into::into)
+                    .or_else(|| entry.requirement.symbol().and_then(|symbol| requirement_name(&symbol)));
                 return EntryName { member: name, ..entry.name_of_value(member) };
             }
             let expected = Expected {
@@ -158,7 +168,8 @@ impl<'a> WitnessTable<'a> {
             self.entries.push(Witness {
                 offset: Some(8 * word),
                 requirement: Target::At(home.binary, requirement.address),
-                value: default.map_or(Target::Unknown, |default| value_of(*home, flags, Pointer::Local(default))),
+                value: default
+                    .map_or(Target::Unknown, |default| value_of(*home, flags, Pointer::Local(default))),
                 is_default: default.is_some(),
                 flags,
             });
@@ -194,10 +205,14 @@ impl<'a> WitnessTable<'a> {
             return 0;
         }
         let holds_thunk = |word: &u64| {
-            let code = image.pointer(table + 8 * word).map(|pointer| Target::function(binary, pointer).address());
-            code.ok().flatten().is_some_and(|code| binary.names.at(code).take(8).any(|symbol| symbol.name.ends_with("TW")))
+            let code =
+                image.pointer(table + 8 * word).map(|pointer| Target::function(binary, pointer).address());
+            code.ok()
+                .flatten()
+                .is_some_and(|code| binary.names.at(code).take(8).any(|symbol| symbol.name.ends_with("TW")))
         };
-        let words = (1..=MOST_UNCOUNTED_WITNESSES).take_while(|word| binary.names.at(table + 8 * word).next().is_none());
+        let words = (1..=MOST_UNCOUNTED_WITNESSES)
+            .take_while(|word| binary.names.at(table + 8 * word).next().is_none());
         words.filter(holds_thunk).last().unwrap_or(0)
     }
 
@@ -244,14 +259,19 @@ impl<'a> Witness<'a> {
     pub fn member(&self) -> Option<Member> {
         let of_symbol = |symbol: String| {
             let kind = match Tree::symbol(&symbol).ok()?.root().as_symbol() {
-                Symbol::Derived { role: Role::BaseConformanceDescriptor | Role::WitnessTable, .. } => MemberKind::BaseProtocol,
+                Symbol::Derived { role: Role::BaseConformanceDescriptor | Role::WitnessTable, .. } => {
+                    MemberKind::BaseProtocol
+                }
                 Symbol::Derived { role: Role::AssociatedTypeDescriptor, .. } => MemberKind::AssociatedType,
-                Symbol::Derived { role: Role::AssociatedConformanceDescriptor, .. } => MemberKind::AssociatedConformance,
+                Symbol::Derived { role: Role::AssociatedConformanceDescriptor, .. } => {
+                    MemberKind::AssociatedConformance
+                }
                 _ => return naming::member_of_symbol(&symbol),
             };
             Some(Member { kind, is_instance: false, is_async: false, is_dynamic: false })
         };
-        self.flags.or_else(|| self.requirement.symbol().or_else(|| self.value.sole_symbol()).and_then(of_symbol))
+        self.flags
+            .or_else(|| self.requirement.symbol().or_else(|| self.value.sole_symbol()).and_then(of_symbol))
     }
 
     /// Whether a call can go through it.
@@ -264,7 +284,10 @@ impl<'a> Witness<'a> {
         match (self.value, member.map(|member| member.kind)) {
             (Target::At(binary, tagged), Some(MemberKind::AssociatedType)) => {
                 let ty = mangled::type_at(&binary.image, Address(tagged.0 & !1)).ok();
-                EntryName { function: ty.map(|ty| ty.root().print(Style::Simplified)), ..EntryName::default() }
+                EntryName {
+                    function: ty.map(|ty| ty.root().print(Style::Simplified)),
+                    ..EntryName::default()
+                }
             }
             _ => {
                 let symbol = self.value.symbol_ending("WP");

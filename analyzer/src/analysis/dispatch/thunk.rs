@@ -1,0 +1,66 @@
+//! Where a witness thunk goes next, by its instructions.
+
+use swiftscope_demangle::{Kind, NominalKind, Role, Tree};
+
+use super::Target;
+use super::naming::member_name;
+use crate::Subject;
+use crate::analysis::functions;
+use crate::code::{Callee, Dispatch};
+
+/// What a witness thunk does with a call.
+pub enum Onward<'a> {
+    /// It calls a function that has the requirement's name.
+    Calls {
+        /// That function.
+        code: Target<'a>,
+        /// Its symbol.
+        symbol: String,
+        /// Whether it is a default from an extension of a protocol.
+        is_protocol_extension: bool,
+    },
+    /// It makes one vtable call, through the slot at this offset, and no other indirect call.
+    Vtable(u64),
+    /// Neither is seen: the method may be inlined into it, or have no name.
+    Unknown,
+}
+
+/// Follows the thunk of the requirement with that name.
+pub async fn onward<'a>(subject: Subject<'a>, thunk: Target<'a>, requirement: Option<&str>) -> Onward<'a> {
+    let bounds = functions::bounds(subject).await;
+    let mut decoder = functions::decoder(subject, &bounds);
+    let function = thunk.address_in(subject.binary).and_then(|address| bounds.starting_at(address));
+    let Some(trace) = function.and_then(|function| decoder.trace(function).ok()) else {
+        return Onward::Unknown;
+    };
+    let mut slots = Vec::new();
+    for call in &trace.calls {
+        match decoder.dispatch(call, &trace) {
+            Dispatch::Direct(Callee::Local(address)) => {
+                let code = Target::At(subject.binary, address);
+                let mut symbols = subject.binary.names.at(address);
+                if let Some(found) = symbols.find_map(|symbol| named_call(code, symbol.name, requirement?)) {
+                    return found;
+                }
+            }
+            Dispatch::VTable(offset) => slots.extend(u64::try_from(offset)),
+            _ => {}
+        }
+    }
+    // An inlined method may make a vtable call of its own, but then does more than hand the call on.
+    match (slots.as_slice(), trace.calls.len()) {
+        ([offset], 1) => Onward::Vtable(*offset),
+        _ => Onward::Unknown,
+    }
+}
+
+fn named_call<'a>(code: Target<'a>, symbol: &str, requirement: &str) -> Option<Onward<'a>> {
+    let tree = Tree::symbol(symbol).ok()?;
+    let root = Some(tree.root()).filter(|root| !root.has_role(Role::WitnessThunk))?;
+    let is_protocol_extension = root.owner()?.kind() == Kind::Nominal(NominalKind::Protocol);
+    (member_name(&root.declaration()?)? == requirement).then(|| Onward::Calls {
+        code,
+        symbol: symbol.into(),
+        is_protocol_extension,
+    })
+}

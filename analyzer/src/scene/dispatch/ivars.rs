@@ -1,0 +1,170 @@
+//! Non-fragile ivars: the offset variable, the slide when a superclass grows, and the fixed offset.
+
+use swiftscope_model::{Cell, Hue, Known, Options, RegionKind, Scene, format};
+
+use super::Calls;
+use super::machine::Machine;
+use super::parts::{self, LOADS, quoted};
+use crate::analysis::dispatch::messages::Level;
+use crate::objc::ivar::Ivar;
+use crate::scene::{CellExt, SceneBuilder, cell};
+
+/// How much the superclass is made to grow. It keeps every ivar aligned.
+const GROWTH: u64 = 16;
+
+/// A class whose ivars the runtime could slide.
+pub(super) struct Sliding<'a> {
+    /// The class, and at least one superclass.
+    levels: Vec<Level<'a>>,
+    start: u64,
+    /// Its ivars, with their offsets.
+    ivars: Vec<(Ivar<'a>, u64)>,
+}
+
+impl<'a> Sliding<'a> {
+    pub fn of(calls: &Calls<'a>) -> Option<Self> {
+        let level = calls.receivers.first().filter(|_| calls.has_own_ivars)?;
+        let (class, levels) = (level.class?, level.clone().with_ancestors().ok()?);
+        let ivars = Ivar::list(level.subject.image, class.ivars).ok()?.into_iter();
+        let ivars: Vec<_> = ivars.filter_map(|ivar| Some((ivar, u64::from(ivar.offset?)))).collect();
+        let can_slide = levels.len() > 1 && !levels.iter().any(Level::is_swift_root) && !ivars.is_empty();
+        can_slide.then_some(Self { levels, start: class.instance_start.into(), ivars })
+    }
+
+    fn object(&self, chosen: usize, growth: u64) -> Vec<Cell> {
+        let known = if growth == 0 { Known::Read } else { Known::Modelled };
+        let inherited = cell("inherited", self.levels[1].name(), Hue::Linkage)
+            .at(0)
+            .bytes(self.start)
+            .value(format::bytes(self.start));
+        let added = (growth > 0).then(|| {
+            cell("added", "new ivars", Hue::Linkage)
+                .at(self.start)
+                .bytes(growth)
+                .value(format::bytes(growth))
+                .known(known)
+        });
+        let own = parts::window("field", (self.ivars.len(), "ivar"), (chosen, 2), |id, index| {
+            let (ivar, offset) = self.ivars[index];
+            cell(id, ivar.name, Hue::Value).at(offset + growth).bytes(ivar.size.into()).known(known)
+        });
+        [inherited].into_iter().chain(added).chain(own).collect()
+    }
+
+    fn variables(&self, chosen: usize, growth: u64) -> Vec<Cell> {
+        parts::window("variable", (self.ivars.len(), "variable"), (chosen, 2), |id, index| {
+            let (ivar, offset) = self.ivars[index];
+            let known = if growth == 0 { Known::Read } else { Known::Modelled };
+            cell(id, ivar.name, Hue::Metadata).value((offset + growth).to_string()).known(known)
+        })
+    }
+
+    /// The nearest superclass whose size another image decides. `NSObject` is only ever an isa.
+    fn foreign_superclass(&self) -> Option<&Level<'a>> {
+        let own = self.levels[0].subject.binary.id;
+        let is_foreign = |level: &&Level<'_>| level.class.is_none() || level.subject.binary.id != own;
+        self.levels.iter().find(is_foreign).filter(|level| level.qualified_name != "__C.NSObject")
+    }
+}
+
+pub(super) fn scene(calls: &Calls<'_>, options: &Options) -> Option<Scene> {
+    let mut scene = SceneBuilder::new("Non-fragile ivars");
+    let class = Sliding::of(calls)?;
+    let chosen = parts::choose(
+        &mut scene,
+        ("ivar", "Ivar"),
+        class.ivars.iter().map(|(ivar, _)| ivar.name.into()),
+        0,
+        options,
+    );
+    let (ivar, offset) = class.ivars[chosen];
+    let (name, superclass) = (class.levels[0].name(), quoted(class.levels[1].name()));
+    let machine = Machine(calls.subject.image.arch);
+    let ([object, ..], scratch) = (machine.arguments(), machine.scratch());
+    let (variable, field) = (format!("variable.{chosen}"), format!("field.{chosen}"));
+    let show_object = |scene: &mut SceneBuilder, growth| {
+        scene.block("object", "heap", format!("{name} instance"), class.object(chosen, growth));
+    };
+    let show_variables = |scene: &mut SceneBuilder, growth| {
+        scene.block("variables", "variables", name, class.variables(chosen, growth));
+    };
+
+    scene.note(format!("{} The superclass's growth is modelled.", parts::USUAL_INSTRUCTIONS));
+    parts::caller_regions(&mut scene);
+    scene.region("variables", RegionKind::Binary, "Offset variables", 1);
+    scene.region("heap", RegionKind::Heap, "Heap", 2);
+    let address = ivar.offset_variable?.to_string();
+    parts::listing(
+        &mut scene,
+        "",
+        [machine.load_from(scratch, &address), machine.load_indexed(scratch, object, scratch)],
+    );
+    let registers = [
+        parts::register("self", object, Hue::Reference).value("self"),
+        parts::register("scratch", scratch, Hue::Metadata),
+    ];
+    scene.block("registers", "registers", "", registers);
+    show_variables(&mut scene, 0);
+    show_object(&mut scene, 0);
+    scene.count(LOADS, 0);
+    scene.step(
+        "access",
+        format!(
+            "{} comes after the ivars of {superclass}, so its offset depends on that class's size.",
+            quoted(ivar.name)
+        ),
+    );
+
+    scene.touch("line0");
+    parts::load(&mut scene, &variable, "scratch", offset.to_string(), Hue::Metadata);
+    scene.count(LOADS, 1);
+    scene.step(
+        "load-offset",
+        format!("Code first loads the offset, {offset}, from the variable at `{address}`."),
+    );
+
+    let load_field = |scene: &mut SceneBuilder, line: &str| {
+        scene.touch(line);
+        parts::load(scene, &field, "scratch", ivar.name, Hue::Value);
+    };
+    load_field(&mut scene, "line1");
+    scene.point(&variable, &field);
+    scene.count(LOADS, 1);
+    scene.step("load-ivar", format!("A second load reads the ivar, {offset} bytes into the object."));
+
+    show_object(&mut scene, GROWTH);
+    scene.touch("added");
+    scene.unpoint(&variable);
+    scene.step(
+        "grow",
+        format!(
+            "Suppose that a later {superclass} is {GROWTH} bytes larger, and this code is not compiled again."
+        ),
+    );
+
+    show_variables(&mut scene, GROWTH);
+    scene.touch(&variable);
+    scene.point(&variable, &field);
+    scene.step(
+        "slide",
+        format!("As it sets the class up, the runtime slides every offset variable by {GROWTH}."),
+    );
+
+    scene.touch("line0");
+    load_field(&mut scene, "line1");
+    scene.step("load-again", format!("The same two instructions now find it at +{}.", offset + GROWTH));
+
+    show_object(&mut scene, 0);
+    show_variables(&mut scene, 0);
+    scene.fade("variables");
+    scene.unpoint(&variable);
+    parts::listing(&mut scene, "", [machine.load(scratch, object, Some(offset))]);
+    load_field(&mut scene, "line0");
+    scene.reset_counters();
+    scene.count(LOADS, 1);
+    scene.step("lower", match class.foreign_superclass() {
+        None => format!("Here every superclass but `NSObject` is built with the class, so a compiler may fix the offset at +{offset}: one load."),
+        Some(foreign) => format!("A fixed +{offset} would save a load, but is not safe here: {} is in another image, and may grow.", quoted(foreign.name())),
+    });
+    Some(scene.finish())
+}

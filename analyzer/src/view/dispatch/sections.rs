@@ -1,0 +1,57 @@
+//! The pieces that the details of the Dispatch list are made of.
+
+use swiftscope_model::{Content, Entry, Fact, Figure, Known, Link, Section, Table};
+
+use crate::analysis::dispatch::Target;
+use crate::analysis::dispatch::naming::EntryName;
+use crate::scene::dispatch::function_link;
+
+/// How many rows a table of a detail has. The command line's JSON has them all.
+const MOST_ROWS: usize = 500;
+
+/// A titled table; none if it has no rows.
+pub(super) fn table(
+    title: &str,
+    note: Option<String>,
+    columns: &[&str],
+    rows: impl IntoIterator<Item = Vec<Entry>>,
+) -> Option<Section> {
+    let mut rest = rows.into_iter();
+    let rows: Vec<_> = rest.by_ref().take(MOST_ROWS).collect();
+    let columns = columns.iter().map(|column| (*column).into()).collect();
+    let table = Table { columns, rows, omitted: rest.count() };
+    (!table.rows.is_empty()).then(|| Section { title: title.into(), note, content: Content::Table(table) })
+}
+
+pub(super) fn linked(text: impl Into<String>, link: impl Into<Option<Link>>) -> Entry {
+    Entry { link: link.into(), ..Entry::text(text) }
+}
+
+pub(super) fn unknown(text: impl Into<String>) -> Entry {
+    Entry { known: Known::Unknown, ..Entry::text(text) }
+}
+
+pub(super) fn offset(offset: Option<u64>) -> Entry {
+    offset.map_or_else(|| unknown("at run time"), |offset| Entry::text(format!("+{offset}")))
+}
+
+pub(super) fn count(label: &str, count: usize) -> Fact {
+    Fact::new(label, Figure::count(count as u64, Known::Read))
+}
+
+/// What an entry of a table holds: by name if it has one, and else by address.
+pub(super) fn held(name: &EntryName, target: Target<'_>) -> Entry {
+    let text = match (target, &name.function) {
+        (Target::Dead, _) => "dead".into(),
+        (Target::Unknown, _) => return unknown("filled in at run time"),
+        (_, Some(function)) => function.clone(),
+        (Target::At(_, address), None) => address.to_string(),
+        (Target::Imported(_, symbol), None) => symbol.into(),
+    };
+    Entry { symbol: name.symbol.clone(), ..linked(text, function_link(target)) }
+}
+
+/// The address of a function, with a link to it.
+pub(super) fn address(code: Target<'_>) -> Entry {
+    held(&EntryName::default(), code)
+}
