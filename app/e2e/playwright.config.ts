@@ -9,5 +9,11 @@ export default defineConfig({
   // These only end a hang. No test measures time.
   timeout: 180_000,
   expect: { timeout: 45_000 },
-  use: { launchOptions, viewport: { width: 1440, height: 900 }, contextOptions: { reducedMotion: "reduce" } },
+  use: {
+    launchOptions,
+    viewport: { width: 1440, height: 900 },
+    contextOptions: { reducedMotion: "reduce" },
+    // It would answer before a test's routes could. The tests of working offline allow it.
+    serviceWorkers: "block",
+  },
 });

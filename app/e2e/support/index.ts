@@ -36,6 +36,7 @@ export const test = base.extend<Watch, { site: Site }>({
       });
       context.on("weberror", (error) => faults.push(String(error.error())));
       await use(expected);
+      site.answerWith();
       expect(faults.filter((fault) => !expected.some((pattern) => pattern.test(fault)))).toEqual([]);
     },
     { auto: true },

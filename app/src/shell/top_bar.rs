@@ -25,6 +25,7 @@ pub(super) fn TopBar(shows_app: Memo<bool>) -> impl IntoView {
                 <span>"Swiftscope"</span>
             </a>
             {move || shows_app.get().then(app_controls)}
+            <OfflineState />
             <button
                 class="button quiet theme"
                 aria-label=theme_label
@@ -34,6 +35,23 @@ pub(super) fn TopBar(shows_app: Memo<bool>) -> impl IntoView {
                 <Icon name="theme" />
             </button>
         </header>
+    }
+}
+
+/// The style sheet shows the part that applies, by what `boot.js` hears from the service worker.
+#[component]
+fn OfflineState() -> impl IntoView {
+    view! {
+        <div class="offline" role="status">
+            <span class="ready"><Icon name="check" />"Works offline"</span>
+            <button
+                class="button quiet outdated"
+                title="A new version is ready. Reloading closes an app that you dropped."
+                on:click=|_| _ = window().location().reload()
+            >
+                "Reload to update"
+            </button>
+        </div>
     }
 }
 
