@@ -45,6 +45,20 @@ pub struct Variable {
 
 /// The variables of the function that starts at an address, with those of code that is inlined into it.
 pub fn of(debug: &Image, function: Address) -> Result<Vec<Variable>> {
+    in_unit_of(debug, function, |reader| reader.variables(function))
+}
+
+/// The names of the parameters of the function with that symbol, which is compiled with the code at `beside`.
+pub fn parameters(debug: &Image, beside: Address, symbol: &str) -> Result<Vec<String>> {
+    in_unit_of(debug, beside, |reader| reader.parameters(symbol))
+}
+
+/// What `read` finds in a unit that holds an address.
+fn in_unit_of<T>(
+    debug: &Image,
+    address: Address,
+    read: impl Fn(UnitReader<'_, '_>) -> Result<Option<Vec<T>>>,
+) -> Result<Vec<T>> {
     let dwarf = gimli::Dwarf::load(|id| {
         let mut name = if debug.is_macho() { id.name().replacen('.', "__", 1) } else { id.name().into() };
         name.truncate(if debug.is_macho() { 16 } else { name.len() });
@@ -55,10 +69,10 @@ pub fn of(debug: &Image, function: Address) -> Result<Vec<Variable>> {
     while let Some(header) = headers.next()? {
         let unit = dwarf.unit(header)?;
         let reader = UnitReader { unit: unit.unit_ref(&dwarf), machine: Machine::of(debug.arch) };
-        if ranges(reader.unit.unit_ranges()?)?.iter().any(|range| range.contains(&function))
-            && let Some(variables) = reader.variables(function)?
+        if ranges(reader.unit.unit_ranges()?)?.iter().any(|range| range.contains(&address))
+            && let Some(found) = read(reader)?
         {
-            return Ok(variables);
+            return Ok(found);
         }
     }
     Ok(Vec::new())
@@ -107,6 +121,27 @@ impl<'data> UnitReader<'_, 'data> {
             }
         }
         Ok(Some(variables))
+    }
+
+    fn parameters(self, symbol: &str) -> Result<Option<Vec<String>>> {
+        let mut cursor = self.unit.entries();
+        let depth = loop {
+            let Some(entry) = cursor.next_dfs()? else { return Ok(None) };
+            let name =
+                entry.attr_value(gimli::DW_AT_linkage_name).and_then(|name| self.unit.attr_string(name).ok());
+            if entry.has_children() && name.is_some_and(|name| name.slice() == symbol.as_bytes()) {
+                break entry.depth();
+            }
+        };
+        let mut names = Vec::new();
+        while let Some(entry) =
+            cursor.next_dfs()?.filter(|entry| entry.depth() > depth && names.len() < MOST_VARIABLES)
+        {
+            if entry.depth() == depth + 1 && entry.tag() == gimli::DW_TAG_formal_parameter {
+                names.extend(self.describe(entry).name);
+            }
+        }
+        Ok(Some(names))
     }
 
     fn add(

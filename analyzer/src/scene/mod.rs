@@ -1,9 +1,11 @@
 //! Animations, one module for each. They say what there is; the stage decides where it goes.
 
 mod builder;
+pub mod closures;
 pub mod dispatch;
 pub mod frame;
 pub mod lookup;
+pub mod task;
 pub mod values;
 
 pub use builder::{CellExt, SceneBuilder, cell, folded, padding};

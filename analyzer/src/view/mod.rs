@@ -70,7 +70,7 @@ pub async fn scene(subject: Subject<'_>, link: &Link) -> Result<Scene> {
 
         ListKind::Casts => functions::scene(subject, link).await,
 
-        ListKind::Closures => Err(no_scene(link)),
+        ListKind::Closures => closures::scene(subject, link).await,
     }
 }
 

@@ -12,7 +12,7 @@ use serde::Serialize;
 use swiftscope_model::{Link, ListKind};
 
 pub use exits::is_async_code;
-pub use route::{Chain, Leg};
+pub use route::Leg;
 
 use super::functions::{self, FunctionName};
 use crate::Subject;

@@ -7,15 +7,6 @@ use super::{AsyncFunction, AsyncFunctions, Awaited, Exit, ExitKind, slabs};
 /// The longest chain that is listed.
 const MOST_LINKS: usize = 64;
 
-/// A run of awaits, each made by the callee of the one before.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Chain {
-    /// The positions of the functions, the outermost first.
-    pub functions: Vec<usize>,
-    /// What their contexts take from the task's slabs.
-    pub bytes: u64,
-}
-
 /// One partial function of a run, and the way in which it ends.
 #[derive(Clone, Copy, Debug)]
 pub struct Leg<'a> {
@@ -30,6 +21,21 @@ impl AsyncFunction {
     pub fn legs(&self) -> impl Iterator<Item = Leg<'_>> {
         let parts = self.parts.iter().enumerate();
         parts.flat_map(|(part, own)| own.exits.iter().map(move |exit| Leg { part, exit }))
+    }
+
+    /// What it awaits, in order, each with the number of sites.
+    pub fn callees(&self) -> Vec<(&Awaited, u64)> {
+        let mut callees: Vec<(&Awaited, u64)> = Vec::new();
+        for leg in self.legs() {
+            let (ExitKind::Await(awaited) | ExitKind::InlinedAwait(awaited)) = &leg.exit.kind else {
+                continue;
+            };
+            match callees.iter_mut().find(|(known, _)| *known == awaited) {
+                Some((_, sites)) => *sites += 1,
+                None => callees.push((awaited, 1)),
+            }
+        }
+        callees
     }
 
     fn cost(&self) -> u64 {
@@ -90,15 +96,15 @@ impl AsyncFunctions {
         self.all[position].legs().filter_map(|leg| self.callee(leg.exit))
     }
 
-    /// The chain of direct awaits from a function that takes most, with no function twice.
-    pub fn deepest_chain(&self, position: usize) -> Chain {
+    /// The positions along the chain of direct awaits from a function that takes most, with no function twice.
+    pub fn deepest_chain(&self, position: usize) -> Vec<usize> {
         let mut functions = vec![position];
         while let Some(&last) = functions.last().filter(|_| functions.len() < MOST_LINKS) {
             let callees = self.callees(last).filter(|callee| !functions.contains(callee));
             let Some(deepest) = callees.max_by_key(|callee| self.depths[*callee]) else { break };
             functions.push(deepest);
         }
-        Chain { bytes: functions.iter().map(|position| self.all[*position].cost()).sum(), functions }
+        functions
     }
 
     /// How much an exit has to show: awaits by what their chain takes, then suspensions.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::values::{self, Fate};
+use crate::analysis::layout::INLINE_BUFFER;
 use crate::code::{Call, Callee, Decoder, Operand, Runtime, Trace, Value};
 use crate::image::{Address, Pointer};
 
@@ -22,6 +23,8 @@ pub(super) struct Allocation<'a> {
     pub partners: Vec<(Operand<'a>, Fate)>,
     /// The positions of the allocations that the object is written into, and the offsets there.
     pub holders: Vec<(usize, u64)>,
+    /// What stands where the type would, wherever the object could be an existential's box.
+    pub types_beside: Vec<Operand<'a>>,
     /// The merged function that makes the call, if it is not this one.
     pub helper: Option<Address>,
     /// False if the code forms the metadata's address at `site`, but the trace loses it before the call.
@@ -88,11 +91,17 @@ impl<'a> Allocations<'a> {
                 }
             }
         }
+        let constants = trace.stores().map(|store| (store.to, operand(store.value)));
+        let constants: FxHashMap<_, _> =
+            constants.filter(|(_, value)| value.address().is_some() || value.is_parameter()).collect();
         for store in trace.stores() {
             let held = positions.get(&values::unretained(store.value, trace));
             let holder = positions.get(&values::unretained(Value::of(store.to.origin), trace));
             if let (Some(&held), Some(&holder), Ok(offset)) = (held, holder, store.to.offset.try_into()) {
                 found[held].holders.push((holder, offset));
+            }
+            if let (Some(&held), Some(beside)) = (held, constants.get(&store.to.plus(INLINE_BUFFER as i64))) {
+                found[held].types_beside.push(*beside);
             }
         }
         found
@@ -117,6 +126,7 @@ impl<'a> Allocations<'a> {
             alignment_mask: passed(allocation.alignment_mask),
             partners: allocation.partners.iter().map(|(code, fate)| (passed(*code), *fate)).collect(),
             holders: allocation.holders.iter().map(|(holder, offset)| (first + holder, *offset)).collect(),
+            types_beside: allocation.types_beside.iter().copied().map(passed).collect(),
             helper: allocation.helper.or(Some(helper)),
             is_traced: true,
         }));
@@ -154,6 +164,7 @@ impl<'a> Allocation<'a> {
             alignment_mask: Operand::Unknown,
             partners: Vec::new(),
             holders: Vec::new(),
+            types_beside: Vec::new(),
             helper: None,
             is_traced: true,
         }

@@ -5,14 +5,16 @@ use std::rc::Rc;
 use swiftscope_demangle::{Node, Resolved, Tree, Type};
 
 use crate::analysis::layout::{
-    Aggregate, Field, Layout, Layouts, OBJECT_HEADER, Referent, Shape, Unknown, WORD,
+    Aggregate, Content, Field, Layout, Layouts, OBJECT_HEADER, Part, Referent, Shape, Unknown, WORD,
 };
 use crate::image::Image;
 use crate::swift::capture::CaptureDescriptor;
 use crate::swift::mangled;
 
 /// The `(any Actor)?` that starts the context of an `@isolated(any)` function.
-pub const ISOLATION_BYTES: u64 = 2 * WORD;
+const ISOLATION_BYTES: u64 = 2 * WORD;
+/// More bindings than this are drawn as one part.
+const MOST_SINGLE_BINDINGS: u32 = 3;
 
 /// What the call of `swift_allocObject` states, where it states constants.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -32,9 +34,7 @@ pub struct Context {
     pub bindings: u32,
     /// The generic parameter whose metadata a binding is, with that binding's position.
     pub parameters: Vec<(Rc<str>, u32)>,
-    /// The captures, in order. They have no names.
-    pub captures: Vec<Field>,
-    /// The whole, header included.
+    /// The whole, header included. Its fields are the captures.
     pub whole: Layout,
 }
 
@@ -77,10 +77,10 @@ impl Context {
         let mut header = Layout::plain(start, WORD);
         header.retains = has_isolation.into();
         let mut aggregate = Aggregate::after(&header);
-        for layout in types {
-            aggregate.push(None, false, Rc::clone(layout));
+        for (index, layout) in types.iter().enumerate() {
+            aggregate.push(Some(format!("capture {}", index + 1).into()), false, Rc::clone(layout));
         }
-        let whole = aggregate.finish();
+        let mut whole = aggregate.finish();
         let mut captures = whole.fields().to_vec();
 
         // No capture is aligned more than the allocation, which can place the first one of unknown layout.
@@ -93,17 +93,51 @@ impl Context {
                 size => capture.offset.zip(size).map(|(offset, size)| offset.saturating_add(size)),
             };
         }
-        Self { has_isolation, bindings, parameters: Vec::new(), captures, whole }
+        whole.shape = Shape::Fields(captures);
+        Self { has_isolation, bindings, parameters: Vec::new(), whole }
     }
 
-    /// Where the bindings start.
-    pub fn first_binding(&self) -> u64 {
-        first_binding(self.has_isolation)
+    /// The captures, in order.
+    pub fn captures(&self) -> &[Field] {
+        self.whole.fields()
+    }
+
+    /// Withdraws the offsets, once the allocation has proved the rules wrong.
+    pub(super) fn forget_offsets(&mut self) {
+        if let Shape::Fields(captures) = &mut self.whole.shape {
+            captures.iter_mut().for_each(|capture| capture.offset = None);
+        }
+    }
+
+    /// What follows the header, padding included.
+    pub(super) fn parts(&self) -> Vec<Part> {
+        let isolation = Part::fixed("isolation", OBJECT_HEADER, ISOLATION_BYTES, Content::Reference);
+        let mut parts = Vec::from_iter(self.has_isolation.then_some(isolation));
+        let (start, bytes) = (first_binding(self.has_isolation), u64::from(self.bindings) * WORD);
+        let binding = |position: u32| {
+            let name = match self.parameters.iter().find(|(_, own)| *own == position) {
+                Some((parameter, _)) => format!("{parameter}.self"),
+                None => "generic argument".into(),
+            };
+            Part::fixed(&name, start + u64::from(position) * WORD, WORD, Content::Metadata)
+        };
+        if self.bindings <= MOST_SINGLE_BINDINGS {
+            parts.extend((0..self.bindings).map(binding));
+        } else {
+            parts.push(Part::fixed(
+                &format!("{} generic arguments", self.bindings),
+                start,
+                bytes,
+                Content::Metadata,
+            ));
+        }
+        parts.extend(self.whole.parts(Some(start + bytes)));
+        parts
     }
 
     /// Its one capture, if it has the form of a box.
     pub fn only_capture(&self) -> Option<&Field> {
-        if let ([only], 0) = (&self.captures[..], self.bindings) { Some(only) } else { None }
+        if let ([only], 0) = (self.captures(), self.bindings) { Some(only) } else { None }
     }
 
     /// Whether the rules give the size that is allocated. None if they give no exact size.

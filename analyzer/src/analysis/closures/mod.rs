@@ -2,6 +2,7 @@
 
 mod allocations;
 mod context;
+mod names;
 mod site;
 mod summary;
 mod unallocated;
@@ -11,20 +12,24 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use context::{Allocated, Context, ISOLATION_BYTES, is_box};
+pub use context::{Allocated, Context, is_box};
+pub use names::{capture_names, closure_title};
 pub use site::{Kind, Site};
-pub use summary::{Capture, Summary, closure_title, summaries};
+pub use summary::{Capture, Summary, summaries};
 pub use unallocated::{Form, Unallocated, Word, unallocated};
 pub use values::Fate;
 
 use self::allocations::{Allocation, Allocations};
 use super::async_functions::{self, Pointers};
 use super::functions;
-use super::layout::{Layouts, Referent, Shape};
+use super::layout::{Layout, Layouts, Referent, Shape, Storage};
 use crate::Subject;
 use crate::code::Decoder;
 use crate::image::Address;
 use crate::swift::capture::{CaptureDescriptor, HeapMetadata};
+
+/// The metadata kinds of structs and enums.
+const VALUE_METADATA_KINDS: [u64; 2] = [0x200, 0x201];
 
 /// The metadata records of an image's contexts and boxes, by address.
 #[derive(Default)]
@@ -63,21 +68,6 @@ pub struct Closures {
     pub records: usize,
     /// How many of them some site uses.
     pub tied_records: usize,
-}
-
-impl Closures {
-    /// The site with that id.
-    pub fn site(&self, id: &str) -> Option<&Site> {
-        let address = Address::parse(id.split('.').next()?)?;
-        let first = self.sites.partition_point(|site| site.address < address);
-        self.sites[first..].iter().take_while(|site| site.address == address).find(|site| site.id() == id)
-    }
-
-    /// The sites of the function that starts at an address.
-    pub fn in_function(&self, function: Address) -> &[Site] {
-        let first = self.sites.partition_point(|site| site.function < function);
-        &self.sites[first..self.sites.partition_point(|site| site.function <= function)]
-    }
 }
 
 /// Ties each metadata record to the functions that allocate with it.
@@ -131,14 +121,16 @@ impl SiteReader<'_> {
         let mut sites: Vec<_> = found.iter().map(|found| self.site(function, found, decoder)).collect();
         for (position, allocation) in found.iter().enumerate() {
             let held_as = |&(holder, offset): &(usize, u64)| {
-                let captures = &sites[holder].as_ref()?.context.as_ref()?.captures;
+                let captures = sites[holder].as_ref()?.captures();
                 let capture = captures
                     .iter()
                     .find(|capture| capture.offset == Some(offset) && is_box(&capture.layout))?;
                 self.layouts.contents(&capture.layout)
             };
             let variable = allocation.holders.iter().find_map(held_as);
-            if let (Some(site), Some(variable)) = (&mut sites[position], variable) {
+            if let (Some(site), Some(variable)) = (&mut sites[position], variable)
+                && site.captures().len() == 1
+            {
                 (site.kind, site.variable) = (Kind::Box, Some(variable));
             }
         }
@@ -164,6 +156,7 @@ impl SiteReader<'_> {
                 .copied())
         };
         let value = found.partners.iter().find_map(|(code, fate)| Some((code_at(code.address()?)?, *fate)));
+        let boxed_type = found.types_beside.iter().find_map(|metadata| self.value_type(metadata.address()?));
         let kind = match (context.as_deref().map(Context::only_capture), value) {
             (Some(None), _) => Kind::Context,
             (Some(Some(only)), _) if matches!(only.layout.shape, Shape::Reference(Referent::Weak)) => {
@@ -171,6 +164,7 @@ impl SiteReader<'_> {
             }
             (_, Some((code, _))) if values::uses_context_as_box(decoder, code) => Kind::Box,
             (_, Some(_)) => Kind::Context,
+            (_, None) if boxed_type.is_some() && context.is_some() => Kind::Existential,
             (_, None) => Kind::Either,
         };
         Some(Site {
@@ -185,8 +179,18 @@ impl SiteReader<'_> {
             code: value.map(|(code, _)| code),
             fate: value.map(|(_, fate)| fate),
             context,
-            variable: None,
+            variable: boxed_type.filter(|_| kind == Kind::Existential),
         })
+    }
+
+    /// The struct or enum whose metadata is at an address.
+    fn value_type(&self, metadata: Address) -> Option<Rc<Layout>> {
+        let mut reader = self.subject.image.at(metadata).ok()?;
+        VALUE_METADATA_KINDS.contains(&reader.u64().ok()?).then_some(())?;
+        let layout = self.layouts.of_descriptor(reader.pointer().ok()?.local()?).ok()?;
+        matches!(layout.storage(), Some(Storage::Boxed(_)))
+            .then_some(layout)
+            .filter(|layout| layout.unknown.is_none())
     }
 
     fn context(&mut self, descriptor: Address, allocated: Allocated) -> Option<Rc<Context>> {
@@ -203,7 +207,7 @@ impl SiteReader<'_> {
                     "the capture descriptor at {descriptor}: its layout takes {} bytes, but the code allocates {bytes}",
                     context.whole.size
                 ));
-                context.captures.iter_mut().for_each(|capture| capture.offset = None);
+                context.forget_offsets();
             }
             Some(Rc::new(context))
         };

@@ -6,7 +6,7 @@ use serde::Serialize;
 use swiftscope_model::{Figure, ImageId, Known, Link, ListKind, Unit};
 
 use super::{Context, Fate, is_box};
-use crate::analysis::layout::{Field, Layout, OBJECT_HEADER, Referent, Shape};
+use crate::analysis::layout::{Content, Field, Layout, OBJECT_HEADER, Part, Referent, Shape, WORD};
 use crate::image::Address;
 use crate::swift::capture::HeapMetadata;
 
@@ -20,7 +20,9 @@ pub enum Kind {
     Context,
     /// The box of a captured `var`, or of a `weak` capture.
     Box,
-    /// One of those or the box of an indirect enum case: the code does not show which.
+    /// The box of a value that does not fit an existential's buffer.
+    Existential,
+    /// One of those, or the box of an indirect enum case: the code does not show which.
     Either,
 }
 
@@ -29,7 +31,8 @@ impl Kind {
     pub fn label(self) -> &'static str {
         match self {
             Self::Context => "context",
-            Self::Box => "box",
+            Self::Box => "variable’s box",
+            Self::Existential => "existential’s box",
             Self::Either => "box or context",
         }
     }
@@ -60,7 +63,7 @@ pub struct Site {
     pub fate: Option<Fate>,
     /// Its layout, if it has a capture descriptor.
     pub context: Option<Rc<Context>>,
-    /// The type of a box's variable, if a context that captures the box states it.
+    /// The type in a box, if a context that captures the box or the existential that holds it states one.
     pub variable: Option<Rc<Layout>>,
 }
 
@@ -80,7 +83,27 @@ impl Site {
 
     /// What it holds after its header and bindings.
     pub fn captures(&self) -> &[Field] {
-        self.context.as_ref().map_or(&[], |context| &context.captures)
+        self.context.as_deref().map_or(&[], Context::captures)
+    }
+
+    /// Its bytes from the header on, as far as they are described.
+    pub fn parts(&self) -> Vec<Part> {
+        let mut parts = vec![
+            Part::fixed("metadata", 0, WORD, Content::Metadata),
+            Part::fixed("reference counts", WORD, WORD, Content::Counts),
+        ];
+        match &self.context {
+            Some(context) => parts.extend(context.parts()),
+            None => parts.push(Part {
+                size: self.allocated_bytes.map(|bytes| bytes.saturating_sub(OBJECT_HEADER)),
+                known: Known::Unknown,
+                ..Part::fixed("captures", OBJECT_HEADER, 0, Content::Opaque)
+            }),
+        }
+        if let (Some(variable), Some(last)) = (&self.variable, parts.last_mut()) {
+            last.content = Content::Value(Rc::clone(variable), true);
+        }
+        parts
     }
 
     /// The layout of a capture. For a box, the variable's own type wins over that of a shared record.
@@ -128,7 +151,7 @@ impl Site {
     /// How many values it captures.
     pub fn capture_count(&self) -> Figure {
         match &self.context {
-            Some(context) => Figure::count(context.captures.len() as u64, Known::Read),
+            Some(context) => Figure::count(context.captures().len() as u64, Known::Read),
             None => Figure::unknown(Unit::Count, None, UNDESCRIBED),
         }
     }

@@ -1,10 +1,9 @@
 //! Sites as plain names and figures, for JSON, findings and comparisons.
 
 use serde::Serialize;
-use swiftscope_demangle::{Role, Style, Symbol};
 use swiftscope_model::{Figure, Known};
 
-use super::{Kind, Site, closures};
+use super::{Kind, Site, closure_title, closures};
 use crate::Subject;
 use crate::analysis::functions::FunctionName;
 use crate::image::Address;
@@ -90,15 +89,4 @@ pub async fn summaries(subject: Subject<'_>) -> Vec<Summary> {
         summaries.push(Summary::of(site, subject));
     }
     summaries
-}
-
-/// The name of the closure that a function value's code pointer leads to, through its forwarder.
-pub fn closure_title(subject: Subject<'_>, code: Address) -> Option<String> {
-    let name = FunctionName::at(subject, code);
-    match name.tree.as_ref().map(|tree| tree.root().as_symbol()) {
-        Some(Symbol::Derived { role: Role::PartialApplyForwarder, subject }) => {
-            Some(subject.print(Style::Simplified)).filter(|name| !name.is_empty())
-        }
-        _ => name.name(),
-    }
 }

@@ -199,7 +199,7 @@ pub(super) fn pick(
 }
 
 /// A name, short enough for a caption.
-pub(super) fn short(name: &str) -> String {
+pub(in crate::scene) fn short(name: &str) -> String {
     format::shorten(name, LONGEST_NAME).replace('`', "'")
 }
 

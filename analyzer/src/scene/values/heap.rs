@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use swiftscope_model::{Cell, Emphasis, Hue, Known, format};
 
-use super::Chosen;
 use super::chosen::{LONGEST_VALUE, brief, short};
-use crate::analysis::layout::{Container, Layout, OBJECT_HEADER, Referent, Shape};
+use crate::analysis::layout::{Container, Layout, Layouts, OBJECT_HEADER, Referent, Shape};
 use crate::scene::{CellExt, SceneBuilder, cell};
 
 /// An array's storage has a count and a capacity between its header and its elements.
@@ -14,7 +13,7 @@ pub(super) const ARRAY_HEADER: u64 = 32;
 
 /// The first thing on the heap that a field refers to.
 #[derive(Clone)]
-pub(super) struct Target {
+pub(in crate::scene) struct Target {
     pub referent: Referent,
     /// The reference itself, which may be nested in the field.
     pub reference: Rc<Layout>,
@@ -29,7 +28,7 @@ pub(super) struct Target {
 }
 
 impl Target {
-    pub fn of(chosen: &Chosen<'_>, field: &Rc<Layout>) -> Option<Self> {
+    pub fn of(layouts: &Layouts<'_>, field: &Rc<Layout>) -> Option<Self> {
         let (mut reference, mut is_conditional, mut is_nested, mut is_mutable) = (field, false, false, true);
         let referent = loop {
             reference = match &reference.shape {
@@ -49,8 +48,8 @@ impl Target {
                 _ => return None,
             };
         };
-        let object = chosen.layouts.object(reference).map(|instance| Rc::new(instance.layout.clone()));
-        let contents = object.or_else(|| chosen.layouts.contents(reference));
+        let object = layouts.object(reference).map(|instance| Rc::new(instance.layout.clone()));
+        let contents = object.or_else(|| layouts.contents(reference));
         Some(Self {
             referent,
             reference: Rc::clone(reference),

@@ -12,6 +12,8 @@ mod run_time;
 use swiftscope_model::{Choice, Options, Scene};
 
 pub use chosen::Chosen;
+pub(super) use chosen::short;
+pub(super) use heap::Target;
 
 struct Animation {
     key: &'static str,

@@ -158,7 +158,7 @@ pub(super) fn fit(chosen: &Chosen<'_>, parts: Vec<Part>, room: Room) -> Vec<Row>
     };
     // References come first, and among them one that shows copy-on-write.
     let mut references: Vec<_> = (0..opened.len().min(MOST_PARTS))
-        .filter_map(|index| Some((index, Target::of(chosen, opened[index].layout()?)?)))
+        .filter_map(|index| Some((index, Target::of(&chosen.layouts, opened[index].layout()?)?)))
         .collect();
     let writable = |(index, target): &(usize, Target)| {
         target.is_buffer() && matches!(opened[*index].content, Content::Value(_, true))

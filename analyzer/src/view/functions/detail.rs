@@ -3,7 +3,7 @@
 use swiftscope_demangle::Style;
 use swiftscope_model::{Choice, Content, Detail, Entry, Fact, Figure, Known, Section, Table, format};
 
-use super::{STACKS, frame_figure, position, share, sites};
+use super::{STACKS, awaits, closures, frame_figure, position, share, sites};
 use crate::analysis::frames::{self, Purpose, Use};
 use crate::analysis::functions::{self, FunctionName};
 use crate::code::{Frame, Growth, Machine, Trace};
@@ -54,11 +54,17 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
     detail.sections.extend(sites::sections(subject, range.start, &trace, &mut decoder));
     detail.sections.extend(aliases(subject, range.start));
     detail.sections.push(code(&Listing::new(subject, &decoder, range, &trace)));
+    awaits::describe(subject, bounds.range(index).start, &mut detail).await;
+    closures::describe(subject, index, &mut detail).await;
     Ok(detail)
 }
 
 /// A table of at most [`MOST_ROWS`] of `count` rows.
-pub(super) fn table(columns: &[&str], count: usize, rows: impl Iterator<Item = Vec<Entry>>) -> Content {
+pub(in crate::view) fn table(
+    columns: &[&str],
+    count: usize,
+    rows: impl Iterator<Item = Vec<Entry>>,
+) -> Content {
     let columns = columns.iter().map(|column| (*column).into()).collect();
     Content::Table(Table {
         columns,

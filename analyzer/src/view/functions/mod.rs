@@ -1,5 +1,7 @@
 //! Functions as a list, ranked by their frames and their call sites.
 
+mod awaits;
+mod closures;
 mod detail;
 mod sites;
 
@@ -8,9 +10,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use swiftscope_model::{Figure, Known, Link, Row, Scene, Unit, format};
 
-pub(super) use detail::detail;
+pub(super) use detail::{detail, table};
 
 use super::{Listing, no_row, no_scene};
+use crate::analysis::async_functions;
 use crate::analysis::functions::{self, Counted, Function, FunctionName, Functions};
 use crate::code::{Frame, Growth, Undecodable};
 use crate::image::Address;
@@ -183,8 +186,18 @@ async fn position(subject: Subject<'_>, id: &str) -> Result<usize> {
 
 pub(super) async fn scene(subject: Subject<'_>, link: &Link) -> Result<Scene> {
     let address = Address::parse(&link.item.id).ok_or_else(|| no_row(&link.item.id))?;
-    match link.scene.as_deref() {
-        None | Some("frame") => frame::scene(subject, address, &link.options).await,
-        _ => Err(no_scene(link)),
-    }
+    let key = match link.scene.as_deref() {
+        Some(key) => key,
+        None if awaits::is_entry(subject, address).await => async_functions::SCENE,
+        None => "frame",
+    };
+    let index = position(subject, &link.item.id).await?;
+    let scene = match key {
+        "frame" => return frame::scene(subject, address, &link.options).await,
+        async_functions::SCENE => {
+            awaits::scene(subject, functions::bounds(subject).await.range(index).start).await
+        }
+        _ => closures::scene(subject, index, key).await,
+    };
+    scene.ok_or_else(|| no_scene(link))
 }

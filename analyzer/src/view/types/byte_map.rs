@@ -9,7 +9,7 @@ const MOST_SPANS: usize = 3000;
 const MOST_LEVELS: usize = 8;
 
 /// The map of `parts`, drawn `bytes` wide.
-pub(super) fn byte_map(parts: Vec<Part>, bytes: u64) -> ByteMap {
+pub(in crate::view) fn byte_map(parts: Vec<Part>, bytes: u64) -> ByteMap {
     let mut budget = MOST_SPANS;
     ByteMap { bytes, spans: spans(parts, Some(0), 0, &mut budget) }
 }

@@ -5,6 +5,8 @@ mod detail;
 
 use std::rc::Rc;
 
+pub(super) use byte_map::byte_map;
+
 use swiftscope_model::{Detail, Figure, Known, Link, Row, Scene, Unit, format};
 
 use super::{Listing, no_row, no_scene};

@@ -1,0 +1,335 @@
+//! A task that runs one async function: contexts come out of slabs, and partial functions tail-call each other.
+
+mod picture;
+
+use swiftscope_model::{Link, ListKind, Scene, format};
+
+use self::picture::{Activation, Picture};
+use super::SceneBuilder;
+use super::values::short;
+use crate::Subject;
+use crate::analysis::async_functions::slabs::{self, Room, SLAB_CAPACITY, SLAB_HEADER};
+use crate::analysis::async_functions::{AsyncFunction, AsyncFunctions, Awaited, ExitKind, Leg, SCENE};
+use crate::code::Machine;
+
+/// How many of a function's awaits and suspensions are shown, by how deep its call is.
+const LEGS_BY_DEPTH: [usize; 5] = [3, 2, 1, 1, 1];
+
+/// The scene of the async function at that position.
+pub fn scene(subject: Subject<'_>, functions: &AsyncFunctions, position: usize) -> Scene {
+    let awaited = Awaited::Local(functions.all[position].pointer.entry);
+    let mut stage = SceneBuilder::new(format!("A task runs {}", short(&awaited.title(subject))));
+    stage.note(
+        "Context sizes and partial functions are read from the binary. The slabs, the path through each \
+         function and the moments of suspension are modelled. Each allocation has a 16-byte header.",
+    );
+    let machine = Machine::of(subject.image.arch);
+    let picture = Picture::new(stage, machine.name(machine.async_context));
+    let mut story =
+        Story { subject, functions, picture, calls: 0, open: Vec::new(), held_when_suspended: None };
+    story.tell(position, &awaited);
+    story.picture.stage.finish()
+}
+
+struct Story<'a> {
+    subject: Subject<'a>,
+    functions: &'a AsyncFunctions,
+    picture: Picture,
+    calls: usize,
+    /// The positions of the functions that have been entered and have not returned.
+    open: Vec<usize>,
+    /// A suspension is shown only if the task holds other slabs than at the last one.
+    held_when_suspended: Option<u64>,
+}
+
+/// A call that has been entered, and how far it has come.
+struct Running<'a> {
+    call: Activation,
+    function: &'a AsyncFunction,
+    part: usize,
+}
+
+impl<'a> Story<'a> {
+    fn step(&mut self, key: &str, caption: String) {
+        self.picture.stage.step(key, caption);
+    }
+
+    fn tell(&mut self, position: usize, awaited: &Awaited) {
+        let (call, function) = (self.activation(awaited), &self.functions.all[position]);
+        let legs = self.chosen_legs(position, LEGS_BY_DEPTH[0]);
+        self.picture.show_code(&call, function, &parts_of(&legs));
+        let name = call.name.clone();
+        self.step(
+            "split",
+            match function.parts.len() {
+                1 => format!("`{name}` is async, but never suspends, so the compiler left it in one piece."),
+                count => format!(
+                    "The compiler split `{name}` into {count} partial functions, wherever it might suspend."
+                ),
+            },
+        );
+
+        self.allocate(&call, None);
+        let mut running = Running { call, function, part: 0 };
+        self.resume(&mut running, Some(0));
+        self.step("enter", "Part 1 runs like a C function, with a frame on the thread’s stack and its context in a register.".into());
+        self.play(position, &mut running, &legs, true);
+
+        self.picture.clear_stack();
+        self.picture.pop();
+        self.step(
+            "finish",
+            format!("`{name}` returns with one more tail call, and its caller frees its context."),
+        );
+        self.picture.touch_freed();
+        let allocator = &self.picture.allocator;
+        let (most, held) = (format::count(allocator.high_water), format::count(allocator.held_bytes()));
+        let slabs = format::counted(allocator.slabs.len() as u64, "slab");
+        self.step(
+            "high-water",
+            format!(
+                "At most {most} bytes were in use. The task keeps its {slabs}, {held} bytes, until it ends."
+            ),
+        );
+    }
+
+    fn activation(&mut self, awaited: &Awaited) -> Activation {
+        let local = if let Awaited::Local(entry) = awaited { self.functions.position(*entry) } else { None };
+        let pointer = local.map(|position| self.functions.all[position].pointer);
+        self.calls += 1;
+        Activation {
+            number: self.calls,
+            name: short(&awaited.title(self.subject)),
+            context_bytes: pointer.map(|pointer| pointer.context_bytes.into()),
+            link: pointer.map(|pointer| {
+                Link::to(self.subject.binary.id, ListKind::Functions, pointer.entry.to_string()).scene(SCENE)
+            }),
+        }
+    }
+
+    /// The weightiest legs of a function's run, in order, each with the legs left out before it.
+    fn chosen_legs(&self, position: usize, most: usize) -> Vec<Chosen<'a>> {
+        let run = self.functions.run(position);
+        let weight = |index: &usize| self.functions.weight(run[*index].exit);
+        let mut kept: Vec<_> = (0..run.len()).filter(|index| weight(index) > 0).collect();
+        kept.sort_by_key(|index| std::cmp::Reverse(weight(index)));
+        let heaviest = kept.first().copied();
+        // A plain hop is worth a step only where the function does nothing else.
+        kept.retain(|index| Some(*index) == heaviest || run[*index].exit.kind != ExitKind::Hop);
+        kept.truncate(most);
+        kept.sort_unstable();
+        let starts = std::iter::once(0).chain(kept.iter().map(|index| index + 1));
+        let chosen = |(start, &index): (usize, &usize)| Chosen {
+            leg: run[index],
+            skipped: run[start..index].to_vec(),
+            is_heaviest: Some(index) == heaviest,
+        };
+        starts.zip(&kept).map(chosen).collect()
+    }
+
+    /// Only the chain that takes most is followed to its end.
+    fn play(&mut self, position: usize, running: &mut Running<'a>, legs: &[Chosen<'a>], is_main_chain: bool) {
+        self.open.push(position);
+        for Chosen { leg, skipped, is_heaviest } in legs {
+            if running.part != leg.part {
+                self.advance(running, leg.part, skipped);
+            }
+            match &leg.exit.kind {
+                ExitKind::Await(awaited) => self.call(running, *leg, awaited, is_main_chain && *is_heaviest),
+                _ => self.leave_to_runtime(running, *leg),
+            }
+        }
+        self.open.pop();
+    }
+
+    fn resume(&mut self, running: &mut Running<'a>, part: Option<usize>) {
+        running.part = part.unwrap_or(running.part);
+        self.picture.run(part, running.function.parts[running.part].frame_bytes);
+    }
+
+    fn advance(&mut self, running: &mut Running<'a>, part: usize, skipped: &[Leg<'_>]) {
+        let (from, to) = (running.part + 1, part + 1);
+        self.resume(running, Some(part));
+        self.step("advance", match skipped {
+            [Leg { exit, .. }] if matches!(exit.kind, ExitKind::Hop | ExitKind::ActorHop) => format!(
+                "Part {from} tail-calls `swift_task_switch`. On the right executor already, that goes straight on to part {to}."
+            ),
+            _ => format!(
+                "After {} that this scene leaves out, `{}` reaches part {to}.",
+                format::counted(skipped.len() as u64, "tail call"),
+                running.call.name
+            ),
+        });
+    }
+
+    /// Takes a context from the task. `resume` is the cell of the part that continues the caller.
+    fn allocate(&mut self, call: &Activation, resume: Option<String>) {
+        let (name, bytes) = (&call.name, call.context_bytes.unwrap_or(0));
+        let size = format::count(bytes);
+        let allocator = &mut self.picture.allocator;
+        let left = allocator.slabs.get(allocator.current()).map(|slab| slab.capacity - slab.used);
+        let (slab, room) = allocator.make_room(bytes);
+        let slab = allocator.slabs[slab];
+        let slab_bytes = format::count(SLAB_HEADER + slab.capacity);
+        if let Room::Malloc { freed } = room {
+            self.picture.show_new_slab();
+            let is_large = slab.capacity > SLAB_CAPACITY && bytes > slabs::LARGEST_IN_SLAB;
+            let (key, caption) = match left {
+                None if is_large => (
+                    "slab",
+                    format!(
+                        "`{name}` needs a {size}-byte context, too much for a standard slab, so the task mallocs {slab_bytes} bytes."
+                    ),
+                ),
+                None => (
+                    "slab",
+                    format!(
+                        "A task starts with no slab, so its first allocation mallocs one of {slab_bytes} bytes."
+                    ),
+                ),
+                Some(_) if freed > 0 => (
+                    "overflow",
+                    format!(
+                        "No slab has room for the {size}-byte context of `{name}`, so the spare ones make way for one of {slab_bytes} bytes."
+                    ),
+                ),
+                Some(left) => (
+                    "overflow",
+                    format!(
+                        "`{name}` needs a {size}-byte context, but only {left} bytes are left, so the task mallocs a slab of {slab_bytes}."
+                    ),
+                ),
+            };
+            self.step(key, caption);
+        }
+        self.picture.push(call.clone());
+        let caption = match (&resume, room) {
+            (None, _) => format!(
+                "Whatever must outlive an `await` goes in the context of `{name}`: {size} bytes, cut from the slab."
+            ),
+            (_, Room::Current) => format!(
+                "To await `{name}`, the caller cuts {size} bytes from the slab, and writes in them where to resume."
+            ),
+            (_, Room::Spare) => format!(
+                "The {size} bytes for `{name}` come from slab {}, which the task kept: no `malloc` this time.",
+                slab.number
+            ),
+            (_, Room::Malloc { .. }) => format!(
+                "The context of `{name}` comes out of the new slab, and points at the part that resumes the caller."
+            ),
+        };
+        if let Some(resume) = resume {
+            self.picture.stage.point(&call.context(), &resume);
+        }
+        self.step("allocate", caption);
+    }
+
+    fn call(&mut self, caller: &mut Running<'a>, leg: Leg<'a>, awaited: &Awaited, is_main_chain: bool) {
+        let call = self.activation(awaited);
+        let (name, resume) = (call.name.clone(), leg.exit.resume.map(|part| caller.call.part(part)));
+        let depth = self.picture.depth();
+        let is_followed = |callee: &usize| !self.open.contains(callee) && (is_main_chain || depth == 1);
+        let followed = self.functions.callee(leg.exit).filter(is_followed).zip(LEGS_BY_DEPTH.get(depth));
+
+        if call.context_bytes.is_some() {
+            self.allocate(&call, resume.or(Some(caller.call.part(caller.part))));
+        } else {
+            self.picture.push(call.clone());
+            resume.inspect(|resume| self.picture.stage.point(&call.context(), resume));
+        }
+        let from = caller.part + 1;
+        if let Some((position, most)) = followed {
+            let (function, legs) = (&self.functions.all[position], self.chosen_legs(position, *most));
+            self.picture.show_code(&call, function, &parts_of(&legs));
+            let mut running = Running { call, function, part: 0 };
+            self.resume(&mut running, Some(0));
+            self.step(
+                "call",
+                format!(
+                    "Part {from} tail-calls `{name}`, whose frame takes its place: the stack does not grow."
+                ),
+            );
+            self.play(position, &mut running, &legs, is_main_chain);
+        } else {
+            self.picture.run(None, None);
+            self.step("call-out", match awaited {
+                Awaited::Local(_) => format!("Part {from} tail-calls `{name}`, which this scene does not follow."),
+                Awaited::Import(_) => format!("Part {from} awaits `{name}`. Only the library that has it knows the size of its context."),
+                Awaited::Indirect(_) => format!("Part {from} awaits {name}, so the size of the context is read at run time too."),
+            });
+            if call.context_bytes.is_none() {
+                self.suspend("If it has to wait,");
+            }
+        }
+
+        self.picture.pop();
+        self.resume(caller, leg.exit.resume);
+        let next = leg
+            .exit
+            .resume
+            .map_or("its caller".into(), |part| format!("part {} of `{}`", part + 1, caller.call.name));
+        self.step(
+            "return",
+            format!("To return, the callee tail-calls {next}, which frees the callee’s context."),
+        );
+    }
+
+    fn leave_to_runtime(&mut self, running: &mut Running<'a>, leg: Leg<'a>) {
+        let from = running.part + 1;
+        let (function, condition) = match &leg.exit.kind {
+            ExitKind::Wait(Some(symbol)) => (format!("`{}`", short(symbol)), "If it has to wait,"),
+            ExitKind::Wait(None) => ("the runtime".into(), "If it has to wait,"),
+            ExitKind::ActorHop => ("`swift_task_switch`".into(), "If the actor is busy,"),
+            _ => ("`swift_task_switch`".into(), "If the executor must change,"),
+        };
+        let suspends = self.suspend(&format!("Part {from} tail-calls {function}. {condition}"));
+        self.resume(running, leg.exit.resume);
+        let next = leg.exit.resume.map_or("the next part".into(), |part| format!("part {}", part + 1));
+        if suspends {
+            self.step(
+                "resume",
+                format!(
+                    "Later some thread, perhaps another, runs {next}. All that it needs is in the context."
+                ),
+            );
+        } else {
+            self.step(
+                "hop",
+                format!(
+                    "Part {from} tail-calls {function}, which goes on to {next} if there is no need to wait."
+                ),
+            );
+        }
+    }
+
+    /// Shows the task suspended, unless that would only repeat an earlier step.
+    fn suspend(&mut self, condition: &str) -> bool {
+        let held = self.picture.allocator.held_bytes();
+        let earlier = self.held_when_suspended.replace(held);
+        if earlier == Some(held) {
+            return false;
+        }
+        self.picture.free_thread();
+        self.step("suspend", match earlier {
+            None => format!("{condition} the task suspends: it just returns, and the thread is free for other work."),
+            Some(_) => format!("{condition} the thread is free again, but the task holds its {} bytes of slabs meanwhile.", format::count(held)),
+        });
+        true
+    }
+}
+
+/// A leg that gets steps of its own.
+struct Chosen<'a> {
+    leg: Leg<'a>,
+    skipped: Vec<Leg<'a>>,
+    is_heaviest: bool,
+}
+
+/// The parts that run in a scene with those legs.
+fn parts_of(legs: &[Chosen<'_>]) -> Vec<usize> {
+    let ends = legs.iter().flat_map(|Chosen { leg, .. }| [Some(leg.part), leg.exit.resume]);
+    let mut parts: Vec<_> = ends.flatten().chain([0]).collect();
+    parts.sort_unstable();
+    parts.dedup();
+    parts
+}

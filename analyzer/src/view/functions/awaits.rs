@@ -1,0 +1,170 @@
+//! The async part of a function's detail: its context, its partial functions, and what it awaits.
+
+use std::rc::Rc;
+
+use swiftscope_model::{Choice, Detail, Entry, Fact, Figure, Known, Link, ListKind, Scene, Section, Unit};
+
+use super::table;
+use crate::Subject;
+use crate::analysis::async_functions::slabs::{self, Allocator};
+use crate::analysis::async_functions::{
+    self, AsyncFunction, AsyncFunctions, Awaited, Exit, ExitKind, Part, PartKind, SCENE,
+};
+use crate::analysis::functions::{self, FunctionName};
+use crate::image::Address;
+use crate::scene::task;
+
+/// The async functions, and the position of the one that the code at `start` is a part of.
+async fn owner(subject: Subject<'_>, start: Address) -> Option<(Rc<AsyncFunctions>, usize)> {
+    let bounds = functions::bounds(subject).await;
+    if !is_entry(subject, start).await
+        && !async_functions::is_async_code(&mut functions::decoder(subject, &bounds), start)
+    {
+        return None;
+    }
+    let functions = async_functions::async_functions(subject).await;
+    functions.owner(start).map(|position| (functions, position))
+}
+
+/// The scene of the async function that the code at `start` is a part of.
+pub(super) async fn scene(subject: Subject<'_>, start: Address) -> Option<Scene> {
+    let (functions, position) = owner(subject, start).await?;
+    Some(task::scene(subject, &functions, position))
+}
+
+/// Whether an async function starts there, whose own scene then comes before that of its first part's frame.
+pub(super) async fn is_entry(subject: Subject<'_>, start: Address) -> bool {
+    async_functions::pointers(subject)
+        .await
+        .by_entry
+        .binary_search_by_key(&start, |pointer| pointer.entry)
+        .is_ok()
+}
+
+/// Adds to the detail of the code at `start`, if that is a part of an async function.
+pub(super) async fn describe(subject: Subject<'_>, start: Address, detail: &mut Detail) {
+    let Some((functions, position)) = owner(subject, start).await else { return };
+    let (view, function) = (View { subject, functions: &functions }, &functions.all[position]);
+    let is_entry = function.pointer.entry == start;
+    detail.scenes.insert(if is_entry { 0 } else { detail.scenes.len() }, Choice::new(SCENE, "Async task"));
+    detail.facts.insert(1, Fact::new("Async context", context_figure(function)));
+    let sections = [Some(view.parts(function)), view.callees(function), Some(view.chain(position))];
+    detail.sections.splice(..0, sections.into_iter().flatten());
+}
+
+fn context_figure(function: &AsyncFunction) -> Figure {
+    Figure::bytes(function.pointer.context_bytes.into(), Known::Read)
+}
+
+struct View<'a> {
+    subject: Subject<'a>,
+    functions: &'a AsyncFunctions,
+}
+
+impl View<'_> {
+    fn linked(&self, text: String, address: Address) -> Entry {
+        let link = Link::to(self.subject.binary.id, ListKind::Functions, address.to_string());
+        let symbol = FunctionName::at(self.subject, address).symbol.map(Into::into);
+        Entry { link: Some(link), symbol, ..Entry::text(text) }
+    }
+
+    fn awaited(&self, awaited: &Awaited) -> Entry {
+        let title = awaited.title(self.subject);
+        match awaited {
+            Awaited::Local(entry) => self.linked(title, *entry),
+            Awaited::Import(symbol) => Entry { symbol: Some(symbol.to_string()), ..Entry::text(title) },
+            Awaited::Indirect(_) => Entry { known: Known::Unknown, ..Entry::text(title) },
+        }
+    }
+
+    fn ending(&self, exit: &Exit) -> String {
+        let action = match &exit.kind {
+            ExitKind::Await(awaited) => format!("awaits {}", awaited.title(self.subject)),
+            ExitKind::InlinedAwait(awaited) => {
+                format!("awaits {} in inlined code", awaited.title(self.subject))
+            }
+            ExitKind::Hop => "hops to the default executor".into(),
+            ExitKind::ActorHop => "hops to an executor".into(),
+            ExitKind::Wait(symbol) => format!("waits in {}", symbol.as_deref().unwrap_or("the runtime")),
+            ExitKind::Return => "returns".into(),
+        };
+        exit.resume.map_or(action.clone(), |part| format!("{action}, then part {}", part + 1))
+    }
+
+    fn parts(&self, function: &AsyncFunction) -> Section {
+        let row = |(position, part): (usize, &Part)| {
+            let when = match part.kind {
+                PartKind::Entry => "on entry",
+                PartKind::AfterAwait => "after an await",
+                PartKind::AfterSuspension => "after a hop or a wait",
+            };
+            let frame = match part.frame_bytes {
+                Some(bytes) => Figure::bytes(bytes.into(), Known::Read),
+                None => Figure::unknown(Unit::Bytes, None, "it cannot be decoded"),
+            };
+            let mut endings: Vec<_> = part.exits.iter().map(|exit| self.ending(exit)).collect();
+            endings.dedup();
+            let name = self.linked(format!("{} at {}", position + 1, part.address), part.address);
+            vec![name, Entry::text(when), frame.into(), Entry::text(endings.join("; or "))]
+        };
+        let name = FunctionName::at(self.subject, function.pointer.entry).title();
+        Section {
+            title: "Partial functions".into(),
+            note: Some(format!(
+                "The parts of `{name}`. Only one is on the stack at a time, and each ends in a tail call."
+            )),
+            content: table(
+                &["Part", "Runs", "Frame", "Ends"],
+                function.parts.len(),
+                function.parts.iter().enumerate().map(row),
+            ),
+        }
+    }
+
+    fn callees(&self, function: &AsyncFunction) -> Option<Section> {
+        let callees = function.callees();
+        let row = |(awaited, sites): &(&Awaited, u64)| {
+            let callee =
+                if let Awaited::Local(entry) = awaited { self.functions.position(*entry) } else { None };
+            let context = match callee {
+                Some(position) => context_figure(&self.functions.all[position]),
+                None => {
+                    Figure::unknown(Unit::Bytes, None, "this image does not have its async function pointer")
+                }
+            };
+            vec![self.awaited(awaited), context.into(), Figure::count(*sites, Known::Read).into()]
+        };
+        (!callees.is_empty()).then(|| Section {
+            title: "Awaits".into(),
+            note: Some("The caller allocates and frees each callee’s context.".into()),
+            content: table(&["Callee", "Context", "Sites"], callees.len(), callees.iter().map(row)),
+        })
+    }
+
+    fn chain(&self, position: usize) -> Section {
+        let chain = self.functions.deepest_chain(position);
+        let links = || chain.iter().map(|position| &self.functions.all[*position]);
+        let mut allocator = Allocator::default();
+        let rows = links().map(|function| {
+            allocator.allocate(function.pointer.context_bytes.into());
+            vec![
+                self.awaited(&Awaited::Local(function.pointer.entry)),
+                context_figure(function).into(),
+                Figure::bytes(allocator.high_water, Known::Modelled).into(),
+                Figure::count(allocator.mallocs, Known::Modelled).into(),
+            ]
+        });
+        let mut note = "The run of direct awaits that takes most from a task that starts here. Callees in other images, or chosen at run time, take more.".to_owned();
+        if links().any(|function| u64::from(function.pointer.context_bytes) > slabs::LARGEST_IN_SLAB) {
+            note += &format!(" A context over {} bytes needs a slab of its own.", slabs::LARGEST_IN_SLAB);
+        }
+        if links().any(|function| function.allocates_locals) {
+            note += " Values whose size is known only at run time, and contexts of non-escaping closures, come from the slabs too.";
+        }
+        Section {
+            title: "Deepest chain".into(),
+            note: Some(note),
+            content: table(&["Function", "Context", "In use", "Slabs"], chain.len(), rows),
+        }
+    }
+}
