@@ -179,6 +179,19 @@ fn each_kind_of_existential_has_its_shape() {
     }
 }
 
+#[test]
+fn the_references_that_are_drawn_and_the_rest_add_up() {
+    let app = open(corpus("swiftlint-macos"));
+    let link = link_to(&app, ListKind::Types, "IdentifierNameRule");
+    let retains = detail(&app, &link).facts.last().unwrap().figure.value.unwrap();
+    let steps = scene(&app, &link.clone().scene("memory")).steps;
+    let drawn = steps.iter().filter(|step| step.key == "reference").count() as u64;
+    let caption = &steps.last().unwrap().caption;
+    assert!(caption.starts_with(&format!("Up to {} more", retains - drawn)), "{caption}");
+    let steps = scene(&app, &link.scene("copy")).steps;
+    assert_eq!(steps.last().unwrap().counters[1].value, retains);
+}
+
 /// A scene, and one for the last choice of each of its controls.
 fn variants(app: &App, link: &Link) -> Vec<Scene> {
     let first = scene(app, link);

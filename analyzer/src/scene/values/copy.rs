@@ -66,8 +66,15 @@ impl Story<'_, '_> {
         format!("{}{}", self.chosen.value().retains_hedge(), format::counted(self.retains(), noun))
     }
 
+    /// Adds to a tally, whose label says so if the binary gives only a lower bound.
+    fn count(&mut self, label: &str, more: u64) {
+        let value = self.chosen.value();
+        let hidden = if label == COPIED { &value.unknown } else { &value.hidden_retains };
+        self.stage.count(&format!("{label}{}", if hidden.is_some() { ", at least" } else { "" }), more);
+    }
+
     fn begin(&mut self) {
-        let (chosen, original) = (self.chosen, &self.original);
+        let chosen = self.chosen;
         let has_heap = chosen.value().copyable || !self.targets().is_empty();
         self.stage.region("first", RegionKind::Stack, "Stack", 0);
         if has_heap {
@@ -75,8 +82,9 @@ impl Story<'_, '_> {
         }
         self.stage.region("second", RegionKind::Stack, "Stack", 1 + u8::from(has_heap));
         for label in [COPIED, RETAINS, RELEASES] {
-            self.stage.count(label, 0);
+            self.count(label, 0);
         }
+        let original = &self.original;
         rows::show(&mut self.stage, "value", "first", original, chosen.value(), &self.rows);
         for (index, target) in self.targets() {
             target.show(&mut self.stage, &rows::id("target", index), "heap", chosen.is_class());
@@ -109,7 +117,7 @@ impl Story<'_, '_> {
         for index in 0..self.rows.len() {
             self.stage.transfer(&rows::id("value", index), &rows::id("copy", index));
         }
-        self.stage.count(COPIED, value.size);
+        self.count(COPIED, value.size);
         let rest = match (self.retains(), &value.hidden_retains) {
             _ if self.chosen.is_class() => "the reference, never the object".into(),
             (0, None) => format!("its {}, and that is all it costs", bytes(value.size)),
@@ -126,7 +134,7 @@ impl Story<'_, '_> {
             self.stage.point(&rows::id("copy", index), &id);
             self.stage.touch(&rows::id("copy", index));
             self.stage.set(&format!("{id}.count"), "2");
-            self.stage.count(RETAINS, 1);
+            self.count(RETAINS, 1);
             drawn += 1;
             let (field, noun) = (short(self.rows[index].name()), target.noun());
             let caption = match target.referent {
@@ -151,11 +159,10 @@ impl Story<'_, '_> {
         }
         let more = self.retains().saturating_sub(drawn);
         if more > 0 {
-            let undrawn = |row: &Row| row.retains() > u64::from(row.target.is_some());
-            for (index, _) in self.rows.iter().enumerate().filter(|(_, row)| undrawn(row)) {
+            for (index, _) in self.rows.iter().enumerate().filter(|(_, row)| row.undrawn_retains() > 0) {
                 self.stage.touch(&rows::id("copy", index));
             }
-            self.stage.count(RETAINS, more);
+            self.count(RETAINS, more);
             let caption = format!(
                 "Every other reference is retained too, so one copy takes {}.",
                 self.count_of("retain")
@@ -230,7 +237,7 @@ impl Story<'_, '_> {
         target.show(&mut self.stage, "unique", "heap", false);
         self.stage.set(&format!("{shared}.count"), "1");
         self.stage.point(&holder, "unique");
-        self.stage.count(RELEASES, 1);
+        self.count(RELEASES, 1);
         let element = target.contents.as_ref().filter(|element| element.retains > 0);
         let cost = element.map(|element| format!(", with {} each", element.retains_in_words()));
         let contents = if target.referent == Referent::Text { "text" } else { "elements" };
@@ -286,7 +293,7 @@ impl Story<'_, '_> {
         }
         self.stage.fade(block);
         self.stage.fade("callee");
-        self.stage.count(RELEASES, self.retains());
+        self.count(RELEASES, self.retains());
         self.stage.step(
             "release",
             format!(

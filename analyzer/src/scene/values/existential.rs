@@ -12,7 +12,7 @@ use crate::analysis::layout::{
 use crate::scene::{CellExt, SceneBuilder, cell};
 use crate::swift::context::without_module;
 
-const ROOM: Room = Room { rows: 4, targets: 0 };
+const ROOM: Room = Room { rows: 3, targets: 0 };
 const ALLOCATIONS: &str = "Allocations";
 const RETAINS: &str = "Retains";
 

@@ -200,11 +200,9 @@ fn references(stage: &mut SceneBuilder, block: &str, region: &str, rows: &[Row])
         stage.count(ALLOCATIONS, 1);
         stage.step("reference", target.explain(row.name()));
     }
-    let is_undrawn = |row: &Row| row.target.is_none() && row.retains() > 0;
-    let more =
-        rows.iter().filter(|row| is_undrawn(row)).fold(0u64, |sum, row| sum.saturating_add(row.retains()));
+    let more = rows.iter().map(Row::undrawn_retains).fold(0, u64::saturating_add);
     if more > 0 {
-        touch(stage, block, rows, is_undrawn);
+        touch(stage, block, rows, |row| row.undrawn_retains() > 0);
         stage.step(
             "more",
             format!(

@@ -38,6 +38,11 @@ impl Row {
         self.layouts().fold(0, |sum, layout| sum.saturating_add(layout.retains))
     }
 
+    /// How many of its references have no referent drawn.
+    pub fn undrawn_retains(&self) -> u64 {
+        self.retains().saturating_sub(self.target.is_some().into())
+    }
+
     pub fn is_mutable(&self) -> bool {
         matches!(self.part(), Some(Part { content: Content::Value(_, true), .. }))
     }

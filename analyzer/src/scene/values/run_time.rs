@@ -114,6 +114,10 @@ impl Story<'_, '_> {
         self.stage.region("binary", RegionKind::Binary, "Metadata", 1);
 
         let (mut cells, mut entries) = (Vec::new(), Vec::new());
+        let cause = self.part.field.map_or("superclass".into(), |index| format!("field.{index}"));
+        if self.part.field.is_none() {
+            cells.push(cell(&cause, &culprit, Hue::Value).at(0).value("superclass").known(Known::Unknown));
+        }
         cells.extend((shown.start > 0).then(|| folded("before", shown.start, "field", Hue::Value)));
         for index in shown.clone() {
             let Field { offset, layout, .. } = &fields[index];
@@ -144,7 +148,7 @@ impl Story<'_, '_> {
                 ),
             );
         }
-        self.stage.touch(&format!("field.{first}"));
+        self.stage.touch(&cause);
         let caption = match self.part.field {
             _ if self.part.is_generic => format!(
                 "The size of `{culprit}` depends on a generic argument, so from here on no offset is a constant."
@@ -168,7 +172,10 @@ impl Story<'_, '_> {
             Some(_) => fields[first].layout.size,
             None => fields[0].offset.unwrap_or(OBJECT_HEADER),
         };
-        self.stage.touch(&format!("field.{first}"));
+        if let Some(cell) = self.stage.cell_mut(&cause) {
+            (cell.bytes, cell.known) = (Some(size), self.known);
+        }
+        self.stage.touch(&cause);
         self.stage.step(
             "ask",
             format!("On first use, the runtime asks for the size of `{culprit}`: {}.", self.finding(size)),
