@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use swiftscope_analyzer::job::finish;
 use swiftscope_analyzer::{App, Job};
 use swiftscope_model::{Request, Response};
-use swiftscope_tour::{Analyzer, CHAPTERS, RunningOrder, Sample, Stop, Subject, find_example, resolve};
+use swiftscope_tour::{Analyzer, CHAPTERS, Play, RunningOrder, Sample, Stop, Subject, find_example, resolve};
 
 struct Samples(HashMap<Sample, App>);
 
@@ -66,7 +66,7 @@ fn every_stop_has_its_own_link_and_every_chapter_ends_with_something_to_try() {
 fn an_example_of_every_scene_is_found_without_its_name() {
     let samples = Samples::open();
     for (name, stop) in stops() {
-        let Subject::Scene { of, .. } = stop.subject else { continue };
+        let Subject::Scene(Play { of, .. }) = stop.subject else { continue };
         let ask = async |request| samples.ask(of.0, request).await;
         let link = finish(async |_| find_example(stop, 0, ask).await).unwrap().expect(&name);
         assert!(!support::scene(&samples.0[&of.0], &link).steps.is_empty(), "{name}");

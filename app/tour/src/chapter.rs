@@ -68,18 +68,7 @@ pub struct Ranked(pub &'static str, pub &'static [&'static str]);
 /// What a stop shows.
 pub enum Subject {
     /// One of the analyzer's scenes.
-    Scene {
-        /// Whose scene it is.
-        of: Named,
-        /// Its key.
-        scene: &'static str,
-        /// Each control to set, with some text of the label of its choice.
-        options: &'static [(&'static str, &'static str)],
-        /// Step keys in the order in which they come, each with some text on the line to mark from then on.
-        cues: &'static [(&'static str, &'static str)],
-        /// Where to look for a good example in another app.
-        like: Ranked,
-    },
+    Scene(Play),
     /// Lists side by side, and a walk through their rows.
     Panes(&'static [Pane], &'static [Beat]),
     /// The heatmap of the large sample, as it is and then ordered.
@@ -88,6 +77,29 @@ pub enum Subject {
     Lookup(&'static str),
     /// Only the opening's words, and where in the samples they send the reader.
     Card(Option<Named>),
+}
+
+/// One of the analyzer's scenes, and how it is tied to the source.
+pub struct Play {
+    /// Whose scene it is.
+    pub of: Named,
+    /// Its key.
+    pub scene: &'static str,
+    /// Each control to set, with some text of the label of its choice.
+    pub options: &'static [(&'static str, &'static str)],
+    /// The keys of the first and the last step to show, if not all.
+    pub between: Option<(&'static str, &'static str)>,
+    /// Step keys in the order in which they come, each with some text on the line to mark from then on.
+    pub cues: &'static [(&'static str, &'static str)],
+    /// Where to look for a good example in another app.
+    pub like: Ranked,
+}
+
+impl Play {
+    /// All of a scene as it first comes, with examples from the top of its list.
+    pub const fn whole(of: Named, scene: &'static str) -> Self {
+        Self { of, scene, options: &[], between: None, cues: &[], like: Ranked("", &[]) }
+    }
 }
 
 /// A list on the stage.

@@ -2,7 +2,7 @@
 
 use swiftscope_model::*;
 
-use crate::{Named, Ranked, Stop, Subject};
+use crate::{Named, Play, Ranked, Stop, Subject};
 
 /// How far down a list to look for an item that has the scene.
 const MOST_CANDIDATES: usize = 60;
@@ -10,7 +10,7 @@ const MOST_CANDIDATES: usize = 60;
 impl Stop {
     /// Whether another app can have its like.
     pub fn has_example(&self) -> bool {
-        matches!(self.subject, Subject::Scene { .. } | Subject::Ordering | Subject::Lookup(_))
+        matches!(self.subject, Subject::Scene(_) | Subject::Ordering | Subject::Lookup(_))
     }
 }
 
@@ -23,7 +23,7 @@ pub async fn find_example(
     image: ImageId,
     ask: impl AsyncFn(Request) -> Result<Response, String>,
 ) -> Result<Option<Link>, String> {
-    let Subject::Scene { of: Named(_, kind, _), scene, like: Ranked(sort, filters), .. } = stop.subject
+    let Subject::Scene(Play { of: Named(_, kind, _), scene, like: Ranked(sort, filters), .. }) = stop.subject
     else {
         return Ok(stop.has_example().then(|| Link::to(image, ListKind::Conformances, "")));
     };

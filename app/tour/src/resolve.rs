@@ -24,21 +24,23 @@ pub async fn resolve(
 
     let mut place = None;
     let mut slide = match &stop.subject {
-        Subject::Scene { of, scene, options, cues, .. } => {
-            let link = link_to(analyzer, *of).await?.scene(*scene);
-            let (link, scene) = scene_with(analyzer, of.0, link, options).await?;
-            place = Some((of.0, link));
-            let mut slide = Slide::of_scene(scene);
-            slide.lines.fill(first_line);
+        Subject::Scene(play) => {
+            let link = link_to(analyzer, play.of).await?.scene(play.scene);
+            let (link, mut scene) = scene_with(analyzer, play.of.0, link, play.options).await?;
+            place = Some((play.of.0, link));
+            if let Some((first, last)) = play.between {
+                scene.steps.drain(..step_with(&scene, first, 0)?);
+                scene.steps.truncate(step_with(&scene, last, 0)? + 1);
+                scene.steps[0].transfers.clear();
+            }
+            let mut lines = vec![first_line; scene.steps.len()];
             let mut from = 0;
-            for (key, words) in *cues {
-                let later = slide.scene.steps[from..].iter().position(|step| step.key == *key);
-                let at =
-                    from + later.ok_or_else(|| format!("`{}` has no further step `{key}`.", slide.title))?;
-                slide.lines[at..].fill(Some(line(words)?));
+            for (key, words) in play.cues {
+                let at = step_with(&scene, key, from)?;
+                lines[at..].fill(Some(line(words)?));
                 from = at + 1;
             }
-            slide
+            Slide { lines, ..Slide::of_scene(scene) }
         }
         Subject::Panes(panes, beats) => {
             let lines = beats.iter().map(|beat| line(beat.line).map(Some)).collect::<Result<_, _>>()?;
@@ -74,6 +76,12 @@ fn open_with(slide: &mut Slide, caption: &str, line: Option<usize>) {
     if let Some(pages) = &mut slide.pages {
         pages.frames.insert(0, pages.frames.first().cloned().unwrap_or_default());
     }
+}
+
+/// The first step with that key, from the step `from` on.
+fn step_with(scene: &Scene, key: &str, from: usize) -> Result<usize, String> {
+    let found = (from..scene.steps.len()).find(|&at| scene.steps[at].key == key);
+    found.ok_or_else(|| format!("“{}” has no further step `{key}`.", scene.title))
 }
 
 /// The line with `words` that is nearest to the line `near`.
