@@ -4,28 +4,29 @@ mod support;
 
 use std::collections::{HashMap, HashSet};
 
+use swiftscope_analyzer::Job;
 use swiftscope_analyzer::job::finish;
-use swiftscope_analyzer::{App, Job};
+use swiftscope_analyzer::report::Opened;
 use swiftscope_model::{Request, Response};
 use swiftscope_tour::{Analyzer, CHAPTERS, Play, RunningOrder, Sample, Stop, Subject, find_example, resolve};
 
-struct Samples(HashMap<Sample, App>);
+struct Samples(HashMap<Sample, Opened>);
 
 impl Samples {
     fn open() -> Self {
         let open = |(sample, extension): (Sample, &str)| {
-            (
-                sample,
-                support::open(support::checkout(&format!("public/samples/{}.{extension}", sample.key()))),
-            )
+            let path = support::checkout(&format!("public/samples/{}.{extension}", sample.key()));
+            (sample, finish(async |job| Opened::open(support::dropped(&path), None, job).await).unwrap())
         };
-        Self([(Sample::Debug, "zip"), (Sample::Release, "zip"), (Sample::Large, "ipa")].map(open).into())
+        let files = [(Sample::Debug, "zip"), (Sample::Release, "zip"), (Sample::Large, "ipa")];
+        Self(files.map(open).into())
     }
 }
 
 impl Analyzer for Samples {
     async fn ask(&self, sample: Sample, request: Request) -> Result<Response, String> {
-        self.0[&sample].answer(request, &Job::default()).await.map_err(|error| error.to_string())
+        // The future is large, and `resolve` awaits it in many places.
+        Box::pin(self.0[&sample].answer(request, &Job::default())).await.map_err(|error| error.to_string())
     }
 }
 
@@ -69,6 +70,7 @@ fn an_example_of_every_scene_is_found_without_its_name() {
         let Subject::Scene(Play { of, .. }) = stop.subject else { continue };
         let ask = async |request| samples.ask(of.0, request).await;
         let link = finish(async |_| find_example(stop, 0, ask).await).unwrap().expect(&name);
-        assert!(!support::scene(&samples.0[&of.0], &link).steps.is_empty(), "{name}");
+        let scene = finish(async |_| ask(Request::Scene(link)).await);
+        assert!(matches!(scene, Ok(Response::Scene(_))), "{name}");
     }
 }

@@ -21,8 +21,7 @@ pub struct Run<'a> {
 
 /// Splits a scene into runs. There is one, unless `drop_idle` lets columns take turns in a narrow `width`.
 pub fn runs<'a>(scene: &'a Scene, width: f64, spacing: &Spacing, drop_idle: bool) -> Vec<Run<'a>> {
-    let pitch = spacing.column_width(spacing.least_chars) + GUTTER + spacing.lane;
-    let capacity = ((width / pitch) as usize).max(1);
+    let capacity = ((width / least_pitch(spacing)) as usize).max(1);
     let all: BTreeSet<u8> = scene.regions.iter().map(|region| region.column).collect();
     if all.len() <= capacity || !drop_idle {
         return vec![Run { steps: 0..scene.steps.len(), columns: arrange(scene, &all, capacity) }];
@@ -49,6 +48,11 @@ pub fn runs<'a>(scene: &'a Scene, width: f64, spacing: &Spacing, drop_idle: bool
         Run { steps, columns: arrange(scene, &shown, capacity) }
     };
     spans.into_iter().map(fill).collect()
+}
+
+/// The least width that a column and its gutter are given.
+fn least_pitch(spacing: &Spacing) -> f64 {
+    spacing.column_width(spacing.least_chars) + GUTTER + spacing.lane
 }
 
 fn regions_of(scene: &Scene, column: u8) -> Vec<&Region> {
@@ -197,10 +201,11 @@ fn gutters(steps: &[Step], columns: &[Vec<&Region>], spacing: &Spacing) -> Vec<f
     lanes.iter().enumerate().map(width).collect()
 }
 
-/// The width in which a run would shorten nothing.
+/// The width in which a run would shorten nothing and drop no column.
 pub fn natural_width(steps: &[Step], columns: &[Vec<&Region>], spacing: &Spacing) -> f64 {
     let widths = columns.iter().map(|regions| spacing.column_width(wanted_chars(steps, regions, spacing)));
-    widths.chain(gutters(steps, columns, spacing)).sum()
+    let wanted: f64 = widths.chain(gutters(steps, columns, spacing)).sum();
+    wanted.max(columns.len() as f64 * least_pitch(spacing))
 }
 
 /// Gives each column its share of `width`.

@@ -100,6 +100,12 @@ impl Painter<'_, '_> {
         ];
         let look = Look { hue: cell.hue, known: cell.known, emphasis, bytes: cell.bytes };
         let mut shapes = look.shapes(frame.width, frame.height);
+        // A solid line marks what is active, and a block's own outline need not be repeated by every row.
+        if emphasis == Emphasis::Active {
+            shapes[0].dashes = "none";
+        } else if cell.known == block.known {
+            shapes[0].stroke_opacity = 0.0;
+        }
         if *listing && emphasis != Emphasis::Active {
             // Code reads best on a plain ground, with only the current line marked.
             for shape in &mut shapes {

@@ -35,6 +35,8 @@ pub enum Sample {
     Release,
     /// The generated app with thousands of conformances.
     Large,
+    /// A saved report of SwiftLint, which has its heatmap but no lists.
+    SwiftLint,
 }
 
 impl Sample {
@@ -44,6 +46,7 @@ impl Sample {
             Self::Debug => "teaching-debug",
             Self::Release => "teaching-release",
             Self::Large => "large",
+            Self::SwiftLint => "swiftlint",
         }
     }
 
@@ -52,7 +55,8 @@ impl Sample {
         match self {
             Self::Debug => "-Onone",
             Self::Release => "-O",
-            Self::Large => "Generated sample",
+            Self::Large => "Bazaar",
+            Self::SwiftLint => "SwiftLint",
         }
     }
 }
@@ -61,9 +65,9 @@ impl Sample {
 #[derive(Clone, Copy)]
 pub struct Named(pub Sample, pub ListKind, pub &'static str);
 
-/// The key of a column to rank a list by, and those of the filters to apply.
+/// A list, the key of a column to rank it by, and those of the filters to apply.
 #[derive(Clone, Copy)]
-pub struct Ranked(pub &'static str, pub &'static [&'static str]);
+pub struct Ranked(pub ListKind, pub &'static str, pub &'static [&'static str]);
 
 /// What a stop shows.
 pub enum Subject {
@@ -71,8 +75,8 @@ pub enum Subject {
     Scene(Play),
     /// Lists side by side, and a walk through their rows.
     Panes(&'static [Pane], &'static [Beat]),
-    /// The heatmap of the large sample, as it is and then ordered.
-    Ordering,
+    /// A sample's heatmap, as it is and then ordered.
+    Ordering(Sample),
     /// A cast in the large sample, in the [`Scenario`](swiftscope_model::Scenario) with this key.
     Lookup(&'static str),
     /// Only the opening's words, and where in the samples they send the reader.
@@ -98,7 +102,7 @@ pub struct Play {
 impl Play {
     /// All of a scene as it first comes, with examples from the top of its list.
     pub const fn whole(of: Named, scene: &'static str) -> Self {
-        Self { of, scene, options: &[], between: None, cues: &[], like: Ranked("", &[]) }
+        Self { of, scene, options: &[], between: None, cues: &[], like: Ranked(of.1, "", &[]) }
     }
 }
 
@@ -108,15 +112,38 @@ pub enum Pane {
     Listing(&'static str, &'static str),
     /// An item's headline figures.
     Facts(Named),
-    /// An item's table with this title: its first column, and the one with this heading.
-    Table(Named, &'static str, &'static str),
+    /// Two columns of one of an item's tables.
+    Table {
+        /// Whose table it is.
+        of: Named,
+        /// Its title.
+        title: &'static str,
+        /// The columns' headings.
+        columns: [&'static str; 2],
+        /// A row is left out unless its first column has this text.
+        only: &'static str,
+    },
+    /// The titles that some searches of a list find.
+    Found(Sample, ListKind, &'static [&'static str]),
+}
+
+impl Pane {
+    /// The calls that a function makes, and the kind of each.
+    pub const fn calls(of: Named) -> Self {
+        Self::Table { of, title: "Call sites", columns: ["Target", "Kind"], only: "" }
+    }
+
+    /// A type's methods without its accessors, and how each can be reached.
+    pub const fn methods(of: Named) -> Self {
+        Self::Table { of, title: "Methods", columns: ["Method", "Reached by"], only: "(" }
+    }
 }
 
 /// One step of a walk through [`Pane`]s.
 pub struct Beat {
     /// Every row that contains one of these texts is active.
     pub rows: &'static [&'static str],
-    /// Some text on the source line to mark.
+    /// Some text on the source line to mark, if the stop has a source.
     pub line: &'static str,
     /// The caption.
     pub say: &'static str,

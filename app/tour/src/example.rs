@@ -2,7 +2,7 @@
 
 use swiftscope_model::*;
 
-use crate::{Named, Play, Ranked, Stop, Subject};
+use crate::{Play, Ranked, Stop, Subject};
 
 /// How far down a list to look for an item that has the scene.
 const MOST_CANDIDATES: usize = 60;
@@ -10,7 +10,7 @@ const MOST_CANDIDATES: usize = 60;
 impl Stop {
     /// Whether another app can have its like.
     pub fn has_example(&self) -> bool {
-        matches!(self.subject, Subject::Scene(_) | Subject::Ordering | Subject::Lookup(_))
+        matches!(self.subject, Subject::Scene(_) | Subject::Ordering(_) | Subject::Lookup(_))
     }
 }
 
@@ -23,8 +23,7 @@ pub async fn find_example(
     image: ImageId,
     ask: impl AsyncFn(Request) -> Result<Response, String>,
 ) -> Result<Option<Link>, String> {
-    let Subject::Scene(Play { of: Named(_, kind, _), scene, like: Ranked(sort, filters), .. }) = stop.subject
-    else {
+    let Subject::Scene(Play { scene, like: Ranked(kind, sort, filters), .. }) = stop.subject else {
         return Ok(stop.has_example().then(|| Link::to(image, ListKind::Conformances, "")));
     };
     let filters = filters.iter().map(|filter| filter.to_string()).collect();

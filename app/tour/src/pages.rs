@@ -8,17 +8,19 @@ use crate::{Pages, PagesFrame, Sample, Slide};
 const PAGES: PagesQuery = PagesQuery { image: 0, page_size: None };
 const NOTE: &str = "This sample is generated, and C constants were put between its objects to scatter it.";
 
-async fn heatmap(analyzer: &impl Analyzer) -> Result<Heatmap, String> {
-    match analyzer.ask(Sample::Large, Request::Heatmap(PAGES)).await? {
+async fn heatmap(analyzer: &impl Analyzer, sample: Sample) -> Result<Heatmap, String> {
+    match analyzer.ask(sample, Request::Heatmap(PAGES)).await? {
         Response::Heatmap(heatmap) => Ok(heatmap),
         _ => Err(unexpected()),
     }
 }
 
-/// The large sample, before and after ordering.
-pub async fn ordering(analyzer: &impl Analyzer) -> Result<Slide, String> {
-    let mut slide = Slide::of_heatmap("Bazaar", &heatmap(analyzer).await?);
-    slide.scene.note = slide.scene.note.map(|note| format!("{NOTE} {note}"));
+/// A sample, before and after ordering.
+pub async fn ordering(analyzer: &impl Analyzer, sample: Sample) -> Result<Slide, String> {
+    let mut slide = Slide::of_heatmap(sample.label(), &heatmap(analyzer, sample).await?);
+    if sample == Sample::Large {
+        slide.scene.note = slide.scene.note.map(|note| format!("{NOTE} {note}"));
+    }
     Ok(slide)
 }
 
@@ -57,5 +59,8 @@ pub async fn lookup(analyzer: &impl Analyzer, scenario: &str) -> Result<Slide, S
         frames.push(PagesFrame { ordering: Ordering::Before, lit: Some(lit), ringed });
     }
     let scene = Scene { title: lookup.title, note: Some(NOTE.into()), steps, ..Scene::default() };
-    Ok(Slide { pages: Some(Pages { grid: heatmap(analyzer).await?.grid, frames }), ..Slide::of_scene(scene) })
+    Ok(Slide {
+        pages: Some(Pages { grid: heatmap(analyzer, Sample::Large).await?.grid, frames }),
+        ..Slide::of_scene(scene)
+    })
 }

@@ -2,8 +2,8 @@
 
 use swiftscope_model::*;
 
-use crate::resolve::{Analyzer, detail};
-use crate::{Beat, Named, Pane, sources};
+use crate::resolve::{Analyzer, detail, list};
+use crate::{Beat, Pane, sources};
 
 /// A step for each beat.
 pub async fn scene(analyzer: &impl Analyzer, panes: &[Pane], beats: &[Beat]) -> Result<Scene, String> {
@@ -11,31 +11,45 @@ pub async fn scene(analyzer: &impl Analyzer, panes: &[Pane], beats: &[Beat]) -> 
     let mut blocks = Vec::new();
     for (column, pane) in (0..).zip(panes) {
         let id = format!("pane{column}");
-        let (kind, heading, title, mut cells) = match pane {
-            Pane::Listing(heading, path) => {
-                scene.note = Some("The compiler's own output, without its type annotations.".into());
-                (RegionKind::Listing, heading.to_string(), String::new(), listing(sources::text(path)?))
-            }
-            Pane::Facts(named) => {
-                let Detail { title, facts, .. } = detail(analyzer, *named).await?;
-                let cells = facts.into_iter().map(|fact| row(fact.label, fact.figure.into())).collect();
-                (RegionKind::Listing, named.0.label().into(), title, cells)
-            }
-            Pane::Table(named, section, heading) => {
-                let Named(sample, _, name) = named;
-                let cells = table(&detail(analyzer, *named).await?, section, heading)
-                    .ok_or_else(|| format!("`{name}` has no table “{section}” with a column “{heading}”."))?;
-                (RegionKind::Listing, format!("{section} at {}", sample.label()), name.to_string(), cells)
-            }
-        };
+        let (heading, title, mut cells) = contents(analyzer, pane).await?;
+        if matches!(pane, Pane::Listing(..)) {
+            scene.note = Some("The compiler’s own output, without its type annotations.".into());
+        }
         for (index, cell) in cells.iter_mut().enumerate() {
             cell.id = format!("{id}.{index}");
         }
-        scene.regions.push(Region { id: id.clone(), kind, title: heading, column });
+        scene.regions.push(Region { id: id.clone(), kind: RegionKind::Listing, title: heading, column });
         blocks.push(Block { id: id.clone(), region: id, title, cells, ..Block::default() });
     }
     scene.steps = beats.iter().map(|beat| step(&blocks, beat)).collect::<Result<_, _>>()?;
     Ok(scene)
+}
+
+/// A pane's heading, its block's title, and its rows.
+async fn contents(analyzer: &impl Analyzer, pane: &Pane) -> Result<(String, String, Vec<Cell>), String> {
+    Ok(match *pane {
+        Pane::Listing(heading, path) => (heading.into(), String::new(), listing(sources::text(path)?)),
+        Pane::Facts(of) => {
+            let Detail { title, facts, .. } = detail(analyzer, of).await?;
+            let cells = facts.into_iter().map(|fact| row(fact.label, fact.figure.into())).collect();
+            (of.0.label().into(), title, cells)
+        }
+        Pane::Table { of, title, columns, only } => {
+            let mut cells = table(&detail(analyzer, of).await?, title, columns)
+                .ok_or_else(|| format!("`{}` has no table “{title}” with the columns {columns:?}.", of.2))?;
+            cells.retain(|cell| cell.label.contains(only));
+            (format!("{title} at {}", of.0.label()), of.2.into(), cells)
+        }
+        Pane::Found(sample, kind, searches) => {
+            let mut cells = Vec::new();
+            for words in searches {
+                let selection = Selection { search: words.to_string(), ..Selection::default() };
+                let rows = list(analyzer, sample, kind, selection).await?;
+                cells.extend(rows.into_iter().map(|found| row(found.title, Entry::default())));
+            }
+            (format!("In the binary at {}", sample.label()), String::new(), cells)
+        }
+    })
 }
 
 fn step(blocks: &[Block], beat: &Beat) -> Result<Step, String> {
@@ -54,15 +68,13 @@ fn row(label: String, value: Entry) -> Cell {
     Cell { label, value: value.text, known: value.known, hue: Hue::Code, ..Cell::default() }
 }
 
-fn table(detail: &Detail, title: &str, heading: &str) -> Option<Vec<Cell>> {
+fn table(detail: &Detail, title: &str, headings: [&str; 2]) -> Option<Vec<Cell>> {
     let section = detail.sections.iter().find(|section| section.title == title)?;
     let Content::Table(table) = &section.content else { return None };
-    let column = table.columns.iter().position(|column| column == heading)?;
-    table
-        .rows
-        .iter()
-        .map(|entries| Some(row(entries.first()?.text.clone(), entries.get(column)?.clone())))
-        .collect()
+    let [label, value] = headings.map(|heading| table.columns.iter().position(|column| column == heading));
+    let cell =
+        |entries: &Vec<Entry>| Some(row(entries.get(label?)?.text.clone(), entries.get(value?)?.clone()));
+    table.rows.iter().map(cell).collect()
 }
 
 /// A row for each line, cut short where a function's type begins. A comment is the row's value.

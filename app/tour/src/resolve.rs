@@ -2,7 +2,7 @@
 
 use swiftscope_model::*;
 
-use crate::{Named, OPENING, Sample, Slide, Source, Stop, Subject, pages, panes, sources};
+use crate::{Named, OPENING, Pane, Sample, Slide, Source, Stop, Subject, pages, panes, sources};
 
 /// Answers questions about the samples.
 pub trait Analyzer {
@@ -43,11 +43,17 @@ pub async fn resolve(
             Slide { lines, ..Slide::of_scene(scene) }
         }
         Subject::Panes(panes, beats) => {
-            let lines = beats.iter().map(|beat| line(beat.line).map(Some)).collect::<Result<_, _>>()?;
+            if let Some(Pane::Facts(of) | Pane::Table { of, .. }) = panes.first() {
+                place = Some((of.0, link_to(analyzer, *of).await?));
+            }
+            let lines = beats
+                .iter()
+                .map(|beat| first_line.map(|_| line(beat.line)).transpose())
+                .collect::<Result<_, _>>()?;
             let scene = Scene { title: stop.title.into(), ..panes::scene(analyzer, panes, beats).await? };
             Slide { lines, ..Slide::of_scene(scene) }
         }
-        Subject::Ordering => pages::ordering(analyzer).await?,
+        Subject::Ordering(sample) => pages::ordering(analyzer, *sample).await?,
         Subject::Lookup(scenario) => pages::lookup(analyzer, scenario).await?,
         Subject::Card(named) => {
             if let Some(named) = named {

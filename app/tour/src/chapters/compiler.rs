@@ -1,5 +1,8 @@
 //! From source through SIL and IR to machine code.
 
+use swiftscope_model::ListKind::Functions;
+
+use crate::Sample::*;
 use crate::*;
 
 const CALL: &str = "drink.cents() + 20";
@@ -160,7 +163,7 @@ pub const CHAPTER: Chapter = Chapter {
             opening: "Open `takeaway(_:)` in the sample and step through it. The instructions there are decoded \
                       from the binary: find the two loads that you have just followed.",
             source: None,
-            subject: Subject::Card(None),
+            subject: Subject::Card(Some(Named(Release, Functions, "takeaway(_:)"))),
         },
     ],
 };

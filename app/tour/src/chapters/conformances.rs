@@ -1,11 +1,38 @@
 //! The conformance scan, dyld's table, and ordering.
 
+use swiftscope_model::ListKind::Functions;
+
+use crate::Sample::*;
 use crate::*;
 
 pub const CHAPTER: Chapter = Chapter {
     key: "conformances",
     title: "Conformances",
     stops: &[
+        Stop {
+            key: "cast",
+            title: "A cast to a protocol",
+            opening: "`as?` with a protocol asks a question that the compiler could not answer: does this \
+                      type conform? Any module may have added the conformance.",
+            source: Some(("Casts.swift", "as? any Priced")),
+            subject: Subject::Panes(
+                &[Pane::calls(Named(Release, Functions, "price(of:)"))],
+                &[
+                    Beat {
+                        rows: &["swift_dynamicCast"],
+                        line: "as? any Priced",
+                        say: "The cast is a call into the runtime. `print`, `String(describing:)` and `Codable` \
+                              make such casts too, where your source shows none.",
+                    },
+                    Beat {
+                        rows: &["witness table"],
+                        line: "as? any Priced",
+                        say: "What the runtime must find is a witness table. The binary has a descriptor for each \
+                              conformance, but no index of them.",
+                    },
+                ],
+            ),
+        },
         Stop {
             key: "scan",
             title: "The scan",
@@ -28,7 +55,7 @@ pub const CHAPTER: Chapter = Chapter {
             opening: "The linker lays modules end to end, so small descriptors lie scattered among other constants. \
                       Reading one byte brings in a whole page. An order file gathers them.",
             source: None,
-            subject: Subject::Ordering,
+            subject: Subject::Ordering(Large),
         },
         Stop {
             key: "try",

@@ -1,12 +1,29 @@
 //! The tour, a file to a chapter.
 
+mod calls;
+mod closures;
 mod compiler;
 mod conformances;
+mod frames;
+mod generics;
+mod messages;
+mod tasks;
+mod values;
 
 use crate::{Chapter, Credit};
 
 /// In order.
-pub static CHAPTERS: [Chapter; 2] = [compiler::CHAPTER, conformances::CHAPTER];
+pub static CHAPTERS: [Chapter; 9] = [
+    calls::CHAPTER,
+    compiler::CHAPTER,
+    frames::CHAPTER,
+    values::CHAPTER,
+    tasks::CHAPTER,
+    closures::CHAPTER,
+    generics::CHAPTER,
+    messages::CHAPTER,
+    conformances::CHAPTER,
+];
 
 /// The talk and the articles whose mechanisms the tour shows.
 pub static CREDITS: [Credit; 5] = [

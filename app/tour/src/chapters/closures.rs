@@ -1,0 +1,127 @@
+//! Contexts, the ways to capture a variable, and exclusivity checks.
+
+use swiftscope_model::ListKind::{Closures, Functions};
+
+use crate::Sample::*;
+use crate::*;
+
+pub const CHAPTER: Chapter = Chapter {
+    key: "closures",
+    title: "Closures",
+    stops: &[
+        Stop {
+            key: "pair",
+            title: "Two pointers",
+            opening: "A closure is code together with the values that it has captured. The code is in the \
+                      binary; the values are in a context, made each time the closure is.",
+            source: Some(("Till.swift", "func receipt")),
+            subject: Subject::Scene(Play {
+                cues: &[("code", "{ cents in print(who")],
+                ..Play::whole(Named(Debug, Closures, "receipt(for:note:)"), "pair")
+            }),
+        },
+        Stop {
+            key: "non-escaping",
+            title: "On the stack",
+            opening: "A closure that does not escape is finished with before its caller returns. It needs \
+                      no memory of its own, and can capture a `var` by its address.",
+            source: Some(("Till.swift", "func round")),
+            subject: Subject::Scene(Play {
+                cues: &[
+                    ("frame", "var sum"),
+                    ("context", "repeating(cups)"),
+                    ("call", "{ body() }"),
+                    ("mutate", "sum += cents"),
+                    ("return", "return sum"),
+                ],
+                like: Ranked(Closures, "", &["context"]),
+                ..Play::whole(Named(Debug, Functions, "round(of:cents:)"), "non-escaping")
+            }),
+        },
+        Stop {
+            key: "escaping",
+            title: "On the heap",
+            opening: "An escaping closure may be called at any later time. Its context is an object on the \
+                      heap, counted like the instance of a class with no name.",
+            source: Some(("Till.swift", "func receipt")),
+            subject: Subject::Scene(Play {
+                cues: &[("allocate", "{ cents in print(who")],
+                ..Play::whole(Named(Debug, Closures, "receipt(for:note:)"), "escaping")
+            }),
+        },
+        Stop {
+            key: "by-value",
+            title: "Captured by value",
+            opening: "`percent` is a `var`, but nothing changes it once the closure is made. The compiler \
+                      sees that, and simply copies it into the context.",
+            source: Some(("Till.swift", "var percent")),
+            subject: Subject::Scene(Play {
+                between: Some(("frame", "outlive")),
+                cues: &[("allocate", "return { cents")],
+                ..Play::whole(Named(Debug, Closures, "service(busy:)"), "escaping")
+            }),
+        },
+        Stop {
+            key: "box",
+            title: "A `var` in a box",
+            opening: "Two escaping closures share `count`, and one of them changes it. It cannot stay in \
+                      the frame, and it cannot be copied. It moves to the heap.",
+            source: Some(("Till.swift", "func tally")),
+            subject: Subject::Scene(Play {
+                between: Some(("box", "outlive")),
+                cues: &[
+                    ("box", "var count"),
+                    ("capture", "count += 1"),
+                    ("share", "return { count }"),
+                    ("mutate", "count += 1"),
+                ],
+                like: Ranked(Closures, "", &["box"]),
+                ..Play::whole(Named(Debug, Closures, "tally(on:)"), "box")
+            }),
+        },
+        Stop {
+            key: "exclusivity",
+            title: "Exclusivity checks",
+            opening: "Nothing may read a variable while something else is changing it. Where the compiler \
+                      can prove that, the rule is free. For a variable in a box it often cannot.",
+            source: Some(("Till.swift", "count += 1")),
+            subject: Subject::Panes(
+                &[Pane::calls(Named(Debug, Functions, "closure #1 in tally(on:)"))],
+                &[
+                    Beat {
+                        rows: &["swift_beginAccess"],
+                        line: "count += 1",
+                        say: "Before it adds one, the closure tells the runtime. That traps if another access to \
+                              the box is under way on this thread.",
+                    },
+                    Beat {
+                        rows: &["swift_endAccess"],
+                        line: "count += 1",
+                        say: "Then it ends the access: two calls around one addition. The closure in `round`, \
+                              which does not escape, makes neither.",
+                    },
+                ],
+            ),
+        },
+        Stop {
+            key: "reference",
+            title: "No allocation",
+            opening: "Not every escaping closure allocates. One that captures nothing has no context, and \
+                      one that captures a single reference uses that object.",
+            source: Some(("Till.swift", "func thank")),
+            subject: Subject::Scene(Play {
+                cues: &[("context", "print(who.name) }")],
+                like: Ranked(Closures, "", &["context"]),
+                ..Play::whole(Named(Debug, Functions, "thank(_:)"), "reference")
+            }),
+        },
+        Stop {
+            key: "try",
+            title: "Try it",
+            opening: "Open `repeating(_:_:)` and find its call of the closure. Then look it up in the \
+                      release sample, where the optimizer has built the closure in. What calls are left?",
+            source: None,
+            subject: Subject::Card(Some(Named(Debug, Functions, "repeating(_:_:)"))),
+        },
+    ],
+};

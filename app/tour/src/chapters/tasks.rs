@@ -1,0 +1,56 @@
+//! Partial functions, slabs and their high-water mark.
+
+use swiftscope_model::ListKind::Functions;
+
+use crate::Sample::*;
+use crate::*;
+
+pub const CHAPTER: Chapter = Chapter {
+    key: "async",
+    title: "Async",
+    stops: &[
+        Stop {
+            key: "parts",
+            title: "Partial functions",
+            opening: "A thread must not wait at an `await`. So the compiler cuts an async function into \
+                      parts, and keeps what they share in a context, away from the thread’s stack.",
+            source: Some(("Kitchen.swift", "func brew")),
+            subject: Subject::Scene(Play {
+                between: Some(("split", "finish")),
+                cues: &[
+                    ("suspend", "grinder.grind"),
+                    ("call-out", "Task.yield"),
+                    ("finish", "return grams * 2"),
+                ],
+                like: Ranked(Functions, "", &["async"]),
+                ..Play::whole(Named(Release, Functions, "brew(_:)"), "async")
+            }),
+        },
+        Stop {
+            key: "slabs",
+            title: "Slabs",
+            opening: "Contexts come from the task’s own stack, a chain of slabs. Taking from a slab is far \
+                      cheaper than `malloc`. Watch for the context that does not fit, and for what \
+                      remains.",
+            source: Some(("Kitchen.swift", "func prepare")),
+            subject: Subject::Scene(Play {
+                cues: &[
+                    ("enter", "func prepare"),
+                    ("allocate", "await brew"),
+                    ("overflow", "await bookSale"),
+                    ("finish", "return millilitres"),
+                ],
+                like: Ranked(Functions, "async_context", &["async"]),
+                ..Play::whole(Named(Release, Functions, "prepare(_:cents:)"), "async")
+            }),
+        },
+        Stop {
+            key: "try",
+            title: "Try it",
+            opening: "Open `bookSale(_:)` and compare its async context with that of `brew(_:)`. Which \
+                      variable makes it so large, and why must it be in the context?",
+            source: None,
+            subject: Subject::Card(Some(Named(Release, Functions, "bookSale(_:)"))),
+        },
+    ],
+};
