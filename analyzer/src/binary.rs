@@ -97,9 +97,11 @@ pub struct Binary {
 impl Binary {
     /// The image's one `T`, which `work` makes on first use. Callers that come meanwhile wait for it, and
     /// one of them starts over if it is cancelled.
-    pub async fn cached<T: 'static>(&self, work: impl Future<Output = T>) -> Rc<T> {
+    pub fn cached<T: 'static>(&self, work: impl Future<Output = T>) -> impl Future<Output = Rc<T>> {
         let cell = self.shared::<OnceCell<Rc<T>>>();
-        Rc::clone(cell.get_or_init(async { Rc::new(work.await) }).await)
+        // Unboxed, each analysis would hold several copies of those that it waits for, on the stack.
+        let work = Box::pin(work);
+        async move { Rc::clone(cell.get_or_init(async { Rc::new(work.await) }).await) }
     }
 
     /// The image's one `T`, for memo tables that fill as they are used.

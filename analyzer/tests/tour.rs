@@ -25,8 +25,7 @@ impl Samples {
 
 impl Analyzer for Samples {
     async fn ask(&self, sample: Sample, request: Request) -> Result<Response, String> {
-        // The future is large, and `resolve` awaits it in many places.
-        Box::pin(self.0[&sample].answer(request, &Job::default())).await.map_err(|error| error.to_string())
+        self.0[&sample].answer(request, &Job::default()).await.map_err(|error| error.to_string())
     }
 }
 
