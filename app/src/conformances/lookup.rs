@@ -9,7 +9,7 @@ use super::lookup_choice::{CastFields, use_cast};
 use super::state::{ORDERINGS, State, names};
 use super::verdict::{ScenarioPicker, use_scenario};
 use crate::browser;
-use crate::page_grid::{Highlight, PageGrid};
+use crate::page_grid::{Highlight, PageGrid, TableForm};
 use crate::route::use_router;
 use crate::session::use_session;
 use crate::stage::Timeline;
@@ -78,6 +78,7 @@ fn Player(lookup: Arc<Lookup>, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
              table and the cache are modelled. "
             {found}
         </p>
+        <TableForm grid=Signal::derive(move || Arc::new(heatmap.read().grid.clone())) />
     }
 }
 

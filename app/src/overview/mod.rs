@@ -9,7 +9,7 @@ use swiftscope_model::{Fact, Figure, Heatmap, ImageId, Known, Ordering, PagesQue
 
 use crate::conformances::{Headline, NoRecords};
 use crate::explorer::Facts;
-use crate::page_grid::PageGrid;
+use crate::page_grid::{PageGrid, TableForm};
 use crate::route::{Screen, use_router};
 use crate::session::{OpenApp, use_session};
 use crate::ui::{Name, Prose, WorkStatus};
@@ -64,7 +64,8 @@ fn Scan(heatmap: Arc<Heatmap>) -> impl IntoView {
     let href = use_router().now().to(Screen::Conformances).href();
     view! {
         <Headline heatmap ordering on_choose=move |chosen| ordering.set(chosen) />
-        <PageGrid grid ordering height=240.0 />
+        <PageGrid grid=grid.clone() ordering height=240.0 />
+        <TableForm grid />
         <p class="lede">
             <Prose text=summary />
             " "

@@ -17,7 +17,7 @@ use leptos::{ev, html};
 use palette::Palette;
 use picture::Picture;
 use swiftscope_model::{Ordering, PageGrid as Grid, format};
-pub use table::PageTable;
+pub use table::{PageTable, TableForm};
 
 use crate::browser::use_width;
 use crate::shell::use_theme;
@@ -126,6 +126,10 @@ pub fn PageGrid(
         let pages = format::counted(figures.scan_pages.of(ordering.get()), "page");
         format!("Heatmap: a scan of {} touches {pages}", format::counted(figures.conformances, "conformance"))
     };
+    let chosen_page = move || {
+        let page = on_page.and(ringed.read().first().copied());
+        page.map(|page| table::describe(&grid.read(), ordering.get(), page)).unwrap_or_default()
+    };
     view! {
         <div node_ref=frame class="page-grid">
             <canvas
@@ -140,6 +144,7 @@ pub fn PageGrid(
                 on:mousemove=move |event| hovered.set(page_under(&event))
                 on:keydown=on_key
             ></canvas>
+            <p class="unseen" aria-live="polite" aria-atomic="true">{chosen_page}</p>
         </div>
     }
 }

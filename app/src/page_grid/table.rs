@@ -28,6 +28,18 @@ pub fn describe(grid: &PageGrid, ordering: Ordering, page: u64) -> String {
     text
 }
 
+/// The table of a heatmap that has no tool bar, folded away until it is asked for.
+#[component]
+pub fn TableForm(#[prop(into)] grid: Signal<Arc<PageGrid>>) -> impl IntoView {
+    let is_open = RwSignal::new(false);
+    view! {
+        <details class="table-form" on:toggle:target=move |event| is_open.set(event.target().has_attribute("open"))>
+            <summary>"Show as a table"</summary>
+            {move || is_open.get().then(|| view! { <PageTable grid=grid.get() /> })}
+        </details>
+    }
+}
+
 /// Each band's pages that hold anything before or after ordering.
 #[component]
 pub fn PageTable(grid: Arc<PageGrid>) -> impl IntoView {

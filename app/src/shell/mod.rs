@@ -67,15 +67,17 @@ pub fn Shell() -> impl IntoView {
             _ => "Swiftscope".into(),
         });
     });
+    ui::catch_focus_after(content);
     let is_landing = Memo::new(move |_| content.get() == Content::Landing);
     let shows_app = Memo::new(move |_| matches!(content.get(), Content::App { .. }));
     let caveat = move || session.app.with(|app| Sample::of(&app.as_ref()?.origin)?.caveat);
 
     view! {
         <div class="shell" class:at-landing=is_landing>
+            <ui::SkipButton />
             <top_bar::TopBar shows_app />
             {move || (!is_landing.get()).then(side_bar::SideBar)}
-            <main>
+            <main tabindex="-1">
                 {move || caveat().filter(|_| shows_app.get()).map(|text| view! {
                     <p class="caveat">{text}</p>
                 })}

@@ -69,6 +69,9 @@ pub fn Drawing(
                 </g>
                 <For each=glides key=|(key, _)| *key children=|(_, it)| glide(&it) />
             </svg>
+            <p class="unseen" aria-live="polite" aria-atomic="true">
+                {move || picked_node.get().map(|node| node.description).unwrap_or_default()}
+            </p>
             {(!fitted).then(|| follow_focus(picture, step))}
         </div>
     }

@@ -98,7 +98,7 @@ fn inspector(node: Node, picked: RwSignal<Option<Key>>, on_link: Option<Callback
     });
     view! {
         <div class="stage-inspector">
-            <code role="status">{node.description}</code>
+            <code>{node.description}</code>
             {open}
             <button class="button quiet" on:click=move |_| picked.set(None)>"Close"</button>
         </div>

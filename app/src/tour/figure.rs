@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use swiftscope_model::{Ordering, Scene};
+use swiftscope_model::{Ordering, PageGrid as Grid, Scene};
 use swiftscope_tour::PagesFrame;
 
 use super::{Show, source};
-use crate::page_grid::{Highlight, PageGrid};
+use crate::page_grid::{Highlight, PageGrid, TableForm};
 use crate::stage::{Caption, Stage, Stride, Timeline};
 use crate::ui::Prose;
 
@@ -35,6 +35,12 @@ impl Show {
         Memo::new(move |_| Arc::new(self.slide.read().scene.clone())).into()
     }
 
+    fn grid(self) -> Memo<Arc<Grid>> {
+        Memo::new(move |_| {
+            Arc::new(self.slide.read().pages.as_ref().map(|it| it.grid.clone()).unwrap_or_default())
+        })
+    }
+
     pub(super) fn has_source(self) -> Memo<bool> {
         Memo::new(move |_| self.slide.read().source.is_some())
     }
@@ -57,11 +63,20 @@ pub fn figure(show: Show) -> AnyView {
                 <Caption scene step />
                 <Timeline steps step on_step on_beyond />
                 {move || scene.read().note.clone().map(|text| view! { <p class="note"><Prose text /></p> })}
+                {(kind == Kind::Pages).then(|| view! { <TableForm grid=show.grid() /> })}
             </section>
         }
         .into_any(),
     };
+    // A new kind of slide brings a new caption element, whose first sentence no screen reader announces.
+    let first_words = move || {
+        kind.track();
+        untrack(|| {
+            scene.read().steps.get(step.get()).map(|step| view! { <Prose text=step.caption.clone() /> })
+        })
+    };
     view! {
+        <p class="unseen" aria-live="polite" aria-atomic="true">{first_words}</p>
         <div class="tour-figure" class:with-source=has_source aria-busy=move || show.is_loading.get().to_string()>
             {move || has_source.get().then(|| source::whole(show))}
             {stage}
@@ -72,9 +87,7 @@ pub fn figure(show: Show) -> AnyView {
 
 /// The slide's heatmap, whose cells stand at most `height` tall before it is enlarged by `zoom`.
 pub fn pages(show: Show, height: f64, zoom: f64) -> AnyView {
-    let grid = Memo::new(move |_| {
-        Arc::new(show.slide.read().pages.as_ref().map(|it| it.grid.clone()).unwrap_or_default())
-    });
+    let grid = show.grid();
     let frame: Memo<PagesFrame> = Memo::new(move |_| {
         show.slide
             .read()

@@ -72,6 +72,7 @@ pub fn Tour() -> impl IntoView {
     let failure = Memo::new(move |_| outcome.get()?.err());
     let show = Show { navigator, library, slide, step: step.into(), failure, is_loading };
 
+    crate::ui::catch_focus_after(navigator.is_presenting);
     let is_own = Memo::new(move |_| matches!(place.get(), Place::Own(_)));
     let page = move || {
         let body = move || if is_own.get() { editor::editor(show, order) } else { reader::reader(show) };

@@ -103,17 +103,24 @@ pub fn close_menus_when_left() {
         let Some(menu) = open_menu() else { return };
         let Some(target) = event.target().and_then(|it| it.dyn_into::<Element>().ok()) else { return };
         let is_item = target.closest(".menu-item").ok().flatten().is_some();
-        if is_item || (target.is_connected() && !menu.contains(Some::<&Node>(&target))) {
+        if is_item {
+            return_to_button(&menu);
+        } else if target.is_connected() && !menu.contains(Some::<&Node>(&target)) {
             let _ = menu.remove_attribute("open");
         }
     });
     window_event_listener(ev::keydown, move |event| {
-        let Some(menu) = open_menu().filter(|_| event.key() == "Escape") else { return };
-        let _ = menu.remove_attribute("open");
-        if let Some(summary) = menu.first_element_child() {
-            let _ = summary.unchecked_ref::<HtmlElement>().focus();
+        if let Some(menu) = open_menu().filter(|_| event.key() == "Escape") {
+            return_to_button(&menu);
         }
     });
+}
+
+fn return_to_button(menu: &Element) {
+    let _ = menu.remove_attribute("open");
+    if let Some(summary) = menu.first_element_child() {
+        let _ = summary.unchecked_ref::<HtmlElement>().focus();
+    }
 }
 
 /// Copies `text` to the clipboard. Browsers offer one only to secure origins; elsewhere there is no button.
