@@ -5,7 +5,7 @@ use std::ops::Range;
 use gimli::{BaseAddresses, CieOrFde, EhFrame, LittleEndian, UnwindSection};
 
 use super::callee::is_stub_section;
-use crate::image::{Address, Image};
+use crate::image::{Address, FileKind, Image};
 use crate::{Error, Result};
 
 /// The functions of an image, by address. No two overlap.
@@ -29,12 +29,20 @@ impl Bounds {
         let code =
             |start| image.section_at(start).filter(|section| section.is_code && !is_stub_section(section));
         if found.is_empty() {
+            if image.is_macho() && image.kind != FileKind::DebugInfo && image.section("__text").is_some() {
+                let missing =
+                    "there are none, so a function without a symbol may be merged with the one before";
+                report("the function starts", Error::malformed(missing));
+            }
             // ELF's labels and mapping symbols have no size.
             found.extend(
                 symbols.filter(|(start, size)| (*size > 0 || image.is_macho()) && code(*start).is_some()),
             );
             if let Err(error) = unwind_entries(image, &mut found) {
                 report("the unwind table", error);
+            }
+            if let Err(error) = compact_unwind_entries(image, &mut found) {
+                report("the compact unwind table", error);
             }
         }
         found.sort_unstable_by_key(|(start, size)| (*start, std::cmp::Reverse(*size)));
@@ -98,6 +106,21 @@ fn unwind_entries(image: &Image, found: &mut Vec<(Address, u32)>) -> Result<()> 
         }
     }
     failure.map_or(Ok(()), |error| Err(error.into()))
+}
+
+/// One entry covers a run of functions that unwind alike, so this finds only the first of each run.
+fn compact_unwind_entries(image: &Image, found: &mut Vec<(Address, u32)>) -> Result<()> {
+    let bytes = image.section("__unwind_info").map_or(Ok(&[][..]), |section| section.data())?;
+    if bytes.is_empty() {
+        return Ok(());
+    }
+    let malformed = |error: macho_unwind_info::Error| Error::malformed(error.to_string());
+    let table = macho_unwind_info::UnwindInfo::parse(bytes).map_err(malformed)?;
+    let mut entries = table.functions();
+    for entry in std::iter::from_fn(|| entries.next().transpose()).take(bytes.len()) {
+        found.push((image.base + entry.map_err(malformed)?.start_address.into(), 0));
+    }
+    Ok(())
 }
 
 impl From<gimli::Error> for Error {

@@ -123,7 +123,7 @@ impl<'a> Decoder<'a> {
                     .first_at(address)
                     .is_some_and(|name| name.contains(".island") || name.contains(".thunk."))
         };
-        if !is_stub && !(self.machine.link.is_some() && may_be_island()) {
+        if !(is_stub || self.machine.link.is_some() && may_be_island()) {
             return None;
         }
         let bytes = self.image.at(address).ok()?.rest();

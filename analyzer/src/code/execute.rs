@@ -1,12 +1,13 @@
 //! What one operation does to the state.
 
 use super::flow::Flow;
-use super::frame::{Growth, Move};
+use super::frame::{Growth, Move, Prologue};
 use super::op::{Op, Place, Register, Source, Target};
 use super::runtime::Runtime;
 use super::state::State;
 use super::trace::{Call, Effect, Outcome, Return};
 use super::value::{Origin, Value};
+use crate::image::Address;
 
 const STACK: Register = Register::STACK;
 
@@ -21,11 +22,14 @@ impl Flow<'_, '_> {
         let mut moved = None;
         let effect = match op {
             Op::Load { to, from, bytes, signed } => load(to, from, bytes, signed, index, state),
-            Op::Store { from, to, bytes } => self.store(from, address(to, state), bytes, state),
+            Op::Store { from, to, bytes } => {
+                let to = address(to, state);
+                self.store(from, to, bytes, self.is_spill(from, to, state), state)
+            }
             Op::Push(from) => {
                 let to = stack.plus(-8);
                 state.set(STACK, to);
-                let effect = self.store(from, to, 8, state);
+                let effect = self.store(from, to, 8, false, state);
                 moved = Some(self.reason_for_push(from, effect, state));
                 effect
             }
@@ -44,7 +48,7 @@ impl Flow<'_, '_> {
             Op::Jump(Target::Register(register)) if self.is_switch(state.get(register), stack) => {
                 Effect::Switch(self.table(state.get(register)).map(|table| table.entries))
             }
-            Op::Jump(Target::Direct(target)) | Op::Branch(target) if self.range.contains(&target) => {
+            Op::Jump(Target::Direct(target)) | Op::Branch(target) if self.stays_within(target, state) => {
                 Effect::None
             }
             Op::Jump(target) => self.note_call(index, target, true, state),
@@ -63,15 +67,27 @@ impl Flow<'_, '_> {
             Outcome { effect, stack: state.get(STACK).frame_offset(), moved };
     }
 
-    fn store(&self, from: Source, to: Value, bytes: u8, state: &mut State) -> Effect {
+    /// A jump to the function's start is a loop, unless a frame has come and gone: then it calls itself.
+    pub(super) fn stays_within(&self, target: Address, state: &State) -> bool {
+        self.range.contains(&target) && (target != self.range.start || state.prologue == Prologue::default())
+    }
+
+    /// Swift passes `self`, the error and the async context in preserved registers, and spills them like any
+    /// argument. A prologue would push them on x86-64, and on arm64 store them before it links its record.
+    fn is_spill(&self, from: Source, to: Value, state: &State) -> bool {
+        let record = state.get(self.machine.frame_pointer).frame_offset();
+        matches!(from, Source::Register(register) if self.machine.is_swift_argument(register))
+            && (self.machine.link.is_none() || record.is_some_and(|record| to.frame_offset() < Some(record)))
+    }
+
+    fn store(&self, from: Source, to: Value, bytes: u8, is_spill: bool, state: &mut State) -> Effect {
         let (machine, value) = (self.machine, source(from, state));
         if let Some(offset) = to.frame_offset() {
             state.forget(offset, bytes.into());
-            let saved = self.saved_by(from, value).filter(|_| bytes == 8);
-            let saved = saved.filter(|register| state.prologue.save(*register, offset, machine));
-            // Swift passes arguments in some preserved registers, and may read them back from where they are saved.
-            let is_argument =
-                |register| [machine.self_register, machine.error, machine.async_context].contains(&register);
+            let saved = self.saved_by(from, value).filter(|_| bytes == 8 && !is_spill);
+            let saved = saved.filter(|register| offset < 0 && state.prologue.save(*register));
+            // An argument may be read back from where it is saved.
+            let is_argument = |register| machine.is_swift_argument(register);
             if bytes == 8 && value.origin != Origin::Unknown && saved.is_none_or(is_argument) {
                 state.remember(offset, value, self.most_words);
             }

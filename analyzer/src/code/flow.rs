@@ -113,7 +113,7 @@ impl<'a, 'b> Flow<'a, 'b> {
         let last = lines.end as usize - 1;
         let (line, effect) = (self.trace.lines[last], self.trace.outcomes[last].effect);
         match line.op {
-            Op::Jump(Target::Direct(target)) | Op::Branch(target) => {
+            Op::Jump(Target::Direct(target)) | Op::Branch(target) if self.stays_within(target, state) => {
                 let is_probe_loop = |target| {
                     target == block
                         && lines
@@ -131,7 +131,7 @@ impl<'a, 'b> Flow<'a, 'b> {
                     self.table(state.get(register)).map(|table| self.cases(&table)).unwrap_or_default();
                 self.lines_left = self.lines_left.saturating_sub(cases.len() / 16);
                 for case in cases {
-                    if self.agrees(case, state) {
+                    if case != 0 && self.agrees(case, state) {
                         self.arrive(Some(block), case, state);
                     }
                 }

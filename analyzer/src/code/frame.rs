@@ -1,6 +1,5 @@
 //! A function's frame, and the rule for where its prologue ends.
 
-use super::Machine;
 use super::op::Register;
 
 /// How a frame grows after its prologue. The compiler calls both kinds of growth dynamic.
@@ -64,10 +63,8 @@ impl Prologue {
     pub const OVER: Self = Self { saved: u64::MAX, has_subtracted: true, is_over: true };
 
     /// Notes a store of the caller's value of a preserved register, and says whether that saves it.
-    pub fn save(&mut self, register: Register, offset: i32, machine: &Machine) -> bool {
-        // On x86-64 only a push saves, so any other store of `self` is a spill.
-        let is_spill = register == machine.self_register && self.has_subtracted && machine.link.is_none();
-        if self.is_over || self.saved & register.bit() != 0 || offset >= 0 || is_spill {
+    pub fn save(&mut self, register: Register) -> bool {
+        if self.is_over || self.saved & register.bit() != 0 {
             return false;
         }
         self.saved |= register.bit();

@@ -6,6 +6,9 @@ use super::op::{Instruction, Line, Register};
 use super::{arm64, x86_64};
 use crate::image::Address;
 
+/// Lowers whole instructions, or gives the address of the first that cannot be decoded.
+type Lower = fn(&[u8], Address, &mut Vec<Line>) -> Result<(), Address>;
+
 /// An instruction set and Swift's calling convention on it.
 pub struct Machine {
     /// The integer arguments, in order.
@@ -29,8 +32,7 @@ pub struct Machine {
     /// The registers, in the order that DWARF numbers them, where that differs from ours.
     pub(super) dwarf_order: &'static [Register],
     pub(super) names: &'static [&'static str],
-    /// Lowers whole instructions, or gives the address of the first that cannot be decoded.
-    pub(super) lower: fn(&[u8], Address, &mut Vec<Line>) -> Result<(), Address>,
+    pub(super) lower: Lower,
     pub(super) disassemble: fn(&[u8], Address) -> Vec<Instruction>,
 }
 
@@ -45,13 +47,19 @@ impl Machine {
         if self.link.is_some() { 0 } else { 8 }
     }
 
+    /// Whether Swift passes something in this register, though C would preserve it.
+    pub fn is_swift_argument(&self, register: Register) -> bool {
+        [self.self_register, self.error, self.async_context].contains(&register)
+    }
+
     /// A register's name in assembly.
     pub fn name(&self, register: Register) -> String {
         match (self.names.get(usize::from(register.0)), register, self.link) {
             (Some(name), ..) => (*name).into(),
             (_, Register::STACK, Some(_)) => "sp".into(),
             (_, Register::STACK, None) => "rsp".into(),
-            (_, Register(number @ 32..), _) => format!("d{}", number - 32),
+            (_, Register(number @ 32..), Some(_)) => format!("d{}", number - 32),
+            (_, Register(number @ 32..), None) => format!("xmm{}", number - 32),
             (_, Register(number), Some(_)) => format!("x{number}"),
             (_, Register(number), None) => format!("r{number}"),
         }

@@ -93,6 +93,13 @@ impl Decoder<'_> {
         if last == Op::Trap || own.iter().any(|line| matches!(line.op, Op::Branch(_))) {
             return None;
         }
+        // Only a real function saves the frame pointer, even if its epilogue is outlined.
+        let frame_pointer = Source::Register(self.machine.frame_pointer);
+        if name.is_none()
+            && own.iter().any(|line| matches!(line.op, Op::Store { from, .. } if from == frame_pointer))
+        {
+            return None;
+        }
         let is_outlined =
             name.is_some() || self.breaks_convention(&own) || self.only_forwards_to_runtime(&own);
         let is_leaf = last == Op::Return

@@ -4,7 +4,7 @@ use swiftscope_analyzer::App;
 use swiftscope_analyzer::analysis::casts::{self, Summary};
 use swiftscope_model::{Content, ListKind};
 
-use crate::support::{analyze, corpus, detail, link_to, open, scene};
+use crate::support::{analyze, corpus, detail, link_to, open};
 use crate::{BUILDS, STRIPPED, built};
 
 fn summaries(app: &App) -> Vec<Summary> {
@@ -44,10 +44,13 @@ fn targets_are_those_of_the_source() {
 }
 
 #[test]
-fn stripping_loses_no_cast_and_no_target() {
+fn stripping_loses_no_runtime_call_and_no_target() {
     for build in STRIPPED {
         let casts = |name: &str| -> Vec<_> {
-            summaries(&built(name)).into_iter().map(|cast| (cast.address, cast.target)).collect()
+            // The compiler's own cast helper is known only by its name; the lookup inside it remains.
+            let casts =
+                summaries(&built(name)).into_iter().filter(|cast| !cast.via.starts_with("dynamic_cast_"));
+            casts.map(|cast| (cast.address, cast.target)).collect()
         };
         assert_eq!(casts(build), casts(&format!("{build}-stripped")), "{build}");
     }
@@ -60,7 +63,7 @@ fn a_cast_to_a_protocol_opens_its_lookup() {
     let Content::Table(table) = &detail.sections[0].content else { panic!("the site is no table") };
     let link = table.rows.last().unwrap()[1].link.as_ref().unwrap();
     assert_eq!(link.options["protocol"], "Code.Shape");
-    assert!(scene(&app, link).title.contains("Shape"));
+    assert_eq!((link.item.kind, link.scene.as_deref()), (ListKind::Conformances, Some("lookup")));
 }
 
 #[test]

@@ -1,15 +1,17 @@
 //! Frame sizes against `-fstack-usage`.
 
+use swiftscope_analyzer::analysis::functions::Summary;
+
 use crate::support::{analyze, fixture, table};
 use crate::{BUILDS, STRIPPED, built, named, summaries};
 
 /// What the code takes on x86-64 that `-fstack-usage` leaves out: the return address, the context and its
 /// padding in an async frame, and the rest of what `sub rsp, 256` takes after realignment.
-fn uncounted(build: &str, symbol: &str) -> u32 {
+fn uncounted(build: &str, symbol: &str, has_record: bool) -> u32 {
     match symbol {
         _ if !build.contains("x86_64") => 0,
         "realigned" => 8 + 16,
-        _ if symbol.contains("Ya") => 8 + 16,
+        _ if symbol.contains("Ya") && has_record => 8 + 16,
         _ => 8,
     }
 }
@@ -29,13 +31,25 @@ fn frames_equal_the_compilers() {
                 symbols.find(|known| subject.image.unprefixed(known.name) == symbol).unwrap().address
             });
             let function = functions.iter().find(|function| function.address == address).unwrap();
-            let bytes = answer["bytes"].parse::<u32>().unwrap() + uncounted(build, symbol);
+            let bytes = answer["bytes"].parse::<u32>().unwrap()
+                + uncounted(build, symbol, function.frame_record == Some(true));
             assert_eq!(
                 (function.frame_bytes, function.dynamic_stack),
                 (Some(bytes), Some(answer["kind"] != "static")),
                 "{symbol} in {build}"
             );
         }
+    }
+}
+
+#[test]
+fn a_spill_of_self_is_no_saved_register() {
+    for (build, saved) in [("arm64-Onone", 2), ("x86_64-Onone", 1)] {
+        assert_eq!(
+            named(&summaries(&built(build)), "Animal.__deallocating_deinit").saved_registers,
+            Some(saved),
+            "{build}"
+        );
     }
 }
 
@@ -48,8 +62,25 @@ fn stripping_changes_no_frame() {
                 .map(|function| (function.address, function.frame_bytes, function.dynamic_stack))
                 .collect()
         };
-        assert_eq!(frames(build), frames(&format!("{build}-stripped")), "{build}");
+        let (mut whole, stripped) = (frames(build), frames(&format!("{build}-stripped")));
+        if build.starts_with("elf") {
+            // Only the functions with unwind entries are left.
+            assert!(stripped.len() * 2 > whole.len());
+            whole.retain(|(address, ..)| stripped.iter().any(|(found, ..)| found == address));
+        }
+        assert_eq!(whole, stripped, "{build}");
     }
+}
+
+#[test]
+fn without_function_starts_the_unwind_table_finds_frames() {
+    let app = built("arm64-O-no-starts");
+    let (whole, found) = (summaries(&built("arm64-O")), summaries(&app));
+    let frames =
+        |functions: &[Summary]| -> Vec<_> { functions.iter().map(|function| function.frame_bytes).collect() };
+    assert!(found.len() * 3 > whole.len() && found.iter().all(|function| function.symbol.is_none()));
+    assert!(frames(&found).iter().all(|bytes| frames(&whole).contains(bytes)));
+    assert!(app.binaries[0].problems()[0].contains("may be merged"));
 }
 
 #[test]
@@ -65,10 +96,11 @@ fn frames_tell_their_records_probes_and_growth() {
 }
 
 #[test]
-fn signed_and_probed_prologues_are_read() {
+fn handwritten_prologues_are_read() {
     let functions = summaries(&built("arm64-odd"));
     for (name, bytes, probes) in [
         ("signed_vtable_call", 48, false),
+        ("calls_itself_last", 16, false),
         ("darwin_probe", 16 + 0x5010, true),
         ("probe_loop", 16 + 0x10000 + 32, true),
     ] {

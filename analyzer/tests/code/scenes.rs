@@ -37,6 +37,8 @@ fn the_teaching_frames_read_as_reviewed() {
     {
         insta::assert_snapshot!(name, outline(&scene(&app, &frame(&app, function))));
     }
+    let issue = scene(&app, &frame(&app, "issue(_:)"));
+    assert!(keys(&issue).contains(&"reuse"));
     let app = built("x86_64-O");
     insta::assert_snapshot!(
         "x86_64",

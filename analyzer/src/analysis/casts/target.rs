@@ -217,7 +217,8 @@ impl<'s> Targets<'s> {
         let last = trace.calls.last()?;
         let is_class_accessor =
             last.callee.and_then(|callee| decoder.symbol(callee)) == Some("swift_getObjCClassMetadata");
-        if !is_class_accessor && !(last.is_tail && trace.calls.len() == 1) {
+        let only_forwards = last.is_tail && trace.calls.len() == 1;
+        if !is_class_accessor && !only_forwards {
             return None;
         }
         self.returned_by(last, &trace, decoder, calls.checked_sub(1)?).or_else(|| {

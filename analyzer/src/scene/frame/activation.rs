@@ -8,7 +8,7 @@ use crate::analysis::functions::FunctionName;
 use crate::code::{Call, Decoder, Op, Trace};
 
 /// How many slots of variables a frame shows. The smallest of the rest are left unnamed.
-const MOST_LOCALS: usize = 4;
+const MOST_LOCALS: usize = 3;
 
 pub(super) struct Activation<'a> {
     pub title: String,
@@ -59,6 +59,11 @@ impl<'a> Activation<'a> {
             slots,
             trace,
         }
+    }
+
+    /// Whether DWARF names any of its slots.
+    pub fn has_locals(&self) -> bool {
+        self.slots.iter().any(|slot| matches!(slot.used_for, Use::Locals(_)))
     }
 }
 

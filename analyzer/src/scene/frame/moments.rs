@@ -1,12 +1,14 @@
 //! The instructions on a way through a function that are worth a step each.
 
-use crate::analysis::frames::{Slot, Use};
+use crate::analysis::frames::{Local, Slot, Use};
 use crate::code::{Effect, Growth, Machine, Move, Op, Register, Runtime, Trace, Value};
 
 /// How many uses of the body's space, other calls and growths a frame shows.
 const MOST_STORES: usize = 4;
 const MOST_CALLS: usize = 2;
 const MOST_GROWTHS: usize = 2;
+/// DWARF starts a variable's life only after the few instructions that initialize it.
+const INITIALIZATION_BYTES: u64 = 32;
 
 /// What happens in a step.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,7 +53,15 @@ pub(super) fn along(
     machine: &Machine,
 ) -> Vec<Moment> {
     let saved = trace.saved_registers();
-    let mut finder = Finder { trace, slots, through, machine, saved, found: Vec::new() };
+    let mut finder = Finder {
+        trace,
+        slots,
+        through,
+        machine,
+        saved,
+        has_early_exit: has_early_exit(trace, machine),
+        found: Vec::new(),
+    };
     // The lines of one instruction make one moment.
     let instructions = route.chunk_by(|one, other| {
         let place = |line: usize| (trace.lines[line].site, trace.lines[line].address);
@@ -71,6 +81,7 @@ struct Finder<'t, 'a> {
     through: Option<usize>,
     machine: &'t Machine,
     saved: Vec<(Register, i32)>,
+    has_early_exit: bool,
     found: Vec<Moment>,
 }
 
@@ -159,7 +170,7 @@ impl Finder<'_, '_> {
                 .all(|moment| matches!(moment.event, Event::EarlyExit | Event::Sign))
                 .then_some(Event::AsyncMark),
             (_, Op::Branch(_), _) => {
-                (self.found.is_empty() && self.skips_prologue()).then_some(Event::EarlyExit)
+                (self.found.is_empty() && self.has_early_exit).then_some(Event::EarlyExit)
             }
             (_, _, Effect::Call(call)) => self.call(call as usize),
             (_, Op::Offset { to, .. }, Effect::Set(value)) if to == self.machine.frame_pointer => {
@@ -190,21 +201,6 @@ impl Finder<'_, '_> {
         next.is_none_or(|line| !matches!(line.op, Op::Call(_)))
     }
 
-    /// Whether some way returns without any frame, though the function has one.
-    fn skips_prologue(&self) -> bool {
-        let entry = Some(-(self.machine.return_address_bytes() as i32));
-        let blocks = self.trace.blocks.windows(2).map(|pair| pair[0] as usize..pair[1] as usize);
-        let mut exits = blocks.filter(|lines| self.trace.lines[lines.end - 1].op == Op::Return);
-        let first_reserve =
-            self.trace.outcomes.iter().position(|outcome| outcome.moved == Some(Move::Reserve));
-        first_reserve.is_some()
-            && exits.any(|lines| {
-                self.trace.outcomes[lines]
-                    .iter()
-                    .all(|outcome| outcome.stack == entry && outcome.moved.is_none())
-            })
-    }
-
     fn call(&self, position: usize) -> Option<Event> {
         let call = &self.trace.calls[position];
         if call.runtime == Some(Runtime::Probe) {
@@ -230,16 +226,23 @@ impl Finder<'_, '_> {
         let slot = self.slots.iter().position(|slot| slot.holds(offset))?;
         let site = self.trace.lines[line].site;
         let local = match &self.slots[slot].used_for {
-            Use::Unnamed => None,
+            Use::Unnamed if self.slots.iter().all(|slot| !matches!(slot.used_for, Use::Locals(_))) => None,
             // Unoptimized code clears each variable for the debugger first.
             Use::Locals(_)
                 if value.is_some_and(|value| value.number() == Some(0)) && self.slots[slot].bytes <= 8 =>
             {
                 return None;
             }
-            Use::Locals(locals) if locals.len() == 1 => Some(0),
             Use::Locals(locals) => {
-                Some(locals.iter().position(|local| local.live.iter().any(|range| range.contains(&site)))?)
+                let is_live = |local: &Local, lead| {
+                    local.live.iter().any(|range| range.start <= site + lead && site < range.end)
+                };
+                let live_within = |lead| locals.iter().position(|local| is_live(local, lead));
+                Some(
+                    live_within(0)
+                        .or_else(|| live_within(INITIALIZATION_BYTES))
+                        .filter(|local| value.is_some() || !locals[*local].is_indirect)?,
+                )
             }
             _ => return None,
         };
@@ -248,4 +251,16 @@ impl Finder<'_, '_> {
             && self.count(|event| matches!(event, Event::Use { .. })) <= MOST_STORES;
         is_new.then_some(Event::Use { slot, local, value })
     }
+}
+
+/// Whether some way returns without any frame, though the function has one.
+fn has_early_exit(trace: &Trace<'_>, machine: &Machine) -> bool {
+    let entry = Some(-(machine.return_address_bytes() as i32));
+    let blocks = trace.blocks.windows(2).map(|pair| pair[0] as usize..pair[1] as usize);
+    let mut exits = blocks.filter(|lines| trace.lines[lines.end - 1].op == Op::Return);
+    let first_reserve = trace.outcomes.iter().position(|outcome| outcome.moved == Some(Move::Reserve));
+    first_reserve.is_some()
+        && exits.any(|lines| {
+            trace.outcomes[lines].iter().all(|outcome| outcome.stack == entry && outcome.moved.is_none())
+        })
 }

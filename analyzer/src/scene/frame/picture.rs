@@ -13,7 +13,7 @@ pub(super) const STACK: &str = "stack";
 /// The cell that stands for the whole frame of the first caller.
 pub(super) const CALLER: &str = "caller-frame";
 
-const VISIBLE_ROWS: usize = 11;
+const VISIBLE_ROWS: usize = 9;
 /// How many rows stay above the running one when the listing scrolls.
 const ROWS_ABOVE: usize = 2;
 const MOST_ARGUMENTS: usize = 6;
@@ -37,6 +37,8 @@ pub(super) struct Live<'s, 'a> {
     pub is_linked: bool,
     /// Whether the argument registers still hold the arguments.
     pub has_arguments: bool,
+    /// Whether a call has overwritten the register that held the return address.
+    pub has_called: bool,
     pub first_row: usize,
 }
 
@@ -53,6 +55,7 @@ impl<'s, 'a> Live<'s, 'a> {
             contents,
             is_linked: false,
             has_arguments: true,
+            has_called: false,
             first_row: 0,
         }
     }
@@ -119,12 +122,8 @@ impl<'s, 'a> Live<'s, 'a> {
         let (hue, label) = match &slot.used_for {
             Use::ReturnAddress => (Hue::Code, slot.label(machine)),
             Use::Locals(_) => (Hue::Value, slot.label(machine)),
-            Use::Unnamed
-                if self.activation.slots.iter().any(|slot| matches!(slot.used_for, Use::Locals(_))) =>
-            {
-                (Hue::Padding, slot.label(machine))
-            }
-            Use::Unnamed if slot.bytes <= 8 => (Hue::Padding, slot.label(machine)),
+            Use::Unnamed if slot.bytes < 16 => (Hue::Padding, slot.label(machine)),
+            Use::Unnamed if self.activation.has_locals() => (Hue::Value, "other values".into()),
             Use::Unnamed => (Hue::Value, "locals, spills".into()),
             _ => (Hue::Linkage, slot.label(machine)),
         };
@@ -183,10 +182,10 @@ pub(super) fn draw(
 
     // Each register or saved frame pointer leads to the cell that was drawn last before it.
     let (mut lowest, mut record) = (CALLER.to_owned(), (CALLER.to_owned(), None));
-    builder.block("caller", STACK, "", [cell(CALLER, "caller’s frame", Hue::Padding).margin("0")]);
+    builder.block("caller", STACK, "", [cell(CALLER, "caller’s frame", Hue::Linkage)]);
     let hidden = stack.len().saturating_sub(MOST_CALLERS);
     if hidden > 0 {
-        builder.block("callers", STACK, "", [folded("callers-frames", hidden, "frame", Hue::Padding)]);
+        builder.block("callers", STACK, "", [folded("callers-frames", hidden, "frame", Hue::Linkage)]);
         record.0 = "callers-frames".into();
     }
     for live in stack[hidden..].iter().filter(|live| live.bytes() > 0 || live.grown.is_some()) {
@@ -217,11 +216,11 @@ pub(super) fn draw(
 
     let register = |register, hue| cell(register_id(register), machine.name(register), hue);
     let stack_pointer = if is_on_stack { running.stack_pointer() } else { running.top };
+    let held = if running.has_called { "overwritten" } else { "return address" };
     let mut cells: Vec<_> =
-        machine.link.map(|link| register(link, Hue::Code).value("return address")).into_iter().collect();
+        machine.link.map(|link| register(link, Hue::Code).value(held)).into_iter().collect();
     cells.push(
-        register(machine.frame_pointer, Hue::Linkage)
-            .value(record.1.map_or("frame record".into(), offset_text)),
+        register(machine.frame_pointer, Hue::Linkage).value(record.1.map_or("caller’s".into(), offset_text)),
     );
     cells.push(match stack_pointer {
         Some(offset) => register(Register::STACK, Hue::Linkage).value(offset_text(offset)),

@@ -143,10 +143,10 @@ impl<'s, 'a> Story<'s, 'a> {
                     Purpose::AsyncContext => "the async context",
                     Purpose::Argument | Purpose::Hidden => return None,
                 };
-                Some(format!(", and {} is set aside for {what}", self.name(*value.registers.first()?)))
+                Some(format!("; {} is set aside for {what}", self.name(*value.registers.first()?)))
             });
             let caption = format!(
-                "Arguments arrive in registers while there are enough{}.",
+                "The caller passes what it can in registers, not on the stack{}.",
                 special.unwrap_or_default()
             );
             steps.push(telling("arguments", caption, ids(false)));
@@ -344,6 +344,7 @@ impl<'s, 'a> Story<'s, 'a> {
     fn restore(&self, registers: &[(Register, i32)], freed: u32, live: &mut Live<'_, '_>) -> Telling {
         let (cells, is_record) = self.saved_cells(registers, live);
         live.is_linked &= !is_record;
+        live.has_called &= !registers.iter().any(|(register, _)| Some(*register) == self.machine.link);
         let rises = if freed > 0 {
             format!(", and {} rises {}", self.name(Register::STACK), size(freed))
         } else {
@@ -420,6 +421,7 @@ impl<'s, 'a> Story<'s, 'a> {
             ),
         };
         live.has_arguments &= call.is_none();
+        live.has_called |= call.is_some();
         let transfers =
             passed.map(|passed| (argument_id(passed), live.slot_id(position))).into_iter().collect();
         Telling { transfers, ..telling(key, caption, [live.slot_id(position)]) }
@@ -443,6 +445,7 @@ impl<'s, 'a> Story<'s, 'a> {
         live.has_arguments = false;
         let Some(call) = self.call_at(moment, live) else { return telling("call", "It makes a call.", []) };
         let callee = self.callee(call, live);
+        live.has_called |= !call.is_tail;
         let lent =
             call.arguments.iter().chain([&call.self_value]).filter_map(|argument| argument.frame_offset());
         let mut lent = lent.filter_map(|offset| {

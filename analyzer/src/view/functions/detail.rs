@@ -19,7 +19,8 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
     let range = bounds.range(index);
     let mut decoder = functions::decoder(subject, &bounds);
     let name = FunctionName::at(subject, range.start);
-    let trace = decoder.trace(index);
+    // Only the pass over every function can tell a jump table from code.
+    let trace = functions::functions(subject).await.all[index].frame.and_then(|_| decoder.trace(index));
     let module = name.module().map(|module| format!(" in {module}")).unwrap_or_default();
     let mut detail = Detail {
         title: name.title(),

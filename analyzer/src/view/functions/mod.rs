@@ -145,7 +145,11 @@ impl Listing for FunctionList<'_> {
 }
 
 fn tags(function: &Function) -> Vec<String> {
-    let Ok(frame) = function.frame else { return vec!["not decoded".into()] };
+    let frame = match function.frame {
+        Ok(frame) => frame,
+        Err(Undecodable::JumpTable) => return vec!["jump table".into()],
+        Err(_) => return vec!["not decoded".into()],
+    };
     let (smallest, _) = STACKS[0];
     let tags = [
         (frame.bytes >= LARGE_FRAME)

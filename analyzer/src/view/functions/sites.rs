@@ -35,12 +35,9 @@ pub(super) fn sections<'a>(
     trace: &Trace<'a>,
     decoder: &mut Decoder<'a>,
 ) -> Vec<Section> {
-    if trace.calls.is_empty() {
-        return Vec::new();
-    }
     let counts = CallCounts::of(trace, decoder);
     let kinds = Counted::ALL.into_iter().filter(|kind| counts[*kind] > 0);
-    let bars = kinds
+    let bars: Vec<_> = kinds
         .map(|kind| Fact::new(kind.names().1, Figure::count(counts[kind].into(), Known::Read)))
         .collect();
     let note = "Sites in the code, not executions. Retains, releases, allocations and casts are among the direct calls.";
@@ -69,11 +66,14 @@ pub(super) fn sections<'a>(
         ]
     });
     let listed = trace.calls.iter().filter(is_listed).count();
-    let mut sections = vec![Section {
-        title: "Calls by kind".into(),
-        note: Some(note.into()),
-        content: Content::Bars(bars),
-    }];
+    let mut sections = Vec::new();
+    if !bars.is_empty() {
+        sections.push(Section {
+            title: "Calls by kind".into(),
+            note: Some(note.into()),
+            content: Content::Bars(bars),
+        });
+    }
     sections.extend((listed > 0).then(|| Section {
         title: "Call sites".into(),
         note: Some("Without retains and releases. A linked kind opens its dispatch.".into()),
