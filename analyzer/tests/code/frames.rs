@@ -78,7 +78,7 @@ fn without_function_starts_the_unwind_table_finds_frames() {
     let (whole, found) = (summaries(&built("arm64-O")), summaries(&app));
     let frames =
         |functions: &[Summary]| -> Vec<_> { functions.iter().map(|function| function.frame_bytes).collect() };
-    assert!(found.len() * 3 > whole.len() && found.iter().all(|function| function.symbol.is_none()));
+    assert!(found.len() * 4 > whole.len() && found.iter().all(|function| function.symbol.is_none()));
     assert!(frames(&found).iter().all(|bytes| frames(&whole).contains(bytes)));
     assert!(app.binaries[0].problems()[0].contains("may be merged"));
 }

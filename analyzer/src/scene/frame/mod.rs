@@ -9,6 +9,7 @@ pub mod listing;
 mod moments;
 mod picture;
 mod story;
+mod telling;
 
 use swiftscope_demangle::Symbol;
 use swiftscope_model::{Choice, Options, RegionKind, Scene, format};
