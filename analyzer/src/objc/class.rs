@@ -5,7 +5,8 @@ use super::text_behind;
 use crate::image::{Address, Image, Pointer, Reader};
 use crate::{Error, Result};
 
-const IS_SWIFT: u64 = 1 << 1;
+/// Bit 1, or bit 0 in code that also runs on systems from before the stable ABI.
+const IS_SWIFT: u64 = 0b11;
 const TAG_BITS: u64 = 7;
 /// Where a Swift class's metadata, which starts as an Objective-C class, points at its descriptor.
 const SWIFT_DESCRIPTOR: u64 = 64;

@@ -19,6 +19,8 @@ pub struct Ivar<'a> {
     pub offset: Option<u32>,
     /// Its size in bytes.
     pub size: u32,
+    /// Its alignment in bytes.
+    pub alignment: u32,
 }
 
 impl<'a> Ivar<'a> {
@@ -37,10 +39,11 @@ impl<'a> Ivar<'a> {
         let offset_variable = entry.pointer()?.local();
         let name = text_behind(image, &mut entry)?;
         let encoding = entry.pointer()?.local().map_or(Ok(""), |encoding| image.text(encoding))?;
-        let size = entry.skip(4)?.u32()?;
+        // All ones stands for the alignment of a word.
+        let (alignment, size) = (1_u32.checked_shl(entry.u32()?).unwrap_or(8), entry.u32()?);
         // A variable that starts as zero may be in a section that the file does not hold.
         let stored = offset_variable.and_then(|variable| image.at(variable).ok()?.u32().ok());
         let offset = stored.filter(|offset| *offset != 0 || !encoding.is_empty());
-        Ok(Self { name, encoding, offset_variable, offset, size })
+        Ok(Self { name, encoding, offset_variable, offset, size, alignment })
     }
 }

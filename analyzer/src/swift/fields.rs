@@ -24,6 +24,8 @@ pub struct FieldRecord<'a> {
 pub struct FieldDescriptor<'a> {
     /// The mangled name of the type.
     pub ty: Option<Address>,
+    /// The mangled name of its superclass.
+    pub superclass: Option<Address>,
     kind: u16,
     count: u32,
     records: Reader<'a>,
@@ -32,14 +34,14 @@ pub struct FieldDescriptor<'a> {
 impl<'a> FieldDescriptor<'a> {
     /// Reads a descriptor, and leaves the reader at the next.
     pub fn read(reader: &mut Reader<'a>) -> Result<Self> {
-        let ty = reader.relative()?;
-        let (kind, record_size, count) = (reader.skip(4)?.u16()?, reader.u16()?, reader.u32()?);
+        let (ty, superclass) = (reader.relative()?, reader.relative()?);
+        let (kind, record_size, count) = (reader.u16()?, reader.u16()?, reader.u32()?);
         if count > 0 && record_size != RECORD_SIZE {
             return Err(Error::Unsupported(format!("a field record of {record_size} bytes")));
         }
         let records = *reader;
         reader.skip(u64::from(count) * u64::from(RECORD_SIZE))?;
-        Ok(Self { ty, kind, count, records })
+        Ok(Self { ty, superclass, kind, count, records })
     }
 
     /// Whether it is all that the image says of an `@objc` protocol.

@@ -6,12 +6,15 @@ use super::directory;
 use crate::image::{Address, Pointer};
 use crate::swift::conformance::TypeReference;
 use crate::swift::context;
+use crate::swift::fields::FieldDescriptor;
 use crate::swift::mangled;
 use crate::swift::type_descriptor::{ClassShape, Initialization, TypeDescriptor};
 use crate::{Error, Result, Subject};
 
 /// Real hierarchies are a few classes deep; more is a cycle.
 pub(super) const MOST_ANCESTORS: usize = 128;
+/// The kind of symbolic reference that leads to a function which returns the type.
+const ACCESSOR: u8 = 9;
 
 /// A Swift class in one of the app's images.
 #[derive(Clone)]
@@ -100,9 +103,17 @@ impl<'a> SwiftClass<'a> {
         }
     }
 
+    /// Where older runtimes could not read a name, the descriptor has a function instead. Reflection has the name.
+    fn superclass_name(&self) -> Result<Option<Address>> {
+        let (image, Some(name)) = (self.subject.image, self.shape.superclass) else { return Ok(None) };
+        let is_function = matches!(mangled::bytes_at(image, name)?, [ACCESSOR, ..] | [0xff, ACCESSOR, ..]);
+        let Some(fields) = self.descriptor.fields.filter(|_| is_function) else { return Ok(Some(name)) };
+        Ok(FieldDescriptor::read(&mut image.at(fields)?)?.superclass.or(Some(name)))
+    }
+
     fn superclass(&self) -> Result<Superclass<'a>> {
         let Subject { binary, image, .. } = self.subject;
-        let name = match (self.shape.resilient_superclass, self.shape.superclass) {
+        let name = match (self.shape.resilient_superclass, self.superclass_name()?) {
             (Some(TypeReference::Descriptor(Pointer::Local(address))), _) => {
                 return Ok(Superclass::Swift(self.subject, address));
             }

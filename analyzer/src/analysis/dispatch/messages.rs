@@ -9,6 +9,7 @@ use super::{Id, Target};
 use crate::image::{Address, Pointer};
 use crate::objc::category::Category;
 use crate::objc::class::Class;
+use crate::objc::ivar::Ivar;
 use crate::objc::method::{Method, MethodList, MethodLists, Side};
 use crate::objc::protocol::Protocol;
 use crate::objc::sections::ObjcSection;
@@ -280,4 +281,17 @@ pub fn level_of<'a>(subject: Subject<'a>, id: Id<'_>) -> Result<Option<Level<'a>
         _ => None,
     };
     class.map(|class| Level::read(subject, Pointer::Local(class))).transpose()
+}
+
+/// How far the runtime slides the ivars of the first of `levels`, because its superclasses are larger than their
+/// headers told the compiler. A superclass that the app does not have may add to that.
+pub fn ivar_slide(levels: &[Level<'_>]) -> u64 {
+    let (mut size, mut slide) = (0_u64, 0);
+    for (image, class) in levels.iter().rev().filter_map(|level| Some((level.subject.image, level.class?))) {
+        let alignments = Ivar::list(image, class.ivars).into_iter().flatten().map(|ivar| ivar.alignment);
+        let overlap = size.saturating_sub(class.instance_start.into());
+        slide = overlap.next_multiple_of(alignments.max().unwrap_or(1).into());
+        size = u64::from(class.instance_size) + slide;
+    }
+    slide
 }

@@ -13,6 +13,9 @@ use crate::Subject;
 use crate::image::Address;
 use crate::swift::member::Member;
 
+/// What LLVM appends to the pieces that it splits off a function.
+const PIECE_SUFFIXES: [&str; 2] = [".resume.", ".cold."];
+
 /// A function as the source declares it.
 #[derive(Clone, Debug)]
 pub struct Declared {
@@ -70,6 +73,7 @@ pub async fn functions(subject: Subject<'_>) -> Rc<Functions> {
             position = (symbol.address, if symbol.address == position.0 { position.1 + 1 } else { 0 });
             // Witness thunks are often half of all functions, and their tables already name them.
             if !symbol.name.ends_with("TW")
+                && !PIECE_SUFFIXES.iter().any(|suffix| symbol.name.contains(suffix))
                 && image.section_at(symbol.address).is_some_and(|section| section.is_code)
                 && let Ok(tree) = Tree::symbol(symbol.name)
             {

@@ -3,7 +3,7 @@
 use swiftscope_demangle::{Kind, NominalKind, Role, Tree};
 
 use super::Target;
-use super::naming::member_name;
+use super::naming::{self, member_name};
 use crate::Subject;
 use crate::analysis::functions;
 use crate::code::{Callee, Dispatch};
@@ -25,8 +25,13 @@ pub enum Onward<'a> {
     Unknown,
 }
 
-/// Follows the thunk of the requirement with that name.
-pub async fn onward<'a>(subject: Subject<'a>, thunk: Target<'a>, requirement: Option<&str>) -> Onward<'a> {
+/// Follows the thunk of the requirement with that name, in a conformance of the type `owner`.
+pub async fn onward<'a>(
+    subject: Subject<'a>,
+    thunk: Target<'a>,
+    owner: &str,
+    requirement: Option<&str>,
+) -> Onward<'a> {
     let bounds = functions::bounds(subject).await;
     let mut decoder = functions::decoder(subject, &bounds);
     let function = thunk.address_in(subject.binary).and_then(|address| bounds.starting_at(address));
@@ -38,8 +43,10 @@ pub async fn onward<'a>(subject: Subject<'a>, thunk: Target<'a>, requirement: Op
         match decoder.dispatch(call, &trace) {
             Dispatch::Direct(Callee::Local(address)) => {
                 let code = Target::At(subject.binary, address);
-                let mut symbols = subject.binary.names.at(address);
-                if let Some(found) = symbols.find_map(|symbol| named_call(code, symbol.name, requirement?)) {
+                // Of a folded function's names, only the type's own says what was meant.
+                let symbols = naming::candidates(code, Some(owner));
+                if let Some(found) = symbols.iter().find_map(|symbol| named_call(code, symbol, requirement?))
+                {
                     return found;
                 }
             }

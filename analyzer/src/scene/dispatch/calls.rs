@@ -8,7 +8,7 @@ use super::witness_call::Through;
 use crate::analysis::dispatch::catalog::{Catalog, ProtocolKey, catalog, holders};
 use crate::analysis::dispatch::messages::{self, Level, Selectors, level_of};
 use crate::analysis::dispatch::methods::{Route, methods};
-use crate::analysis::dispatch::{Form, Id, Target, WitnessTable, naming};
+use crate::analysis::dispatch::{Form, Id, Lineage, SwiftClass, Target, WitnessTable, naming};
 use crate::image::Address;
 use crate::swift::context::{self, without_module};
 use crate::swift::type_descriptor::TypeDescriptor;
@@ -106,7 +106,13 @@ impl<'a> Calls<'a> {
                 self.add_selector(name);
             }
         }
-        for descriptor in self.class.into_iter().chain(catalog.value_types.first().copied()) {
+        let lineage = self.class.and_then(|class| Lineage::read(self.subject, class).ok());
+        let relatives = lineage.iter().flat_map(|lineage| lineage.classes.iter().rev());
+        let relatives = relatives.filter(|class| class.subject.binary.id == self.subject.binary.id);
+        let relatives: Vec<_> = relatives.map(SwiftClass::address).collect();
+        for descriptor in
+            relatives.into_iter().chain(catalog.value_types.iter().copied().take(MOST_RECEIVERS))
+        {
             if self.functions.is_empty() {
                 // An example that cannot be read is only one example fewer.
                 self.add_functions(descriptor).await.ok();
@@ -154,6 +160,7 @@ impl<'a> Calls<'a> {
         }
         // Even a stripped type has one function that is always called directly.
         if self.functions.is_empty()
+            && binary.names.first_at(descriptor).is_none()
             && let Some(accessor) =
                 TypeDescriptor::read(image, descriptor).ok().and_then(|read| read.accessor)
         {

@@ -146,7 +146,7 @@ impl Lane {
     }
 
     fn counter(&self) -> String {
-        format!("{} loads", self.title)
+        if self.loads.is_empty() { format!("Loads, {}", self.key) } else { self.key.into() }
     }
 
     fn play(&self, scene: &mut SceneBuilder) {

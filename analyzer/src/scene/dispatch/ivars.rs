@@ -1,22 +1,24 @@
 //! Non-fragile ivars: the offset variable, the slide when a superclass grows, and the fixed offset.
 
-use swiftscope_model::{Cell, Hue, Known, Options, RegionKind, Scene, format};
+use swiftscope_model::{Cell, Hue, Known, Options, RegionKind, Scene};
 
 use super::Calls;
 use super::machine::Machine;
 use super::parts::{self, LOADS, quoted};
-use crate::analysis::dispatch::messages::Level;
+use crate::analysis::dispatch::messages::{Level, ivar_slide};
 use crate::objc::ivar::Ivar;
 use crate::scene::{CellExt, SceneBuilder, cell};
 
-/// How much the superclass is made to grow. It keeps every ivar aligned.
-const GROWTH: u64 = 16;
+/// How much a superclass is made to grow if it has not really. It keeps every ivar aligned.
+const MODELLED_GROWTH: u64 = 16;
 
 /// A class whose ivars the runtime could slide.
 pub(super) struct Sliding<'a> {
     /// The class, and at least one superclass.
     levels: Vec<Level<'a>>,
     start: u64,
+    /// How far the runtime really slides its ivars.
+    slide: u64,
     /// Its ivars, with their offsets.
     ivars: Vec<(Ivar<'a>, u64)>,
 }
@@ -28,22 +30,27 @@ impl<'a> Sliding<'a> {
         let ivars = Ivar::list(level.subject.image, class.ivars).ok()?.into_iter();
         let ivars: Vec<_> = ivars.filter_map(|ivar| Some((ivar, u64::from(ivar.offset?)))).collect();
         let can_slide = levels.len() > 1 && !levels.iter().any(Level::is_swift_root) && !ivars.is_empty();
-        can_slide.then_some(Self { levels, start: class.instance_start.into(), ivars })
+        can_slide.then_some(Self {
+            slide: ivar_slide(&levels),
+            levels,
+            start: class.instance_start.into(),
+            ivars,
+        })
+    }
+
+    fn known(&self, growth: u64) -> Known {
+        match growth {
+            0 => Known::Read,
+            _ if growth == self.slide => Known::Computed,
+            _ => Known::Modelled,
+        }
     }
 
     fn object(&self, chosen: usize, growth: u64) -> Vec<Cell> {
-        let known = if growth == 0 { Known::Read } else { Known::Modelled };
-        let inherited = cell("inherited", self.levels[1].name(), Hue::Linkage)
-            .at(0)
-            .bytes(self.start)
-            .value(format::bytes(self.start));
-        let added = (growth > 0).then(|| {
-            cell("added", "new ivars", Hue::Linkage)
-                .at(self.start)
-                .bytes(growth)
-                .value(format::bytes(growth))
-                .known(known)
-        });
+        let known = self.known(growth);
+        let inherited = cell("inherited", self.levels[1].name(), Hue::Linkage).at(0).bytes(self.start);
+        let added = (growth > 0)
+            .then(|| cell("added", "more ivars", Hue::Linkage).at(self.start).bytes(growth).known(known));
         let own = parts::window("field", (self.ivars.len(), "ivar"), (chosen, 2), |id, index| {
             let (ivar, offset) = self.ivars[index];
             cell(id, ivar.name, Hue::Value).at(offset + growth).bytes(ivar.size.into()).known(known)
@@ -54,7 +61,7 @@ impl<'a> Sliding<'a> {
     fn variables(&self, chosen: usize, growth: u64) -> Vec<Cell> {
         parts::window("variable", (self.ivars.len(), "variable"), (chosen, 2), |id, index| {
             let (ivar, offset) = self.ivars[index];
-            let known = if growth == 0 { Known::Read } else { Known::Modelled };
+            let known = self.known(growth);
             cell(id, ivar.name, Hue::Metadata).value((offset + growth).to_string()).known(known)
         })
     }
@@ -89,7 +96,9 @@ pub(super) fn scene(calls: &Calls<'_>, options: &Options) -> Option<Scene> {
         scene.block("variables", "variables", name, class.variables(chosen, growth));
     };
 
-    scene.note(format!("{} The superclass's growth is modelled.", parts::USUAL_INSTRUCTIONS));
+    let (growth, how) =
+        if class.slide > 0 { (class.slide, "computed") } else { (MODELLED_GROWTH, "modelled") };
+    scene.note(format!("{} The superclass's growth is {how}.", parts::USUAL_INSTRUCTIONS));
     parts::caller_regions(&mut scene);
     scene.region("variables", RegionKind::Binary, "Offset variables", 1);
     scene.region("heap", RegionKind::Heap, "Heap", 2);
@@ -120,7 +129,7 @@ pub(super) fn scene(calls: &Calls<'_>, options: &Options) -> Option<Scene> {
     scene.count(LOADS, 1);
     scene.step(
         "load-offset",
-        format!("Code first loads the offset, {offset}, from the variable at `{address}`."),
+        format!("Code first loads the offset from the variable at `{address}`. In the file it is {offset}."),
     );
 
     let load_field = |scene: &mut SceneBuilder, line: &str| {
@@ -132,39 +141,38 @@ pub(super) fn scene(calls: &Calls<'_>, options: &Options) -> Option<Scene> {
     scene.count(LOADS, 1);
     scene.step("load-ivar", format!("A second load reads the ivar, {offset} bytes into the object."));
 
-    show_object(&mut scene, GROWTH);
+    show_object(&mut scene, growth);
     scene.touch("added");
     scene.unpoint(&variable);
-    scene.step(
-        "grow",
-        format!(
-            "Suppose that a later {superclass} is {GROWTH} bytes larger, and this code is not compiled again."
-        ),
-    );
+    scene.step("grow", match class.slide {
+        0 => format!("Suppose that a later {superclass} is {growth} bytes larger, and this code is not compiled again."),
+        _ => format!("But {superclass} has {growth} more bytes of ivars than its header told the compiler."),
+    });
 
-    show_variables(&mut scene, GROWTH);
+    show_variables(&mut scene, growth);
     scene.touch(&variable);
     scene.point(&variable, &field);
     scene.step(
         "slide",
-        format!("As it sets the class up, the runtime slides every offset variable by {GROWTH}."),
+        format!("As it sets the class up, the runtime slides every offset variable by {growth}."),
     );
 
     scene.touch("line0");
     load_field(&mut scene, "line1");
-    scene.step("load-again", format!("The same two instructions now find it at +{}.", offset + GROWTH));
+    scene.step("load-again", format!("The same two instructions now find it at +{}.", offset + growth));
 
-    show_object(&mut scene, 0);
-    show_variables(&mut scene, 0);
+    let fixed = offset + class.slide;
+    show_object(&mut scene, class.slide);
+    show_variables(&mut scene, class.slide);
     scene.fade("variables");
     scene.unpoint(&variable);
-    parts::listing(&mut scene, "", [machine.load(scratch, object, Some(offset))]);
+    parts::listing(&mut scene, "", [machine.load(scratch, object, Some(fixed))]);
     load_field(&mut scene, "line0");
     scene.reset_counters();
     scene.count(LOADS, 1);
     scene.step("lower", match class.foreign_superclass() {
-        None => format!("Here every superclass but `NSObject` is built with the class, so a compiler may fix the offset at +{offset}: one load."),
-        Some(foreign) => format!("A fixed +{offset} would save a load, but is not safe here: {} is in another image, and may grow.", quoted(foreign.name())),
+        None => format!("No superclass can change without this image, so a compiler that sees them all may fix the offset at +{fixed}: one load."),
+        Some(foreign) => format!("A fixed +{fixed} would save a load, but is not safe here: {} is in another image, and may grow.", quoted(foreign.name())),
     });
     Some(scene.finish())
 }

@@ -174,6 +174,9 @@ pub(super) fn scene(calls: &Calls<'_>, options: &Options) -> Option<Scene> {
     let replacement = send.show_replacement(&mut scene);
     scene.unpoint(&bucket);
     scene.set(&entry, replacement);
+    if let Some(entry) = scene.cell_mut(&entry) {
+        entry.known = Known::Modelled;
+    }
     scene.point(&entry, "replacement");
     scene.step("swizzle", "A swizzle: `method_setImplementation` puts other code in the method's entry.");
 
@@ -249,7 +252,6 @@ fn show_empty_cache(scene: &mut SceneBuilder, send: &Send<'_>, machine: Machine)
     let bucket = |index| {
         cell(format!("bucket{index}"), "empty", Hue::Padding)
             .margin(format!("{index}"))
-            .bytes(16)
             .known(Known::Modelled)
     };
     let title =

@@ -115,10 +115,10 @@ pub(super) fn window(
     // A fold of one cell would save nothing.
     let start = Some(position.saturating_sub(reach)).filter(|start| *start > 1).unwrap_or(0);
     let end = Some(position + reach + 1).filter(|end| end + 1 < count).unwrap_or(count);
-    let fold = |side: &str, hidden| {
-        (hidden > 0).then(|| folded(format!("{table}.{side}"), hidden, noun, Hue::Padding))
-    };
-    let shown = (start..end).map(|index| make(format!("{table}.{index}"), index));
+    let shown: Vec<_> = (start..end).map(|index| make(format!("{table}.{index}"), index)).collect();
+    let hue = shown.get(position - start).map_or(Hue::Value, |cell| cell.hue);
+    let fold =
+        |side: &str, hidden| (hidden > 0).then(|| folded(format!("{table}.{side}"), hidden, noun, hue));
     fold("before", start).into_iter().chain(shown).chain(fold("after", count - end)).collect()
 }
 

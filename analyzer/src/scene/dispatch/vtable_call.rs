@@ -195,9 +195,13 @@ impl Story<'_> {
     fn first_call(&mut self, receiver: &Receiver<'_>) {
         let (slot, class, method) = (receiver.slot(), quoted(&receiver.name()), quoted(self.label));
         let name = self.show("first", receiver, "callee");
+        let on =
+            if slot.member.is_some_and(|member| !member.is_instance) { " on `type(of: self)`" } else { "" };
         self.scene.step(
             "call",
-            format!("A call of {method} cannot name its code, because that depends on the object's class."),
+            format!(
+                "A call of {method}{on} cannot name its code, because that depends on the object's class."
+            ),
         );
 
         self.load_metadata("first", receiver);
@@ -242,6 +246,7 @@ impl Story<'_> {
         self.scene.unpoint(&format!("first.{}", first.position));
         let name = self.show("second", receiver, function);
         self.scene.touch("object");
+        self.scene.reset_counters();
         self.scene
             .step("other-receiver", format!("Now the same three instructions get an instance of {class}."));
 

@@ -86,7 +86,7 @@ impl<'a> Call<'a> {
         let default = entries
             .iter()
             .position(|index| Some(*index) == calls.entry)
-            .or_else(|| entries.iter().position(is_method));
+            .or_else(|| entries.iter().position(is_method).filter(|_| through == Through::Existential));
         let choices = entries.iter().map(|index| labels[*index].clone());
         let position = *entries.get(parts::choose(
             scene,
@@ -163,9 +163,8 @@ impl<'a> Call<'a> {
             _ => format!("The call jumps to the witness thunk, which knows that the value is {}.", quoted(&self.type_name)),
         });
 
-        match thunk::onward(self.table.subject, entry.value, self.names[self.position].member.as_deref())
-            .await
-        {
+        let (owner, name) = (self.table.type_name(), self.names[self.position].member.as_deref());
+        match thunk::onward(self.table.subject, entry.value, &owner, name).await {
             Onward::Calls { code, symbol, is_protocol_extension } => {
                 let name = naming::simplified(&symbol);
                 parts::function(scene, "method", Some(&name), code);
@@ -200,9 +199,10 @@ async fn payload(call: &Call<'_>) -> (Vec<Cell>, String) {
     let layout = call.table.local_type().and_then(|descriptor| layouts.of_descriptor(descriptor).ok());
     let buffer = |label: &str, hue| word("value", label, hue, 0).bytes(INLINE_BUFFER);
     let (value, how) = match layout.as_ref().and_then(|layout| Some((layout.storage()?, layout.size))) {
-        Some((Storage::Inline, size)) => {
-            (buffer("value", Hue::Value).value(format::bytes(size)), format!("the {name} inline"))
-        }
+        Some((Storage::Inline, size)) => (
+            buffer("value", Hue::Value).value(format!("{} used", format::bytes(size))),
+            format!("the {name} inline"),
+        ),
         Some((Storage::Boxed(_), _)) => (buffer("box", Hue::Reference), format!("the {name} in a heap box")),
         None => (buffer("buffer", Hue::Value).known(Known::Unknown), format!("the {name}, inline or boxed")),
     };
@@ -335,6 +335,7 @@ pub(super) async fn generic(calls: &Calls<'_>, options: &Options) -> Option<Scen
         scene.fade(unused);
         scene.unpoint(unused);
     }
+    scene.reset_counters();
     let title = format!("{function} for {}", call.type_name);
     parts::listing(&mut scene, &title, [machine.call(&call.labels[call.position], call.is_async())]);
     scene.touch("line0");
