@@ -1,0 +1,60 @@
+// Links into samples and private apps, good and bad.
+
+import { drop, expect, fixture, opened, openFiles, openSample, rows, test, visit } from "../support";
+
+test("a link into a private app asks for the file, and then goes there", async ({ page }) => {
+  const binary = fixture("formats/built/universal");
+  await openFiles(page, binary);
+  await page.getByLabel("Architecture").selectOption("x86_64");
+  await expect(page.locator(".heading")).toContainText("x86_64");
+  await visit(page, "Conformances");
+  await page.getByRole("button", { name: "lookup" }).click();
+  await page.getByRole("slider").press("End");
+  const [link, caption] = [page.url(), await page.locator(".lookup-caption").textContent()];
+
+  await page.reload();
+  await expect(page.getByRole("heading", { name: "Drop universal to follow this link" })).toBeVisible();
+  await drop(page, binary);
+  await expect(page.locator(".lookup-caption")).toHaveText(caption ?? "");
+  await expect(page.getByLabel("Architecture")).toHaveValue("x86_64");
+  expect(page.url()).toBe(link);
+});
+
+test("Back and Forward move between a sample and a dropped app", async ({ page }) => {
+  await openSample(page, "teaching-release", "conformances");
+  await drop(page, fixture("formats/built/client"));
+  await opened(page, "client");
+  await page.goBack();
+  await opened(page, "teaching-release.zip");
+  await expect(page.getByText("in Cafe")).toBeVisible();
+  await page.goForward();
+  await opened(page, "client");
+});
+
+test("a stale or malformed link gives a message and a working page", async ({ page }) => {
+  await page.goto("./#/types?sample=gone");
+  await expect(page.getByRole("alert").filter({ hasText: "no sample called “gone”" })).toBeVisible();
+  await expect(page.getByRole("heading", { name: "Drop an app here" })).toBeVisible();
+
+  const cases: [string, RegExp][] = [
+    ["nowhere?sample=teaching-debug", /“nowhere” means nothing/],
+    ["conformances?sample=teaching-debug&step=-1&%zz", /“step=-1” means nothing/],
+    ["conformances?sample=teaching-debug&image=99", /no such image/],
+    ["conformances?sample=teaching-debug&o.page-size=3", /page size/i],
+    ["conformances?sample=teaching-debug&arch=x86_64", /no x86_64 code/],
+    ["types?sample=teaching-debug&item=<script>", /no .*<script>/],
+  ];
+  for (const [link, message] of cases) {
+    await page.goto(`./#/${link}`);
+    await expect(page.getByRole("alert").filter({ hasText: message }).first()).toBeVisible();
+    await visit(page, "Conformances");
+    await expect(page.getByRole("img", { name: /Heatmap/ })).toBeVisible();
+    await expect(rows(page).first()).toContainText("Cafe");
+  }
+});
+
+test("a step beyond the last shows the last", async ({ page }) => {
+  await openSample(page, "teaching-debug", "conformances", "scene=lookup&step=4000000000");
+  const slider = page.getByRole("slider");
+  await expect(slider).toHaveValue((await slider.getAttribute("max")) ?? "");
+});
