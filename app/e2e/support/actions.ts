@@ -45,12 +45,15 @@ export async function visit(page: Page, view: string): Promise<void> {
 
 /** Waits until no question is under way. One answer often leads to the next question, hence several frames. */
 export async function settled(page: Page): Promise<void> {
-  await page.evaluate(async () => {
-    for (let quiet = 0; quiet < 6; ) {
-      await new Promise(requestAnimationFrame);
-      quiet = document.querySelector(".working, .loading-card, #splash") ? 0 : quiet + 1;
-    }
-  });
+  await page.evaluate(untilQuiet);
+}
+
+/** The part of `settled` that runs in the page. */
+export async function untilQuiet(): Promise<void> {
+  for (let quiet = 0; quiet < 6; ) {
+    await new Promise(requestAnimationFrame);
+    quiet = document.querySelector(".working, .loading-card, #splash") ? 0 : quiet + 1;
+  }
 }
 
 /** The file that clicking `button` saves. */

@@ -16,7 +16,12 @@ function findChromium(): string {
   return found;
 }
 
-export const launchOptions = { executablePath: findChromium() };
+/** Looks for Chromium only when asked, since the tests in other browsers need none. */
+export const launchOptions = {
+  get executablePath() {
+    return findChromium();
+  },
+};
 
 /** A committed file, by its path under `fixtures/`. */
 export function fixture(path: string): string {
