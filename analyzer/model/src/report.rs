@@ -91,7 +91,7 @@ impl Priority {
         match self {
             Self::High => "Worth doing",
             Self::Medium => "Worth a look",
-            Self::Low => "Only if it is hot",
+            Self::Low => "Minor",
         }
     }
 }
@@ -151,6 +151,8 @@ pub struct CompareQuery {
     pub other: String,
     /// Whether the other build is the newer one.
     pub other_is_new: bool,
+    /// Whether the user says that the newer was linked with an order file.
+    pub is_relink: bool,
     /// The modules to keep; all, if empty.
     pub modules: Vec<String>,
 }

@@ -202,7 +202,8 @@ impl<'a> Build<'a> {
             .map_err(|reason| Error::Refused(format!("the other build {reason}")))?;
         let (own, other) = (self.snapshot(query.image, NAMED_FRAME_BYTES, job).await?, &other.images[0]);
         let (old, new) = if query.other_is_new { (&*own, other) } else { (other, &*own) };
-        let scope = diff::Scope { modules: &query.modules, link_to: Some(query.image) };
+        let scope =
+            diff::Scope { modules: &query.modules, link_to: Some(query.image), is_relink: query.is_relink };
         Ok(diff::compare(diff::Pair { old: Some(old), new: Some(new) }, scope))
     }
 

@@ -15,6 +15,7 @@ use crate::analysis::layout::{self, Storage};
 use crate::analysis::{casts, closures, conformances};
 use crate::code::Growth;
 use crate::image::Address;
+use crate::input::Origin;
 use crate::swift::conformance::Conformance;
 use crate::view::heatmap::heatmap;
 use crate::{Result, Subject};
@@ -102,17 +103,28 @@ async fn conformance_groups(subject: Subject<'_>) -> Rc<ByModule<ConformanceGrou
     subject.binary.cached(group).await
 }
 
-/// Whether two images can be in one process. An extension or a nested app has a process of its own.
-fn share_a_process(one: ImageRole, other: ImageRole) -> bool {
-    let is_app = |role| matches!(role, ImageRole::Main | ImageRole::DebugDylib);
-    one == ImageRole::Library || other == ImageRole::Library || is_app(one) && is_app(other)
+/// The innermost app or extension around a path; empty if there is none.
+fn bundle_of(path: &str) -> &str {
+    let ends = [".app/", ".appex/"].into_iter().filter_map(|suffix| Some(path.rfind(suffix)? + suffix.len()));
+    &path[..ends.max().unwrap_or(0)]
+}
+
+/// Whether two images belong in one process. An extension has its own, but may load its app's frameworks.
+fn share_a_process(one: &Origin, other: &Origin) -> bool {
+    let loads = |user: &Origin, library: &Origin| {
+        let (home, library_home) = (bundle_of(&user.path), bundle_of(&library.path));
+        matches!(library.role, ImageRole::Library | ImageRole::DebugDylib)
+            && (home == library_home || user.role == ImageRole::Extension && home.starts_with(library_home))
+    };
+    loads(one, other) || loads(other, one)
 }
 
 /// Conformances of C types are made anew in each image by design, so they are no duplicates to act on.
 async fn duplicates(subject: Subject<'_>, groups: &ByModule<ConformanceGroup>) -> ByModule<Duplicates> {
     let mut duplicates = ByModule::default();
-    let role = subject.binary.origin.role;
-    for other in subject.siblings().filter(|other| share_a_process(role, other.binary.origin.role)) {
+    for other in
+        subject.siblings().filter(|other| share_a_process(&subject.binary.origin, &other.binary.origin))
+    {
         subject
             .job
             .checkpoint("Looking for duplicates", other.binary.id as u64, subject.app.binaries.len() as u64)
@@ -149,7 +161,12 @@ async fn types(subject: Subject<'_>) -> ByModule<TypeEntry> {
         };
         types.push(summary.module.as_deref(), entry);
     }
-    types.sorted()
+    let mut types = types.sorted();
+    // Each object file has its own descriptor for a C type that it uses, and a debug build keeps them all.
+    if let Some(imported) = types.0.get_mut(C_MODULE) {
+        imported.dedup_by(|one, other| one.name == other.name);
+    }
+    types
 }
 
 fn key_of(function: &FunctionName<'_>) -> Option<Key> {

@@ -11,6 +11,9 @@ use crate::analysis::conformances::UNKNOWN;
 /// Smaller frames are kept by key alone. They are most of an app's functions, and none overflows a stack.
 pub const NAMED_FRAME_BYTES: u64 = 256;
 
+/// The module that imported C and Objective-C types are said to be in.
+pub const C_MODULE: &str = "__C";
+
 /// What findings, comparisons and budgets are worked out from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Inventory {

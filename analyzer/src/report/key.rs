@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 const DIGITS: &[u8; 64] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_";
 
-/// The top 36 bits of a hash of a function's full name. Saved reports hold these, so it must never change.
+/// The top 36 bits of a hash of a function's full name. Saved reports hold these, so a change to the hash,
+/// or to how the demangler prints a `Stable` name, makes functions look new to every baseline.
 ///
 /// Among a million names a handful share a key, and are then matched like any repeated name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

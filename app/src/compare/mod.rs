@@ -1,16 +1,111 @@
-//! Two builds side by side.
+//! Two builds side by side. The other is opened in a worker of its own, and hands over its saved report.
+
+mod builds;
+mod changes;
+mod other;
+mod relink;
+
+use std::sync::Arc;
 
 use leptos::prelude::*;
-use swiftscope_model::ImageId;
+pub use other::OtherBuild;
+use swiftscope_model::{CompareQuery, Comparison, ImageId, ReportRequest, Request};
+
+use crate::list::OwnModules;
+use crate::session::{OpenApp, use_session};
+use crate::shell::{FileButton, LoadingCard};
+use crate::ui::{Icon, Name, Prose, WorkStatus};
 
 /// Compares one image of the open app with another build of it.
 #[component]
 pub fn Compare(image: ImageId) -> impl IntoView {
-    let _ = image;
+    let other: OtherBuild = expect_context();
+    let body = move || match use_session().app.get().zip(other.session.app.get()) {
+        None => view! { <other::Invitation /> }.into_any(),
+        Some((own_app, other_app)) => match counterpart(&own_app, image, &other_app) {
+            Some(other_image) => view! { <Compared image other_image own_app other_app /> }.into_any(),
+            None => view! {
+                <p class="callout">
+                    {other_app.summary.name.clone()}" has no image of this name. Choose another image above."
+                </p>
+                <other::Invitation />
+            }
+            .into_any(),
+        },
+    };
     view! {
-        <article class="pane">
-            <h1>"Compare"</h1>
-            <p class="callout">"Comparing builds is not in the page yet."</p>
+        <article class="pane overview compare" aria-label="Compare" tabindex="0" on:drop=move |event| other.take_drop(&event)>
+            {body}
         </article>
+        <div class="floating"><LoadingCard session=other.session /></div>
+    }
+}
+
+/// The other app's image of the same name. Two main images belong together whatever they are called.
+fn counterpart(own: &OpenApp, image: ImageId, other: &OpenApp) -> Option<ImageId> {
+    let (name, images) = (&own.summary.images.get(image)?.name, &other.summary.images);
+    images.iter().position(|other| other.name == *name).or((image == 0 || images.len() == 1).then_some(0))
+}
+
+#[component]
+fn Compared(
+    image: ImageId,
+    other_image: ImageId,
+    own_app: Arc<OpenApp>,
+    other_app: Arc<OpenApp>,
+) -> impl IntoView {
+    let (session, other, own_modules) =
+        (use_session(), expect_context::<OtherBuild>(), expect_context::<OwnModules>());
+    let saved =
+        other.session.ask::<String>(move || Some(Request::Report(ReportRequest::Save(Some(other_image)))));
+    let query = Callback::new(move |()| {
+        Some(CompareQuery {
+            image,
+            other: saved.value.get()?.to_string(),
+            other_is_new: other.is_new.get(),
+            is_relink: other.order_file.read().is_some(),
+            modules: own_modules.get(),
+        })
+    });
+    let asked =
+        session.ask::<Box<Comparison>>(move || Some(Request::Report(ReportRequest::Compare(query.run(())?))));
+
+    let apps = StoredValue::new([own_app, other_app]);
+    let in_order = move || {
+        let [own, other_app] = apps.get_value();
+        if other.is_new.get() { [own, other_app] } else { [other_app, own] }
+    };
+    let title = move || {
+        let [old, new] = in_order().map(|app| app.summary.name.clone());
+        view! { <Name text=old /><span aria-label="to">"→"</span><Name text=new /> }
+    };
+    let newer = move || if other.is_new.get() { (other.session, other_image) } else { (session, image) };
+    let shown = move |comparison: Arc<Box<Comparison>>| {
+        let [old, new] = untrack(in_order);
+        let warning = |text: &String| view! { <p class="callout warning"><Icon name="warning" /><span><Prose text=text.clone() /></span></p> };
+        view! {
+            {comparison.warnings.iter().map(warning).collect_view()}
+            {builds::side_by_side(&comparison)}
+            {builds::other_images(&old.summary, &new.summary)}
+            {comparison.relink.clone().map(relink::pages)}
+        }
+    };
+    let has_answer = Memo::new(move |_| asked.value.read().is_some());
+    let on_files = UnsyncCallback::new(move |files| other.take(files));
+    view! {
+        <header class="pane-head">
+            <div class="heading"><h1>{title}</h1><p>"The older build, then the newer"</p></div>
+            <div class="order-controls">
+                <button class="button" on:click=move |_| other.is_new.update(|is_new| *is_new = !*is_new)>"Swap"</button>
+                <FileButton label="Choose another build…" on_files />
+            </div>
+        </header>
+        <WorkStatus work=saved.work />
+        <WorkStatus work=asked.work />
+        {move || asked.value.get().map(shown)}
+        <Show when=move || has_answer.get()>
+            {move || { let (session, image) = newer(); view! { <relink::OrderLines session image /> } }}
+            <changes::Changes image comparison=asked.value query />
+        </Show>
     }
 }

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 pub use headline::Headline;
 use leptos::prelude::*;
+pub use order_file::read_order_file;
 use state::State;
 pub use state::aim;
 use swiftscope_model::{Choice, Heatmap, ImageId, Request, format};

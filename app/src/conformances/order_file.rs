@@ -92,7 +92,7 @@ fn Merge(own: RwSignal<Option<OwnFile>>) -> impl IntoView {
     let on_files = UnsyncCallback::new(move |files: Vec<Dropped>| {
         let Some(Dropped { path, blob }) = files.into_iter().next() else { return };
         spawn_local(async move {
-            match read_text(&blob).await {
+            match read_order_file(&blob).await {
                 Ok(text) => _ = own.try_set(Some(OwnFile { name: path, text })),
                 Err(reason) => notices.fail(format!("{path} was not merged"), reason),
             }
@@ -115,7 +115,7 @@ fn Merge(own: RwSignal<Option<OwnFile>>) -> impl IntoView {
 }
 
 /// The file's text, byte for byte: its lines must come out unchanged.
-async fn read_text(blob: &web_sys::Blob) -> Result<String, String> {
+pub async fn read_order_file(blob: &web_sys::Blob) -> Result<String, String> {
     const ADVICE: &str = "An order file is UTF-8 text, with one symbol on each line.";
     if blob.size() > LARGEST_MERGE {
         return Err(format!("It is over 128 MiB. {ADVICE}"));

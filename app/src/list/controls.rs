@@ -1,13 +1,12 @@
 //! What stands above and below a list's rows.
 
 use leptos::prelude::*;
-use swiftscope_model::{Choice, ExportFormat, ListQuery, Request, format};
+use swiftscope_model::{Choice, ListQuery, Request, format};
 
-use super::{List, ModulesMenu, noun};
-use crate::browser;
+use super::{ExportMenu, List, ModulesMenu, noun};
 use crate::route::{Route, use_router};
 use crate::session::use_session;
-use crate::ui::{Menu, Picker, Prose, WorkStatus};
+use crate::ui::{Picker, Prose};
 
 /// The column to rank by, the modules to keep, and the list's own filters.
 #[component]
@@ -80,34 +79,10 @@ pub fn ListFooter(list: List) -> impl IntoView {
 #[component]
 fn Export(list: List) -> impl IntoView {
     let session = use_session();
-    let wanted = RwSignal::new(None);
-    let text = session.ask::<String>(move || {
+    let export = Callback::new(move |format| {
         let List { image, kind, selection, .. } = list;
         let query = ListQuery { image, kind, selection: selection.get_untracked(), offset: 0, limit: 0 };
-        Some(Request::Export(query, wanted.get()?))
+        Some((Request::Export(query, format), format!("{}-{}", session.image(image)?.name, noun(kind))))
     });
-    Effect::new(move || {
-        let (Some(text), Some(format)) = (text.value.get(), wanted.get_untracked()) else { return };
-        let (extension, media_type) = match format {
-            ExportFormat::Csv => ("csv", "text/csv"),
-            ExportFormat::Json => ("json", "application/json"),
-        };
-        let image = untrack(|| session.image(list.image)).map(|image| image.name).unwrap_or_default();
-        browser::download_text(&format!("{image}-{}.{extension}", noun(list.kind)), media_type, &text);
-        wanted.set(None);
-    });
-    let item = move |label, format| {
-        let export = move |_| match wanted.get() == Some(format) {
-            true => text.work.retry(),
-            false => wanted.set(Some(format)),
-        };
-        view! { <button class="menu-item" on:click=export>{label}</button> }
-    };
-    view! {
-        <Menu icon="download" label="Export" class="upward">
-            {item("As CSV", ExportFormat::Csv)}
-            {item("As JSON", ExportFormat::Json)}
-        </Menu>
-        <WorkStatus work=text.work />
-    }
+    view! { <ExportMenu export class="upward" /> }
 }

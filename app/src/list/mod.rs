@@ -1,10 +1,12 @@
 //! A ranked list. The worker sorts and filters it, and the page holds only the rows near the visible ones.
 
 mod controls;
+mod export;
 mod modules;
 mod rows;
 
 pub use controls::{ListFooter, Ranking};
+pub use export::{Download, ExportMenu};
 use leptos::prelude::*;
 pub use modules::{ModulesMenu, OwnModules};
 pub use rows::{Chosen, Rows};

@@ -9,18 +9,23 @@ use crate::route::{Route, use_router};
 use crate::session::OpenApp;
 use crate::ui::RefusalText;
 
+/// An app with dozens of frameworks would push its findings out of sight.
+const FIRST_IMAGES: usize = 6;
+
 #[component]
 pub(super) fn Images(app: Arc<OpenApp>, current: ImageId) -> impl IntoView {
     let route = use_router().now();
     let images = &app.summary.images;
+    let shows_all = RwSignal::new(images.len() <= FIRST_IMAGES);
     let row = |(id, image): (ImageId, &ImageSummary)| {
         let href = Route { image: id, ..route.to(route.screen) }.href();
         let conformances =
             if image.has_swift { format::count(image.conformances) } else { "no Swift".into() };
         let names =
             (!image.names_from.is_empty()).then(|| format!(", names from {}", file_names(&image.names_from)));
+        let is_hidden = move || id >= FIRST_IMAGES && id != current && !shows_all.get();
         view! {
-            <tr>
+            <tr hidden=is_hidden>
                 <th scope="row">
                     <a href=href title=image.path.clone() aria-current=(id == current).then_some("true")>
                         {image.name.clone()}
@@ -60,6 +65,9 @@ pub(super) fn Images(app: Arc<OpenApp>, current: ImageId) -> impl IntoView {
                     </tr>
                 </tfoot>
             </table>
+            <button class="link" hidden=shows_all on:click=move |_| shows_all.set(true)>
+                "Show all "{images.len()}" images"
+            </button>
         </section>
         {(!refused.is_empty()).then(|| view! {
             <section class="section"><h2>"Not opened"</h2><ul class="callout warning">{refused}</ul></section>

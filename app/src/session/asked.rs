@@ -36,6 +36,9 @@ answers! {
     Lit(Vec<LitPage>),
     OrderFile(OrderFile),
     Lookup(Lookup),
+    Findings(Vec<Finding>),
+    Comparison(Box<Comparison>),
+    OrderAudit(OrderAudit),
 }
 
 /// Where a question stands.
@@ -165,7 +168,10 @@ impl Work {
             Reply::Progress(progress) => self.status.set(Status::Working(progress)),
             _ if !is_current => self.retry(),
             Reply::Answered(response) => {
-                if matches!(response, Response::List(ListPage { offset: 0, .. }) | Response::Heatmap(_)) {
+                if matches!(
+                    response,
+                    Response::List(ListPage { offset: 0, .. }) | Response::Heatmap(_) | Response::Findings(_)
+                ) {
                     self.session.analyses_done.notify();
                 }
                 self.settle(Some(response), Status::Idle);

@@ -16,7 +16,7 @@ pub use files::{Dropped, dropped_files, picked_files};
 use leptos::prelude::*;
 pub use opening::{Loading, Outcome};
 pub use samples::{SAMPLES, Sample};
-use swiftscope_model::{AppSummary, Arch, Command, ImageId, ImageSummary, Reply};
+use swiftscope_model::{AppSummary, Arch, Command, Contents, ImageId, ImageSummary, Reply};
 
 use crate::route::Origin;
 use crate::ui::Notices;
@@ -88,6 +88,11 @@ impl Session {
     /// One image of the open app.
     pub fn image(self, id: ImageId) -> Option<ImageSummary> {
         self.app.with(|app| app.as_ref()?.summary.images.get(id).cloned())
+    }
+
+    /// Whether the open app is a binary or a saved report.
+    pub fn contents(self) -> Contents {
+        self.app.with(|app| app.as_ref().map_or(Contents::Binary, |app| app.summary.contents))
     }
 
     /// The open app's worker. One that has died is replaced only now, so a fault cannot loop.

@@ -22,7 +22,7 @@ pub struct Sample {
 }
 
 /// Every sample.
-pub static SAMPLES: [Sample; 3] = [
+pub static SAMPLES: [Sample; 4] = [
     Sample {
         key: "large",
         title: "Large app",
@@ -30,6 +30,13 @@ pub static SAMPLES: [Sample; 3] = [
                       to scatter them.",
         caveat: Some("This sample is generated, and C constants were put between its objects to scatter it."),
         file: "large.ipa",
+    },
+    Sample {
+        key: "swiftlint",
+        title: "SwiftLint",
+        description: "A real program, as a saved report: the heatmap and findings of version 0.57.1 for macOS.",
+        caveat: None,
+        file: "swiftlint.json",
     },
     Sample {
         key: "teaching-debug",

@@ -9,18 +9,18 @@ mod top_bar;
 use std::time::Duration;
 
 use leptos::prelude::*;
-pub use opener::FileButton;
-use opener::{DropTarget, LoadingCard, Opener};
-use swiftscope_model::{ImageId, ListKind};
+use opener::{DropTarget, Opener};
+pub use opener::{FileButton, LoadingCard};
+use swiftscope_model::{Contents, ImageId, ListKind};
 pub use theme::use_theme;
 
-use crate::compare::Compare;
+use crate::compare::{Compare, OtherBuild};
 use crate::conformances::Conformances;
 use crate::explorer::Explorer;
 use crate::list::OwnModules;
-use crate::overview::Overview;
+use crate::overview::{NeedsBinary, Overview};
 use crate::route::{Router, Screen};
-use crate::session::{Client, Sample, Session};
+use crate::session::{Client, Sample, Session, use_session};
 use crate::tour::{Order, Tour};
 use crate::ui::{self, NoticeBoard, Notices};
 
@@ -43,6 +43,7 @@ pub fn Shell() -> impl IntoView {
     provide_context(session);
     provide_context(Opener::start(session, router, notices));
     provide_context(OwnModules::of(session));
+    provide_context(OtherBuild::start(notices));
     provide_context(theme::Theme::start());
     provide_context(Order::restore(notices));
     ui::close_menus_when_left();
@@ -101,12 +102,13 @@ fn show(content: Content) -> AnyView {
     let explore = |kind| view! { <Explorer image kind /> }.into_any();
     match screen {
         Screen::Home | Screen::Tour | Screen::Overview => view! { <Overview image /> }.into_any(),
+        Screen::Compare => view! { <Compare image /> }.into_any(),
+        _ if untrack(|| use_session().contents()) != Contents::Binary => NeedsBinary().into_any(),
         Screen::Conformances => view! { <Conformances image /> }.into_any(),
         Screen::Types => explore(ListKind::Types),
         Screen::Dispatch => explore(ListKind::Dispatch),
         Screen::Functions => explore(ListKind::Functions),
         Screen::Casts => explore(ListKind::Casts),
         Screen::Closures => explore(ListKind::Closures),
-        Screen::Compare => view! { <Compare image /> }.into_any(),
     }
 }

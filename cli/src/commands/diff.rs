@@ -90,11 +90,9 @@ pub fn run(args: &Args) -> Result<()> {
 
     let (mut document, mut images) = (Document::default(), Vec::new());
     for pair in diff::pairs(&old.images, &new.images) {
-        let mut comparison = diff::compare(pair, Scope { modules: &args.modules, link_to: None });
         let audit = audit.take();
-        if let Some((old, new)) = pair.old.zip(pair.new).filter(|_| audit.is_some()) {
-            comparison.relink = Some(diff::relink(old, new));
-        }
+        let comparison =
+            diff::compare(pair, Scope { modules: &args.modules, link_to: None, is_relink: audit.is_some() });
         document.append(document::comparison(&comparison, audit.as_ref(), args.limit));
         images.push(image_changes(pair, comparison, audit));
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use swiftscope_model::format;
 
 use super::Pair;
-use crate::report::inventory::{Inventory, Measure};
+use crate::report::inventory::{C_MODULE, Inventory, Measure};
 use crate::report::saved::Snapshot;
 
 /// What the reader must know before trusting the changes.
@@ -38,7 +38,7 @@ pub fn warnings(pair: Pair<'_>) -> Vec<String> {
 fn unrelated(old: &Snapshot, new: &Snapshot) -> Option<String> {
     fn type_names(image: &Snapshot) -> FxHashSet<&str> {
         let types = image.inventory.iter().flat_map(|inventory| inventory.types.iter());
-        types.filter(|(module, _)| *module != "__C").map(|(_, entry)| entry.name.as_str()).collect()
+        types.filter(|(module, _)| *module != C_MODULE).map(|(_, entry)| entry.name.as_str()).collect()
     }
 
     let (old_types, new_types) = (type_names(old), type_names(new));
@@ -62,7 +62,7 @@ fn stripped(side: &str, inventory: &Inventory) -> Option<String> {
     (unnamed > 0).then(|| {
         format!(
             "The {side} build has no name for {} of its frames and contexts, which are matched by size alone. \
-             Add its dSYM or link map.",
+             If it is stripped, add its dSYM or link map.",
             format::count(unnamed)
         )
     })

@@ -15,7 +15,6 @@ use swiftscope_model::{
 
 pub use caveats::warnings;
 pub use matching::{Differing, differing};
-pub use relink::relink;
 
 use super::inventory::{Inventory, Measure, NAMED_FRAME_BYTES, known_module, local_name};
 use super::saved::Snapshot;
@@ -61,6 +60,8 @@ pub struct Scope<'a> {
     pub modules: &'a [String],
     /// The open image, if changes are to link to their scenes in it.
     pub link_to: Option<ImageId>,
+    /// Whether the new build is known to be linked with an order file, whatever its pages say.
+    pub is_relink: bool,
 }
 
 /// Everything that differs.
@@ -107,7 +108,9 @@ pub fn compare(pair: Pair<'_>, scope: Scope<'_>) -> Comparison {
         warnings: warnings(pair),
         notes,
         by_name: inventories.is_some(),
-        relink: both.filter(|(old, new)| relink::looks_relinked(old, new)).map(|(old, new)| relink(old, new)),
+        relink: both
+            .filter(|(old, new)| scope.is_relink || relink::looks_relinked(old, new))
+            .map(|(old, new)| relink::relink(old, new)),
         counts: counts
             .into_iter()
             .map(|((kind, change), count)| ChangeCount { kind, change, count })

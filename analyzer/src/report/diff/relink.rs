@@ -23,7 +23,7 @@ pub(super) fn looks_relinked(old: &Snapshot, new: &Snapshot) -> bool {
 }
 
 /// The new build's pages beside those that the old one predicted.
-pub fn relink(old: &Snapshot, new: &Snapshot) -> Relink {
+pub(super) fn relink(old: &Snapshot, new: &Snapshot) -> Relink {
     let (before, measured) = (old.figures.scan_pages.before, new.figures.scan_pages.before);
     let (predicted, predicted_with_slots) =
         (old.verdict.reachable_pages, old.figures.scan_pages.after_with_slots);

@@ -206,14 +206,13 @@ pub(super) fn by_origin(evidence: &Evidence<'_>) -> Option<Finding> {
 }
 
 pub(super) fn protocol_casts(evidence: &Evidence<'_>) -> Option<Finding> {
-    // The scan reads the records of every image, so a small image's casts are cheap only as far as it goes.
     let priority = if evidence.verdict.worthwhile { Priority::Medium } else { Priority::Low };
     let items =
         ranked(evidence.inventory.casts.within(evidence.modules).map(|(module, casts)| FindingItem {
             name: format!("as? {}", casts.target),
             module: known_module(module),
             figure: Figure::count(casts.sites, Known::Read),
-            note: Some(if casts.sites == 1 { "site" } else { "sites" }.into()),
+            note: casts.target.contains("Swift._").then(|| "in standard library code".into()),
             link: evidence.link(ListKind::Casts, casts.id.as_deref()),
         }))?;
     let sites = items.iter().map(value).sum();

@@ -6,7 +6,7 @@ use swiftscope_model::{Figure, Finding, FindingItem, Known, ListKind, Priority, 
 use super::{Evidence, counted_with, ranked, value};
 use crate::analysis::async_functions::slabs::LARGEST_IN_SLAB;
 use crate::analysis::layout::{INLINE_BUFFER, WORD};
-use crate::report::inventory::{ByModule, FunctionEntry, TypeEntry, known_module, local_name};
+use crate::report::inventory::{ByModule, C_MODULE, FunctionEntry, TypeEntry, known_module, local_name};
 
 /// A secondary thread's stack on Apple's systems, the smallest that Swift code usually runs on.
 const THREAD_STACK: u64 = 512 << 10;
@@ -135,7 +135,7 @@ fn types(
     scene: &str,
     describe: impl Fn(&TypeEntry) -> Option<(Figure, Option<String>)>,
 ) -> Option<Vec<FindingItem>> {
-    let own = evidence.inventory.types.within(evidence.modules).filter(|(module, _)| *module != "__C");
+    let own = evidence.inventory.types.within(evidence.modules).filter(|(module, _)| *module != C_MODULE);
     ranked(own.filter_map(|(module, entry)| {
         let (figure, note) = describe(entry)?;
         let link = evidence.link(ListKind::Types, entry.id.as_deref()).map(|link| link.scene(scene));
@@ -160,7 +160,7 @@ pub(super) fn costly_copies(evidence: &Evidence<'_>) -> Option<Finding> {
     })?;
     let mut kept = evidence.inventory.types.within(evidence.modules);
     Some(Finding {
-        priority: medium_if(kept.any(|(module, it)| module != "__C" && reaches(it, VERY_LARGE_STRUCT, VERY_MANY_RETAINS))),
+        priority: medium_if(kept.any(|(module, it)| module != C_MODULE && reaches(it, VERY_LARGE_STRUCT, VERY_MANY_RETAINS))),
         title: format!("{} dear to copy", counted_with(items.len() as u64, "struct", ["is", "are"])),
         evidence: format!(
             "A copy of each moves {LARGE_STRUCT} bytes or more, or retains {MANY_RETAINS} references or more, \
@@ -201,7 +201,7 @@ pub(super) fn padding(evidence: &Evidence<'_>) -> Option<Finding> {
     let items = types(evidence, "memory", |entry| {
         let (before, saving) = (entry.bytes, entry.reordering_saves);
         let is_wasteful = entry.kind == "struct" && saving >= LEAST_SAVING && saving >= before.div_ceil(8);
-        let note = || format!("{} → {}", bytes(before), bytes(before.saturating_sub(saving)));
+        let note = || format!("saved: {} → {}", bytes(before), bytes(before.saturating_sub(saving)));
         is_wasteful.then(|| (Figure::bytes(saving, Known::Computed), Some(note())))
     })?;
     Some(Finding {

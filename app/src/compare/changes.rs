@@ -1,0 +1,126 @@
+//! What was added, removed or grew, kind by kind.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use swiftscope_model::{
+    Change, ChangeKind, CompareQuery, Comparison, ImageId, ReportRequest, Request, Unit, format,
+};
+
+use super::OtherBuild;
+use crate::list::{ExportMenu, ModulesMenu};
+use crate::route::{Router, use_router};
+use crate::ui::{FigureText, Icon, Name};
+
+const FIRST_ROWS: usize = 6;
+const ROWS_PER_CLICK: usize = 50;
+
+#[component]
+pub(super) fn Changes(
+    image: ImageId,
+    comparison: RwSignal<Option<Arc<Box<Comparison>>>>,
+    query: Callback<(), Option<CompareQuery>>,
+) -> impl IntoView {
+    let export = Callback::new(move |format| {
+        Some((Request::Report(ReportRequest::ExportChanges(query.run(())?, format)), "changes".into()))
+    });
+    let other: OtherBuild = expect_context();
+    let own_side = move || if other.is_new.get() { "old" } else { "new" };
+    let has_links =
+        move || comparison.get().is_some_and(|it| it.changes.iter().any(|change| change.link.is_some()));
+    let lists = |comparison: Arc<Box<Comparison>>| {
+        let none = comparison.changes.is_empty().then(|| match comparison.by_name {
+            true => view! { <p class="standing clear"><Icon name="check" />"No changes to conformances, types, frames or contexts."</p> }.into_any(),
+            false => view! { <p class="standing">"A trimmed report has no names to compare."</p> }.into_any(),
+        });
+        let lists = comparison.by_kind().map(|(kind, changes)| list(&comparison, kind, changes.to_vec()));
+        view! {
+            {none}
+            <div class="change-lists">{lists.collect_view()}</div>
+            {comparison.notes.iter().map(|note| view! { <p class="note">{note.clone()}</p> }).collect_view()}
+        }
+    };
+    view! {
+        <section class="section changes" aria-label="Changes">
+            <header class="section-head">
+                <h2>"Changes"</h2>
+                <ModulesMenu image />
+                <ExportMenu export />
+            </header>
+            <p class="note" hidden=move || !has_links()>"A link opens the scene in the "{own_side}" build."</p>
+            {move || comparison.get().map(lists)}
+        </section>
+    }
+}
+
+fn list(comparison: &Comparison, kind: ChangeKind, changes: Vec<Change>) -> impl IntoView + use<> {
+    let (router, listed, total) = (use_router(), changes.len(), comparison.count_of(kind));
+    let row = Callback::new(move |index: usize| change_row(&changes[index], router));
+    let head = view! {
+        <th scope="col">"Name"</th>
+        <th scope="col" class="number">"Old"</th>
+        <th scope="col" class="number">"New"</th>
+        <th scope="col" class="number">"Change"</th>
+    };
+    view! {
+        <section class="card" class:narrow={kind <= ChangeKind::Protocol} aria-label=kind.title()>
+            <header><h3>{kind.title()}</h3><span class="note">{comparison.tally(kind)}</span></header>
+            <Shortlist head=head.into_any() row listed total />
+        </section>
+    }
+}
+
+fn change_row(change: &Change, router: Router) -> AnyView {
+    let [old, new] = change.figures().map(|figure| match figure {
+        Some(figure) => view! { <FigureText figure /> }.into_any(),
+        None => view! { <span class="note">"–"</span> }.into_any(),
+    });
+    let name = view! { <Name text=change.name.clone() /> };
+    let name = match &change.link {
+        Some(link) => view! { <a href=router.href(link)>{name}</a> }.into_any(),
+        None => name.into_any(),
+    };
+    let module = change.module.clone().filter(|_| change.kind != ChangeKind::Module);
+    let moved = match (change.old.and(change.new), change.kind.unit(), change.kind) {
+        (None, Unit::Bytes, _) | (None, _, ChangeKind::Conformance) => change.change.label().into(),
+        _ => change.difference(),
+    };
+    view! {
+        <tr>
+            <th scope="row"><div>{name}{module.map(|module| view! { <small class="wide-only">{module}</small> })}</div></th>
+            <td class="number">{old}</td>
+            <td class="number">{new}</td>
+            <td class="number"><span class="difference" class:more=change.change.is_increase()>{moved}</span></td>
+        </tr>
+    }
+    .into_any()
+}
+
+/// A table that shows its first rows, and more on request. The worker sent `listed` of `total`.
+#[component]
+pub(super) fn Shortlist(
+    head: AnyView,
+    row: Callback<usize, AnyView>,
+    listed: usize,
+    total: u64,
+) -> impl IntoView {
+    let shown = RwSignal::new(listed.min(FIRST_ROWS));
+    let rest = move || match total.saturating_sub(shown.get() as u64) {
+        0 => ().into_any(),
+        rest if shown.get() == listed => {
+            view! { <p class="note">"And "{format::count(rest)}" more, which Export lists."</p> }.into_any()
+        }
+        rest => {
+            let more = move |_| shown.set(listed.min(shown.get() + ROWS_PER_CLICK));
+            view! { <button class="link" on:click=more>"Show more ("{format::count(rest)}" left)"</button> }
+                .into_any()
+        }
+    };
+    view! {
+        <table>
+            <thead><tr>{head}</tr></thead>
+            <tbody><For each=move || 0..shown.get() key=|index| *index children=move |index| row.run(index) /></tbody>
+        </table>
+        {rest}
+    }
+}

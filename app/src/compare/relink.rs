@@ -1,0 +1,96 @@
+//! Whether the linker obeyed: measured against predicted pages, and the fate of each line of the order file.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use swiftscope_model::{
+    Figure, ImageId, Known, LineOutcome, OrderAudit, OrderLine, Relink, ReportRequest, Request,
+};
+
+use super::OtherBuild;
+use super::changes::Shortlist;
+use crate::list::ExportMenu;
+use crate::session::Session;
+use crate::shell::FileButton;
+use crate::ui::{FigureText, Name, WorkStatus};
+
+pub(super) fn pages(relink: Relink) -> impl IntoView {
+    let Relink { before, predicted, predicted_with_slots, measured, summary } = relink;
+    let bars = [
+        ("Measured before", before, Known::Read),
+        ("Predicted", predicted, Known::Modelled),
+        ("Predicted, slots ordered too", predicted_with_slots, Known::Modelled),
+        ("Measured now", measured, Known::Read),
+    ];
+    let largest = bars.iter().map(|(_, pages, _)| *pages).fold(1, u64::max);
+    let bar = |(label, pages, known): (&'static str, u64, Known)| {
+        view! {
+            <span>{label}</span>
+            <span class="meter" data-known=known.label()>
+                <i style:width=format!("{:.1}%", pages as f64 * 100.0 / largest as f64)></i>
+            </span>
+            <FigureText figure=Figure::count(pages, known) />
+        }
+    };
+    view! {
+        <section class="card relink" aria-label="Relink">
+            <h2>"Measured against predicted pages"</h2>
+            <div class="bars">{bars.map(bar).into_iter().collect_view()}</div>
+            <p>{summary}</p>
+        </section>
+    }
+}
+
+/// Holds the order file against the newer build, which is that image of that session.
+#[component]
+pub(super) fn OrderLines(session: Session, image: ImageId) -> impl IntoView {
+    let other: OtherBuild = expect_context();
+    let text = move || other.order_file.with(|file| file.as_ref().map(|file| file.text.clone()));
+    let audit =
+        session.ask::<OrderAudit>(move || Some(Request::Report(ReportRequest::AuditOrder(image, text()?))));
+    let export = Callback::new(move |format| {
+        Some((Request::Report(ReportRequest::ExportAudit(image, text()?, format)), "order-file-lines".into()))
+    });
+    let on_files = UnsyncCallback::new(move |files| other.take_order_file(files));
+    let lines = move |audit: Arc<OrderAudit>| {
+        let total = audit.took_effect + audit.not_moved + audit.matched_nothing + audit.unknown;
+        let (summary, listed) = (audit.summary(), audit.lines.len());
+        let row = Callback::new(move |index: usize| line_row(&audit.lines[index]));
+        let head = view! { <th scope="col">"Symbol"</th><th scope="col" class="number">"Line"</th><th scope="col" class="number">"Outcome"</th> };
+        view! { <p>{summary}</p><Shortlist head=head.into_any() row listed total /> }
+    };
+    move || {
+        match other.order_file.with(|file| file.as_ref().map(|file| file.name.clone())) {
+        None => view! {
+            <p class="order-offer">
+                <span>"Was the new build linked with an order file? Linkers skip lines that match nothing, without a word."</span>
+                <FileButton label="Check its lines…" on_files />
+            </p>
+        }
+        .into_any(),
+        Some(text) => view! {
+            <section class="section changes" aria-label="Order file">
+                <header class="section-head">
+                    <h2><Name text /></h2>
+                    <button class="button quiet" on:click=move |_| other.order_file.set(None)>"Remove"</button>
+                    <ExportMenu export session />
+                </header>
+                <WorkStatus work=audit.work />
+                {move || audit.value.get().map(lines)}
+            </section>
+        }
+        .into_any(),
+    }
+    }
+}
+
+fn line_row(OrderLine { line, symbol, outcome }: &OrderLine) -> AnyView {
+    view! {
+        <tr>
+            <th scope="row"><code><Name text=symbol.clone() /></code></th>
+            <td class="number">{*line}</td>
+            <td class="number"><span class="difference" class:more=*outcome != LineOutcome::TookEffect>{outcome.label()}</span></td>
+        </tr>
+    }
+    .into_any()
+}
