@@ -33,11 +33,12 @@ impl Symptom {
     pub fn blind_spots(self) -> &'static str {
         match self {
             Self::Launch => {
-                "This is the conformance scan alone. It leaves out initializers, library loading and the order \
-                 of code."
+                "This is the conformance scan alone. It leaves out initializers, library loading and the \
+                 order of code."
             }
             Self::StackOverflow => {
-                "These are single frames. Recursion, the depth of calls and room sized at run time are left out."
+                "These are single frames. Recursion, the depth of calls and room sized at run time are left \
+                 out."
             }
             Self::Memory => {
                 "These are the sizes of single values. How many are alive is up to the running app."
@@ -161,7 +162,8 @@ pub struct CompareQuery {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ReportRequest {
-    /// The findings of one analysis, in these modules or else in all: [`Response::Findings`](crate::Response).
+    /// The findings of one analysis, in these modules or else in all:
+    /// [`Response::Findings`](crate::Response).
     Findings(ImageId, FindingsPart, Vec<String>),
     /// Every item of every finding, in these modules or else in all, as text.
     ExportFindings(ImageId, Vec<String>, ExportFormat),
@@ -171,7 +173,8 @@ pub enum ReportRequest {
     Compare(CompareQuery),
     /// Every change, as text.
     ExportChanges(CompareQuery, ExportFormat),
-    /// What became of this order file's lines: [`Response::OrderAudit`](crate::Response). It needs the binary.
+    /// What became of this order file's lines: [`Response::OrderAudit`](crate::Response). It needs the
+    /// binary.
     AuditOrder(ImageId, String),
     /// The same for every line, as text.
     ExportAudit(ImageId, String, ExportFormat),

@@ -20,7 +20,8 @@ use crate::swift::conformance::Conformance;
 use crate::view::heatmap::heatmap;
 use crate::{Result, Subject};
 
-/// What link-time optimization appends to a C or Objective-C name, before a number that changes with each build.
+/// What link-time optimization appends to a C or Objective-C name, before a number that changes with each
+/// build.
 const BUILD_SUFFIXES: [&str; 3] = [".llvm.", ".__uniq.", ".lto_priv."];
 
 /// Runs every analysis of an image.

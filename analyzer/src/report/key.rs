@@ -16,7 +16,8 @@ impl Key {
     /// How many characters one takes.
     pub const LENGTH: usize = 6;
 
-    /// The key of a name. The hash is 64-bit FNV-1a, with one more round so that the last byte reaches the top.
+    /// The key of a name. The hash is 64-bit FNV-1a, with one more round so that the last byte reaches the
+    /// top.
     pub fn of(name: &str) -> Self {
         let round = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         Self(name.bytes().chain([0]).fold(0xcbf2_9ce4_8422_2325, round) >> (64 - 6 * Self::LENGTH))

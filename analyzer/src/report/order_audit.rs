@@ -10,8 +10,8 @@ use crate::analysis::order_file::{descriptor_symbol, lines, slot_symbol};
 use crate::image::{Address, Image};
 use crate::{Error, Result, Subject};
 
-/// A listed symbol can bring along others that share its piece of an object file. The listed part of a section
-/// ends where such company exceeds one byte in this many.
+/// A listed symbol can bring along others that share its piece of an object file. The listed part of a
+/// section ends where such company exceeds one byte in this many.
 const LISTED_BYTES_PER_FOREIGN: u64 = 8;
 
 /// The most that alignment puts after a descriptor.

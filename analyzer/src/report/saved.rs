@@ -159,7 +159,8 @@ impl Report {
             None | Some(0) => return Err(format!("is JSON, but not a saved report. {REMEDY}")),
             Some(schema) if schema > SCHEMA.into() => {
                 return Err(format!(
-                    "is a report of schema {schema}, and this Swiftscope reads schema {SCHEMA}. Update Swiftscope"
+                    "is a report of schema {schema}, and this Swiftscope reads schema {SCHEMA}. Update \
+                     Swiftscope"
                 ));
             }
             Some(_) => {}

@@ -68,10 +68,14 @@ fn coding_keys_bring_five_conformances_each() {
 
 #[test]
 fn duplicates_count_only_within_one_process() {
+    let kit = std::fs::read(fixture("formats/built/libKit.dylib")).unwrap();
+    // Two files with one UUID are opened as one image.
+    let (mut twin, uuid_command) = (kit.clone(), [0x1b, 0, 0, 0, 24, 0, 0, 0]);
+    twin[memchr::memmem::find(&kit, &uuid_command).unwrap() + uuid_command.len()] ^= 1;
     let duplicates = |second: &str| {
-        let kit = std::fs::read(fixture("formats/built/libKit.dylib")).unwrap();
-        let file = |path: &str| DroppedFile { path: path.into(), bytes: kit.clone().into() };
-        let app = support::open_files(vec![file("A.app/Frameworks/B.framework/B"), file(second)]);
+        let file = |path: &str, bytes: &[u8]| DroppedFile { path: path.into(), bytes: bytes.to_vec().into() };
+        let app =
+            support::open_files(vec![file("A.app/Frameworks/B.framework/B", &kit), file(second, &twin)]);
         assert_eq!(app.binaries.len(), 2);
         findings(&app, &[]).iter().find(|finding| finding.kind == "duplicate_conformances").map(items)
     };

@@ -2,7 +2,18 @@
 
 import { readFile, writeFile } from "node:fs/promises";
 import type { Locator, Page } from "@playwright/test";
-import { download, drop, expect, fixture, opened, openFiles, openSample, settled, test, visit } from "../support";
+import {
+  download,
+  drop,
+  expect,
+  fixture,
+  opened,
+  openFiles,
+  openSample,
+  settled,
+  test,
+  visit,
+} from "../support";
 
 const regression = (name: string) => fixture(`regression/built/${name}`);
 const region = (page: Page, name: string): Locator => page.getByRole("region", { name, exact: true });
@@ -25,7 +36,9 @@ test("findings are grouped by symptom, and each leads to its scene", async ({ pa
   await expect(region(page, "Launch")).toContainText("initializers, library loading");
   await expect(region(page, "Memory")).toContainText("syncCart()");
   await expect(region(page, "Copying").getByRole("article")).toHaveCount(2);
-  expect(await exported(region(page, "Findings"), "CSV")).toContain("renderThumbnail(),Shop,,large_frames,28720,read");
+  expect(await exported(region(page, "Findings"), "CSV")).toContain(
+    "renderThumbnail(),Shop,,large_frames,28720,read",
+  );
 
   const frames = region(page, "Stack overflow").getByRole("article");
   await expect(frames).toContainText(/28 KiB.*Shop.*Split the function/s);
@@ -35,12 +48,18 @@ test("findings are grouped by symptom, and each leads to its scene", async ({ pa
 
 test("the ordering finding leads to the order file", async ({ page }) => {
   await openSample(page, "large");
-  await page.getByRole("navigation", { name: "Symptoms" }).getByRole("button", { name: /^Copying/ }).click();
+  await page
+    .getByRole("navigation", { name: "Symptoms" })
+    .getByRole("button", { name: /^Copying/ })
+    .click();
   await expect(region(page, "Copying")).toBeInViewport();
   const first = region(page, "Launch").getByRole("article").first();
   await expect(first).toContainText("from 161 to 50 pages");
   await first.getByRole("link", { name: "Show me" }).click();
-  await expect(page.getByRole("button", { name: "Order file" })).toHaveAttribute("aria-pressed", "true");
+  await expect(page.getByRole("button", { name: "Order file", exact: true })).toHaveAttribute(
+    "aria-pressed",
+    "true",
+  );
 });
 
 test("findings can be narrowed to one's own modules", async ({ page }) => {
@@ -116,7 +135,9 @@ test("Compare shows the planted regressions and no others", async ({ page }) => 
   await expect(region(page, "Frames")).toContainText("1 shrank");
 });
 
-test("a relink shows measured against predicted pages, and the line that matched nothing", async ({ page }) => {
+test("a relink shows measured against predicted pages, and the line that matched nothing", async ({
+  page,
+}) => {
   await compare(page, regression("new"), [regression("new-ordered"), regression("new.order")]);
   await expect(region(page, "Relink")).toContainText("A scan now touches 3 pages, as predicted.");
   await expect(region(page, "Changes")).toContainText("No changes");

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use swiftscope_model::{AppSummary, ComparedImage, Comparison, Ordering, Unit, difference, format};
 
-use crate::page_grid::PageGrid;
+use crate::page_grid::{PageGrid, TableForm};
 use crate::ui::Name;
 
 pub(super) fn side_by_side(comparison: &Comparison) -> Option<impl IntoView + use<>> {
@@ -13,19 +13,29 @@ pub(super) fn side_by_side(comparison: &Comparison) -> Option<impl IntoView + us
     let grids = [old, new].map(|image| Arc::new(image.grid.clone()));
     let side = |label: &'static str, image: &ComparedImage, index: usize| {
         let (grid, peers) = (grids[index].clone(), vec![grids[1 - index].clone()]);
-        let totals = totals(image).into_iter().zip(totals(old)).map(|((label, unit, value), (_, _, before))| {
-            let text = if unit == Unit::Bytes { format::bytes(value) } else { format::count(value) };
-            view! {
-                <div>
-                    <dt>{label}</dt>
-                    <dd><strong>{text}</strong><span class="difference" class:more={value > before}>{difference(before, value, unit)}</span></dd>
-                </div>
-            }
-        });
+        let totals =
+            totals(image).into_iter().zip(totals(old)).map(|((label, unit, value), (_, _, before))| {
+                let text = if unit == Unit::Bytes { format::bytes(value) } else { format::count(value) };
+                view! {
+                    <div>
+                        <dt>{label}</dt>
+                        <dd>
+                            <strong>{text}</strong>
+                            <span class="difference" class:more={value > before}>
+                                {difference(before, value, unit)}
+                            </span>
+                        </dd>
+                    </div>
+                }
+            });
         let pages = match image.grid.figures.conformances {
             0 => view! { <p class="note">"It has no conformances, so there is nothing to scan."</p> }
                 .into_any(),
-            _ => view! { <PageGrid grid peers ordering=Ordering::Before height=220.0 /> }.into_any(),
+            _ => view! {
+                <PageGrid grid=grid.clone() peers ordering=Ordering::Before height=220.0 />
+                <TableForm grid />
+            }
+            .into_any(),
         };
         view! {
             <section class="build" aria-label=label>

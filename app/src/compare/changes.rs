@@ -30,7 +30,13 @@ pub(super) fn Changes(
         move || comparison.get().is_some_and(|it| it.changes.iter().any(|change| change.link.is_some()));
     let lists = |comparison: Arc<Box<Comparison>>| {
         let none = comparison.changes.is_empty().then(|| match comparison.by_name {
-            true => view! { <p class="standing clear"><Icon name="check" />"No changes to conformances, types, frames or contexts."</p> }.into_any(),
+            true => view! {
+                <p class="standing clear">
+                    <Icon name="check" />
+                    "No changes to conformances, types, frames or contexts."
+                </p>
+            }
+            .into_any(),
             false => view! { <p class="standing">"A trimmed report has no names to compare."</p> }.into_any(),
         });
         let lists = comparison.by_kind().map(|(kind, changes)| list(&comparison, kind, changes.to_vec()));
@@ -47,7 +53,9 @@ pub(super) fn Changes(
                 <ModulesMenu image />
                 <ExportMenu export />
             </header>
-            <p class="note" hidden=move || !has_links()>"A link opens the scene in the "{own_side}" build."</p>
+            <p class="note" hidden=move || !has_links()>
+                "A link opens the scene in the "{own_side}" build."
+            </p>
             {move || comparison.get().map(lists)}
         </section>
     }
@@ -87,10 +95,14 @@ fn change_row(change: &Change, router: Router) -> AnyView {
     };
     view! {
         <tr>
-            <th scope="row"><div>{name}{module.map(|module| view! { <small class="wide-only">{module}</small> })}</div></th>
+            <th scope="row">
+                <div>{name}{module.map(|module| view! { <small class="wide-only">{module}</small> })}</div>
+            </th>
             <td class="number">{old}</td>
             <td class="number">{new}</td>
-            <td class="number"><span class="difference" class:more=change.change.is_increase()>{moved}</span></td>
+            <td class="number">
+                <span class="difference" class:more=change.change.is_increase()>{moved}</span>
+            </td>
         </tr>
     }
     .into_any()
@@ -119,7 +131,9 @@ pub(super) fn Shortlist(
     view! {
         <table>
             <thead><tr>{head}</tr></thead>
-            <tbody><For each=move || 0..shown.get() key=|index| *index children=move |index| row.run(index) /></tbody>
+            <tbody>
+                <For each=move || 0..shown.get() key=|index| *index children=move |index| row.run(index) />
+            </tbody>
         </table>
         {rest}
     }

@@ -34,7 +34,12 @@ pub fn Compare(image: ImageId) -> impl IntoView {
         },
     };
     view! {
-        <article class="pane overview compare" aria-label="Compare" tabindex="0" on:drop=move |event| other.take_drop(&event)>
+        <article
+            class="pane overview compare"
+            aria-label="Compare"
+            tabindex="0"
+            on:drop=move |event| other.take_drop(&event)
+        >
             {body}
         </article>
         <div class="floating"><LoadingCard session=other.session /></div>
@@ -82,7 +87,10 @@ fn Compared(
     let newer = move || if other.is_new.get() { (other.session, other_image) } else { (session, image) };
     let shown = move |comparison: Arc<Box<Comparison>>| {
         let [old, new] = untrack(in_order);
-        let warning = |text: &String| view! { <p class="callout warning"><Icon name="warning" /><span><Prose text=text.clone() /></span></p> };
+        let warning = |text: &String| {
+            let text = text.clone();
+            view! { <p class="callout warning"><Icon name="warning" /><span><Prose text /></span></p> }
+        };
         view! {
             {comparison.warnings.iter().map(warning).collect_view()}
             {builds::side_by_side(&comparison)}
@@ -96,7 +104,7 @@ fn Compared(
         <header class="pane-head">
             <div class="heading"><h1>{title}</h1><p>"The older build, then the newer"</p></div>
             <div class="order-controls">
-                <button class="button" on:click=move |_| other.is_new.update(|is_new| *is_new = !*is_new)>"Swap"</button>
+                <button class="button" on:click=move |_| other.is_new.set(!other.is_new.get())>"Swap"</button>
                 <FileButton label="Choose another build…" on_files />
             </div>
         </header>

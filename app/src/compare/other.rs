@@ -99,7 +99,10 @@ pub(super) fn Invitation() -> impl IntoView {
         Some(view! { <button class="link" on:click=compare>"Compare with “"{twin.title}"”"</button> })
     });
     view! {
-        <header class="heading"><h1>"Compare"</h1><p>"What was added, removed or grew, and whether the linker obeyed."</p></header>
+        <header class="heading">
+            <h1>"Compare"</h1>
+            <p>"What was added, removed or grew, and whether the linker obeyed."</p>
+        </header>
         <section class="drop-zone" aria-label="Open another build">
             <Icon name="compare" />
             <h2>"Drop another build of "{name}</h2>

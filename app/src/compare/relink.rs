@@ -56,14 +56,17 @@ pub(super) fn OrderLines(session: Session, image: ImageId) -> impl IntoView {
         let total = audit.took_effect + audit.not_moved + audit.matched_nothing + audit.unknown;
         let (summary, listed) = (audit.summary(), audit.lines.len());
         let row = Callback::new(move |index: usize| line_row(&audit.lines[index]));
-        let head = view! { <th scope="col">"Symbol"</th><th scope="col" class="number">"Line"</th><th scope="col" class="number">"Outcome"</th> };
+        let head = view! {
+            <th scope="col">"Symbol"</th>
+            <th scope="col" class="number">"Line"</th>
+            <th scope="col" class="number">"Outcome"</th>
+        };
         view! { <p>{summary}</p><Shortlist head=head.into_any() row listed total /> }
     };
-    move || {
-        match other.order_file.with(|file| file.as_ref().map(|file| file.name.clone())) {
+    move || match other.order_file.with(|file| file.as_ref().map(|file| file.name.clone())) {
         None => view! {
             <p class="order-offer">
-                <span>"Was the new build linked with an order file? Linkers skip lines that match nothing, without a word."</span>
+                <span>"Was the new build linked with an order file? Linkers skip bad lines silently."</span>
                 <FileButton label="Check its lines…" on_files />
             </p>
         }
@@ -72,7 +75,9 @@ pub(super) fn OrderLines(session: Session, image: ImageId) -> impl IntoView {
             <section class="section changes" aria-label="Order file">
                 <header class="section-head">
                     <h2><Name text /></h2>
-                    <button class="button quiet" on:click=move |_| other.order_file.set(None)>"Remove"</button>
+                    <button class="button quiet" on:click=move |_| other.order_file.set(None)>
+                        "Remove"
+                    </button>
                     <ExportMenu export session />
                 </header>
                 <WorkStatus work=audit.work />
@@ -81,7 +86,6 @@ pub(super) fn OrderLines(session: Session, image: ImageId) -> impl IntoView {
         }
         .into_any(),
     }
-    }
 }
 
 fn line_row(OrderLine { line, symbol, outcome }: &OrderLine) -> AnyView {
@@ -89,7 +93,9 @@ fn line_row(OrderLine { line, symbol, outcome }: &OrderLine) -> AnyView {
         <tr>
             <th scope="row"><code><Name text=symbol.clone() /></code></th>
             <td class="number">{*line}</td>
-            <td class="number"><span class="difference" class:more=*outcome != LineOutcome::TookEffect>{outcome.label()}</span></td>
+            <td class="number">
+                <span class="difference" class:more=*outcome != LineOutcome::TookEffect>{outcome.label()}</span>
+            </td>
         </tr>
     }
     .into_any()

@@ -44,7 +44,8 @@ fn has_ended<T: Send + Sync + 'static>(asked: Asked<T>) -> Memo<bool> {
 }
 
 impl Search {
-    /// It starts once the heatmap is there, and takes one analysis at a time, so the quickest are never held up.
+    /// It starts once the heatmap is there, and takes one analysis at a time, so the quickest are never held
+    /// up.
     pub fn after(heatmap: Asked<Heatmap>, image: ImageId) -> Self {
         let (session, own_modules) = (use_session(), expect_context::<OwnModules>());
         let can_narrow = untrack(|| session.contents()) != Contents::TrimmedReport;
@@ -120,7 +121,8 @@ pub(super) fn Glance(search: Search) -> impl IntoView {
             </button>
         }
     };
-    view! { <nav class="glance" aria-label="Symptoms">{Symptom::ALL.map(tile).into_iter().collect_view()}</nav> }
+    let tiles = Symptom::ALL.map(tile).into_iter().collect_view();
+    view! { <nav class="glance" aria-label="Symptoms">{tiles}</nav> }
 }
 
 #[component]
@@ -192,12 +194,19 @@ fn card(finding: Finding) -> impl IntoView {
             <p class="amount"><FigureText figure /><small>{figure_label}</small></p>
             <div class="about">
                 <h4><Prose text=title /></h4>
-                <p class="labels"><span class="priority">{priority.label()}</span>{module.map(|text| view! { <Name text /> })}</p>
+                <p class="labels">
+                    <span class="priority">{priority.label()}</span>
+                    {module.map(|text| view! { <Name text /> })}
+                </p>
                 <p hidden=move || !is_open.get()><Prose text=evidence /></p>
                 <p><Prose text=advice /></p>
                 <p class="actions">
                     {link.map(|link| view! { <a class="link" href=use_router().href(&link)>"Show me"</a> })}
-                    <button class="link" aria-expanded=move || is_open.get().to_string() on:click=move |_| is_open.set(!is_open.get())>
+                    <button
+                        class="link"
+                        aria-expanded=move || is_open.get().to_string()
+                        on:click=move |_| is_open.set(!is_open.get())
+                    >
                         {move || if is_open.get() { "Less" } else { "Why, and more" }}
                     </button>
                 </p>

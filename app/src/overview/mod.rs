@@ -12,8 +12,8 @@ use swiftscope_model::{
 
 use crate::conformances::{Headline, NoRecords};
 use crate::explorer::Facts;
-use crate::page_grid::{PageGrid, TableForm};
 use crate::list::Download;
+use crate::page_grid::{PageGrid, TableForm};
 use crate::route::{Screen, use_router};
 use crate::session::{OpenApp, use_session};
 use crate::shell::FileButton;
@@ -61,7 +61,7 @@ pub fn NeedsBinary() -> impl IntoView {
         <article class="pane overview" aria-label="Saved report">
             <section class="drop-zone">
                 <h2>"This view needs the binary"</h2>
-                <p>"A saved report holds findings and heatmaps, but no code or metadata to draw scenes from."</p>
+                <p>"A saved report holds findings and heatmaps, but nothing to draw scenes from."</p>
                 <div class="actions">
                     <FileButton label="Open the app…" class="primary" />
                     <a class="button" href=overview>"Back to the findings"</a>
@@ -90,7 +90,9 @@ fn head(app: &OpenApp, save: Download) -> impl IntoView + use<> {
         <header class="pane-head">
             <div class="heading"><h1><Name text=app.summary.name.clone() /></h1><p>{platform}</p></div>
             <Facts facts />
-            {is_binary.then(|| view! { <button class="button" on:click=save><Icon name="download" />"Save report"</button> })}
+            {is_binary.then(|| view! {
+                <button class="button" on:click=save><Icon name="download" />"Save report"</button>
+            })}
         </header>
     }
 }

@@ -28,7 +28,8 @@ pub fn warnings(pair: Pair<'_>) -> Vec<String> {
             None => {}
             Some(Some(inventory)) => warnings.extend(stripped(side, inventory)),
             Some(None) => warnings.push(format!(
-                "The {side} build is a trimmed report, without names and sizes, so only totals and pages are compared."
+                "The {side} build is a trimmed report, without names and sizes, so only totals and pages \
+                 are compared."
             )),
         }
     }
@@ -61,8 +62,8 @@ fn stripped(side: &str, inventory: &Inventory) -> Option<String> {
     let unnamed = things.filter(|thing| thing.key.is_none()).count() as u64;
     (unnamed > 0).then(|| {
         format!(
-            "The {side} build has no name for {} of its frames and contexts, which are matched by size alone. \
-             If it is stripped, add its dSYM or link map.",
+            "The {side} build has no name for {} of its frames and contexts, which are matched by size \
+             alone. If it is stripped, add its dSYM or link map.",
             format::count(unnamed)
         )
     })

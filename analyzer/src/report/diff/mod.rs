@@ -40,7 +40,8 @@ impl<'a> Pair<'a> {
     }
 }
 
-/// Pairs images by name. The two main images belong together whatever they are called, unless one has a namesake.
+/// Pairs images by name. The two main images belong together whatever they are called, unless one has a
+/// namesake.
 pub fn pairs<'a>(old: &'a [Snapshot], new: &'a [Snapshot]) -> Vec<Pair<'a>> {
     let mut unpaired: Vec<_> = old.iter().map(Some).collect();
     let mut namesake =

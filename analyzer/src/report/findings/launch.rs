@@ -194,8 +194,8 @@ pub(super) fn by_origin(evidence: &Evidence<'_>) -> Option<Finding> {
     };
     Some(Finding {
         title: format!("{} bring {} of the conformances", lead.name, percent(value(&lead), total)),
-        evidence: "The compiler adds conformances of its own: synthesized `CodingKeys` bring five each. Beside each \
-                   origin stands the module with the most."
+        evidence: "The compiler adds conformances of its own: synthesized `CodingKeys` bring five each. \
+                   Beside each origin stands the module with the most."
             .into(),
         advice: advice.into(),
         module: lead.module,
@@ -218,11 +218,11 @@ pub(super) fn protocol_casts(evidence: &Evidence<'_>) -> Option<Finding> {
     let sites = items.iter().map(value).sum();
     Some(Finding {
         title: format!("{} to a protocol", counted_with(sites, "site", ["casts", "cast"])),
-        evidence: "Where dyld has no table, the first cast of each type to each protocol scans the records, whether \
-                   it succeeds or not. These are places in the code, not executions."
+        evidence: "Where dyld has no table, the first cast of each type to each protocol scans the records, \
+                   whether it succeeds or not. These are places in the code, not executions."
             .into(),
-        advice: "For those that run during launch, cast to a concrete type, or pass the value as the protocol \
-                 from the start."
+        advice: "For those that run during launch, cast to a concrete type, or pass the value as the \
+                 protocol from the start."
             .into(),
         items,
         ..finding("protocol_casts", priority, Figure::count(sites, Known::Read), "cast sites")

@@ -103,14 +103,16 @@ pub(super) fn async_contexts(evidence: &Evidence<'_>) -> Option<Finding> {
     let mut items =
         functions(evidence, &evidence.inventory.async_contexts, LARGEST_IN_SLAB + 1, ListKind::Functions)?;
     items.iter_mut().for_each(|item| item.link = item.link.take().map(|link| link.scene("async")));
+    let contexts = counted_with(items.len() as u64, "async context", ["does", "do"]);
     Some(Finding {
         priority: medium_if(value(&items[0]) >= VERY_LARGE_ASYNC_CONTEXT),
-        title: format!("{} not fit a slab", counted_with(items.len() as u64, "async context", ["does", "do"])),
+        title: format!("{contexts} not fit a slab"),
         evidence: format!(
-            "A task's standard slab holds a context of up to {LARGEST_IN_SLAB} bytes. For a larger one the task \
-             calls `malloc`, unless it still has a spare slab that is large enough."
+            "A task's standard slab holds a context of up to {LARGEST_IN_SLAB} bytes. For a larger one the \
+             task calls `malloc`, unless it still has a spare slab that is large enough."
         ),
-        advice: "Keep large values from living across an `await`: move the work on them into a synchronous function."
+        advice: "Keep large values from living across an `await`: move the work on them into a synchronous \
+                 function."
             .into(),
         ..finding("async_contexts", Symptom::Memory, "largest context", items)
     })
@@ -118,25 +120,30 @@ pub(super) fn async_contexts(evidence: &Evidence<'_>) -> Option<Finding> {
 
 pub(super) fn closure_contexts(evidence: &Evidence<'_>) -> Option<Finding> {
     let items = functions(evidence, &evidence.inventory.closure_contexts, LARGE_CLOSURE, ListKind::Closures)?;
+    let contexts = counted_with(items.len() as u64, "closure context", ["takes", "take"]);
     Some(Finding {
         priority: medium_if(value(&items[0]) >= VERY_LARGE_CLOSURE),
-        title: format!("{} {LARGE_CLOSURE} bytes or more", counted_with(items.len() as u64, "closure context", ["takes", "take"])),
-        evidence: "Each time such a closure is made, its captures are copied to the heap. A closure that mentions a \
-                   struct's `self` captures all of it."
+        title: format!("{contexts} {LARGE_CLOSURE} bytes or more"),
+        evidence: "Each time such a closure is made, its captures are copied to the heap. A closure that \
+                   mentions a struct's `self` captures all of it."
             .into(),
         advice: "Name only the fields that the closure needs, in a capture list.".into(),
         ..finding("closure_contexts", Symptom::Memory, "largest context", items)
     })
 }
 
-/// The types to which `describe` gives a figure and a note, each linked to that scene. C's types are not the app's.
+/// The types of the modules that are kept. Those imported from C are not the app's to change.
+fn own_types<'a>(evidence: &Evidence<'a>) -> impl Iterator<Item = (&'a str, &'a TypeEntry)> {
+    evidence.inventory.types.within(evidence.modules).filter(|(module, _)| *module != C_MODULE)
+}
+
+/// The types to which `describe` gives a figure and a note, each linked to that scene.
 fn types(
     evidence: &Evidence<'_>,
     scene: &str,
     describe: impl Fn(&TypeEntry) -> Option<(Figure, Option<String>)>,
 ) -> Option<Vec<FindingItem>> {
-    let own = evidence.inventory.types.within(evidence.modules).filter(|(module, _)| *module != C_MODULE);
-    ranked(own.filter_map(|(module, entry)| {
+    ranked(own_types(evidence).filter_map(|(module, entry)| {
         let (figure, note) = describe(entry)?;
         let link = evidence.link(ListKind::Types, entry.id.as_deref()).map(|link| link.scene(scene));
         Some(FindingItem {
@@ -158,15 +165,16 @@ pub(super) fn costly_copies(evidence: &Evidence<'_>) -> Option<Finding> {
         reaches(entry, LARGE_STRUCT, MANY_RETAINS)
             .then(|| (size(entry.bytes, entry.at_least, Known::Computed), note))
     })?;
-    let mut kept = evidence.inventory.types.within(evidence.modules);
+    let mut own = own_types(evidence);
     Some(Finding {
-        priority: medium_if(kept.any(|(module, it)| module != C_MODULE && reaches(it, VERY_LARGE_STRUCT, VERY_MANY_RETAINS))),
+        priority: medium_if(own.any(|(_, entry)| reaches(entry, VERY_LARGE_STRUCT, VERY_MANY_RETAINS))),
         title: format!("{} dear to copy", counted_with(items.len() as u64, "struct", ["is", "are"])),
         evidence: format!(
-            "A copy of each moves {LARGE_STRUCT} bytes or more, or retains {MANY_RETAINS} references or more, \
-             which are released again later."
+            "A copy of each moves {LARGE_STRUCT} bytes or more, or retains {MANY_RETAINS} references or \
+             more, which are released again later."
         ),
-        advice: "If one is copied often, keep its fields in one copy-on-write class, so that a copy is one retain."
+        advice: "If one is copied often, keep its fields in one copy-on-write class, so that a copy is one \
+                 retain."
             .into(),
         ..finding("costly_copies", Symptom::Copying, "largest struct", items)
     })
@@ -188,8 +196,8 @@ pub(super) fn nearly_inline(evidence: &Evidence<'_>) -> Option<Finding> {
             counted_with(items.len() as u64, "conforming type", ["just misses", "just miss"])
         ),
         evidence: format!(
-            "An `any P` holds {INLINE_BUFFER} bytes inline. These are at most a word larger, so putting one in an \
-             existential allocates a box. The binary does not say how often that happens."
+            "An `any P` holds {INLINE_BUFFER} bytes inline. These are at most a word larger, so putting one \
+             in an existential allocates a box. The binary does not say how often that happens."
         ),
         advice: "If one is often used as `any P`, shrink or reorder its fields, or take it as `some P`."
             .into(),
