@@ -53,6 +53,11 @@ impl Flow<'_, '_> {
             }
             Op::Jump(target) => self.note_call(index, target, true, state),
             Op::Branch(target) => self.note_call(index, Target::Direct(target), true, state),
+            Op::Narrow { to, from } if self.is_narrow(state.get(from)) => {
+                let value = state.get(from);
+                state.set(to, value);
+                Effect::Set(value)
+            }
             Op::Return => {
                 let results = self.machine.results.map(|register| state.get(register));
                 self.trace.returns.push(Return { line: index as usize, results });
@@ -96,6 +101,12 @@ impl Flow<'_, '_> {
             }
         }
         Effect::Store { to, value, bytes }
+    }
+
+    /// Whether a value was loaded in 32 bits or fewer, so that moving its low half changes nothing.
+    fn is_narrow(&self, value: Value) -> bool {
+        let Value { origin: Origin::Line(line, _), offset: 0 } = value else { return false };
+        matches!(self.trace.lines[line as usize].op, Op::Load { bytes: ..=4, signed: false, .. })
     }
 
     /// The preserved register that is stored, if it still holds the caller's value.

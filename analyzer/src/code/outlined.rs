@@ -146,13 +146,17 @@ impl Decoder<'_> {
         returns && written & must_keep & !saved != 0 || stack != 0 && !resets_stack
     }
 
-    /// Whether it only sets up arguments for an allocation or a cast, whose result a real function would use.
+    /// Whether it only sets up arguments for an allocation, a cast or an access, which a real function would use.
     fn only_forwards_to_runtime(&mut self, lines: &[Line]) -> bool {
         let Some((Line { op: Op::Jump(Target::Direct(target)), .. }, rest)) = lines.split_last() else {
             return false;
         };
-        !rest.iter().any(|line| matches!(line.op, Op::Call(_) | Op::Store { .. }))
-            && matches!(self.resolve(*target).runtime, Some(Runtime::AllocateObject | Runtime::Cast(3)))
+        if rest.iter().any(|line| matches!(line.op, Op::Call(_) | Op::Store { .. })) {
+            return false;
+        }
+        let resolved = self.resolve(*target);
+        matches!(resolved.runtime, Some(Runtime::AllocateObject | Runtime::Cast(3)))
+            || self.symbol(resolved.callee) == Some("swift_beginAccess")
     }
 }
 

@@ -121,17 +121,18 @@ impl SiteReader<'_> {
         let mut sites: Vec<_> = found.iter().map(|found| self.site(function, found, decoder)).collect();
         for (position, allocation) in found.iter().enumerate() {
             let held_as = |&(holder, offset): &(usize, u64)| {
-                let captures = sites[holder].as_ref()?.captures();
+                let holder = sites[holder].as_ref()?;
+                let captures = holder.captures();
                 let capture = captures
                     .iter()
                     .find(|capture| capture.offset == Some(offset) && is_box(&capture.layout))?;
-                self.layouts.contents(&capture.layout)
+                Some((holder.metadata.address, self.layouts.contents(&capture.layout)?))
             };
-            let variable = allocation.holders.iter().find_map(held_as);
-            if let (Some(site), Some(variable)) = (&mut sites[position], variable)
+            let held = allocation.holders.iter().find_map(held_as);
+            if let (Some(site), Some((holder, variable))) = (&mut sites[position], held)
                 && site.captures().len() == 1
             {
-                (site.kind, site.variable) = (Kind::Box, Some(variable));
+                (site.kind, site.held_by, site.variable) = (Kind::Box, Some(holder), Some(variable));
             }
         }
         let mut sites: Vec<_> = sites.into_iter().flatten().collect();
@@ -179,6 +180,7 @@ impl SiteReader<'_> {
             code: value.map(|(code, _)| code),
             fate: value.map(|(_, fate)| fate),
             context,
+            held_by: None,
             variable: boxed_type.filter(|_| kind == Kind::Existential),
         })
     }

@@ -12,7 +12,9 @@ pub fn closure_title(subject: Subject<'_>, code: Address) -> Option<String> {
     let name = FunctionName::at(subject, code);
     match name.tree.as_ref().map(|tree| tree.root().as_symbol()) {
         Some(Symbol::Derived { role: Role::PartialApplyForwarder, subject }) => {
-            Some(subject.print(Style::Simplified)).filter(|name| !name.is_empty())
+            let closure =
+                subject.layers().find(|layer| !matches!(layer.as_symbol(), Symbol::Specialization { .. }))?;
+            Some(closure.print(Style::Simplified)).filter(|name| !name.is_empty())
         }
         _ => name.name(),
     }

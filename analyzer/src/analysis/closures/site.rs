@@ -63,6 +63,8 @@ pub struct Site {
     pub fate: Option<Fate>,
     /// Its layout, if it has a capture descriptor.
     pub context: Option<Rc<Context>>,
+    /// The metadata of a context of the same function that captures this box.
+    pub held_by: Option<Address>,
     /// The type in a box, if a context that captures the box or the existential that holds it states one.
     pub variable: Option<Rc<Layout>>,
 }

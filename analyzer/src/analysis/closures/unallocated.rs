@@ -1,12 +1,12 @@
 //! Closures that allocate nothing. They leave no records, so only their symbols tell them from other pairs.
 
-use swiftscope_demangle::{DeclarationKind, Role};
+use swiftscope_demangle::{Role, Symbol};
 
 use super::values::{self, Fate, Pair};
 use crate::Subject;
 use crate::analysis::functions::FunctionName;
 use crate::analysis::layout::OBJECT_HEADER;
-use crate::code::{Effect, Origin, Trace, Value};
+use crate::code::{Effect, Origin, Runtime, Trace, Value};
 use crate::image::Address;
 
 /// More words than this are not looked for in a context on the stack.
@@ -65,11 +65,8 @@ fn form(pair: Pair, code: Address, subject: Subject<'_>, trace: &Trace<'_>) -> O
     let tree = FunctionName::at(subject, code).tree?;
     let (root, context) = (tree.root(), pair.context);
     if !root.has_role(Role::PartialApplyForwarder) {
-        let is_closure = matches!(
-            root.declaration()?.kind,
-            DeclarationKind::Closure(_) | DeclarationKind::ImplicitClosure(_)
-        );
-        let is_whole = !matches!(root.as_symbol(), swiftscope_demangle::Symbol::AsyncPartial { .. });
+        let is_closure = root.declaration()?.is_closure();
+        let is_whole = !matches!(root.as_symbol(), Symbol::AsyncPartial { .. });
         return (is_closure && is_whole && context.number() == Some(0)).then_some(Form::Null);
     }
     if context.is_on_stack() {
@@ -82,10 +79,7 @@ fn form(pair: Pair, code: Address, subject: Subject<'_>, trace: &Trace<'_>) -> O
 }
 
 fn retains(value: Value, trace: &Trace<'_>) -> bool {
-    trace
-        .calls
-        .iter()
-        .any(|call| call.runtime == Some(crate::code::Runtime::Retain) && call.arguments[0].is(value))
+    trace.calls.iter().any(|call| call.runtime == Some(Runtime::Retain) && call.arguments[0].is(value))
 }
 
 /// The unbroken run of writes after a context's header, made since the last call: nothing else bounds it.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::code::{Call, Callee, Decoder, Runtime, Trace, Value};
+use crate::code::{Call, Callee, Decoder, Origin, Runtime, Trace, Value};
 use crate::image::Address;
 
 /// Real code retains a value once or twice before it passes the result on.
@@ -74,7 +74,7 @@ pub(super) fn uses_context_as_box(decoder: &mut Decoder<'_>, code: Address) -> b
     let Some(trace) = decoder.bounds.starting_at(code).and_then(|index| decoder.trace(index).ok()) else {
         return false;
     };
-    let context = Value::of(crate::code::Origin::Entry(decoder.machine.self_register));
+    let context = Value::of(Origin::Entry(decoder.machine.self_register));
     let reveals = |call: &Call<'_>| match call.callee.and_then(|callee| decoder.symbol(callee)) {
         Some("swift_beginAccess") => call.arguments[0].past(context).is_some(),
         _ => {

@@ -1,10 +1,13 @@
 //! What a function is called.
 
-use swiftscope_demangle::{Style, Tree};
+use swiftscope_demangle::{Node, Style, Symbol, Tree};
 
 use crate::Subject;
 use crate::code::Callee;
 use crate::image::Address;
+
+/// A longer name loses its type where room is short.
+const LONGEST_QUALIFIED: usize = 30;
 
 /// A function's symbol, parsed once.
 pub struct FunctionName<'a> {
@@ -37,6 +40,22 @@ impl<'a> FunctionName<'a> {
     /// Its name, or else its address.
     pub fn title(&self) -> String {
         self.name().unwrap_or_else(|| format!("function at {}", self.address))
+    }
+
+    /// Its title where room is short: that of the function it is a specialization or an async part of,
+    /// and without its type if it is long.
+    pub fn plain_title(&self) -> String {
+        let is_plain = |layer: &Node<'_>| {
+            !matches!(layer.as_symbol(), Symbol::Specialization { .. } | Symbol::AsyncPartial { .. })
+        };
+        let plain = self.tree.as_ref().and_then(|tree| tree.root().layers().find(is_plain));
+        let title = plain.map_or_else(|| self.title(), |layer| layer.print(Style::Simplified));
+        let member = plain.and_then(|layer| match layer.as_symbol() {
+            Symbol::Declaration(declaration) if title.len() > LONGEST_QUALIFIED => declaration.name(),
+            _ => None,
+        });
+        let start = member.and_then(|member| title.rfind(&format!(".{member}")));
+        start.map(|dot| title[dot + 1..].into()).unwrap_or(title)
     }
 
     /// The module that declares it.

@@ -113,11 +113,14 @@ impl Closure {
         fate: Option<Fate>,
     ) -> Self {
         let machine = Machine::of(subject.image.arch);
-        let title = |address| short(&FunctionName::at(subject, address).title());
+        let title = |address| short(&FunctionName::at(subject, address).plain_title());
         let name = code.and_then(|code| closures::closure_title(subject, code));
+        // The scene's title names the function already.
+        let in_maker = format!(" in {}", FunctionName::at(subject, maker).plain_title());
+        let name = name.as_deref().map(|name| name.strip_suffix(&in_maker).unwrap_or(name));
         Self {
             maker: title(maker),
-            name: name.map_or("The closure".into(), |name| short(&name)),
+            name: name.map_or("The closure".into(), short),
             code: code.map(|code| (code, Link::to(subject.binary.id, ListKind::Functions, code.to_string()))),
             site: Some(site),
             fate,
@@ -169,7 +172,7 @@ impl Closure {
             Capture {
                 name: names.get(index).cloned(),
                 part: Part { known: Known::Read, ..part },
-                type_name: "value".into(),
+                type_name: "a value".into(),
                 target: None,
                 is_variable: word.is_address,
                 variable: None,
@@ -254,7 +257,7 @@ pub(super) fn function_value(id: &str) -> [Cell; 2] {
     ]
 }
 
-/// A sentence that starts with a phrase such as `the `Int``.
+/// A sentence that starts with a capture's phrase.
 pub(super) fn capitalized(mut sentence: String) -> String {
     if let Some(first) = sentence.get_mut(..1) {
         first.make_ascii_uppercase();

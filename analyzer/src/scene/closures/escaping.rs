@@ -71,9 +71,9 @@ fn show_frame(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
     for (index, capture) in closure.captures.iter().enumerate() {
         if let Some(target) = &capture.target {
             target.show(stage, &target_id(index), "kept", false);
-            stage.point(&slot(FRAME, index), &target_id(index));
         }
     }
+    let supposed = if site.kind == Kind::Either { "Suppose that " } else { "" };
     let used = match (&site.context, site.captures().len()) {
         (None, _) => "values that no descriptor lists".into(),
         (_, 0) => "only its generic arguments".into(),
@@ -81,7 +81,7 @@ fn show_frame(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
     };
     stage.step(
         "frame",
-        format!("`{}` makes a closure that uses {used}, and may outlive the call.", closure.maker),
+        format!("{supposed}`{}` makes a closure that uses {used}, and may outlive the call.", closure.maker),
     );
 }
 

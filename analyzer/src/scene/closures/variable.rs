@@ -5,7 +5,7 @@ use swiftscope_model::{Cell, Emphasis, Hue, Known, RegionKind, Scene, format};
 use super::closure::{ALLOCATIONS, Capture, Closure, capitalized, header, type_name};
 use crate::analysis::closures::{Kind, Site};
 use crate::analysis::layout::{Layout, OBJECT_HEADER, Referent, Shape, WORD};
-use crate::scene::{CellExt, SceneBuilder, cell};
+use crate::scene::{CellExt, SceneBuilder, cell, folded};
 
 const FRAME: &str = "frame";
 const BOX: &str = "box";
@@ -39,15 +39,15 @@ pub(super) fn scene(closure: &Closure, site: &Site, neighbours: &[Site]) -> Scen
     stage.count(ALLOCATIONS, 0);
 
     if variable.is_boxed {
-        let holds_it =
-            |other: &&Site| other.captures_box() && (site.kind != Kind::Context || other.id() == site.id());
-        let is_its_box = |other: &&Site| match (site.kind, &other.variable, variable.layout) {
-            (Kind::Context, Some(held), Some(layout)) => held.name == layout.name,
-            _ => site.kind != Kind::Context && other.id() == site.id(),
+        let is_its_box = |other: &&Site| {
+            let name = other.variable.as_ref().map(|held| &held.name);
+            other.held_by == Some(site.metadata.address) && name == variable.layout.map(|layout| &layout.name)
         };
-        let holder = neighbours.iter().filter(|_| site.kind == Kind::Context || site.variable.is_some());
-        let holder = holder.filter(holds_it).find(|other| other.address >= site.address);
-        in_box(&mut stage, closure, &variable, neighbours.iter().find(is_its_box), holder);
+        let (boxed, holder) = match site.kind {
+            Kind::Context => (neighbours.iter().find(is_its_box), Some(site)),
+            _ => (Some(site), neighbours.iter().find(|other| Some(other.metadata.address) == site.held_by)),
+        };
+        in_box(&mut stage, closure, &variable, boxed, holder);
         by_value(&mut stage, closure, &variable, None);
     } else {
         by_value(&mut stage, closure, &variable, Some(site));
@@ -111,9 +111,7 @@ fn show_object(
     let mut cells = header(id, site.map(|site| site.metadata.address));
     let others = site.map_or(0, |site| site.captures().len().saturating_sub(1));
     cells.push(field);
-    cells.extend(
-        (others > 0).then(|| crate::scene::folded(format!("{id}.rest"), others, "capture", Hue::Value)),
-    );
+    cells.extend((others > 0).then(|| folded(format!("{id}.rest"), others, "capture", Hue::Value)));
     let block = stage.block(id, region, title, cells);
     block.emphasis = Emphasis::Active;
     match site {
@@ -139,6 +137,7 @@ fn in_box(
         .map(|bytes| format!(" of {}", format::counted(bytes, "byte")));
     let size = size.unwrap_or_default();
     stage.step("box", match is_real {
+        true if site.is_some_and(|site| site.kind == Kind::Either) => format!("This site puts {what} in an object{size}. Suppose that it is the box of a captured `var`."),
         true if variable.is_weak() => format!("A `weak` capture can turn nil at any time, so it always lives in a box{size} on the heap."),
         true => capitalized(format!("{what} can change after an escaping closure captures it, so it lives in a box{size} on the heap.")),
         false => format!("If {what} were a `var` that changed after the capture, it would have to live in a box on the heap."),

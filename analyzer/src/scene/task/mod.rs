@@ -8,27 +8,43 @@ use self::picture::{Activation, Picture};
 use super::SceneBuilder;
 use super::values::short;
 use crate::Subject;
-use crate::analysis::async_functions::slabs::{self, Room, SLAB_CAPACITY, SLAB_HEADER};
+use crate::analysis::async_functions::slabs::{Room, SLAB_CAPACITY, SLAB_HEADER};
 use crate::analysis::async_functions::{AsyncFunction, AsyncFunctions, Awaited, ExitKind, Leg, SCENE};
+use crate::analysis::functions::FunctionName;
 use crate::code::Machine;
 
 /// How many of a function's awaits and suspensions are shown, by how deep its call is.
-const LEGS_BY_DEPTH: [usize; 5] = [3, 2, 1, 1, 1];
+const LEGS_BY_DEPTH: [usize; 4] = [3, 2, 1, 1];
 
 /// The scene of the async function at that position.
 pub fn scene(subject: Subject<'_>, functions: &AsyncFunctions, position: usize) -> Scene {
     let awaited = Awaited::Local(functions.all[position].pointer.entry);
-    let mut stage = SceneBuilder::new(format!("A task runs {}", short(&awaited.title(subject))));
+    let mut stage = SceneBuilder::new(format!("A task runs {}", name_of(subject, &awaited)));
     stage.note(
         "Context sizes and partial functions are read from the binary. The slabs, the path through each \
-         function and the moments of suspension are modelled. Each allocation has a 16-byte header.",
+         function and the moments of suspension are modelled. Each allocation has a 16-byte header, \
+         and a context of unknown size counts as 16 bytes.",
     );
     let machine = Machine::of(subject.image.arch);
     let picture = Picture::new(stage, machine.name(machine.async_context));
-    let mut story =
-        Story { subject, functions, picture, calls: 0, open: Vec::new(), held_when_suspended: None };
+    let mut story = Story {
+        subject,
+        functions,
+        picture,
+        calls: 0,
+        open: Vec::new(),
+        held_when_suspended: None,
+        has_shown_hop: false,
+    };
     story.tell(position, &awaited);
     story.picture.stage.finish()
+}
+
+fn name_of(subject: Subject<'_>, awaited: &Awaited) -> String {
+    short(&match awaited {
+        Awaited::Local(entry) => FunctionName::at(subject, *entry).plain_title(),
+        _ => awaited.title(subject),
+    })
 }
 
 struct Story<'a> {
@@ -40,6 +56,7 @@ struct Story<'a> {
     open: Vec<usize>,
     /// A suspension is shown only if the task holds other slabs than at the last one.
     held_when_suspended: Option<u64>,
+    has_shown_hop: bool,
 }
 
 /// A call that has been entered, and how far it has come.
@@ -83,12 +100,13 @@ impl<'a> Story<'a> {
         );
         self.picture.touch_freed();
         let allocator = &self.picture.allocator;
+        let bound = if self.picture.has_unknown_sizes { "at least " } else { "" };
         let (most, held) = (format::count(allocator.high_water), format::count(allocator.held_bytes()));
         let slabs = format::counted(allocator.slabs.len() as u64, "slab");
         self.step(
             "high-water",
             format!(
-                "At most {most} bytes were in use. The task keeps its {slabs}, {held} bytes, until it ends."
+                "The high-water mark was {bound}{most} bytes. The task keeps its {slabs}, {held} bytes, until it ends."
             ),
         );
     }
@@ -99,7 +117,7 @@ impl<'a> Story<'a> {
         self.calls += 1;
         Activation {
             number: self.calls,
-            name: short(&awaited.title(self.subject)),
+            name: name_of(self.subject, awaited),
             context_bytes: pointer.map(|pointer| pointer.context_bytes.into()),
             link: pointer.map(|pointer| {
                 Link::to(self.subject.binary.id, ListKind::Functions, pointer.entry.to_string()).scene(SCENE)
@@ -150,11 +168,12 @@ impl<'a> Story<'a> {
     fn advance(&mut self, running: &mut Running<'a>, part: usize, skipped: &[Leg<'_>]) {
         let (from, to) = (running.part + 1, part + 1);
         self.resume(running, Some(part));
-        self.step("advance", match skipped {
-            [Leg { exit, .. }] if matches!(exit.kind, ExitKind::Hop | ExitKind::ActorHop) => format!(
+        self.has_shown_hop |= is_one_hop(skipped);
+        self.step("advance", match is_one_hop(skipped) {
+            true => format!(
                 "Part {from} tail-calls `swift_task_switch`. On the right executor already, that goes straight on to part {to}."
             ),
-            _ => format!(
+            false => format!(
                 "After {} that this scene leaves out, `{}` reaches part {to}.",
                 format::counted(skipped.len() as u64, "tail call"),
                 running.call.name
@@ -162,65 +181,67 @@ impl<'a> Story<'a> {
         });
     }
 
-    /// Takes a context from the task. `resume` is the cell of the part that continues the caller.
-    fn allocate(&mut self, call: &Activation, resume: Option<String>) {
-        let (name, bytes) = (&call.name, call.context_bytes.unwrap_or(0));
-        let size = format::count(bytes);
-        let allocator = &mut self.picture.allocator;
+    /// Finds room for a context, with a step if that takes a new slab. Gives the slab's number.
+    fn make_room(&mut self, call: &Activation) -> (u64, Room) {
+        let (name, allocator) = (&call.name, &mut self.picture.allocator);
         let left = allocator.slabs.get(allocator.current()).map(|slab| slab.capacity - slab.used);
-        let (slab, room) = allocator.make_room(bytes);
-        let slab = allocator.slabs[slab];
-        let slab_bytes = format::count(SLAB_HEADER + slab.capacity);
-        if let Room::Malloc { freed } = room {
-            self.picture.show_new_slab();
-            let is_large = slab.capacity > SLAB_CAPACITY && bytes > slabs::LARGEST_IN_SLAB;
-            let (key, caption) = match left {
-                None if is_large => (
-                    "slab",
-                    format!(
-                        "`{name}` needs a {size}-byte context, too much for a standard slab, so the task mallocs {slab_bytes} bytes."
-                    ),
-                ),
-                None => (
-                    "slab",
-                    format!(
-                        "A task starts with no slab, so its first allocation mallocs one of {slab_bytes} bytes."
-                    ),
-                ),
-                Some(_) if freed > 0 => (
-                    "overflow",
-                    format!(
-                        "No slab has room for the {size}-byte context of `{name}`, so the spare ones make way for one of {slab_bytes} bytes."
-                    ),
-                ),
-                Some(left) => (
-                    "overflow",
-                    format!(
-                        "`{name}` needs a {size}-byte context, but only {left} bytes are left, so the task mallocs a slab of {slab_bytes}."
-                    ),
-                ),
-            };
-            self.step(key, caption);
-        }
-        self.picture.push(call.clone());
-        let caption = match (&resume, room) {
-            (None, _) => format!(
-                "Whatever must outlive an `await` goes in the context of `{name}`: {size} bytes, cut from the slab."
-            ),
-            (_, Room::Current) => format!(
-                "To await `{name}`, the caller cuts {size} bytes from the slab, and writes in them where to resume."
-            ),
-            (_, Room::Spare) => format!(
-                "The {size} bytes for `{name}` come from slab {}, which the task kept: no `malloc` this time.",
-                slab.number
-            ),
-            (_, Room::Malloc { .. }) => format!(
-                "The context of `{name}` comes out of the new slab, and points at the part that resumes the caller."
-            ),
+        let (position, room) = allocator.make_room(call.least_bytes());
+        let slab = allocator.slabs[position];
+        let Room::Malloc { freed } = room else { return (slab.number, room) };
+
+        let new = format::count(SLAB_HEADER + slab.capacity);
+        let needs = match call.context_bytes {
+            Some(bytes) => format!("`{name}` needs a context of {} bytes", format::count(bytes)),
+            None => "The next callee needs a context too".into(),
         };
-        if let Some(resume) = resume {
-            self.picture.stage.point(&call.context(), &resume);
-        }
+        let caption = match left {
+            None if slab.capacity > SLAB_CAPACITY => {
+                format!("{needs}, too much for a standard slab, so the task mallocs one of {new} bytes.")
+            }
+            None => {
+                format!("A task starts with no slab, so its first allocation mallocs one of {new} bytes.")
+            }
+            Some(_) if freed > 0 => {
+                format!("{needs}. The spare slabs are too small, so they make way for one of {new} bytes.")
+            }
+            Some(0) => format!("{needs}, but the slab is full, so the task mallocs another, of {new} bytes."),
+            Some(left) => {
+                format!("{needs}, but only {left} bytes are left, so the task mallocs a slab of {new}.")
+            }
+        };
+        self.picture.show_new_slab();
+        self.step(if left.is_none() { "slab" } else { "overflow" }, caption);
+        (slab.number, room)
+    }
+
+    /// Takes a context from the task. `resume` is the cell of the part that continues the caller.
+    fn allocate(&mut self, call: &Activation, resume: Option<&str>) {
+        let (slab, room) = self.make_room(call);
+        let is_outermost = self.picture.depth() == 0;
+        self.picture.push(call.clone(), resume);
+        let (name, Some(size)) = (&call.name, call.context_bytes.map(format::count)) else { return };
+        let caption = match room {
+            _ if is_outermost => {
+                format!(
+                    "Whatever must outlive an `await` goes in the context of `{name}`: {size} bytes, cut from the slab."
+                )
+            }
+            Room::Current => {
+                format!(
+                    "To await `{name}`, the caller cuts {size} bytes from the slab, and writes in them where to resume."
+                )
+            }
+            Room::Spare => {
+                format!(
+                    "The {size} bytes for `{name}` come from slab {slab}, which the task kept: no `malloc` this time."
+                )
+            }
+            Room::Malloc { .. } => {
+                format!(
+                    "The context of `{name}` comes out of the new slab, and points at the part that resumes the caller."
+                )
+            }
+        };
         self.step("allocate", caption);
     }
 
@@ -231,24 +252,25 @@ impl<'a> Story<'a> {
         let is_followed = |callee: &usize| !self.open.contains(callee) && (is_main_chain || depth == 1);
         let followed = self.functions.callee(leg.exit).filter(is_followed).zip(LEGS_BY_DEPTH.get(depth));
 
-        if call.context_bytes.is_some() {
-            self.allocate(&call, resume.or(Some(caller.call.part(caller.part))));
-        } else {
-            self.picture.push(call.clone());
-            resume.inspect(|resume| self.picture.stage.point(&call.context(), resume));
-        }
+        self.allocate(&call, resume.as_deref());
         let from = caller.part + 1;
         if let Some((position, most)) = followed {
             let (function, legs) = (&self.functions.all[position], self.chosen_legs(position, *most));
             self.picture.show_code(&call, function, &parts_of(&legs));
             let mut running = Running { call, function, part: 0 };
-            self.resume(&mut running, Some(0));
-            self.step(
-                "call",
-                format!(
+            // Most functions start with a hop, which needs explaining only once.
+            let after_hop = legs.first().filter(|first| self.has_shown_hop && is_one_hop(&first.skipped));
+            self.resume(&mut running, Some(after_hop.map_or(0, |first| first.leg.part)));
+            let caption = match after_hop {
+                Some(_) => format!(
+                    "Part {from} tail-calls `{name}`, which hops on to its part {}. The stack does not grow.",
+                    running.part + 1
+                ),
+                None => format!(
                     "Part {from} tail-calls `{name}`, whose frame takes its place: the stack does not grow."
                 ),
-            );
+            };
+            self.step("call", caption);
             self.play(position, &mut running, &legs, is_main_chain);
         } else {
             self.picture.run(None, None);
@@ -262,6 +284,7 @@ impl<'a> Story<'a> {
             }
         }
 
+        let callee = if let Awaited::Indirect(_) = awaited { "it".into() } else { format!("`{name}`") };
         self.picture.pop();
         self.resume(caller, leg.exit.resume);
         let next = leg
@@ -270,7 +293,7 @@ impl<'a> Story<'a> {
             .map_or("its caller".into(), |part| format!("part {} of `{}`", part + 1, caller.call.name));
         self.step(
             "return",
-            format!("To return, the callee tail-calls {next}, which frees the callee’s context."),
+            format!("To return, {callee} tail-calls {next}, which frees the callee’s context."),
         );
     }
 
@@ -323,6 +346,10 @@ struct Chosen<'a> {
     leg: Leg<'a>,
     skipped: Vec<Leg<'a>>,
     is_heaviest: bool,
+}
+
+fn is_one_hop(legs: &[Leg<'_>]) -> bool {
+    matches!(legs, [only] if matches!(only.exit.kind, ExitKind::Hop | ExitKind::ActorHop))
 }
 
 /// The parts that run in a scene with those legs.

@@ -1,10 +1,11 @@
 //! What the async scene draws: the thread's stack, the task's slabs, and the partial functions.
 
-use swiftscope_model::{Cell, Emphasis, Hue, Known, Link, RegionKind, format};
+use swiftscope_model::{Cell, Emphasis, Figure, Hue, Known, Link, RegionKind, Unit, format};
 
 use crate::analysis::async_functions::slabs::{self, Allocator, SLAB_HEADER, Slab};
 use crate::analysis::async_functions::{AsyncFunction, PartKind};
-use crate::scene::{CellExt, SceneBuilder, cell, folded};
+use crate::scene::{CellExt, SceneBuilder, cell};
+use crate::swift::async_pointer::CONTEXT_HEADER;
 
 const STACK: &str = "stack";
 const SLABS: &str = "slabs";
@@ -25,8 +26,9 @@ pub(super) struct Activation {
 }
 
 impl Activation {
-    pub fn context(&self) -> String {
-        format!("context.{}", self.number)
+    /// The size of its context, or the least that any context takes.
+    pub fn least_bytes(&self) -> u64 {
+        self.context_bytes.unwrap_or(CONTEXT_HEADER.into())
     }
 
     pub fn part(&self, part: usize) -> String {
@@ -42,6 +44,8 @@ impl Activation {
 pub(super) struct Picture {
     pub stage: SceneBuilder,
     pub allocator: Allocator,
+    /// Whether some context has been counted at its least size.
+    pub has_unknown_sizes: bool,
     /// The live calls from the outermost, each with the position of its slab.
     calls: Vec<(Activation, usize)>,
     /// The block of the one partial function on the stack.
@@ -63,6 +67,7 @@ impl Picture {
         Self {
             stage,
             allocator: Allocator::default(),
+            has_unknown_sizes: false,
             calls: Vec::new(),
             frame: None,
             context_register,
@@ -76,7 +81,7 @@ impl Picture {
         self.calls.len()
     }
 
-    /// Lists some of a function's parts, and folds the others.
+    /// Lists those of a function's parts that the scene runs.
     pub fn show_code(&mut self, call: &Activation, function: &AsyncFunction, shown: &[usize]) {
         let part_cell = |&position: &usize| {
             let part = &function.parts[position];
@@ -92,9 +97,8 @@ impl Picture {
             let label = cell(call.part(position), format!("part {}", position + 1), Hue::Code);
             label.value(when).margin(format!("{:04x}", part.address.0 & 0xffff)).link(link)
         };
-        let others = function.parts.len() - shown.len();
-        let rest = (others > 0).then(|| folded(format!("{}.rest", call.code()), others, "part", Hue::Code));
-        self.stage.block(&call.code(), CODE, &call.name, shown.iter().map(part_cell).chain(rest));
+        let block = self.stage.block(&call.code(), CODE, &call.name, shown.iter().map(part_cell));
+        block.note = format::counted(function.parts.len() as u64, "part");
     }
 
     /// Draws a slab that has just been allocated.
@@ -106,25 +110,33 @@ impl Picture {
         }
     }
 
-    /// Gives a call its context. One of unknown size is drawn, but takes no room.
-    pub fn push(&mut self, call: Activation) {
-        if let Some(bytes) = call.context_bytes {
-            self.allocator.allocate(bytes);
-        }
-        let context = call.context();
+    /// The cell of the innermost context.
+    fn context(&self) -> String {
+        let slab = self.allocator.current();
+        let row = self.calls.iter().filter(|(_, home)| *home == slab).count();
+        row_id(self.allocator.slabs.get(slab).map_or(0, |slab| slab.number), row)
+    }
+
+    /// Gives a call its context, which points at the cell of the part that resumes its caller.
+    pub fn push(&mut self, call: Activation, resume: Option<&str>) {
+        self.allocator.allocate(call.least_bytes());
+        self.has_unknown_sizes |= call.context_bytes.is_none();
         self.calls.push((call, self.allocator.current()));
         self.draw_slabs();
+        let context = self.context();
         self.stage.touch(&context);
+        if let Some(resume) = resume {
+            self.stage.point(&context, resume);
+        }
         self.stage.count(HIGH_WATER, self.allocator.high_water - self.shown_high_water);
         self.shown_high_water = self.allocator.high_water;
     }
 
     /// Frees the innermost context, and takes its function's parts away unless it is the outermost.
     pub fn pop(&mut self) {
+        self.stage.unpoint(&self.context());
         let Some((call, _)) = self.calls.pop() else { return };
-        if call.context_bytes.is_some() {
-            self.allocator.deallocate();
-        }
+        self.allocator.deallocate();
         if !self.calls.is_empty() {
             self.stage.remove(&call.code());
         }
@@ -148,7 +160,7 @@ impl Picture {
         let block = self.stage.block(&id, STACK, &call.name, running.into_iter().chain([context]));
         block.emphasis = Emphasis::Active;
         block.known = if part.is_some() { Known::Read } else { Known::Modelled };
-        self.stage.point(&register, &call.context());
+        self.stage.point(&register, &self.context());
         if let Some(part) = part {
             self.stage.touch(&call.part(part));
         }
@@ -171,10 +183,10 @@ impl Picture {
         self.stage.set(THREAD, "other work");
     }
 
-    /// Marks the room that has been used and given back.
+    /// Marks the room that has been used and given back, once no context is live.
     pub fn touch_freed(&mut self) {
         for slab in &self.allocator.slabs {
-            self.stage.touch(&format!("{}.freed", slab_id(slab.number)));
+            self.stage.touch(&row_id(slab.number, 1));
         }
     }
 
@@ -197,25 +209,39 @@ fn slab_id(number: u64) -> String {
     format!("slab.{number}")
 }
 
+/// Rows are known by their place, so that a context is seen to be cut from the free room, and to become it again.
+fn row_id(slab: u64, row: usize) -> String {
+    format!("{}.{row}", slab_id(slab))
+}
+
 fn slab_cells<'a>(slab: &Slab, calls: impl Iterator<Item = &'a Activation>) -> Vec<Cell> {
-    let own = |name: &str, label, hue| cell(format!("{}.{name}", slab_id(slab.number)), label, hue);
-    let mut cells =
-        vec![own("header", "header", Hue::Linkage).at(0).bytes(SLAB_HEADER).known(Known::Modelled)];
+    let row = |label: &str, hue, offset, size: String, known| {
+        cell("", label, hue).at(offset).value(size).known(known)
+    };
+    let mut cells = vec![row("header", Hue::Linkage, 0, format::bytes(SLAB_HEADER), Known::Modelled)];
     let mut offset = SLAB_HEADER;
     for call in calls {
-        let context = cell(call.context(), &call.name, Hue::Value).link(call.link.clone());
-        cells.push(match call.context_bytes {
-            Some(bytes) => context.at(offset + slabs::ALLOCATION_HEADER).bytes(bytes),
-            None => context.value("?").known(Known::Unknown),
-        });
-        offset += call.context_bytes.map_or(0, slabs::cost);
+        let size = match call.context_bytes {
+            Some(bytes) => Figure::bytes(bytes, Known::Read),
+            None => Figure::unknown(Unit::Bytes, Some(call.least_bytes()), "another image states it"),
+        };
+        let start = offset + slabs::ALLOCATION_HEADER;
+        cells.push(row(&call.name, Hue::Value, start, size.to_string(), size.known).link(call.link.clone()));
+        offset += slabs::cost(call.least_bytes());
     }
-    let room = [
-        (own("freed", "used before", Hue::Padding), slab.used..slab.high_water),
-        (own("free", "never used", Hue::Padding), slab.high_water..slab.capacity),
-    ];
-    cells.extend(room.into_iter().filter(|(_, range)| !range.is_empty()).map(|(cell, range)| {
-        cell.at(SLAB_HEADER + range.start).bytes(range.end - range.start).known(Known::Modelled)
+    let room = [("used before", slab.used..slab.high_water), ("never used", slab.high_water..slab.capacity)];
+    cells.extend(room.into_iter().filter(|(_, range)| !range.is_empty()).map(|(label, range)| {
+        row(
+            label,
+            Hue::Padding,
+            SLAB_HEADER + range.start,
+            format::bytes(range.end - range.start),
+            Known::Modelled,
+        )
     }));
     cells
+        .into_iter()
+        .enumerate()
+        .map(|(index, cell)| Cell { id: row_id(slab.number, index), ..cell })
+        .collect()
 }
