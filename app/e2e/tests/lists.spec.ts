@@ -58,7 +58,7 @@ test("the user's own modules narrow every view", async ({ page }) => {
   for (const about of await page.locator(".row .about").allTextContents()) expect(about).toMatch(/^Checkout/);
 });
 
-for (const view of ["types", "functions", "casts"]) {
+for (const view of ["types", "dispatch", "functions", "casts", "closures"]) {
   test(`${view} opens on its top row, and Back undoes a choice`, async ({ page }) => {
     await openSample(page, "teaching-debug", view);
     const title = page.getByRole("heading", { level: 1 });
