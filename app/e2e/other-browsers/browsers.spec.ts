@@ -97,11 +97,11 @@ test("a chosen .ipa shows its heatmap, which packs when ordered", async ({ drive
 
 test("the keys walk a chapter of the tour", async ({ driver, site }) => {
   await load(driver, `${site.url}#/tour?item=compiler`);
-  await expect.poll(() => text(driver, ".stage-words .stage-caption")).not.toBe("");
+  await expect.poll(() => text(driver, ".stage-caption[aria-live]")).not.toBe("");
   const captions = new Set<string>();
   for (let step = 0; /item=compiler/.test(await driver.getCurrentUrl()); step++) {
     expect(step, "the chapter ends").toBeLessThan(60);
-    captions.add(await text(driver, ".stage-words .stage-caption"));
+    captions.add(await text(driver, ".stage-caption[aria-live]"));
     await press(driver, Key.ARROW_RIGHT);
   }
   expect(captions.size).toBeGreaterThan(8);

@@ -71,7 +71,7 @@ test("from a list to a scene's steps and boxes", async ({ page }) => {
   await expect(rows(page).nth(1)).toHaveAttribute("aria-selected", "true");
 
   await tabTo(page.locator(".stage-drawing > svg"));
-  expect(await heard(page, "ArrowRight")).toBe(await page.locator(".stage-caption").textContent());
+  expect(await heard(page, "ArrowRight")).toBe(await page.locator(".stage-caption[aria-live]").textContent());
   const box = await heard(page, "ArrowDown");
   expect(box).not.toBe("");
   await expect(page.locator(".stage-inspector code")).toHaveText(box);
@@ -92,7 +92,7 @@ test("the tour's captions are read out, also where one kind of slide gives way t
     await settled(page);
     for (const key of ["ArrowLeft", "ArrowLeft", "ArrowRight", "ArrowRight"]) {
       expect(await heard(page, key)).toContain(
-        await page.locator(".stage-words .stage-caption").textContent(),
+        await page.locator(".stage-caption[aria-live]").textContent(),
       );
     }
   }
