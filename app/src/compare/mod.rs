@@ -82,7 +82,7 @@ fn Compared(
     };
     let title = move || {
         let [old, new] = in_order().map(|app| app.summary.name.clone());
-        view! { <Name text=old /><span aria-label="to">"→"</span><Name text=new /> }
+        view! { <Name text=old /><span role="img" aria-label="to">"→"</span><Name text=new /> }
     };
     let newer = move || if other.is_new.get() { (other.session, other_image) } else { (session, image) };
     let shown = move |comparison: Arc<Box<Comparison>>| {

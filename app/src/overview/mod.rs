@@ -58,7 +58,7 @@ pub fn Overview(image: ImageId) -> impl IntoView {
 pub fn NeedsBinary() -> impl IntoView {
     let overview = use_router().now().to(Screen::Overview).href();
     view! {
-        <article class="pane overview" aria-label="Saved report">
+        <article class="pane overview" aria-label="Saved report" tabindex="0">
             <section class="drop-zone">
                 <h2>"This view needs the binary"</h2>
                 <p>"A saved report holds findings and heatmaps, but nothing to draw scenes from."</p>

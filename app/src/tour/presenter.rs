@@ -97,11 +97,13 @@ fn pages(show: Show) -> AnyView {
     /// The height that it is laid out in, and what its legend takes of that.
     const HEIGHT: f64 = 264.0;
     const LEGEND: f64 = 34.0;
+    /// Any narrower, and the heatmap would stack its bands, which takes more height.
+    const NARROWEST: f64 = 560.0;
     let frame = NodeRef::<Div>::new();
     let size = browser::use_size(frame);
     let grid = move || {
         let (width, height) = Some(size.get()).filter(|(_, height)| *height > 0.0)?;
-        let zoom = (height / HEIGHT).min(width / (2.0 * HEIGHT));
+        let zoom = (height / HEIGHT).min(width / NARROWEST);
         Some(view! {
             <div style:width=format!("{}px", width / zoom) style:transform=format!("scale({zoom})")>
                 {figure::pages(show, HEIGHT - LEGEND, zoom)}
