@@ -117,9 +117,10 @@ test("presenter mode has room for a scene and for a heatmap", async ({ driver, s
     await driver.findElement(By.css(name === "scene" ? ".presenter .stage-nodes text" : ".presenter canvas"));
     await settle(driver);
     await screenshot(driver, `presenter-${name}`);
-    const spills =
-      "const it = document.querySelector('.presenter'); return it.scrollHeight - it.clientHeight";
-    expect(await driver.executeScript(spills)).toBe(0);
+    const drawing = await driver.findElement(By.css(".presenter-main :is(svg, canvas)"));
+    const bottom = await driver.executeScript("return arguments[0].getBoundingClientRect().bottom", drawing);
+    const words = await driver.findElement(By.css(".presenter-words")).getRect();
+    expect(bottom).toBeLessThanOrEqual(words.y);
   }
 });
 

@@ -2,7 +2,7 @@
 
 import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
-import { drop, expect, fixture, openFiles, settled, test } from "../support";
+import { drop, expect, fixture, openFiles, settled, test, visit } from "../support";
 
 type Arrange = (page: Page) => Promise<unknown>;
 
@@ -20,10 +20,22 @@ function at(route: string, ...clicks: string[]): Arrange {
   };
 }
 
+/** Opens one build of fixtures/regression, and compares it with another. */
+function comparing(own: string, ...other: string[]): Arrange {
+  const built = (name: string) => fixture(`regression/built/${name}`);
+  return async (page) => {
+    await openFiles(page, built(own));
+    await visit(page, "Compare");
+    await drop(page, other.map(built), page.getByRole("region", { name: "Open another build" }));
+    await page.getByRole("region", { name: "Changes" }).waitFor();
+  };
+}
+
 const VIEWS: Record<string, Record<string, Arrange>> = {
   "the landing page and the Overview": {
     landing: at(""),
     overview: at(`overview?${SAMPLE}`, "Show as a table"),
+    "saved report": at("overview?sample=swiftlint"),
     "problems and a notice": async (page) => {
       await openFiles(page, [fixture("formats/built/x86_64"), fixture("formats/built/archive.a")]);
       await drop(page, fixture("formats/built/object.o"));
@@ -44,7 +56,9 @@ const VIEWS: Record<string, Record<string, Arrange>> = {
     closures: at(`closures?${SAMPLE}&step=2`),
   },
   Compare: {
-    compare: at(`compare?${SAMPLE}`),
+    invitation: at(`compare?${SAMPLE}`),
+    changes: comparing("old", "new"),
+    relink: comparing("new", "new-ordered", "new.order"),
   },
   "the tour": {
     scene: at("tour?item=compiler&scene=vtable&step=2", "Credits"),

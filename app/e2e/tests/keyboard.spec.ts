@@ -91,9 +91,7 @@ test("the tour's captions are read out, also where one kind of slide gives way t
     await page.goto(`./#/tour?item=conformances&scene=try${mode}`);
     await settled(page);
     for (const key of ["ArrowLeft", "ArrowLeft", "ArrowRight", "ArrowRight"]) {
-      expect(await heard(page, key)).toContain(
-        await page.locator(".stage-caption[aria-live]").textContent(),
-      );
+      expect(await heard(page, key)).toContain(await page.locator(".stage-caption[aria-live]").textContent());
     }
   }
 });
