@@ -6,7 +6,7 @@ import { copyFile, mkdir, mkdtemp, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { chromium, type Page } from "@playwright/test";
-import { settled } from "./support/actions";
+import { rows, settled } from "./support/actions";
 import { launchOptions, root } from "./support/places";
 import { serve } from "./support/server";
 
@@ -44,7 +44,11 @@ async function packHeatmap(page: Page): Promise<void> {
 
 /** The stage moves by its style sheet, so each of its animations is set to the time of the frame. */
 async function stepScene(page: Page): Promise<void> {
-  await page.goto("./#/dispatch?sample=teaching-debug&search=Latte&scene=vtable");
+  await page.goto("./#/dispatch?sample=teaching-debug&scene=vtable");
+  await rows(page)
+    .filter({ hasText: /^Latte/ })
+    .first()
+    .click();
   await settled(page);
   await (await page.context().newCDPSession(page)).send("Animation.setPlaybackRate", { playbackRate: 0 });
   const seek = (time: number) =>
@@ -67,7 +71,7 @@ const site = await serve();
 const browser = await chromium.launch(launchOptions);
 try {
   for (const record of [packHeatmap, stepScene]) {
-    const viewport = { width: 1280, height: 760 };
+    const viewport = { width: 1280, height: 750 };
     const page = await browser.newPage({ baseURL: site.url, viewport, serviceWorkers: "block" });
     page.setDefaultTimeout(120_000);
     await record(page);
