@@ -47,6 +47,9 @@ impl Bounds {
         }
         found.sort_unstable_by_key(|(start, size)| (*start, std::cmp::Reverse(*size)));
         found.dedup_by_key(|(start, _)| *start);
+        if !image.is_macho() {
+            fill_gaps(image, &mut found);
+        }
 
         let mut data =
             image.data_in_code().map_err(|error| report("the data in code", error)).unwrap_or_default();
@@ -87,6 +90,23 @@ impl Bounds {
         let index = self.starts.partition_point(|start| *start <= address).checked_sub(1)?;
         self.range(index).contains(&address).then_some(index)
     }
+}
+
+/// Adds the functions of an ELF's `.text` that lie between those of `found`, which is sorted.
+fn fill_gaps(image: &Image, found: &mut Vec<(Address, u32)>) {
+    let Some(text) = image.section(".text") else { return };
+    let known = found.iter().copied().filter(|(start, _)| text.contains(*start)).chain([(text.end(), 0)]);
+    let (mut covered, mut more) = (text.address, Vec::new());
+    for (start, size) in known {
+        if covered < start {
+            more.extend(super::gaps::functions_in(image, covered..start));
+        }
+        covered = covered.max(start + size.into());
+    }
+    found.extend(
+        more.iter().map(|range| (range.start, u32::try_from(range.end.0 - range.start.0).unwrap_or(0))),
+    );
+    found.sort_unstable();
 }
 
 fn unwind_entries(image: &Image, found: &mut Vec<(Address, u32)>) -> Result<()> {

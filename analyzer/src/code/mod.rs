@@ -12,6 +12,7 @@ mod dispatch;
 mod execute;
 mod flow;
 mod frame;
+mod gaps;
 mod machine;
 mod op;
 mod operand;

@@ -2,7 +2,6 @@
 
 use swiftscope_analyzer::App;
 use swiftscope_analyzer::analysis::closures::{self, Kind, Summary};
-use swiftscope_model::ListKind;
 
 use crate::support::{self, analyze};
 use crate::{BUILDS, STRIPPED, address, facts, open};
@@ -102,25 +101,12 @@ fn stripping_loses_only_the_names() {
             site.captures.into_iter().map(|capture| (capture.type_name, capture.offset)).collect();
         (site.address, site.function_address, site.kind, site.context_bytes, captures)
     };
-    let [named, stripped] =
-        [STRIPPED.into(), format!("{STRIPPED}-stripped")].map(|build| summaries(&open(&build)));
-    assert!(stripped.iter().any(|site| site.function.is_none() && site.kind == Kind::Context));
-    assert!(named.into_iter().map(figures).eq(stripped.into_iter().map(figures)));
-}
-
-/// Without symbols, an ELF shows only the functions that have unwind entries.
-#[test]
-fn a_stripped_elf_says_how_many_records_it_cannot_tie() {
-    let (named, app) = (summaries(&open("elf-O")), open("elf-O-stripped"));
-    let stripped = summaries(&app);
-    assert!(!stripped.is_empty());
-    for site in &stripped {
-        assert!(
-            named.iter().any(|own| (own.address, own.context_bytes) == (site.address, site.context_bytes))
-        );
+    for build in [STRIPPED, "elf-O"] {
+        let [named, stripped] =
+            [build.into(), format!("{build}-stripped")].map(|build| summaries(&open(&build)));
+        assert!(stripped.iter().any(|site| site.function.is_none() && site.kind == Kind::Context));
+        assert!(named.into_iter().map(figures).eq(stripped.into_iter().map(figures)), "{build}");
     }
-    let notes = support::list(&app, ListKind::Closures, "").notes;
-    assert!(notes.last().unwrap().starts_with("No code was found that uses"), "{notes:?}");
 }
 
 #[test]

@@ -64,8 +64,8 @@ fn stripping_changes_no_frame() {
         };
         let (mut whole, stripped) = (frames(build), frames(&format!("{build}-stripped")));
         if build.starts_with("elf") {
-            // Only the functions with unwind entries are left.
-            assert!(stripped.len() * 2 > whole.len());
+            // Without an unwind entry, a function can be taken for the end of the one before.
+            assert!(stripped.len() * 100 >= whole.len() * 95);
             whole.retain(|(address, ..)| stripped.iter().any(|(found, ..)| found == address));
         }
         assert_eq!(whole, stripped, "{build}");
