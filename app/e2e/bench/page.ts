@@ -1,0 +1,204 @@
+// The release page in Chromium: the first heatmap, the worker's speed and memory, and smoothness.
+
+import { statSync } from "node:fs";
+import { type Browser, chromium, type Page } from "@playwright/test";
+import { drop, settled } from "../support/actions";
+import { corpus, launchOptions } from "../support/places";
+import { serve } from "../support/server";
+import { cost, large, median, row, swiftscope } from "./measure";
+
+const RUNS = 5;
+const VIEWS = ["Conformances", "Types", "Dispatch", "Functions", "Closures", "Overview"];
+
+/** A fresh page, once it has finished loading what it loads when idle. */
+async function landing(browser: Browser, url: string): Promise<Page> {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, serviceWorkers: "block" });
+  page.setDefaultTimeout(300_000);
+  // tsx names functions through this helper, also those that are sent to the page.
+  await page.addInitScript("globalThis.__name = (it) => it");
+  await page.goto(url, { waitUntil: "networkidle" });
+  return page;
+}
+
+/** From the drop event to the frame after the heatmap's canvas is first drawn on. */
+async function dropToHeatmap(page: Page, path: string): Promise<number> {
+  const timer = await page.evaluateHandle(() => {
+    const dropped = new Promise<number>((resolve) =>
+      addEventListener("drop", () => resolve(performance.now()), true),
+    );
+    const painted = new Promise<number>((resolve) => {
+      const canvas = CanvasRenderingContext2D.prototype;
+      const { fill, fillRect } = canvas;
+      const watched = (draw: typeof fill | typeof fillRect) =>
+        function (this: CanvasRenderingContext2D, ...shape: unknown[]) {
+          Object.assign(canvas, { fill, fillRect });
+          requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+          Reflect.apply(draw, this, shape);
+        };
+      Object.assign(canvas, { fill: watched(fill), fillRect: watched(fillRect) });
+    });
+    return { dropped, painted };
+  });
+  await drop(page, path);
+  return timer.evaluate(async ({ dropped, painted }) => (await painted) - (await dropped));
+}
+
+async function chosenFile(page: Page, path: string) {
+  const input = await page.evaluateHandle(() =>
+    Object.assign(document.createElement("input"), { type: "file" }),
+  );
+  await input.setInputFiles(path);
+  return input.evaluateHandle((input) => input.files?.[0] as File);
+}
+
+async function arrayBuffer(page: Page, path: string): Promise<number> {
+  return (await chosenFile(page, path)).evaluate(async (file) => {
+    const start = performance.now();
+    await file.arrayBuffer();
+    return performance.now() - start;
+  });
+}
+
+/** Opens a file in a worker of its own and saves its report, as `swiftscope report --json` does. */
+async function workerReport(page: Page, path: string): Promise<number> {
+  return (await chosenFile(page, path)).evaluate(async (file) => {
+    const worker = new Worker(`${document.documentElement.dataset.assets}worker.js`);
+    const reply = (expected: string) =>
+      new Promise<void>((resolve, reject) => {
+        worker.onmessage = ({ data }: MessageEvent<string>) => {
+          const head = data.slice(0, 200);
+          if (head.includes(expected)) resolve();
+          else if (!head.includes('"Progress"')) reject(new Error(head));
+        };
+      });
+    await reply('"Ready"');
+    const start = performance.now();
+    worker.postMessage([
+      JSON.stringify({ id: 1, command: { Open: { paths: [file.name], arch: null } } }),
+      [file],
+    ]);
+    await reply('"Opened"');
+    worker.postMessage([JSON.stringify({ id: 2, command: { Ask: { report: { save: null } } } }), []]);
+    await reply('"Answered"');
+    return performance.now() - start;
+  });
+}
+
+/** The mean time between frames while `action` runs. */
+async function frameTime(page: Page, action: () => Promise<void>): Promise<number> {
+  const meter = await page.evaluateHandle(() => {
+    const meter = { frames: [] as number[], running: true };
+    const count = (time: number) => meter.running && meter.frames.push(time) && requestAnimationFrame(count);
+    requestAnimationFrame(count);
+    return meter;
+  });
+  await action();
+  return meter.evaluate((meter) => {
+    meter.running = false;
+    return ((meter.frames.at(-1) ?? 0) - (meter.frames[0] ?? 0)) / (meter.frames.length - 1);
+  });
+}
+
+async function everyView(page: Page, path: string): Promise<void> {
+  const tasks = await page.evaluateHandle(() => {
+    const tasks = [0];
+    const note = (list: PerformanceObserverEntryList) =>
+      tasks.push(...list.getEntries().map((task) => task.duration));
+    new PerformanceObserver(note).observe({ type: "longtask" });
+    return tasks;
+  });
+  const idle = await frameTime(page, () => page.waitForTimeout(1000));
+  await dropToHeatmap(page, path);
+  const show = async (view: string) => {
+    await page.locator("nav a", { hasText: view }).first().click();
+    await settled(page);
+  };
+  for (const view of VIEWS) await show(view);
+
+  await show("Conformances");
+  await page.locator('[aria-label="Ordering"] button').nth(2).click();
+  const packing = await frameTime(page, () => page.waitForTimeout(1000));
+  await show("Functions");
+  const scrolling = await frameTime(page, () =>
+    page.locator(".rows").evaluate(async (rows) => {
+      for (let frame = 0; frame < 120; frame++) {
+        rows.scrollTop += 120;
+        await new Promise(requestAnimationFrame);
+      }
+    }),
+  );
+  const searching = await frameTime(page, async () => {
+    await page.locator('header input[type="search"]').pressSequentially("T27 encode", { delay: 120 });
+    await settled(page);
+  });
+
+  // Called again, wasm-bindgen's loader gives the exports of the running module.
+  const memory = "wasm_bindgen().then((wasm) => wasm.memory.buffer.byteLength)";
+  const bytes = Math.max(
+    ...(await Promise.all(page.workers().map((worker) => worker.evaluate<number>(memory)))),
+  );
+  row(
+    "Worker memory after every view, beside the large app's size",
+    bytes / 1e6,
+    statSync(path).size / 1e6,
+    "MB",
+    2,
+  );
+  row(
+    "Longest task of the page (0: none over 50 ms), beside 100 ms",
+    Math.max(...(await tasks.jsonValue())),
+    100,
+    "ms",
+    1,
+  );
+  row("Time per frame as the heatmap packs, beside an idle page", packing, idle, "ms", 1.1);
+  row("Time per frame as a list scrolls, beside an idle page", scrolling, idle, "ms", 1.1);
+  row("Time per frame during a search, beside an idle page", searching, idle, "ms", 1.1);
+}
+
+export async function page(): Promise<void> {
+  const site = await serve();
+  const browser = await chromium.launch(launchOptions);
+  const fresh = async <T>(measure: (page: Page, path: string) => Promise<T>, path: string) => {
+    const page = await landing(browser, site.url);
+    return measure(page, path).finally(() => page.close());
+  };
+  const compare = async (
+    work: string,
+    target: number,
+    ours: () => Promise<number>,
+    theirs: () => Promise<number> | number,
+  ) => {
+    const [mine, other]: [number[], number[]] = [[], []];
+    for (let run = 0; run < RUNS; run++) {
+      mine.push(await ours());
+      other.push(await theirs());
+    }
+    row(work, median(mine), median(other), "ms", target);
+  };
+  const [app, ipa, swiftlint] = [large("60/large"), large("large.ipa"), corpus("swiftlint-macos")];
+  try {
+    await compare(
+      "Drop to heatmap, large app, beside `file.arrayBuffer()`",
+      1,
+      () => fresh(dropToHeatmap, app),
+      () => fresh(arrayBuffer, app),
+    );
+    await compare(
+      "The same as an .ipa, beside `unzip -p`",
+      1.5,
+      () => fresh(dropToHeatmap, ipa),
+      () => cost(["unzip", "-p", ipa]).ms,
+    );
+    await compare(
+      "`report` of SwiftLint in the worker, beside native",
+      2,
+      () => fresh(workerReport, swiftlint),
+      () => cost([swiftscope, "report", "--json", swiftlint]).ms,
+    );
+    await fresh(everyView, app);
+  } finally {
+    await browser.close();
+    site.close();
+  }
+}
