@@ -18,7 +18,7 @@ const ROWS_PER_CLICK: usize = 50;
 #[component]
 pub(super) fn Changes(
     image: ImageId,
-    comparison: RwSignal<Option<Arc<Box<Comparison>>>>,
+    comparison: RwSignal<Option<Arc<Comparison>>>,
     query: Callback<(), Option<CompareQuery>>,
 ) -> impl IntoView {
     let export = Callback::new(move |format| {
@@ -28,7 +28,7 @@ pub(super) fn Changes(
     let own_side = move || if other.is_new.get() { "old" } else { "new" };
     let has_links =
         move || comparison.get().is_some_and(|it| it.changes.iter().any(|change| change.link.is_some()));
-    let lists = |comparison: Arc<Box<Comparison>>| {
+    let lists = |comparison: Arc<Comparison>| {
         let none = comparison.changes.is_empty().then(|| match comparison.by_name {
             true => view! {
                 <p class="standing clear">

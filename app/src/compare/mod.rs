@@ -73,7 +73,7 @@ fn Compared(
         })
     });
     let asked =
-        session.ask::<Box<Comparison>>(move || Some(Request::Report(ReportRequest::Compare(query.run(())?))));
+        session.ask::<Comparison>(move || Some(Request::Report(ReportRequest::Compare(query.run(())?))));
 
     let apps = StoredValue::new([own_app, other_app]);
     let in_order = move || {
@@ -85,7 +85,7 @@ fn Compared(
         view! { <Name text=old /><span role="img" aria-label="to">"→"</span><Name text=new /> }
     };
     let newer = move || if other.is_new.get() { (other.session, other_image) } else { (session, image) };
-    let shown = move |comparison: Arc<Box<Comparison>>| {
+    let shown = move |comparison: Arc<Comparison>| {
         let [old, new] = untrack(in_order);
         let warning = |text: &String| {
             let text = text.clone();

@@ -89,12 +89,13 @@ pub(super) fn OrderLines(session: Session, image: ImageId) -> impl IntoView {
 }
 
 fn line_row(OrderLine { line, symbol, outcome }: &OrderLine) -> AnyView {
+    let is_idle = *outcome != LineOutcome::TookEffect;
     view! {
         <tr>
             <th scope="row"><code><Name text=symbol.clone() /></code></th>
             <td class="number">{*line}</td>
             <td class="number">
-                <span class="difference" class:more=*outcome != LineOutcome::TookEffect>{outcome.label()}</span>
+                <span class="difference" class:more=is_idle>{outcome.label()}</span>
             </td>
         </tr>
     }

@@ -37,8 +37,13 @@ answers! {
     OrderFile(OrderFile),
     Lookup(Lookup),
     Findings(Vec<Finding>),
-    Comparison(Box<Comparison>),
     OrderAudit(OrderAudit),
+}
+
+impl Answer for Comparison {
+    fn take(response: Response) -> Option<Self> {
+        if let Response::Comparison(boxed) = response { Some(*boxed) } else { None }
+    }
 }
 
 /// Where a question stands.
