@@ -42,7 +42,7 @@ pub fn Drawing(
         picked_node.set(picked.get().and_then(|key| picture.read().node(key.layer, &key.id).cloned()))
     });
 
-    let pixels = move |units: fn(&Picture) -> f64| move || picture.with(|it| (units(it) * it.scale).floor());
+    let pixels = move |units: fn(&Picture) -> f64| move || picture.with(|it| units(it) * it.scale);
     let keys = move || picture.read().nodes.iter().map(|node| node.key.clone()).collect::<Vec<_>>();
     // Values glide only as time moves forward, and never change how the step ends up looking.
     let advance = Memo::new(move |before: Option<&(usize, bool)>| {

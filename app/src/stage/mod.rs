@@ -63,7 +63,7 @@ pub fn Stage(
             <Drawing scene step picked picked_node />
             <div class="stage-deck">
                 {move || picked_node.get().map(|node| inspector(node, picked, on_link))}
-                <Caption scene step />
+                <Words scene step />
                 <Timeline steps step on_step nostrip:on_beyond=on_beyond />
             </div>
             <div class="stage-foot">
@@ -106,11 +106,23 @@ fn inspector(node: Node, picked: RwSignal<Option<Key>>, on_link: Option<Callback
     .into_any()
 }
 
-/// A step's sentence, which screen readers announce, and its counters.
+/// A step's sentence beside its counters.
+#[component]
+pub fn Words(scene: Signal<Arc<Scene>>, step: Signal<usize>) -> impl IntoView {
+    view! { <div class="stage-words"><Caption scene step /><Counters scene step /></div> }
+}
+
+/// A step's sentence, which screen readers announce.
 #[component]
 pub fn Caption(scene: Signal<Arc<Scene>>, step: Signal<usize>) -> impl IntoView {
     let text =
         move || scene.read().steps.get(step.get()).map(|step| step.caption.clone()).unwrap_or_default();
+    view! { <p class="stage-caption" aria-live="polite" aria-atomic="true">{move || view! { <Prose text=text() /> }}</p> }
+}
+
+/// A step's tallies.
+#[component]
+pub fn Counters(scene: Signal<Arc<Scene>>, step: Signal<usize>) -> impl IntoView {
     let counter =
         |Counter { label, value }| view! { <div><dt>{label}</dt><dd>{format::count(value)}</dd></div> };
     let counters = move || {
@@ -118,12 +130,7 @@ pub fn Caption(scene: Signal<Arc<Scene>>, step: Signal<usize>) -> impl IntoView 
             scene.read().steps.get(step.get()).map(|step| step.counters.clone()).unwrap_or_default();
         counters.into_iter().map(counter).collect_view()
     };
-    view! {
-        <div class="stage-words">
-            <p class="stage-caption" aria-live="polite" aria-atomic="true">{move || view! { <Prose text=text() /> }}</p>
-            <dl class="stage-counters">{counters}</dl>
-        </div>
-    }
+    view! { <dl class="stage-counters">{counters}</dl> }
 }
 
 /// What the scene's colours and outlines mean.

@@ -8,7 +8,7 @@ use swiftscope_tour::PagesFrame;
 
 use super::{Show, source};
 use crate::page_grid::{Highlight, PageGrid, TableForm};
-use crate::stage::{Caption, Stage, Stride, Timeline};
+use crate::stage::{Stage, Stride, Timeline, Words};
 use crate::ui::Prose;
 
 /// What a slide shows.
@@ -60,7 +60,7 @@ pub fn figure(show: Show) -> AnyView {
         kind => view! {
             <section class="stage" class:tour-card=kind == Kind::Card>
                 {(kind == Kind::Pages).then(|| pages(show, 320.0, 1.0))}
-                <Caption scene step />
+                <Words scene step />
                 <Timeline steps step on_step on_beyond />
                 {move || scene.read().note.clone().map(|text| view! { <p class="note"><Prose text /></p> })}
                 {(kind == Kind::Pages).then(|| view! { <TableForm grid=show.grid() /> })}

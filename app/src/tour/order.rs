@@ -1,9 +1,9 @@
 //! The speaker's running order, which the browser keeps from one visit to the next.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use leptos::prelude::*;
-use swiftscope_model::format;
 use swiftscope_tour::{RunningOrder, Slide};
 
 use crate::ui::{Icon, Notices};
@@ -82,9 +82,7 @@ impl Order {
         match RunningOrder::from_json(text) {
             Ok(RunningOrder { slides }) => {
                 let first = untrack(|| self.len());
-                let added = format::counted(slides.len() as u64, "slide");
-                self.notices
-                    .tell(format!("{name} was opened"), format!("Added {added} to your running order."));
+                self.notices.clear();
                 self.edit(|own| own.extend(slides));
                 Some(first)
             }
@@ -100,10 +98,18 @@ impl Order {
 #[component]
 pub fn PinButton(slide: Callback<(), Slide>) -> impl IntoView {
     let order = use_order();
+    // A notice would cover the timeline, so the button answers for itself.
+    let pinned_as = RwSignal::new(None);
     let pin = move |_| {
-        let number = order.len() + 1;
-        order.notices.tell("Pinned", format!("It is slide {number} of your running order, under Tour."));
         order.edit(|slides| slides.push(slide.run(())));
+        pinned_as.set(Some(order.len()));
+        set_timeout(move || _ = pinned_as.try_set(None), Duration::from_secs(4));
     };
-    view! { <button class="button quiet" title="Add to your running order" on:click=pin><Icon name="pin" />"Pin"</button> }
+    let label = move || pinned_as.get().map_or("Pin".into(), |number| format!("Slide {number}, under Tour"));
+    view! {
+        <button class="button quiet" title="Add to your running order" on:click=pin>
+            <Icon name="pin" />
+            <span aria-live="polite">{label}</span>
+        </button>
+    }
 }

@@ -82,6 +82,7 @@ pub struct Navigator {
     pub is_presenting: Memo<bool>,
     router: Router,
     order: Order,
+    notices: Notices,
 }
 
 impl Navigator {
@@ -105,7 +106,7 @@ impl Navigator {
         let is_presenting = Memo::new(move |_| {
             wants_presenter.read().is_some() && (place.get().stop().is_some() || order.len() > 0)
         });
-        Self { place, is_presenting, router, order }
+        Self { place, is_presenting, router, order, notices }
     }
 
     /// The link to the start of a slide.
@@ -146,6 +147,7 @@ impl Navigator {
 
     /// Turns presenter mode on or off, and the full screen with it.
     pub fn present(self, on: bool) {
+        self.notices.clear();
         self.router.go(|route| route.set_option(PRESENT, on.then(|| "1".into())));
         set_full_screen(on);
     }

@@ -1,8 +1,11 @@
 //! Presenter mode: one step fills the screen, and a clicker walks through all of them.
 
+use std::sync::Arc;
+
 use leptos::ev::{self, KeyboardEvent};
 use leptos::html::{Dialog, Div};
 use leptos::prelude::*;
+use swiftscope_model::Scene;
 use swiftscope_tour::{CHAPTERS, OPENING};
 
 use super::figure::{self, Kind};
@@ -10,7 +13,7 @@ use super::place::set_full_screen;
 use super::{Place, Show, source};
 use crate::browser;
 use crate::shell::use_theme;
-use crate::stage::{Caption, Drawing, Legend, Stride, is_typing, on_stride};
+use crate::stage::{Caption, Counters, Drawing, Legend, Stride, is_typing, on_stride};
 use crate::ui::Prose;
 
 const KEYS: [(&str, &str); 9] = [
@@ -56,7 +59,7 @@ pub fn presenter(show: Show) -> AnyView {
             class:blank=is_blank
             aria-busy=move || show.is_loading.get().to_string()
         >
-            {heading(show)}
+            {heading(show, scene)}
             <div class="presenter-main">{main}{show.status()}</div>
             {move || has_aside.get().then(|| source::excerpt(show))}
             <div class="presenter-words">
@@ -75,7 +78,7 @@ pub fn presenter(show: Show) -> AnyView {
     .into_any()
 }
 
-fn heading(show: Show) -> AnyView {
+fn heading(show: Show, scene: Signal<Arc<Scene>>) -> AnyView {
     let chapter = move || match show.navigator.place.get() {
         Place::Stop(chapter, _) => format!("{} · {}", chapter + 1, CHAPTERS[chapter].title),
         Place::Own(index) => (index + 1).to_string(),
@@ -86,6 +89,7 @@ fn heading(show: Show) -> AnyView {
         <header>
             <span>{chapter}</span>
             <h1>{move || view! { <Prose text=show.slide.read().title.clone() /> }}</h1>
+            <Counters scene step=show.step />
             <i style:width=progress></i>
         </header>
     }

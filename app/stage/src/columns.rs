@@ -128,7 +128,7 @@ impl<'a> RowFormat<'a> {
         }
         format.text = chars - format.margin - format.size;
         let overflows = |left: &str, right: &str, room: usize| {
-            !left.is_empty() && !right.is_empty() && pair_length(left, right) > room + spacing.tolerance
+            !left.is_empty() && !right.is_empty() && pair_length(left, right) > room
         };
         for block in versions {
             let cells = block.cells.iter().filter(|cell| overflows(&cell.label, &cell.value, format.text));

@@ -33,8 +33,6 @@ pub struct Spacing {
     pub lanes: usize,
     /// The fewest characters that a column is worth having for.
     pub least_chars: usize,
-    /// How many characters a row would rather lose than take a second line.
-    pub tolerance: usize,
     /// Whether a heading takes a second line for its note, which is otherwise left out if it does not fit.
     pub tall_headings: bool,
 }
@@ -49,7 +47,6 @@ impl Spacing {
         lane: 7.0,
         lanes: 6,
         least_chars: 22,
-        tolerance: 0,
         tall_headings: true,
     };
     /// For a projector.
@@ -61,7 +58,6 @@ impl Spacing {
         lane: 5.0,
         lanes: 3,
         least_chars: 20,
-        tolerance: 1,
         tall_headings: false,
     };
 

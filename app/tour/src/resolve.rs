@@ -32,6 +32,8 @@ pub async fn resolve(
                 scene.steps.drain(..step_with(&scene, first, 0)?);
                 scene.steps.truncate(step_with(&scene, last, 0)? + 1);
                 scene.steps[0].transfers.clear();
+                let blocks = || scene.steps.iter().flat_map(|step| &step.blocks);
+                scene.regions.retain(|region| blocks().any(|block| block.region == region.id));
             }
             let mut lines = vec![first_line; scene.steps.len()];
             let mut from = 0;
