@@ -1,0 +1,105 @@
+import type { Page } from "@playwright/test";
+import { expect, openSample, settled, test, visit } from "../support";
+import { goOffline } from "../support/offline";
+import { picture, projectionFaults } from "../support/stage";
+
+const place = (page: Page) => new URLSearchParams(new URL(page.url()).hash.split("?")[1]);
+const caption = (page: Page) => page.locator(".stage-caption[aria-live]");
+
+async function open(page: Page, query = ""): Promise<void> {
+  await page.goto(`./#/tour?${query}`);
+  await expect(caption(page)).not.toBeEmpty();
+  await settled(page);
+}
+
+async function press(page: Page, key: string): Promise<void> {
+  await page.keyboard.press(key);
+  await settled(page);
+}
+
+test.describe("offline", () => {
+  test.use({ serviceWorkers: "allow" });
+
+  for (const viewport of [
+    { width: 1280, height: 720 },
+    { width: 1920, height: 1080 },
+  ]) {
+    test(`a clicker walks every step at ${viewport.width}×${viewport.height}, and all can be read`, async ({
+      page,
+      site,
+    }) => {
+      test.setTimeout(1_200_000);
+      await page.setViewportSize(viewport);
+      await goOffline(page, site);
+      await open(page, "o.present=1");
+      const chapters = new Set<string>();
+      const faults: string[] = [];
+      for (let before = ""; page.url() !== before; await press(page, "PageDown")) {
+        before = page.url();
+        chapters.add(await page.locator(".presenter header span").innerText());
+        if (!(await caption(page).textContent())) faults.push(`${place(page)}: no caption`);
+        faults.push(...(await projectionFaults(page)).map((fault) => `${place(page)}: ${fault}`));
+      }
+      expect(faults).toEqual([]);
+      expect(chapters.size).toBe(9);
+    });
+  }
+});
+
+test("the tour marks the source line of each step, and runs on across stops in both directions", async ({
+  page,
+}) => {
+  await open(page, "item=compiler&scene=vtable&step=2");
+  const marked = page.locator(".source-line[aria-current]");
+  await expect(marked).toContainText("override func cents()");
+  await press(page, "ArrowRight");
+  await press(page, "ArrowRight");
+  await expect(marked).toContainText("func foam()");
+  const last = await picture(page);
+
+  await press(page, "ArrowRight");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("The same vtable, as data");
+  await press(page, "ArrowLeft");
+  expect(place(page).get("step")).toBe("4");
+  expect(await picture(page)).toBe(last);
+});
+
+test("presenter mode lists its keys, jumps to a chapter and is left with Escape", async ({ page }) => {
+  await open(page);
+  await page.getByRole("button", { name: "Present" }).click();
+  await expect(page.getByRole("navigation", { name: "Views" })).toBeHidden();
+  await press(page, "?");
+  await expect(page.getByRole("dialog", { name: "Keys" })).toContainText("Page Down");
+  await press(page, "Escape");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await press(page, "2");
+  await press(page, "Space");
+  await expect(caption(page)).toContainText("class_method");
+  await press(page, "Escape");
+  await expect(page.getByRole("navigation", { name: "Chapters" })).toBeVisible();
+  await expect(caption(page)).toContainText("class_method");
+});
+
+test("a stale link gives a message and the start of the tour", async ({ page }) => {
+  await open(page, "item=compiler&scene=gone&step=99");
+  await expect(page.getByRole("alert").filter({ hasText: "out of date" })).toBeVisible();
+  expect(place(page).get("item")).toBe("calls");
+});
+
+test("a stop finds its like in the open app", async ({ page }) => {
+  await openSample(page, "large");
+  await visit(page, "Tour");
+  await page.getByRole("link", { name: "Values" }).click();
+  await page.getByRole("link", { name: "Copy and borrow" }).click();
+  await page.getByRole("button", { name: "Show this in my app" }).click();
+  await expect(page).toHaveURL(/#\/types\?sample=large&item=.+&scene=copy/);
+  await expect(page.locator(".stage-nodes text").first()).toBeVisible();
+});
+
+test("the tour needs no sideways scrolling on a phone", async ({ page }) => {
+  await page.setViewportSize({ width: 390, height: 844 });
+  await open(page, "item=calls&scene=vtable&step=3");
+  for (const element of await page.locator("html, .tour").all()) {
+    expect(await element.evaluate((it) => it.scrollWidth - it.clientWidth)).toBe(0);
+  }
+});
