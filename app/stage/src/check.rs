@@ -124,3 +124,33 @@ fn picture_faults(picture: &Picture, viewport: Viewport) -> Vec<String> {
     }
     faults
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Color, Layer, Node, Point, Text};
+
+    #[test]
+    fn each_fault_of_a_picture_is_found() {
+        let text = |content: &str, x| Text::new(content.into(), x, 10.0, Color::Text);
+        let texts = vec![text("left", 0.0), text("over", 20.0), text("outside", 80.0)];
+        let cell = Node { texts, ..Node::new(Layer::Cell, "cell", Rect::sized(100.0, 20.0)) };
+        let route = vec![Point { x: 5.0, y: 0.0 }, Point { x: 5.0, y: 60.0 }];
+        let arrow = Node { route, ..Node::new(Layer::Arrow, "a", Rect::default()) };
+        let picture = Picture {
+            width: 200.0,
+            height: 50.0,
+            scale: 2.0,
+            nodes: vec![cell, arrow],
+            ..Picture::default()
+        };
+        let faults = [
+            "the picture is too tall",
+            "`outside` is clipped",
+            "`left` overlaps `over`",
+            "the arrow a leaves the stage",
+            "the arrow a crosses `left`",
+        ];
+        assert_eq!(picture_faults(&picture, Viewport::Fitted { width: 400.0, height: 99.0 }), faults);
+    }
+}
