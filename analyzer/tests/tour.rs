@@ -18,7 +18,12 @@ impl Samples {
             let path = support::checkout(&format!("public/samples/{}.{extension}", sample.key()));
             (sample, finish(async |job| Opened::open(support::dropped(&path), None, job).await).unwrap())
         };
-        let files = [(Sample::Debug, "zip"), (Sample::Release, "zip"), (Sample::Large, "ipa")];
+        let files = [
+            (Sample::Debug, "zip"),
+            (Sample::Release, "zip"),
+            (Sample::Large, "ipa"),
+            (Sample::SwiftLint, "json"),
+        ];
         Self(files.map(open).into())
     }
 }

@@ -48,7 +48,13 @@ fn sample_link(show: Show) -> Option<AnyView> {
     let (sample, link) = show.library.get(show.navigator.place.get())?.ok()?.origin?;
     let route =
         Route { origin: Some(Origin::Sample(sample.key().into())), ..Route::default() }.following(&link);
-    Some(view! { <a class="button quiet" href=route.href()>"Open in the sample"</a> }.into_any())
+    // In this tab the sample would take the place of the reader's own app.
+    let has_own_app =
+        use_session().app.read().as_ref().is_some_and(|app| matches!(app.origin, Origin::File(_)));
+    let target = has_own_app.then_some("_blank");
+    Some(
+        view! { <a class="button quiet" href=route.href() target=target>"Open in the sample"</a> }.into_any(),
+    )
 }
 
 fn own_example(show: Show) -> AnyView {
@@ -65,7 +71,13 @@ fn own_example(show: Show) -> AnyView {
                 find_example(stop, router.now().image, async |request| session.answer(request).await).await;
             is_searching.set(false);
             match found {
-                Ok(Some(link)) => router.follow(&link),
+                Ok(Some(link)) => router.go(|route| {
+                    // The tour's links name no app, but this one must.
+                    if let Some(app) = session.app.get_untracked() {
+                        (route.origin, route.arch) = (Some(app.origin.clone()), app.arch);
+                    }
+                    *route = route.following(&link);
+                }),
                 Ok(None) => notices
                     .tell("No example found", "Nothing near the top of this image's list has this scene."),
                 Err(reason) => notices.fail("No example found", reason),

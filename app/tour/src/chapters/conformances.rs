@@ -58,6 +58,14 @@ pub const CHAPTER: Chapter = Chapter {
             subject: Subject::Ordering(Large),
         },
         Stop {
+            key: "real",
+            title: "A real program",
+            opening: "That sample was padded to make the point. This is SwiftLint, as its authors ship it. A real \
+                      program has its own pattern, and its own saving.",
+            source: None,
+            subject: Subject::Ordering(SwiftLint),
+        },
+        Stop {
             key: "try",
             title: "Try it",
             opening: "Drop your own app on this page and open Conformances. It tells you whether your users pay for \
