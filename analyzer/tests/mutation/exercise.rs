@@ -98,6 +98,7 @@ pub fn reports(opened: &Opened) -> Option<String> {
         image: 0,
         other: saved.clone(),
         other_is_new: false,
+        is_relink: true,
         modules: Vec::new(),
     }));
     Some(saved)
