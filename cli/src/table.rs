@@ -3,7 +3,8 @@
 use std::io::Write;
 
 use anyhow::{Result, ensure};
-use swiftscope_analyzer::{App, Binary};
+use serde::Serialize;
+use swiftscope_analyzer::{App, Binary, Subject};
 use swiftscope_model::{ListKind, ListPage, ListQuery, Selection, format};
 
 use crate::input::Input;
@@ -28,18 +29,37 @@ pub struct ListOptions {
     pub sort: Option<String>,
 }
 
-impl ListOptions {
-    /// Prints the top of one list for each image.
-    pub fn print_tables(&self, input: &Input, app: &App, kind: ListKind) -> Result<()> {
+/// The arguments of a command that prints one list.
+#[derive(clap::Args)]
+pub struct ListArgs {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    list: ListOptions,
+}
+
+impl ListArgs {
+    /// Prints the top of that list for each image, or with `--json` what `fields` gives.
+    pub fn run<T: Serialize>(
+        &self,
+        kind: ListKind,
+        fields: impl AsyncFn(Subject<'_>) -> swiftscope_analyzer::Result<T>,
+    ) -> Result<()> {
+        let app = self.input.open()?;
+        if self.list.json {
+            return output::print_images(&self.input, &app, fields);
+        }
         let mut out = output::stdout();
-        for binary in input.images(app)? {
+        for binary in self.input.images(&app)? {
             write_heading(&mut out, binary)?;
-            self.write_list(&mut out, app, binary, kind)?;
+            self.list.write_list(&mut out, &app, binary, kind)?;
             write_problems(&mut out, binary)?;
         }
         Ok(out.flush()?)
     }
+}
 
+impl ListOptions {
     /// Writes the top of one list.
     pub fn write_list(&self, out: &mut impl Write, app: &App, binary: &Binary, kind: ListKind) -> Result<()> {
         let search = self.filter.clone().unwrap_or_default();

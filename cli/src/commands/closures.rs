@@ -5,17 +5,7 @@ use serde::Serialize;
 use swiftscope_analyzer::analysis::closures::{self, Summary};
 use swiftscope_model::ListKind;
 
-use crate::input::Input;
-use crate::output;
-use crate::table::ListOptions;
-
-#[derive(clap::Args)]
-pub struct Args {
-    #[command(flatten)]
-    input: Input,
-    #[command(flatten)]
-    list: ListOptions,
-}
+use crate::table::ListArgs;
 
 #[derive(Serialize)]
 struct Fields {
@@ -24,12 +14,8 @@ struct Fields {
     closures: Vec<Summary>,
 }
 
-pub fn run(Args { input, list }: &Args) -> Result<()> {
-    let app = input.open()?;
-    if !list.json {
-        return list.print_tables(input, &app, ListKind::Closures);
-    }
-    output::print_images(input, &app, async |subject| {
+pub fn run(args: &ListArgs) -> Result<()> {
+    args.run(ListKind::Closures, async |subject| {
         let found = closures::closures(subject).await;
         let closures = closures::summaries(subject).await;
         Ok(Fields { metadata_records: found.records, tied_records: found.tied_records, closures })

@@ -4,23 +4,8 @@ use anyhow::Result;
 use swiftscope_analyzer::analysis::dispatch::summary::summary;
 use swiftscope_model::ListKind;
 
-use crate::input::Input;
-use crate::output;
-use crate::table::ListOptions;
+use crate::table::ListArgs;
 
-#[derive(clap::Args)]
-pub struct Args {
-    #[command(flatten)]
-    input: Input,
-    #[command(flatten)]
-    list: ListOptions,
-}
-
-pub fn run(args: &Args) -> Result<()> {
-    let app = args.input.open()?;
-    if args.list.json {
-        output::print_images(&args.input, &app, async |subject| Ok(summary(subject).await))
-    } else {
-        args.list.print_tables(&args.input, &app, ListKind::Dispatch)
-    }
+pub fn run(args: &ListArgs) -> Result<()> {
+    args.run(ListKind::Dispatch, async |subject| Ok(summary(subject).await))
 }

@@ -18,6 +18,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
+use crate::table::ListArgs;
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// What is worth doing, by symptom; with --json, a saved report to compare later builds with
@@ -31,17 +33,17 @@ pub enum Command {
     /// Write the order file that packs an image's conformances
     OrderFile(order_file::Args),
     /// The size, padding and retains of each type, and whether an existential boxes it
-    Types(types::Args),
+    Types(ListArgs),
     /// Functions, ranked by their stack frames or their call sites
-    Functions(functions::Args),
+    Functions(ListArgs),
     /// The sites that cast, and the types that they cast to
-    Casts(casts::Args),
+    Casts(ListArgs),
     /// Demangle Swift symbols, given as arguments or found in standard input
     Demangle(demangle::Args),
     /// The sites that allocate closure contexts and boxes, and what each captures
-    Closures(closures::Args),
+    Closures(ListArgs),
     /// Vtables, witness tables and Objective-C classes, by size
-    Dispatch(dispatch::Args),
+    Dispatch(ListArgs),
     /// One row of a list in detail, or one of its animations, as JSON
     Scene(scene::Args),
     /// Print a script that completes commands and options in a shell

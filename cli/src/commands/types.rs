@@ -7,17 +7,7 @@ use swiftscope_analyzer::analysis::layout::{self, Layouts, Shape, Storage, TypeS
 use swiftscope_analyzer::image::Address;
 use swiftscope_model::{Known, ListKind};
 
-use crate::input::Input;
-use crate::output;
-use crate::table::ListOptions;
-
-#[derive(clap::Args)]
-pub struct Args {
-    #[command(flatten)]
-    input: Input,
-    #[command(flatten)]
-    table: ListOptions,
-}
+use crate::table::ListArgs;
 
 #[derive(Serialize)]
 struct Fields {
@@ -65,12 +55,8 @@ struct CaseFields {
     indirect: bool,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let app = args.input.open()?;
-    if args.table.json {
-        return output::print_images(&args.input, &app, async |subject| Ok(fields(subject).await));
-    }
-    args.table.print_tables(&args.input, &app, ListKind::Types)
+pub fn run(args: &ListArgs) -> Result<()> {
+    args.run(ListKind::Types, async |subject| Ok(fields(subject).await))
 }
 
 async fn fields(subject: Subject<'_>) -> Fields {
