@@ -1,7 +1,7 @@
 //! What the runtime finds when it asks whether a type conforms to a protocol.
 
 use super::conformances::{self, Record};
-use crate::image::Address;
+use crate::image::{Address, Image};
 use crate::swift::context::{self, Context};
 use crate::swift::mangled;
 use crate::swift::type_descriptor::TypeDescriptor;
@@ -24,6 +24,8 @@ pub struct Match {
 pub struct Search {
     /// The type's name, then those of its superclasses as far as the app defines them.
     pub lineage: Vec<String>,
+    /// Whether the app defines the type. If not, its superclasses are unknown, and the name may be mistyped.
+    pub is_defined: bool,
     /// How many records name the protocol, and so have their type read.
     pub of_protocol: usize,
     /// The records that match, in scan order.
@@ -62,7 +64,8 @@ pub async fn search(subject: Subject<'_>, type_name: &str, protocol: &str) -> Re
             generation: lineage.iter().position(|class| class == name)?,
         })
     });
-    Ok(Search { of_protocol: candidates.len(), matches: matches.collect(), lineage })
+    let is_defined = find_type(subject, &lineage[0]).await.is_some();
+    Ok(Search { is_defined, of_protocol: candidates.len(), matches: matches.collect(), lineage })
 }
 
 async fn lineage(subject: Subject<'_>, type_name: String) -> Result<Vec<String>> {
@@ -77,19 +80,21 @@ async fn lineage(subject: Subject<'_>, type_name: String) -> Result<Vec<String>>
 }
 
 async fn superclass_of(subject: Subject<'_>, name: &str) -> Result<Option<String>> {
-    for owner in [subject].into_iter().chain(subject.siblings()) {
-        if let Some(descriptor) = find_type(owner, name).await {
-            let superclass =
-                TypeDescriptor::read(owner.image, descriptor)?.class().and_then(|class| class.superclass);
-            return superclass
-                .map(|name| Ok(context::nominal_name(&mangled::type_at(owner.image, name)?)))
-                .transpose();
-        }
-    }
-    Ok(None)
+    let Some((image, descriptor)) = find_type(subject, name).await else { return Ok(None) };
+    let superclass = TypeDescriptor::read(image, descriptor)?.class().and_then(|class| class.superclass);
+    superclass.map(|name| Ok(context::nominal_name(&mangled::type_at(image, name)?))).transpose()
 }
 
-async fn find_type(Subject { binary, image, job, .. }: Subject<'_>, name: &str) -> Option<Address> {
+async fn find_type<'a>(subject: Subject<'a>, name: &str) -> Option<(&'a Image, Address)> {
+    for owner in [subject].into_iter().chain(subject.siblings()) {
+        if let Some(descriptor) = find_own_type(owner, name).await {
+            return Some((owner.image, descriptor));
+        }
+    }
+    None
+}
+
+async fn find_own_type(Subject { binary, image, job, .. }: Subject<'_>, name: &str) -> Option<Address> {
     let descriptors = binary.type_descriptors();
     for (index, descriptor) in descriptors.iter().enumerate() {
         job.tick("Reading types", index, descriptors.len()).await;

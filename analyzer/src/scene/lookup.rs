@@ -57,6 +57,15 @@ pub async fn lookup(subject: Subject<'_>, query: &LookupQuery) -> Result<Lookup>
         LookupPhase::Cast,
         format!("The cast asks the runtime whether `{type_name}` conforms to `{protocol}`."),
     );
+    if !search.is_defined && search.matches.is_empty() {
+        let name = &search.lineage[0];
+        story.tell(
+            LookupPhase::Cast,
+            format!(
+                "This app defines no `{name}`. It is taken for a system type, whose superclasses are unknown."
+            ),
+        );
+    }
     if scenario.scans {
         story.scan(&scenario.key, records.0.len() as u32, &sweeps);
     } else {
