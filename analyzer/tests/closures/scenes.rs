@@ -106,3 +106,15 @@ fn a_task_has_one_partial_function_on_the_stack_and_overflows_its_slab() {
         assert_eq!(scene.steps.last().unwrap().counters[0].value, 3, "{build}");
     }
 }
+
+#[test]
+fn an_async_closure_of_the_corpus_has_a_record_and_would_use_the_slab() {
+    let app = support::open(support::corpus("swiftlint-macos"));
+    let site = Link::to(0, ListKind::Closures, "0x1009dcf20");
+    let told = |key: &str| outline(&check(&app, &site.clone().scene(key)));
+    let pair = told("pair");
+    assert!(pair.starts_with("A function value in collect(…)\n"), "{pair}");
+    assert!(pair.contains("the first points at a record"), "{pair}");
+    assert!(told("non-escaping").contains("[slab] Context"));
+    assert!(told("no-context").contains("If it captured nothing"));
+}

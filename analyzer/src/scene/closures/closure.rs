@@ -10,6 +10,7 @@ use crate::analysis::functions::FunctionName;
 use crate::analysis::layout::{Content, Field, Layout, Layouts, OBJECT_HEADER, Part, WORD};
 use crate::code::Machine;
 use crate::image::Address;
+use crate::scene::frame::naming::brief;
 use crate::scene::values::{Target, short};
 use crate::scene::{CellExt, SceneBuilder, cell, folded};
 
@@ -36,6 +37,8 @@ pub(super) struct Closure {
     /// The name of the closure's code.
     pub name: String,
     pub code: Option<(Address, Link)>,
+    /// Whether it is known to be async: its function value then points at a record, and that at the code.
+    pub is_async: bool,
     /// The instruction that allocates its context, or else passes it on. None if the closure is imagined.
     pub site: Option<Address>,
     pub fate: Option<Fate>,
@@ -113,15 +116,16 @@ impl Closure {
         fate: Option<Fate>,
     ) -> Self {
         let machine = Machine::of(subject.image.arch);
-        let title = |address| short(&FunctionName::at(subject, address).plain_title());
+        let title = |address| brief(&FunctionName::at(subject, address).plain_title());
         let name = code.and_then(|code| closures::closure_title(subject, code));
         // The scene's title names the function already.
         let in_maker = format!(" in {}", FunctionName::at(subject, maker).plain_title());
         let name = name.as_deref().map(|name| name.strip_suffix(&in_maker).unwrap_or(name));
         Self {
             maker: title(maker),
-            name: name.map_or("The closure".into(), short),
+            name: name.map_or("The closure".into(), brief),
             code: code.map(|code| (code, Link::to(subject.binary.id, ListKind::Functions, code.to_string()))),
+            is_async: false,
             site: Some(site),
             fate,
             receiver: if let Some(Fate::Passed(callee)) = fate { callee.map(title) } else { None },
@@ -187,12 +191,20 @@ impl Closure {
 
     /// Another closure, which the same function could have made.
     pub fn imagined(self) -> Self {
-        Self { name: "The closure".into(), code: None, site: None, fate: None, receiver: None, ..self }
+        Self {
+            name: "The closure".into(),
+            code: None,
+            is_async: false,
+            site: None,
+            fate: None,
+            receiver: None,
+            ..self
+        }
     }
 
     /// Draws the closure's code.
     pub fn show_code(&self, stage: &mut SceneBuilder, region: &str) {
-        let entry = cell(CODE, "code", Hue::Code);
+        let entry = cell(CODE, if self.is_async { "code, via record" } else { "code" }, Hue::Code);
         let entry = match &self.code {
             Some((address, link)) => entry.value(address.to_string()).link(link.clone()),
             None => entry.known(if self.site.is_some() { Known::Unknown } else { Known::Modelled }),

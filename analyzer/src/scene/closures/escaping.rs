@@ -38,9 +38,12 @@ pub(super) fn scene(closure: &Closure, site: &Site) -> Scene {
     if let (count @ 1.., retains) = closure.folded {
         stage.touch(&format!("{CONTEXT}.rest"));
         stage.count(RETAINS, retains);
-        let (rest, retains) =
-            (format::counted(count as u64, "more capture"), format::counted(retains, "retain"));
-        stage.step("capture", format!("The same goes for {rest}, with up to {retains}."));
+        let rest = format::counted(count as u64, "more capture");
+        let retains = match retains {
+            0 => "no known reference to retain".into(),
+            _ => format!("at most {}", format::counted(retains, "retain")),
+        };
+        stage.step("capture", format!("The same goes for {rest}, with {retains}."));
     }
     escape(&mut stage, closure);
     free(&mut stage, closure, site);
@@ -77,11 +80,12 @@ fn show_frame(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
     let used = match (&site.context, site.captures().len()) {
         (None, _) => "values that no descriptor lists".into(),
         (_, 0) => "only its generic arguments".into(),
+        (_, 1) => "one of its values".into(),
         (_, count) => format!("{} of its values", format::count(count as u64)),
     };
     stage.step(
         "frame",
-        format!("{supposed}`{}` makes a closure that uses {used}, and may outlive the call.", closure.maker),
+        format!("{supposed}`{}` makes a closure that uses {used} and may outlive the call.", closure.maker),
     );
 }
 
@@ -161,9 +165,10 @@ fn escape(stage: &mut SceneBuilder, closure: &Closure) {
     stage.touch(VALUE);
     stage.point("value.code", CODE);
     stage.point("value.context", CONTEXT);
+    let code = if closure.is_async { "the record of its async code" } else { "its code" };
     stage.step(
         "pair",
-        "The closure is now a value of two words: a pointer to its code, and one to the context.",
+        format!("The closure is now a value of two words: a pointer to {code}, and one to the context."),
     );
 
     stage.remove(FRAME);

@@ -10,9 +10,11 @@ use swiftscope_model::{Choice, Scene};
 
 use self::closure::Closure;
 use self::pair::Second;
+use self::stack::Home;
 use crate::Subject;
 use crate::analysis::closures::{Form, Kind, Site, Unallocated};
 use crate::analysis::layout::Layouts;
+use crate::analysis::{async_functions, functions};
 use crate::image::Address;
 
 /// A scene's key and label.
@@ -53,12 +55,19 @@ pub async fn scene(
 ) -> Option<Scene> {
     let offer = *offers(site).iter().find(|(own, _)| key.is_none_or(|key| key == *own))?;
     let layouts = Layouts::of(subject).await;
-    let closure = Closure::at(subject, site, &layouts);
+    let pointers = async_functions::pointers(subject).await;
+    let is_async = pointers.by_entry.iter().any(|pointer| Some(pointer.entry) == site.code);
+    let closure = Closure { is_async, ..Closure::at(subject, site, &layouts) };
     Some(match offer {
         ESCAPING => escaping::scene(&closure, site),
         PAIR => pair::scene(&closure, Second::Context(site)),
         VARIABLE => variable::scene(&closure, site, neighbours),
-        NON_ESCAPING => stack::scene(&closure, false),
+        NON_ESCAPING => {
+            let bounds = functions::bounds(subject).await;
+            let is_in_task =
+                async_functions::is_async_code(&mut functions::decoder(subject, &bounds), site.function);
+            stack::scene(&closure, if is_in_task { Home::ModelledSlab } else { Home::ModelledFrame })
+        }
         REFERENCE => pair::scene(&closure.imagined(), Second::Reference),
         _ => pair::scene(&closure.imagined(), Second::Null),
     })
@@ -80,6 +89,6 @@ pub fn unallocated_scene(subject: Subject<'_>, maker: Address, found: &Unallocat
     match found.form {
         Form::Null => pair::scene(&closure, Second::Null),
         Form::Reference => pair::scene(&closure, Second::Reference),
-        Form::Stack(_) => stack::scene(&closure, true),
+        Form::Stack(_) => stack::scene(&closure, Home::Frame),
     }
 }

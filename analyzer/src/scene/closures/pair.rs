@@ -22,10 +22,13 @@ pub(super) enum Second<'a> {
 pub(super) fn scene(closure: &Closure, second: Second<'_>) -> Scene {
     let (title, imagined) = match second {
         Second::Context(_) => ("A function value", ""),
-        Second::Reference => ("One reference as the context", "captured one object and nothing else"),
+        Second::Reference => ("One reference as the context", "captured only one object"),
         Second::Null => ("A closure without a context", "captured nothing"),
     };
-    let mut stage = SceneBuilder::new(format!("{title} in {}", closure.maker));
+    let mut stage = SceneBuilder::new(match closure.site {
+        Some(_) => format!("{title} in {}", closure.maker),
+        None => format!("If the closure in {} {imagined}", closure.maker),
+    });
     stage.note(match closure.site {
         Some(site) => format!("The closure is made at {site}. Reference counts are modelled."),
         None => {
@@ -34,7 +37,12 @@ pub(super) fn scene(closure: &Closure, second: Second<'_>) -> Scene {
     });
     stage.region("binary", RegionKind::Binary, "Binary", 0);
     stage.region("stack", RegionKind::Stack, "Stack", 1);
-    stage.region("heap", RegionKind::Heap, "Heap", 2);
+    stage.region(
+        "heap",
+        RegionKind::Heap,
+        if matches!(second, Second::Null) { "Heap: not used" } else { "Heap" },
+        2,
+    );
     stage.count(ALLOCATIONS, 0);
     stage.count(RETAINS, 0);
 
@@ -51,6 +59,9 @@ pub(super) fn scene(closure: &Closure, second: Second<'_>) -> Scene {
     stage.step(
         "code",
         match &closure.code {
+            Some((address, _)) if closure.is_async => format!(
+                "This closure is async, so the first points at a record: the size of its async context, and its code, at {address}."
+            ),
             Some((address, _)) => format!(
                 "The first points at the code, at {address}, which every instance of this closure shares."
             ),
@@ -73,7 +84,7 @@ fn with_context(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
     stage.count(ALLOCATIONS, 1);
     stage.step("context", "The second points at the context, which holds what this instance captured.");
 
-    call(stage, closure, "A call jumps to the first word and passes the second in");
+    call(stage, closure, "A call jumps to the code and passes the second word in");
     if let Some(capture) = closure.captures.first() {
         stage.touch(&slot(CONTEXT, 0));
         let place = capture
@@ -82,7 +93,10 @@ fn with_context(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
             .map_or("an offset that it works out".into(), |offset| format!("offset {offset}"));
         stage.step(
             "load",
-            format!("Only this code knows the context’s layout: it finds {} at {place}.", capture.phrase()),
+            format!(
+                "The caller need not know the context’s layout: the code finds {} at {place}.",
+                capture.phrase()
+            ),
         );
     }
 
@@ -120,7 +134,10 @@ fn with_reference(stage: &mut SceneBuilder, closure: &Closure) {
     stage.count(RETAINS, 1);
     stage.step(
         "context",
-        "It captures just one Swift object, so that object serves as the context: one retain, no allocation.",
+        match closure.site {
+            Some(_) => "It captures just one Swift object, so that object serves as the context: one retain, no allocation.",
+            None => "If it captured just one Swift object, that would serve as the context: one retain, no allocation.",
+        },
     );
     call(stage, closure, "The caller cannot tell, and need not: the code gets the object itself in");
 }
@@ -129,7 +146,12 @@ fn with_null(stage: &mut SceneBuilder, closure: &Closure) {
     stage.set(SECOND, "null");
     stage.step(
         "context",
-        "It captures nothing, so the second word is null: nothing is allocated or retained.",
+        match closure.site {
+            Some(_) => "It captures nothing, so the second word is null: nothing is allocated or retained.",
+            None => {
+                "If it captured nothing, the second word would be null, with nothing to allocate or retain."
+            }
+        },
     );
     closure.show_call(stage, "stack");
     stage.transfer(SECOND, "run.context");

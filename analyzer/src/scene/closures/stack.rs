@@ -11,8 +11,17 @@ use crate::scene::{CellExt, SceneBuilder, cell};
 
 const FRAME: &str = "frame";
 
-/// Unless it `is_real`, this is what an escaping closure would be if it did not escape.
-pub(super) fn scene(closure: &Closure, is_real: bool) -> Scene {
+/// Where the context is. A modelled one is what an escaping closure would have if it did not escape.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Home {
+    Frame,
+    ModelledFrame,
+    /// Async code takes the room from its task.
+    ModelledSlab,
+}
+
+pub(super) fn scene(closure: &Closure, home: Home) -> Scene {
+    let (is_real, is_in_slab) = (home == Home::Frame, home == Home::ModelledSlab);
     let maker = &closure.maker;
     let mut stage = SceneBuilder::new(match is_real {
         true => format!("A non-escaping closure in {maker}"),
@@ -23,6 +32,9 @@ pub(super) fn scene(closure: &Closure, is_real: bool) -> Scene {
         false => "Modelled, with the captures of the escaping closure: a context on the stack leaves no descriptor.",
     });
     stage.region("stack", RegionKind::Stack, "Stack", 0);
+    if is_in_slab {
+        stage.region("slab", RegionKind::Heap, "Task’s slab", 0);
+    }
     stage.region("calls", RegionKind::Stack, "Further down the stack", 1);
     stage.region("binary", RegionKind::Binary, "Binary", 2);
     stage.count(ALLOCATIONS, 0);
@@ -41,21 +53,26 @@ pub(super) fn scene(closure: &Closure, is_real: bool) -> Scene {
         },
     );
 
-    show_context(&mut stage, closure, is_real);
-    stage.step("context", "The closure cannot outlive this frame, so its context goes on the stack: no `malloc`, no reference count.");
+    show_context(&mut stage, closure, is_real, if is_in_slab { "slab" } else { "stack" });
+    stage.step("context", match is_in_slab {
+        true => "This is async code, so the context is cut from the task’s slab in place of the stack. It has no reference count.",
+        false => "The closure cannot outlive this frame, so its context goes on the stack: no `malloc`, no reference count.",
+    });
     fill(&mut stage, closure);
 
     let title = receiver.map_or("The callee", String::as_str);
     stage.block("callee", "calls", title, function_value("value")).emphasis = Emphasis::Active;
     stage.point("value.code", CODE);
     stage.point("value.context", CONTEXT);
-    stage.step("pair", "The callee gets the usual two words, but the second points into its caller’s frame.");
+    let place = if is_in_slab { "the task’s slab" } else { "its caller’s frame" };
+    stage.step("pair", format!("The callee gets the usual two words, but the second points into {place}."));
     call(&mut stage, closure);
 
     for block in ["run", "callee", CONTEXT] {
         stage.remove(block);
     }
-    stage.step("return", "Once the callee returns, the context goes with a move of the stack pointer.");
+    let how = if is_in_slab { "back to the slab" } else { "with a move of the stack pointer" };
+    stage.step("return", format!("Once the callee returns, the context goes {how}."));
     stage.finish()
 }
 
@@ -68,7 +85,7 @@ fn local(index: usize, capture: &Capture) -> Cell {
     }
 }
 
-fn show_context(stage: &mut SceneBuilder, closure: &Closure, is_real: bool) {
+fn show_context(stage: &mut SceneBuilder, closure: &Closure, is_real: bool, region: &str) {
     let known = if is_real { Known::Read } else { Known::Modelled };
     let header =
         cell("context.header", "unused header", Hue::Padding).at(0).bytes(OBJECT_HEADER).known(known);
@@ -80,7 +97,7 @@ fn show_context(stage: &mut SceneBuilder, closure: &Closure, is_real: bool) {
         if is_real { placed(cell, &capture.part) } else { cell }
     };
     let captures = closure.captures.iter().enumerate().map(capture).chain(closure.rest(CONTEXT));
-    let block = stage.block(CONTEXT, "stack", "Context", std::iter::once(header).chain(captures));
+    let block = stage.block(CONTEXT, region, "Context", std::iter::once(header).chain(captures));
     (block.known, block.emphasis) = (known, Emphasis::Active);
 }
 

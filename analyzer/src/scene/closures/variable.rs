@@ -72,12 +72,17 @@ impl<'a> Variable<'a> {
         cell(id, &self.label, hue).value(self.layout.map(type_name).unwrap_or_default())
     }
 
-    /// Its cell in an object that holds nothing else.
-    fn only_field(&self, id: &str) -> Cell {
+    /// Its cell as a capture by value, which a `weak` reference cannot be.
+    fn copied(&self, id: &str) -> Cell {
+        if self.is_weak() { self.cell(id).value("strong reference") } else { self.cell(id) }
+    }
+
+    /// A cell, put where the variable is in an object that holds nothing else.
+    fn only_field(&self, cell: Cell) -> Cell {
         match self.layout.and_then(|layout| Some((layout.offset_after(OBJECT_HEADER), layout.exact_size()?)))
         {
-            Some((offset, size)) => self.cell(id).at(offset).bytes(size).known(Known::Computed),
-            None => self.cell(id).margin("+?").known(Known::Unknown),
+            Some((offset, size)) => cell.at(offset).bytes(size).known(Known::Computed),
+            None => cell.margin("+?").known(Known::Unknown),
         }
     }
 
@@ -130,7 +135,7 @@ fn in_box(
 ) {
     let (is_real, what) = (variable.is_boxed, &variable.phrase);
     add_local(stage, closure, is_real, cell("shared.local", &variable.label, Hue::Reference).value("box"));
-    show_object(stage, BOX, "shared", "Box", site, variable.only_field(BOXED));
+    show_object(stage, BOX, "shared", "Box", site, variable.only_field(variable.cell(BOXED)));
     stage.point("shared.local", BOX);
     let size = site
         .and_then(|site| site.allocated_bytes)
@@ -138,7 +143,7 @@ fn in_box(
     let size = size.unwrap_or_default();
     stage.step("box", match is_real {
         true if site.is_some_and(|site| site.kind == Kind::Either) => format!("This site puts {what} in an object{size}. Suppose that it is the box of a captured `var`."),
-        true if variable.is_weak() => format!("A `weak` capture can turn nil at any time, so it always lives in a box{size} on the heap."),
+        true if variable.is_weak() => format!("A `weak` capture can turn nil at any time, so an escaping closure keeps it in a box{size} on the heap."),
         true => capitalized(format!("{what} can change after an escaping closure captures it, so it lives in a box{size} on the heap.")),
         false => format!("If {what} were a `var` that changed after the capture, it would have to live in a box on the heap."),
     });
@@ -183,7 +188,7 @@ fn in_box(
 
 fn by_value(stage: &mut SceneBuilder, closure: &Closure, variable: &Variable<'_>, site: Option<&Site>) {
     let (is_real, what) = (site.is_some(), &variable.phrase);
-    add_local(stage, closure, is_real, variable.cell("copied.local"));
+    add_local(stage, closure, is_real, variable.copied("copied.local"));
     stage.step(
         "local",
         match is_real {
@@ -201,13 +206,17 @@ fn by_value(stage: &mut SceneBuilder, closure: &Closure, variable: &Variable<'_>
 
     let is_alone =
         site.is_none_or(|site| site.context.as_ref().is_some_and(|context| context.only_capture().is_some()));
-    let field = if is_alone { variable.only_field("copy.value") } else { variable.cell("copy.value") };
+    let field = variable.copied("copy.value");
+    let field = if is_alone { variable.only_field(field) } else { field };
     show_object(stage, "copy", "copied", "Context", site, field);
     add_local(stage, closure, is_real, cell("copied.closure", "closure", Hue::Reference).value("context"));
     stage.point("copied.closure", "copy");
     stage.transfer("copied.local", "copy.value");
     stage.step(
         "by-value",
-        "The closure’s context gets a copy of its own, which nothing shares and no check guards.",
+        match variable.layout.map(|layout| &layout.shape) {
+            Some(Shape::Reference(Referent::Weak | Referent::Object)) if !is_real => "The context gets a copy of the reference. If one Swift object is all that is captured, it is the context itself.",
+            _ => "The closure’s context gets a copy of its own, which nothing shares and no check guards.",
+        },
     );
 }

@@ -7,6 +7,7 @@
 mod activation;
 pub mod listing;
 mod moments;
+pub(super) mod naming;
 mod picture;
 mod story;
 mod telling;

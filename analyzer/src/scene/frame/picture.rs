@@ -3,6 +3,7 @@
 use swiftscope_model::{Cell, Hue, Known, format};
 
 use super::activation::Activation;
+use super::naming::fitted;
 use crate::analysis::frames::{Purpose, Slot, Use};
 use crate::code::{Growth, Machine, Register};
 use crate::scene::{CellExt, SceneBuilder, cell, folded};
@@ -110,7 +111,7 @@ impl<'s, 'a> Live<'s, 'a> {
     }
 
     fn title(&self) -> String {
-        format::shorten(&self.activation.title, LONGEST_TITLE).into()
+        fitted(&self.activation.title, LONGEST_TITLE)
     }
 
     fn size(&self) -> String {

@@ -4,6 +4,7 @@ use swiftscope_model::format;
 
 use super::activation::Activation;
 use super::moments::{Event, Moment};
+use super::naming::fitted;
 use super::picture::{Live, argument_id, register_id};
 use super::story::Story;
 use crate::analysis::frames::{Purpose, Use, register_list};
@@ -30,7 +31,7 @@ fn telling(
 }
 
 fn code(text: &str) -> String {
-    format!("`{}`", format::shorten(&text.replace('`', ""), LONGEST_NAME))
+    format!("`{}`", fitted(&text.replace('`', ""), LONGEST_NAME))
 }
 
 fn size(bytes: impl Into<u64>) -> String {
@@ -124,10 +125,12 @@ impl<'s, 'a> Story<'s, 'a> {
                 telling("async-frame", caption, [register_id(self.machine.frame_pointer)])
             }
             Event::Reserve => {
-                let caption = format!(
-                    "Subtracting from {sp} reserves {}; a larger constant would take no longer.",
-                    size(change)
-                );
+                let is_probed = live.activation.moments.iter().any(|other| other.event == Event::Probe);
+                let cost = match is_probed {
+                    true => "only probing takes longer for a larger frame",
+                    false => "a larger constant would take no longer",
+                };
+                let caption = format!("Subtracting from {sp} reserves {}; {cost}.", size(change));
                 telling("reserve", caption, pointer())
             }
             Event::Save(registers) => self.save(registers, change, live),

@@ -6,7 +6,7 @@ use swiftscope_model::{Link, ListKind, Scene, format};
 
 use self::picture::{Activation, Picture};
 use super::SceneBuilder;
-use super::values::short;
+use super::frame::naming::brief;
 use crate::Subject;
 use crate::analysis::async_functions::slabs::{Room, SLAB_CAPACITY, SLAB_HEADER};
 use crate::analysis::async_functions::{AsyncFunction, AsyncFunctions, Awaited, ExitKind, Leg, SCENE};
@@ -41,7 +41,7 @@ pub fn scene(subject: Subject<'_>, functions: &AsyncFunctions, position: usize) 
 }
 
 fn name_of(subject: Subject<'_>, awaited: &Awaited) -> String {
-    short(&match awaited {
+    brief(&match awaited {
         Awaited::Local(entry) => FunctionName::at(subject, *entry).plain_title(),
         _ => awaited.title(subject),
     })
@@ -100,9 +100,12 @@ impl<'a> Story<'a> {
         );
         self.picture.touch_freed();
         let allocator = &self.picture.allocator;
-        let bound = if self.picture.has_unknown_sizes { "at least " } else { "" };
+        let bound = if self.picture.is_lower_bound { "at least " } else { "" };
         let (most, held) = (format::count(allocator.high_water), format::count(allocator.held_bytes()));
-        let slabs = format::counted(allocator.slabs.len() as u64, "slab");
+        let slabs = match allocator.slabs.len() {
+            1 => "slab".into(),
+            count => format::counted(count as u64, "slab"),
+        };
         self.step(
             "high-water",
             format!(
@@ -274,10 +277,11 @@ impl<'a> Story<'a> {
             self.play(position, &mut running, &legs, is_main_chain);
         } else {
             self.picture.run(None, None);
+            self.picture.is_lower_bound = true;
             self.step("call-out", match awaited {
                 Awaited::Local(_) => format!("Part {from} tail-calls `{name}`, which this scene does not follow."),
                 Awaited::Import(_) => format!("Part {from} awaits `{name}`. Only the library that has it knows the size of its context."),
-                Awaited::Indirect(_) => format!("Part {from} awaits {name}, so the size of the context is read at run time too."),
+                Awaited::Indirect(_) => format!("Part {from} awaits {name}, so the size of the callee’s context is known only at run time."),
             });
             if call.context_bytes.is_none() {
                 self.suspend("If it has to wait,");
@@ -300,9 +304,9 @@ impl<'a> Story<'a> {
     fn leave_to_runtime(&mut self, running: &mut Running<'a>, leg: Leg<'a>) {
         let from = running.part + 1;
         let (function, condition) = match &leg.exit.kind {
-            ExitKind::Wait(Some(symbol)) => (format!("`{}`", short(symbol)), "If it has to wait,"),
+            ExitKind::Wait(Some(symbol)) => (format!("`{}`", brief(symbol)), "If it has to wait,"),
             ExitKind::Wait(None) => ("the runtime".into(), "If it has to wait,"),
-            ExitKind::ActorHop => ("`swift_task_switch`".into(), "If the actor is busy,"),
+            ExitKind::ActorHop => ("`swift_task_switch`".into(), "If it must queue for the executor,"),
             _ => ("`swift_task_switch`".into(), "If the executor must change,"),
         };
         let suspends = self.suspend(&format!("Part {from} tail-calls {function}. {condition}"));

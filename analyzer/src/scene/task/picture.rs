@@ -44,8 +44,8 @@ impl Activation {
 pub(super) struct Picture {
     pub stage: SceneBuilder,
     pub allocator: Allocator,
-    /// Whether some context has been counted at its least size.
-    pub has_unknown_sizes: bool,
+    /// Whether some callee has not been followed, and so may take more than is counted.
+    pub is_lower_bound: bool,
     /// The live calls from the outermost, each with the position of its slab.
     calls: Vec<(Activation, usize)>,
     /// The block of the one partial function on the stack.
@@ -67,7 +67,7 @@ impl Picture {
         Self {
             stage,
             allocator: Allocator::default(),
-            has_unknown_sizes: false,
+            is_lower_bound: false,
             calls: Vec::new(),
             frame: None,
             context_register,
@@ -120,7 +120,6 @@ impl Picture {
     /// Gives a call its context, which points at the cell of the part that resumes its caller.
     pub fn push(&mut self, call: Activation, resume: Option<&str>) {
         self.allocator.allocate(call.least_bytes());
-        self.has_unknown_sizes |= call.context_bytes.is_none();
         self.calls.push((call, self.allocator.current()));
         self.draw_slabs();
         let context = self.context();
