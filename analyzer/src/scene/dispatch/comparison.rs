@@ -9,6 +9,7 @@ use super::vtable_call;
 use super::witness_call::{Call, Through};
 use crate::analysis::dispatch::Target;
 use crate::analysis::dispatch::methods::slot_labels;
+use crate::objc::method::Side;
 use crate::scene::{CellExt, SceneBuilder, cell};
 
 /// One kind of call: its example, and what each of its loads reads and yields.
@@ -69,7 +70,10 @@ fn lanes(calls: &Calls<'_>) -> [Lane; 4] {
     });
     let message = Send::choose(&mut unused, calls, &defaults).map(|send| {
         let class = send.searched.first().and_then(|level| level.class);
-        let class = class.map_or_else(|| "its class".into(), |class| class.address.to_string());
+        let class = match send.side {
+            Side::Class => "its metaclass".into(),
+            Side::Instance => class.map_or_else(|| "its class".into(), |class| class.address.to_string()),
+        };
         Example::new(send.method_name(&send.selector), vec![class, "at run time".into()], None, send.code())
     });
     [

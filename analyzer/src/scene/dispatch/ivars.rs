@@ -11,6 +11,7 @@ use crate::scene::{CellExt, SceneBuilder, cell};
 
 /// How much a superclass is made to grow if it has not really. It keeps every ivar aligned.
 const MODELLED_GROWTH: u64 = 16;
+const NS_OBJECT: &str = "__C.NSObject";
 
 /// A class whose ivars the runtime could slide.
 pub(super) struct Sliding<'a> {
@@ -49,6 +50,7 @@ impl<'a> Sliding<'a> {
     fn object(&self, chosen: usize, growth: u64) -> Vec<Cell> {
         let known = self.known(growth);
         let inherited = cell("inherited", self.levels[1].name(), Hue::Linkage).at(0).bytes(self.start);
+        let inherited = if self.is_size_unknown() { inherited.value("as compiled") } else { inherited };
         let added = (growth > 0)
             .then(|| cell("added", "more ivars", Hue::Linkage).at(self.start).bytes(growth).known(known));
         let own = parts::window("field", (self.ivars.len(), "ivar"), (chosen, 2), |id, index| {
@@ -66,11 +68,16 @@ impl<'a> Sliding<'a> {
         })
     }
 
+    /// Whether a superclass is outside the app, so that the file's offsets are only the compiler's guess.
+    fn is_size_unknown(&self) -> bool {
+        self.levels.iter().any(|level| level.class.is_none() && level.qualified_name != NS_OBJECT)
+    }
+
     /// The nearest superclass whose size another image decides. `NSObject` is only ever an isa.
     fn foreign_superclass(&self) -> Option<&Level<'a>> {
         let own = self.levels[0].subject.binary.id;
         let is_foreign = |level: &&Level<'_>| level.class.is_none() || level.subject.binary.id != own;
-        self.levels.iter().find(is_foreign).filter(|level| level.qualified_name != "__C.NSObject")
+        self.levels.iter().find(is_foreign).filter(|level| level.qualified_name != NS_OBJECT)
     }
 }
 
@@ -139,12 +146,18 @@ pub(super) fn scene(calls: &Calls<'_>, options: &Options) -> Option<Scene> {
     load_field(&mut scene, "line1");
     scene.point(&variable, &field);
     scene.count(LOADS, 1);
-    scene.step("load-ivar", format!("A second load reads the ivar, {offset} bytes into the object."));
+    let caption = if class.is_size_unknown() || class.slide > 0 {
+        format!("If that offset held, a second load would read the ivar {offset} bytes into the object.")
+    } else {
+        format!("A second load reads the ivar, {offset} bytes into the object.")
+    };
+    scene.step("load-ivar", caption);
 
     show_object(&mut scene, growth);
     scene.touch("added");
     scene.unpoint(&variable);
     scene.step("grow", match class.slide {
+        0 if class.is_size_unknown() => format!("But the real size of {superclass} is not in this app. Suppose that it is {growth} bytes more than the compiler saw."),
         0 => format!("Suppose that a later {superclass} is {growth} bytes larger, and this code is not compiled again."),
         _ => format!("But {superclass} has {growth} more bytes of ivars than its header told the compiler."),
     });
@@ -171,8 +184,9 @@ pub(super) fn scene(calls: &Calls<'_>, options: &Options) -> Option<Scene> {
     scene.reset_counters();
     scene.count(LOADS, 1);
     scene.step("lower", match class.foreign_superclass() {
+        None if class.levels[1].qualified_name == NS_OBJECT => format!("In practice `NSObject` never grows, so a compiler that sees the whole hierarchy may fix the offset at +{fixed}: one load."),
         None => format!("No superclass can change without this image, so a compiler that sees them all may fix the offset at +{fixed}: one load."),
-        Some(foreign) => format!("A fixed +{fixed} would save a load, but is not safe here: {} is in another image, and may grow.", quoted(foreign.name())),
+        Some(foreign) => format!("A fixed offset would save a load, but is not safe here: {} is in another image, and may grow.", quoted(foreign.name())),
     });
     Some(scene.finish())
 }

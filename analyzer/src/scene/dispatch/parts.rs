@@ -9,13 +9,16 @@ use crate::scene::{CellExt, SceneBuilder, cell, folded};
 /// The label of the counter that every kind of call has.
 pub(super) const LOADS: &str = "Dependent loads";
 
+/// A name in a caption must leave room for the sentence.
+const LONGEST_NAME: usize = 40;
+
 /// Said of every listing.
 pub(super) const USUAL_INSTRUCTIONS: &str =
     "The instructions are the usual ones for such a call, with this binary's offsets and addresses.";
 
 /// A name as code in a caption, short enough to leave room for the sentence.
 pub(super) fn quoted(name: &str) -> String {
-    format!("`{}`", format::shorten(name, 40).replace('`', "'"))
+    format!("`{}`", format::shorten(name, LONGEST_NAME).replace('`', "'"))
 }
 
 /// Offers a choice whose keys are its labels, and gives the position of the one in force.
@@ -70,9 +73,31 @@ pub(super) fn whereabouts(code: Target<'_>) -> String {
 /// A function in a caption: by name, or else by address.
 pub(super) fn spoken(name: Option<&str>, code: Target<'_>) -> String {
     match (name, code.address()) {
-        (Some(name), _) => quoted(name),
+        (Some(name), _) => match name.strip_prefix("type metadata accessor for ") {
+            Some(owner) => format!("the metadata accessor of {}", quoted(owner)),
+            None => quoted(&member_if_long(name)),
+        },
         (None, Some(address)) => format!("the function at `{address}`"),
         (None, None) => "a function of another image".into(),
+    }
+}
+
+/// A long name loses its type, which the stage shows, rather than the start of its member.
+fn member_if_long(name: &str) -> String {
+    let path = name.split(['(', '<', ' ']).next().unwrap_or(name);
+    let mut members = path.match_indices('.').map(|(dot, _)| &name[dot + 1..]);
+    let member = members.find(|member| member.chars().count() < LONGEST_NAME && member.contains(['.', '(']));
+    match member {
+        Some(member) if name.chars().count() > LONGEST_NAME => format!("…{member}"),
+        _ => name.into(),
+    }
+}
+
+/// A table's entry in a caption. One without a name is labelled by its kind and offset, as in `getter +40`.
+pub(super) fn spoken_entry(label: &str, offset: Option<u64>) -> String {
+    match label.strip_suffix(&format!(" {}", margin(offset))) {
+        Some(kind) => format!("this unnamed {kind}"),
+        None => quoted(label),
     }
 }
 

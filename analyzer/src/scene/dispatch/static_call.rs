@@ -59,6 +59,6 @@ pub(super) fn scene(calls: &Calls<'_>, options: &Options) -> Option<Scene> {
     scene.touch("inlined.body");
     scene.transfer("callee.entry", "inlined.body");
     scene.set("inlined.body", "");
-    scene.step("inline", "If it can see the body, the optimizer may copy it in and drop the call. Across library evolution it cannot.");
+    scene.step("inline", "If it sees the body, the optimizer may copy it in and drop the call. Across library evolution, only if `@inlinable`.");
     Some(scene.finish())
 }

@@ -110,7 +110,7 @@ impl Story<'_> {
     fn set_stage(&mut self, slot: &Slot<'_>) {
         let Self { scene, machine, .. } = self;
         scene.note(format!(
-            "{} The object is modelled. A slot does not prove that calls use it: where the optimizer knows the class, it calls directly.",
+            "{} The object is modelled, and the masking of an Objective-C isa is left out. A slot does not prove that calls use it: where the optimizer knows the class, it calls directly.",
             parts::USUAL_INSTRUCTIONS
         ));
         parts::caller_regions(scene);
@@ -193,7 +193,8 @@ impl Story<'_> {
     }
 
     fn first_call(&mut self, receiver: &Receiver<'_>) {
-        let (slot, class, method) = (receiver.slot(), quoted(&receiver.name()), quoted(self.label));
+        let (slot, class) = (receiver.slot(), quoted(&receiver.name()));
+        let method = parts::spoken_entry(self.label, slot.offset);
         let name = self.show("first", receiver, "callee");
         let on =
             if slot.member.is_some_and(|member| !member.is_instance) { " on `type(of: self)`" } else { "" };

@@ -146,7 +146,8 @@ impl<'a> Call<'a> {
 
     /// The steps from the table in a register to the code. The listing has the two instructions at `line`.
     async fn call_through_table(&self, scene: &mut SceneBuilder, line: usize) {
-        let (entry, requirement) = (self.entry(), quoted(&self.labels[self.position]));
+        let entry = self.entry();
+        let requirement = parts::spoken_entry(&self.labels[self.position], entry.offset);
         scene.touch(&format!("line{line}"));
         parts::load(scene, &self.entry_id(), "scratch", parts::whereabouts(entry.value), Hue::Code);
         scene.count(LOADS, 1);
@@ -160,7 +161,7 @@ impl<'a> Call<'a> {
         scene.step("jump", match (entry.is_default, self.is_async()) {
             (true, _) => "The call jumps to the protocol's default, which the runtime put in the table.".into(),
             (_, true) => "The entry is an async function pointer, and one more load leads from that to the witness thunk.".into(),
-            _ => format!("The call jumps to the witness thunk, which knows that the value is {}.", quoted(&self.type_name)),
+            _ => format!("The call jumps to the witness thunk, which knows that the type is {}.", quoted(&self.type_name)),
         });
 
         let (owner, name) = (self.table.type_name(), self.names[self.position].member.as_deref());
@@ -171,7 +172,10 @@ impl<'a> Call<'a> {
                 parts::enter(scene, "thunk.entry", "method");
                 let whose =
                     if is_protocol_extension { ", the default from a protocol extension" } else { "" };
-                scene.step("implementation", format!("The thunk calls {}{whose}.", quoted(&name)));
+                scene.step(
+                    "implementation",
+                    format!("The thunk calls {}{whose}.", parts::spoken(Some(&name), code)),
+                );
             }
             Onward::Vtable(offset) => {
                 let slot = cell("method.entry", "vtable slot", Hue::Code).at(offset);

@@ -63,12 +63,14 @@ pub(super) fn scene(chosen: &Chosen<'_>, options: &Options) -> Scene {
     stage.touch(&packed.block());
     stage.touch(&erased.block());
     let (before, after) = (format::bytes(packed.bytes()), format::bytes(total));
-    stage.step(
-        "compare",
+    let caption = if total == packed.bytes() {
+        format!("Both take {before} in 1 allocation, so here mixing types costs no memory.")
+    } else {
         format!(
             "In all, {before} in 1 allocation becomes {after} in {allocations}, the price of mixing types."
-        ),
-    );
+        )
+    };
+    stage.step("compare", caption);
     stage.finish()
 }
 

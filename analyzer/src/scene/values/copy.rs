@@ -41,6 +41,11 @@ pub(super) fn scene(chosen: &Chosen<'_>, options: &Options) -> Scene {
     story.stage.finish()
 }
 
+/// `copy.name`, or `copy…name` if the path to the field is cut short.
+fn member(variable: &str, field: &str) -> String {
+    format!("{variable}{}{}", if field.starts_with('…') { "" } else { "." }, short(field))
+}
+
 struct Story<'s, 'a> {
     stage: SceneBuilder,
     chosen: &'s Chosen<'a>,
@@ -189,7 +194,7 @@ impl Story<'_, '_> {
         self.stage.touch("class-object.count");
         let caption = match self.retains() {
             0 | 1 => "As a class, a copy would be 8 bytes and one retain, but each new value would need an allocation.".into(),
-            _ => format!("As a class, a copy would be 8 bytes and one retain instead of {}, but both would share one object.", self.retains()),
+            _ => format!("As a class, a copy would be 8 bytes and one retain instead of {}{}, but both would share one object.", self.chosen.value().retains_hedge(), self.retains()),
         };
         self.stage.step("class", caption);
         ["class", "class-copy", "class-object"].into_iter().for_each(|block| self.stage.remove(block));
@@ -208,10 +213,10 @@ impl Story<'_, '_> {
             return;
         };
         self.stage.set(&rows::id(block, index), "changed");
-        let field = short(self.rows[index].name());
+        let field = member(variable, self.rows[index].name());
         self.stage.step(
             "mutate",
-            format!("Changing `{variable}.{field}` writes in place, with exclusive access and no retain."),
+            format!("Changing `{field}` writes in place, with exclusive access and no retain."),
         );
     }
 
@@ -226,12 +231,12 @@ impl Story<'_, '_> {
             self.targets().into_iter().filter(is_writable).min_by_key(|(_, target)| !target.is_buffer());
         let Some((index, target)) = writable else { return };
         let (field, shared, holder) =
-            (short(self.rows[index].name()), rows::id("target", index), rows::id("copy", index));
+            (member("copy", self.rows[index].name()), rows::id("target", index), rows::id("copy", index));
         self.stage.touch(&format!("{shared}.count"));
         self.stage.point(&holder, &shared);
         let verb =
             if target.is_array() || target.referent == Referent::Text { "append to" } else { "change" };
-        self.stage.step("check-unique", format!("To {verb} `copy.{field}`, Swift checks the storage's count first. It is 2, so the storage is shared."));
+        self.stage.step("check-unique", format!("To {verb} `{field}`, Swift checks the storage's count first. It is 2, so the storage is shared."));
 
         self.unique = Some(index);
         target.show(&mut self.stage, "unique", "heap", false);

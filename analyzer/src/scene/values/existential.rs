@@ -14,7 +14,6 @@ use crate::swift::context::without_module;
 
 const ROOM: Room = Room { rows: 3, targets: 0 };
 const ALLOCATIONS: &str = "Allocations";
-const RETAINS: &str = "Retains";
 
 pub(super) fn suits(chosen: &Chosen<'_>) -> bool {
     chosen.is_inhabited() && chosen.value().copyable
@@ -26,7 +25,7 @@ pub(super) fn scene(chosen: &Chosen<'_>, options: &Options) -> Scene {
     let existential = chosen::pick(&mut stage, chosen.existentials(), options);
 
     stage.count(ALLOCATIONS, 0);
-    stage.count(RETAINS, 0);
+    stage.count(retains_label(chosen), 0);
     let mut story = Story { stage, chosen, existential };
     match story.existential.shape.container {
         Container::Opaque => story.opaque(options),
@@ -34,6 +33,11 @@ pub(super) fn scene(chosen: &Chosen<'_>, options: &Options) -> Scene {
         Container::Error => story.error(),
     }
     story.stage.finish()
+}
+
+/// The tally's label, which says so if the binary gives only a lower bound.
+fn retains_label(chosen: &Chosen<'_>) -> &'static str {
+    if chosen.value().hidden_retains.is_some() { "Retains, at least" } else { "Retains" }
 }
 
 struct Story<'s, 'a> {
@@ -242,7 +246,7 @@ impl Story<'_, '_> {
 
     fn copy_inline(&mut self) {
         let retains = self.chosen.value().retains;
-        self.stage.count(RETAINS, retains);
+        self.stage.count(retains_label(self.chosen), retains);
         self.stage.point("copy.0", "object");
         self.stage.set("object.count", "2");
         let cost = match retains {
@@ -263,7 +267,7 @@ impl Story<'_, '_> {
     fn share_box(&mut self) {
         self.point_at_box("copy.0", "box");
         self.stage.set("box.count", "2");
-        self.stage.count(RETAINS, 1);
+        self.stage.count(retains_label(self.chosen), 1);
         self.stage.step(
             "copy",
             "`var copy = item` shares the box: one retain, and the value itself is not copied.",
@@ -280,7 +284,7 @@ impl Story<'_, '_> {
         self.stage.transfer("box.value", "unique.value");
         self.stage.set("box.count", "1");
         self.point_at_box("copy.0", "unique");
-        self.stage.count(RETAINS, self.chosen.value().retains);
+        self.stage.count(retains_label(self.chosen), self.chosen.value().retains);
         self.stage.step("make-unique", "So `copy` gets a box of its own, with a copy of the value.");
 
         self.stage.set("unique.value", "changed");
@@ -309,7 +313,7 @@ impl Story<'_, '_> {
         self.duplicate();
         self.stage.point("copy.0", "object");
         self.stage.set("object.count", "2");
-        self.stage.count(RETAINS, 1);
+        self.stage.count(retains_label(self.chosen), 1);
         self.stage.step("copy", "`var copy = item` is one retain, like a copy of any other reference.");
     }
 
@@ -345,7 +349,7 @@ impl Story<'_, '_> {
         self.duplicate();
         self.point_at_box("copy.0", "box");
         self.stage.set("box.count", "2");
-        self.stage.count(RETAINS, 1);
+        self.stage.count(retains_label(self.chosen), 1);
         self.stage.step("copy", "`var copy = item` shares the box, with one retain.");
     }
 }
@@ -354,15 +358,29 @@ impl Story<'_, '_> {
 fn verdict(value: &Layout, is_inline: bool) -> String {
     let size = value.size_in_words();
     match value.storage() {
-        Some(Storage::Inline) => format!("The buffer has room for 24 bytes, and this value needs {}.", value.size),
-        Some(Storage::Boxed(BoxReason::Size)) => format!("The buffer has room for 24 bytes, but this value needs {size}."),
+        Some(Storage::Inline) => {
+            format!("The buffer has room for 24 bytes, and this value needs {}.", value.size)
+        }
+        Some(Storage::Boxed(BoxReason::Size)) => {
+            format!("The buffer has room for 24 bytes, but this value needs {size}.")
+        }
         Some(Storage::Boxed(BoxReason::Alignment)) => {
-            format!("This value must be aligned to {} bytes, and the buffer is aligned only to 8.", value.alignment)
+            format!(
+                "This value must be aligned to {} bytes, and the buffer is aligned only to 8.",
+                value.alignment
+            )
         }
         Some(Storage::Boxed(BoxReason::NotBitwiseTakable)) => {
-            "It would fit, but a buffer is moved by copying its bits, and a weak or similar reference cannot move that way.".into()
+            let fits = if value.unknown.is_some() { "might" } else { "would" };
+            format!(
+                "It {fits} fit, but a buffer is moved by copying its bits, and a weak or similar reference cannot move that way."
+            )
         }
-        None if is_inline => "Its size is known only at run time. Suppose that it fits the buffer's 24 bytes.".into(),
-        None => "Its size is known only at run time. Suppose that it is more than the buffer's 24 bytes.".into(),
+        None if is_inline => {
+            "Its size is known only at run time. Suppose that it fits the buffer's 24 bytes.".into()
+        }
+        None => {
+            "Its size is known only at run time. Suppose that it is more than the buffer's 24 bytes.".into()
+        }
     }
 }

@@ -44,9 +44,8 @@ fn value(stage: &mut SceneBuilder, chosen: &Chosen<'_>, options: &Options) {
     let caption = match (&value.shape, value.exact_size()) {
         (_, Some(0)) => format!("`{name}` stores nothing, so a value of it takes no room at all."),
         (Shape::Enum(shape), _) if shape.payload_cases > 0 => {
-            format!(
-                "A local `{name}` takes {size} of the call frame in every case: room for its largest payload."
-            )
+            let tag = if shape.tag_known && shape.tag_bytes > 0 { " and a tag" } else { "" };
+            format!("A local `{name}` takes {size} in every case: room for its largest payload{tag}.")
         }
         (Shape::Enum(_), _) => {
             format!("A local `{name}` takes {size} of the call frame, to say which case it is.")

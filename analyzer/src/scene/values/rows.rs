@@ -190,6 +190,13 @@ fn runs(kept: &[bool]) -> impl Iterator<Item = std::ops::Range<usize>> {
     })
 }
 
+/// What source calls `_name.wrappedValue`: the property `name`.
+fn wrapped_property(wrapper: &str, field: &str) -> Option<String> {
+    let own = wrapper.rsplit(['.', '…']).next()?;
+    let property = own.strip_prefix('_').filter(|_| field == "wrappedValue")?;
+    Some(format!("{}{property}", wrapper.strip_suffix(own)?))
+}
+
 /// Adds a part, or its own parts if it is a struct with several references or a case's tuple.
 fn open(part: Part, level: usize, opened: &mut Vec<Part>) {
     let is_payload = part.name.starts_with('.');
@@ -210,7 +217,8 @@ fn open(part: Part, level: usize, opened: &mut Vec<Part>) {
             } else if !is_payload && path.chars().count() <= LONGEST_VALUE {
                 child.name = path;
             } else if !is_payload {
-                child.name = format!("…{}", child.name);
+                child.name =
+                    wrapped_property(&part.name, &child.name).unwrap_or_else(|| format!("…{}", child.name));
             }
         }
         open(child.within(part.offset), level + 1, opened);

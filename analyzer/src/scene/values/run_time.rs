@@ -151,10 +151,10 @@ impl Story<'_, '_> {
         self.stage.touch(&cause);
         let caption = match self.part.field {
             _ if self.part.is_generic => format!(
-                "The size of `{culprit}` depends on a generic argument, so from here on no offset is a constant."
+                "The size of `{culprit}` depends on a generic argument, so no later offset is a constant."
             ),
             Some(_) => format!(
-                "`{culprit}` may change size without this code being rebuilt, so from here on no offset is a constant."
+                "`{culprit}` may change size without this code being rebuilt, so no later offset is a constant."
             ),
             None => format!(
                 "The superclass `{culprit}` may grow without this code being rebuilt, so no offset is a constant."
