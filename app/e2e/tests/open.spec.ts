@@ -49,11 +49,13 @@ test("a folder opens by drop and by picker, with its frameworks and plug-in", as
   const folder = corpus("detox-runner-app");
   await openFiles(page, folder);
   await opened(page, "DetoxXCUITestRunner-Runner.app");
+  await page.getByRole("button", { name: "Show all 11 images" }).click();
   await expect(page.getByRole("rowheader", { name: "DetoxXCUITestRunner", exact: true })).toBeVisible();
   const images = await page.getByRole("rowheader").allTextContents();
 
   await page.goto("./");
   await page.getByLabel("Choose a folder…").setInputFiles(folder);
+  await page.getByRole("button", { name: "Show all 11 images" }).click();
   await expect(page.getByRole("rowheader")).toHaveText(images);
 });
 
