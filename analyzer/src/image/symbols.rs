@@ -35,6 +35,11 @@ const EXPORTED: u32 = 1 << 31;
 pub struct SymbolsBuilder(Vec<Entry>);
 
 impl SymbolsBuilder {
+    /// Makes room at once, which spares the copies of a growing table.
+    pub fn reserve(&mut self, count: usize) {
+        self.0.reserve_exact(count);
+    }
+
     /// Adds a symbol whose name is at that offset in the string table.
     pub fn push(&mut self, address: Address, name: u32, size: u64, is_exported: bool) {
         let size = u32::try_from(size).ok().filter(|size| *size < EXPORTED).unwrap_or(0);

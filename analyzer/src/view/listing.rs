@@ -51,38 +51,35 @@ struct Memory {
     /// Scrolling asks for the same selection again and again.
     last_order: RefCell<FxHashMap<ListKind, (Selection, Order)>>,
     /// Typing asks for every name again and again.
-    labels: RefCell<FxHashMap<ListKind, Rc<Labels>>>,
+    labels: RefCell<FxHashMap<ListKind, Rc<Vec<Label>>>>,
 }
 
-/// Each row's module, then its module, title and tags in lower case, end to end.
-#[derive(Default)]
-struct Labels {
-    text: String,
-    /// Where each row's module ends and where the row ends.
-    ends: Vec<(usize, usize)>,
+/// What a search reads of a row. One string for a whole list would be copied as it grew, and wasm keeps
+/// the peak of its memory for good.
+struct Label {
+    /// The module; then the module, title and tags in lower case.
+    text: Box<str>,
+    module_end: usize,
 }
 
-impl Labels {
-    async fn of(listing: &dyn Listing, subject: Subject<'_>) -> Self {
-        let mut labels = Self::default();
+impl Label {
+    async fn of_each_row(listing: &dyn Listing, subject: Subject<'_>) -> Vec<Self> {
+        let mut labels = Vec::with_capacity(listing.count());
         for index in 0..listing.count() {
             subject.job.tick("Reading names", index, listing.count()).await;
             let Row { title, module, tags, .. } = listing.row(index);
             let module = module.unwrap_or_default();
-            labels.text.push_str(&module);
-            let module_end = labels.text.len();
-            labels.text.push_str(&format!("{module}.{title} {}", tags.join(" ")).to_lowercase());
-            labels.ends.push((module_end, labels.text.len()));
+            let searched = format!("{module}.{title} {}", tags.join(" ")).to_lowercase();
+            labels
+                .push(Self { text: [module.as_str(), &searched].concat().into(), module_end: module.len() });
         }
-        labels.text.shrink_to_fit();
         labels
     }
 
-    fn matches(&self, index: usize, words: &[&str], modules: &[String]) -> bool {
-        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous].1);
-        let (module_end, end) = self.ends[index];
-        (modules.is_empty() || modules.iter().any(|module| *module == self.text[start..module_end]))
-            && words.iter().all(|word| self.text[module_end..end].contains(word))
+    fn matches(&self, words: &[&str], modules: &[String]) -> bool {
+        let (own_module, searched) = self.text.split_at(self.module_end);
+        (modules.is_empty() || modules.iter().any(|module| module == own_module))
+            && words.iter().all(|word| searched.contains(word))
     }
 }
 
@@ -106,7 +103,7 @@ pub async fn select(
     let needs_labels = !words.is_empty() || !selection.modules.is_empty();
     let mut labels = memory.labels.borrow().get(&kind).cloned();
     if needs_labels && labels.is_none() {
-        let made = Rc::new(Labels::of(listing, subject).await);
+        let made = Rc::new(Label::of_each_row(listing, subject).await);
         memory.labels.borrow_mut().insert(kind, Rc::clone(&made));
         labels = Some(made);
     }
@@ -115,7 +112,7 @@ pub async fn select(
     let mut ranked = Vec::new();
     for index in 0..listing.count() {
         subject.job.tick("Ranking", index, listing.count()).await;
-        if labels.as_ref().is_none_or(|labels| labels.matches(index, &words, &selection.modules))
+        if labels.as_ref().is_none_or(|labels| labels[index].matches(&words, &selection.modules))
             && selection.filters.iter().all(|filter| listing.passes(index, filter))
         {
             ranked.push((Reverse(listing.rank(index, column)), index));

@@ -64,7 +64,10 @@ impl Tables {
         let Some((table, strings)) = &self.symbols else {
             return Ok(symbols.finish(Rc::new(Extent::new(Vec::new().into()))));
         };
-        for symbol in entries::<Nlist64<LE>>(&table.read()?) {
+        let table = table.read()?;
+        let table = entries::<Nlist64<LE>>(&table);
+        symbols.reserve(table.len());
+        for symbol in table {
             let flags = symbol.n_type;
             if !flags.is_stab() && flags.typ() == macho::N_SECT {
                 let is_exported = flags.is_ext() && !flags.is_pext();
