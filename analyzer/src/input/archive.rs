@@ -1,14 +1,15 @@
 //! Lists a zip. Nothing is inflated here, so an .ipa costs the same however large its assets are.
 
-use std::io::BufReader;
+use std::io::{self, Read};
 
-use zip::{CompressionMethod, ZipArchive};
+use rawzip::{CompressionMethod, ReaderAt, ZipArchive, ZipFileHeaderRecord, ZipLocator};
 
 use super::{DroppedFile, Rejection, Rejections, bundle, limits};
 use crate::Job;
-use crate::source::{Bytes, Deflated, FileOffset, Stream};
+use crate::source::{Bytes, Deflated, FileOffset};
 
-type Zip = ZipArchive<BufReader<Stream>>;
+/// The end record and its longest comment. One found further in would be an inner zip's.
+const END_RECORD_BYTES: u64 = 22 + u16::MAX as u64;
 
 /// The entries that could matter, each named after the archive.
 pub(super) async fn entries(
@@ -16,21 +17,30 @@ pub(super) async fn entries(
     rejections: &mut Rejections,
     job: &Job,
 ) -> Result<Vec<DroppedFile>, Rejection> {
-    let mut zip = Zip::new(BufReader::with_capacity(128 << 10, archive.bytes.stream())).map_err(damaged)?;
-    if zip.len() > limits::FILES {
-        return Err(Rejection::TooMany(limits::FILES, "files"));
-    }
-    let mut files = Vec::new();
-    for index in 0..zip.len() {
+    let mut buffer = vec![0; rawzip::MAX_CENTRAL_DIRECTORY_RECORD_SIZE];
+    let zip = ZipLocator::new()
+        .max_search_space(END_RECORD_BYTES)
+        .locate_in_reader(&archive.bytes, &mut buffer, archive.bytes.len())
+        .map_err(|(_, error)| damaged(error))?;
+    let (mut files, mut count, mut unclaimed) = (Vec::new(), 0, archive.bytes.len());
+    let mut records = zip.entries(&mut buffer);
+    while let Some(record) = records.next_entry().map_err(damaged)? {
+        count += 1;
+        if count.max(zip.entries_hint()) > limits::FILES as u64 {
+            return Err(Rejection::TooMany(limits::FILES, "files"));
+        }
+        // Entries that share their bytes can unpack to any multiple of the archive.
+        unclaimed = unclaimed.checked_sub(record.compressed_size_hint()).ok_or(Rejection::Overlapping)?;
         // Zips made on Windows may part folders with backslashes.
-        let name = zip.name_for_index(index).unwrap_or_default().replace('\\', "/");
+        let name = String::from_utf8_lossy(record.file_path().as_bytes()).replace('\\', "/");
         let path = format!("{}/{name}", archive.path);
-        if name.ends_with('/') || bundle::is_ignored(&path) {
+        // A symbolic link's target is in the archive too.
+        if name.ends_with('/') || record.mode().is_symlink() || bundle::is_ignored(&path) {
             continue;
         }
-        job.checkpoint("Listing the archive", index as u64, zip.len() as u64).await;
-        match contents(&mut zip, index, &archive.bytes) {
-            Ok(bytes) => files.extend(bytes.map(|bytes| DroppedFile { path, bytes })),
+        job.checkpoint("Listing the archive", count, zip.entries_hint()).await;
+        match contents(&zip, &record) {
+            Ok(bytes) => files.push(DroppedFile { path, bytes }),
             Err(rejection @ Rejection::DamagedZip(_)) => return Err(rejection),
             Err(rejection) => rejections.add(&path, rejection),
         }
@@ -38,26 +48,28 @@ pub(super) async fn entries(
     Ok(files)
 }
 
-/// None for a symbolic link, whose target is in the archive too.
-fn contents(zip: &mut Zip, index: usize, archive: &Bytes) -> Result<Option<Bytes>, Rejection> {
-    let entry = zip.by_index_raw(index).map_err(damaged)?;
-    if entry.is_symlink() {
-        return Ok(None);
-    }
-    if entry.encrypted() {
+fn contents(zip: &ZipArchive<&Bytes>, record: &ZipFileHeaderRecord<'_>) -> Result<Bytes, Rejection> {
+    if record.flags().is_encrypted() {
         return Err(Rejection::UnsupportedZip("has a password"));
     }
-    let packed = archive.slice(FileOffset(entry.data_start()), entry.compressed_size());
+    let (start, end) = zip.get_entry(record.wayfinder()).map_err(damaged)?.compressed_data_range();
+    let packed = zip.get_ref().slice(FileOffset(start), end - start);
     let packed = packed.ok_or_else(|| Rejection::DamagedZip("an entry lies past its end".into()))?;
-    match entry.compression() {
-        CompressionMethod::Stored => Ok(Some(packed)),
-        CompressionMethod::Deflated => {
-            Ok(Some(Bytes::new(Deflated::new(packed, entry.size(), entry.crc32()))))
+    match record.compression_method() {
+        CompressionMethod::STORE => Ok(packed),
+        CompressionMethod::DEFLATE => {
+            Ok(Bytes::new(Deflated::new(packed, record.uncompressed_size_hint(), Some(record.crc32()))))
         }
         _ => Err(Rejection::UnsupportedZip("uses a compression method other than deflate")),
     }
 }
 
-fn damaged(error: zip::result::ZipError) -> Rejection {
+impl ReaderAt for Bytes {
+    fn read_at(&self, into: &mut [u8], offset: u64) -> io::Result<usize> {
+        self.stream(FileOffset(offset)).read(into)
+    }
+}
+
+fn damaged(error: rawzip::Error) -> Rejection {
     Rejection::DamagedZip(error.to_string())
 }

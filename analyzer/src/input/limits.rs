@@ -3,7 +3,7 @@
 /// The size of one image, or one slice of a universal file.
 pub const IMAGE_BYTES: u64 = (2 << 30) - 1;
 
-/// The bytes of images, and again of inner archives, that one drop may inflate. Assets do not count.
+/// The bytes of images, and again of inner archives and link maps, that one drop may inflate. Assets do not count.
 pub const UNPACKED_BYTES: u64 = 3 << 30;
 
 /// The files in one drop, those in archives included.

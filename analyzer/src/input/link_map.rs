@@ -7,7 +7,7 @@ use std::rc::Rc;
 use memchr::memmem;
 
 use crate::image::{Address, Image, Symbols, SymbolsBuilder};
-use crate::source::{Bytes, Extent};
+use crate::source::{Bytes, Extent, FileOffset};
 use crate::swift::sections::SwiftSection;
 use crate::{Error, Job, Result};
 
@@ -79,7 +79,7 @@ struct Parser {
 }
 
 pub(super) async fn read(file: &Bytes, job: &Job) -> Result<LinkMap> {
-    let mut input = BufReader::with_capacity(4 << 20, file.stream());
+    let mut input = BufReader::with_capacity(4 << 20, file.stream(FileOffset(0)));
     let mut parser = Parser::default();
     let (mut line, mut done) = (Vec::new(), 0);
     for number in 0_u64.. {

@@ -66,10 +66,17 @@ pub(crate) async fn open(
     let mut rejections = Rejections::default();
     let scan::Found { binaries, mut name_sources } = scan::scan(files, &mut rejections, job).await;
 
-    let mut budget = limits::UNPACKED_BYTES;
+    let mut chosen = choose::images(binaries, arch, &mut name_sources, &mut rejections);
+    let packed = chosen.iter().map(|(candidate, _)| &candidate.bytes).filter(|bytes| bytes.is_packed());
+    // An image past its own limit is refused alone, and not inflated.
+    if packed.map(Bytes::len).filter(|len| *len <= limits::IMAGE_BYTES).sum::<u64>() > limits::UNPACKED_BYTES
+    {
+        rejections.add(&roots.join(", "), Rejection::UnpacksTooLarge);
+        chosen.clear();
+    }
     let mut images = Vec::new();
-    for (candidate, origin) in choose::images(binaries, arch, &mut name_sources, &mut rejections) {
-        match load(candidate, &mut budget, job).await {
+    for (candidate, origin) in chosen {
+        match load(candidate, job).await {
             Ok(image) => images.push(FoundImage { origin, names: Names::new(image) }),
             Err(rejection) => rejections.add(&origin.path, rejection),
         }
@@ -110,11 +117,7 @@ fn root_names(files: &[DroppedFile]) -> Vec<String> {
     roots.collect::<std::collections::BTreeSet<_>>().into_iter().map(Into::into).collect()
 }
 
-async fn load(
-    Candidate { bytes, mut image }: Candidate,
-    budget: &mut u64,
-    job: &Job,
-) -> Result<Image, Rejection> {
+async fn load(Candidate { bytes, mut image }: Candidate, job: &Job) -> Result<Image, Rejection> {
     let is_swift = sections::stable_sections(&image).next().is_some();
     let hides_metadata = |section: &crate::image::Section| {
         let holds_descriptors = is_swift && section.name.starts_with("__const");
@@ -130,7 +133,6 @@ async fn load(
         return Err(Rejection::ImageTooLarge);
     }
     if bytes.is_packed() {
-        *budget = budget.checked_sub(bytes.len()).ok_or(Rejection::UnpacksTooLarge)?;
         image = Image::open(&bytes.unpacked(job).await?)?;
     }
     if sections::predates_stable_abi(&image) {

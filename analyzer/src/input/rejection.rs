@@ -18,6 +18,11 @@ pub(super) enum Rejection {
     #[error("is {0}, which cannot be opened here. Unpack it, and drop the app or binary inside")]
     OtherArchive(&'static str),
     #[error(
+        "is a saved report, which holds findings and figures but no binary. Drop it alone on the page, \
+         or give it to `report`, `diff` or `check`"
+    )]
+    SavedReport,
+    #[error(
         "is a static archive, whose object files have no addresses or pages until they are linked. \
          Drop the app or dynamic framework that links it"
     )]
@@ -63,6 +68,8 @@ pub(super) enum Rejection {
     UnpacksTooLarge,
     #[error("unpacks to over {} times its size, as a zip bomb does and no binary", limits::COMPRESSION_RATIO)]
     Bomb,
+    #[error("lists more bytes than it holds: it is damaged, or a zip bomb. Download or export it again")]
+    Overlapping,
     #[error("goes past the limit of {} {} in one drop. Drop the app alone", format::count(*.0 as u64), .1)]
     TooMany(usize, &'static str),
     #[error(

@@ -79,6 +79,7 @@ impl Walk<'_> {
             }
             Content::Zip => self.enter(file, depth).await,
             Content::LinkMap => {
+                self.allow_unpacking(&file.bytes)?;
                 let tables = vec![NameTable::LinkMap(link_map::read(&file.bytes, self.job).await?)];
                 self.found.name_sources.push(NameSource { path: file.path.clone(), tables });
                 Ok(())
@@ -99,13 +100,18 @@ impl Walk<'_> {
         if depth == limits::ARCHIVE_DEPTH {
             return Err(Rejection::NestedTooDeep);
         }
-        if zip.bytes.is_packed() {
-            self.unpacking_budget =
-                self.unpacking_budget.checked_sub(zip.bytes.len()).ok_or(Rejection::UnpacksTooLarge)?;
-        }
+        self.allow_unpacking(&zip.bytes)?;
         let zip = DroppedFile { path: zip.path.clone(), bytes: zip.bytes.unpacked(self.job).await? };
         let entries = archive::entries(&zip, self.rejections, self.job).await?;
         self.pending.extend(entries.into_iter().map(|entry| (entry, depth + 1)));
+        Ok(())
+    }
+
+    fn allow_unpacking(&mut self, bytes: &Bytes) -> Result<(), Rejection> {
+        if bytes.is_packed() {
+            self.unpacking_budget =
+                self.unpacking_budget.checked_sub(bytes.len()).ok_or(Rejection::UnpacksTooLarge)?;
+        }
         Ok(())
     }
 }

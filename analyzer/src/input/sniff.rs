@@ -39,7 +39,7 @@ pub(super) fn sniff(head: &[u8]) -> Content {
         [0x89, b'P', b'N', b'G', ..] | [0xff, 0xd8, 0xff, ..] => other("a picture"),
         [b'%', b'P', b'D', b'F', ..] => other("a PDF"),
         [b'#', b'!', ..] => other("a script"),
-        _ if head.starts_with(b"{\"schema\":") => other("a saved report"),
+        _ if head.starts_with(b"{\"schema\":") => Content::Other(Rejection::SavedReport),
         _ if head.starts_with(b"version https://git-lfs") => other("a Git LFS pointer"),
         _ if super::link_map::is_link_map(head) => Content::LinkMap,
         _ if !head.contains(&0) => other("text"),

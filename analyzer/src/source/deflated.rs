@@ -1,4 +1,4 @@
-//! A compressed zip entry, inflated only as far as it is read.
+//! A compressed zip entry or ELF section, inflated only as far as it is read.
 
 use std::cell::RefCell;
 use std::io::{self, BufReader, Read};
@@ -6,34 +6,39 @@ use std::io::{self, BufReader, Read};
 use flate2::CrcReader;
 use flate2::bufread::DeflateDecoder;
 
-use super::{Bytes, Source, Stream};
+use super::{Bytes, FileOffset, Source, Stream};
 
 /// Large enough that reads from a Blob are few, small enough to look at the head of thousands of entries.
 const BUFFER_SIZE: u64 = 256 << 10;
 
-/// Keeps nothing that it has inflated, so a read that goes backwards starts over.
+/// Headers are read several times from their first byte, so a read up to this size is kept.
+const LARGEST_KEPT: usize = 64 << 10;
+
+/// Keeps only its last small read, so one that goes further back starts over.
 pub struct Deflated {
     compressed: Bytes,
     len: u64,
-    checksum: u32,
+    checksum: Option<u32>,
     cursor: RefCell<Option<Cursor>>,
 }
 
 struct Cursor {
     decoder: CrcReader<DeflateDecoder<BufReader<Stream>>>,
     position: u64,
+    /// The bytes just before `position`.
+    recent: Vec<u8>,
 }
 
 impl Deflated {
-    /// An entry that claims that length and CRC-32.
-    pub fn new(compressed: Bytes, len: u64, checksum: u32) -> Self {
+    /// A deflate stream that claims that length and, in a zip, that CRC-32.
+    pub fn new(compressed: Bytes, len: u64, checksum: Option<u32>) -> Self {
         Self { compressed, len, checksum, cursor: RefCell::new(None) }
     }
 
     fn start(&self) -> Cursor {
         let capacity = self.compressed.len().clamp(1, BUFFER_SIZE) as usize;
-        let input = BufReader::with_capacity(capacity, self.compressed.stream());
-        Cursor { decoder: CrcReader::new(DeflateDecoder::new(input)), position: 0 }
+        let input = BufReader::with_capacity(capacity, self.compressed.stream(FileOffset(0)));
+        Cursor { decoder: CrcReader::new(DeflateDecoder::new(input)), position: 0, recent: Vec::new() }
     }
 }
 
@@ -43,17 +48,26 @@ impl Source for Deflated {
     }
 
     fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
-        let damaged =
-            |cause: &dyn std::fmt::Display| io::Error::other(format!("its zip entry is damaged: {cause}"));
-        let resumable = self.cursor.take().filter(|cursor| cursor.position <= offset);
-        let Cursor { mut decoder, position } = resumable.unwrap_or_else(|| self.start());
-        io::copy(&mut decoder.by_ref().take(offset - position), &mut io::sink())
-            .and_then(|_| decoder.read_exact(into))
+        let damaged = |cause: &dyn std::fmt::Display| {
+            io::Error::other(format!("its compressed data is damaged: {cause}"))
+        };
+        let resumable =
+            self.cursor.take().filter(|cursor| cursor.position - cursor.recent.len() as u64 <= offset);
+        let mut cursor = resumable.unwrap_or_else(|| self.start());
+        let behind = cursor.position.saturating_sub(offset) as usize;
+        let (old, new) = into.split_at_mut(behind.min(into.len()));
+        old.copy_from_slice(&cursor.recent[cursor.recent.len() - behind..][..old.len()]);
+        io::copy(&mut cursor.decoder.by_ref().take(offset.saturating_sub(cursor.position)), &mut io::sink())
+            .and_then(|_| cursor.decoder.read_exact(new))
             .map_err(|error| damaged(&error))?;
-        let position = offset + into.len() as u64;
-        if position < self.len {
-            self.cursor.replace(Some(Cursor { decoder, position }));
-        } else if decoder.crc().sum() != self.checksum {
+        let end = offset + into.len() as u64;
+        if end > cursor.position {
+            cursor.position = end;
+            cursor.recent = if into.len() <= LARGEST_KEPT { into.to_vec() } else { Vec::new() };
+        }
+        if cursor.position < self.len {
+            self.cursor.replace(Some(cursor));
+        } else if self.checksum.is_some_and(|checksum| cursor.decoder.crc().sum() != checksum) {
             return Err(damaged(&"the checksum is wrong"));
         }
         Ok(())

@@ -130,9 +130,9 @@ impl Bytes {
         Ok(buffer.into())
     }
 
-    /// The bytes as a stream. Each read goes to the source, so put a large buffer over it.
-    pub fn stream(&self) -> Stream {
-        Stream { bytes: self.clone(), position: 0 }
+    /// The bytes from an offset on, as a stream. Each read goes to the source, so put a large buffer over it.
+    pub fn stream(&self, FileOffset(position): FileOffset) -> Stream {
+        Stream { bytes: self.clone(), position }
     }
 
     fn in_memory(&self) -> Option<&[u8]> {
@@ -173,17 +173,5 @@ impl io::Read for Stream {
             self.position += count as u64;
         }
         Ok(count)
-    }
-}
-
-impl io::Seek for Stream {
-    fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            io::SeekFrom::Start(offset) => Some(offset),
-            io::SeekFrom::End(delta) => self.bytes.len.checked_add_signed(delta),
-            io::SeekFrom::Current(delta) => self.position.checked_add_signed(delta),
-        };
-        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
-        Ok(self.position)
     }
 }

@@ -63,6 +63,31 @@ fn assets_are_not_read() {
 }
 
 #[test]
+fn a_zips_directory_is_read_once() {
+    let names: Vec<_> = (0..3000).map(|number| format!("A.app/{number}.png")).collect();
+    let assets = names.iter().map(|name| (name.as_str(), Vec::new()));
+    let ipa = zipped(&assets.chain([("A.app/A", built("client"))]).collect::<Vec<_>>());
+    let size = ipa.len() as u64;
+    let (files, read) = metered(ipa, None);
+    assert_eq!(image_names(&open_files(files)), ["A"]);
+    assert!(read.get() < 2 * size, "read {} of {size} bytes", read.get());
+}
+
+#[test]
+fn the_slice_before_the_chosen_one_is_inflated_once() {
+    const GAP: usize = 8 << 20;
+    let mut universal = built("universal");
+    // The offset of the second slice, which is arm64.
+    let offset = u32::from_be_bytes(universal[36..40].try_into().unwrap());
+    put(&mut universal, 36, &(offset + GAP as u32).to_be_bytes());
+    let mut random = fastrand::Rng::with_seed(1);
+    universal.splice(offset as usize..offset as usize, (0..GAP).map(|_| random.u8(..)));
+    let (files, read) = metered(zipped(&[("App", universal)]), None);
+    assert_eq!(open_files(files).binaries[0].image.arch, swiftscope_model::Arch::Arm64);
+    assert!((GAP..GAP * 3 / 2).contains(&(read.get() as usize)), "read {} bytes", read.get());
+}
+
+#[test]
 fn an_image_past_the_limit_is_refused_by_its_size() {
     let (files, read) = metered(built("client"), Some(limits::IMAGE_BYTES + 1));
     let failure = finish(async |job| App::open(files, None, job).await).err().unwrap();

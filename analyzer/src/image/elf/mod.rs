@@ -4,7 +4,7 @@ mod tables;
 
 use std::rc::Rc;
 
-use object::elf::{self, FileHeader64, SectionHeader64};
+use object::elf::{self, CompressionHeader64, FileHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, NoteIterator, SectionHeader};
 use object::{LittleEndian as LE, from_bytes};
 use swiftscope_model::{Arch, Os, Platform};
@@ -13,7 +13,7 @@ use tables::SymbolTable;
 pub(super) use tables::Tables;
 
 use super::{Address, FileKind, Header, ImageError, Section, c_string, entries, hex, part};
-use crate::source::{Bytes, Extent};
+use crate::source::{Bytes, Deflated, Extent, FileOffset};
 
 type Result<T> = std::result::Result<T, ImageError>;
 
@@ -57,6 +57,8 @@ pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
             }
             _ => {}
         }
+        let bytes =
+            if flags & elf::SHF_COMPRESSED.0 == 0 { bytes } else { bytes.as_ref().and_then(inflated) };
         sections.push(Section {
             name: swiftscope_model::format::shorten(name, 256).into(),
             segment: String::new(),
@@ -79,6 +81,18 @@ pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
     };
     let platform = Platform { os: Os::Linux, simulator: false, minimum: None };
     Ok((Header { kind, arch, platform, uuid, base: base_address(headers), sections }, tables))
+}
+
+/// The contents of a debug section built with `-gz`. None for zstd, or for a size that deflate cannot reach.
+fn inflated(section: &Bytes) -> Option<Bytes> {
+    const ZLIB_HEADER: u64 = 2;
+    const BEST_RATIO: u64 = 1032;
+    let head = section.head(size_of::<CompressionHeader64<LE>>() as u64);
+    let header = *from_bytes::<CompressionHeader64<LE>>(&head.read().ok()?).ok()?.0;
+    let (start, len) = (head.len() + ZLIB_HEADER, header.ch_size.get(LE));
+    let packed = section.slice(FileOffset(start), section.len().checked_sub(start)?)?;
+    (header.ch_type.get(LE) == elf::ELFCOMPRESS_ZLIB && len / BEST_RATIO <= packed.len())
+        .then(|| Bytes::new(Deflated::new(packed, len, None)))
 }
 
 fn identify(header: &FileHeader64<LE>) -> Result<Arch> {
