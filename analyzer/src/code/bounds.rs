@@ -3,6 +3,9 @@
 use std::ops::Range;
 
 use gimli::{BaseAddresses, CieOrFde, EhFrame, LittleEndian, UnwindSection};
+use macho_unwind_info::raw::{
+    CompactUnwindInfoHeader, CompressedFunctionEntry, CompressedPage, RegularPage, consts,
+};
 
 use super::callee::is_stub_section;
 use crate::image::{Address, FileKind, Image};
@@ -134,13 +137,35 @@ fn compact_unwind_entries(image: &Image, found: &mut Vec<(Address, u32)>) -> Res
     if bytes.is_empty() {
         return Ok(());
     }
-    let malformed = |error: macho_unwind_info::Error| Error::malformed(error.to_string());
-    let table = macho_unwind_info::UnwindInfo::parse(bytes).map_err(malformed)?;
-    let mut entries = table.functions();
-    for entry in std::iter::from_fn(|| entries.next().transpose()).take(bytes.len()) {
-        found.push((image.base + entry.map_err(malformed)?.start_address.into(), 0));
+    // The crate's own iterator looks up each opcode too, and panics on a damaged one.
+    let pages = CompactUnwindInfoHeader::parse(bytes)?.pages(bytes)?;
+    let most = found.len() + bytes.len();
+    // The last page only marks the end.
+    for page in &pages[..pages.len().saturating_sub(1)] {
+        let (at, first) = (page.page_offset(), image.base + page.first_address().into());
+        match page.page_kind(bytes)? {
+            consts::PAGE_KIND_REGULAR => {
+                let entries = RegularPage::parse(bytes, at.into())?.functions(bytes, at)?;
+                found.extend(entries.iter().map(|entry| (image.base + entry.address().into(), 0)));
+            }
+            consts::PAGE_KIND_COMPRESSED => {
+                let entries = CompressedPage::parse(bytes, at.into())?.functions(bytes, at)?;
+                let entries = entries.iter().map(|entry| CompressedFunctionEntry::new((*entry).into()));
+                found.extend(entries.map(|entry| (first + entry.relative_address().into(), 0)));
+            }
+            _ => return Err(Error::malformed("a page is of no known kind")),
+        }
+        if found.len() > most {
+            return Err(Error::malformed("its pages overlap"));
+        }
     }
     Ok(())
+}
+
+impl From<macho_unwind_info::ReadError> for Error {
+    fn from(error: macho_unwind_info::ReadError) -> Self {
+        Self::Malformed(error.to_string())
+    }
 }
 
 impl From<gimli::Error> for Error {

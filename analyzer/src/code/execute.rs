@@ -37,6 +37,13 @@ impl Flow<'_, '_> {
                 state.clobber(set, index);
                 Effect::None
             }
+            Op::Fill(start) => {
+                // The frame ends at offset 0.
+                if let Some(offset) = state.get(start).frame_offset().filter(|offset| *offset < 0) {
+                    state.forget(offset, offset.saturating_neg());
+                }
+                Effect::None
+            }
             Op::CompareStack(limit) => {
                 moved = probe(state.get(limit), state);
                 Effect::None

@@ -35,3 +35,6 @@ pub use operand::Operand;
 pub use runtime::{Caster, Runtime};
 pub use trace::{Call, Effect, Outcome, Return, Store, Trace};
 pub use value::{Origin, Value};
+
+/// A merged function can itself have been merged.
+pub const MOST_NESTED_MERGES: u8 = 3;

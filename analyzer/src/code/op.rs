@@ -113,6 +113,8 @@ pub enum Op {
     Push(Source),
     /// Writes values that are not followed to a set of registers.
     Clobber(u64),
+    /// Writes from the address in a register on, for a length that is not followed.
+    Fill(Register),
     /// Compares the stack pointer with a register, as only a probe loop does.
     CompareStack(Register),
     /// Sets or clears the frame pointer's bit 60, which marks an async frame.

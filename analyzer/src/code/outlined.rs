@@ -25,11 +25,6 @@ pub(super) struct Fragment {
 }
 
 impl Decoder<'_> {
-    /// Whether the function at an address is outlined code, whose calls count as its callers'.
-    pub fn is_outlined(&mut self, address: Address) -> bool {
-        self.fragment(address, 0).is_some_and(|fragment| fragment.is_outlined)
-    }
-
     /// Copies the lines of a function, with the fragments that it calls in line.
     pub(super) fn splice(
         &mut self,
@@ -181,6 +176,7 @@ fn registers(op: Op) -> (u64, u64) {
         Op::And { to, left, right } => (left.bit() | source(right), to.bit()),
         Op::Load { to, from, .. } => (place(from), to.bit()),
         Op::Store { from, to, .. } => (source(from) | place(to), 0),
+        Op::Fill(register) => (register.bit(), 0),
         Op::Clobber(set) => (0, set),
         Op::Call(Target::Register(register)) | Op::Jump(Target::Register(register)) => (register.bit(), 0),
         _ => (0, 0),

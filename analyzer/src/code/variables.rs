@@ -59,15 +59,19 @@ fn in_unit_of<T>(
     address: Address,
     read: impl Fn(UnitReader<'_, '_>) -> Result<Option<Vec<T>>>,
 ) -> Result<Vec<T>> {
-    let dwarf = gimli::Dwarf::load(|id| {
+    use gimli::SectionId::*;
+    let mut dwarf = gimli::Dwarf::load(|id| {
         let mut name = if debug.is_macho() { id.name().replacen('.', "__", 1) } else { id.name().into() };
         name.truncate(if debug.is_macho() { 16 } else { name.len() });
-        let bytes = debug.section(&name).map_or(Ok(&[][..]), |section| section.data())?;
+        let is_used = !matches!(id, DebugAranges | DebugNames | DebugMacinfo | DebugMacro | DebugTypes);
+        let bytes = debug.section(&name).filter(|_| is_used).map_or(Ok(&[][..]), |section| section.data())?;
         Ok::<_, Error>(EndianSlice::new(bytes, LittleEndian))
     })?;
-    let mut headers = dwarf.units();
+    dwarf.populate_abbreviations_cache(gimli::AbbreviationsCacheStrategy::Duplicates);
+    let (mut headers, mut failure) = (dwarf.units(), None);
     while let Some(header) = headers.next()? {
-        let unit = dwarf.unit(header)?;
+        // A damaged unit matters only if no other has the address.
+        let Ok(unit) = dwarf.unit(header).map_err(|error| failure = Some(error)) else { continue };
         let reader = UnitReader { unit: unit.unit_ref(&dwarf), machine: Machine::of(debug.arch) };
         if ranges(reader.unit.unit_ranges()?)?.iter().any(|range| range.contains(&address))
             && let Some(found) = read(reader)?
@@ -75,7 +79,7 @@ fn in_unit_of<T>(
             return Ok(found);
         }
     }
-    Ok(Vec::new())
+    failure.map_or(Ok(Vec::new()), |error| Err(error.into()))
 }
 
 fn ranges(mut list: gimli::RangeIter<Bytes<'_>>) -> Result<Vec<Range<Address>>> {

@@ -58,3 +58,15 @@ fn signing_probes_stubs_and_islands_are_seen_through() {
     let Content::Table(sites) = &sites.content else { panic!("the sites are no table") };
     assert_eq!(sites.rows[0][1].link.as_ref().unwrap().item.id, "selector:refresh");
 }
+
+#[test]
+fn a_call_through_an_overwritten_slot_is_not_direct() {
+    for (build, name) in [
+        ("arm64-odd", "after_atomic_store"),
+        ("arm64-odd", "after_vector_store"),
+        ("c-dwarf-none", "after_string_store"),
+    ] {
+        let calls = indirect_calls(named(&summaries(&built(build)), name));
+        assert_eq!(calls, [(Counted::Unclassified, 1)], "{name}");
+    }
+}

@@ -5,6 +5,7 @@ mod support;
 
 mod calls;
 mod casts;
+mod damaged;
 mod frames;
 mod scenes;
 mod unwind;

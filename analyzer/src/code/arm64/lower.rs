@@ -48,9 +48,10 @@ pub(super) fn instruction(instruction: &Instruction, out: &mut Lowered<'_>) {
         SUBS if register(operands[0]).is_none() && register(operands[1]) == Some(Register::STACK) => {
             shifted(operands[2]).map(|(limit, _)| Op::CompareStack(limit))
         }
-        _ => register(operands[0])
-            .and_then(|to| arithmetic(instruction, to, out.address))
-            .or_else(|| clobber(instruction)),
+        _ => register(operands[0]).and_then(|to| arithmetic(instruction, to, out.address)).or_else(|| {
+            unfollowed_store(instruction).into_iter().for_each(|store| out.push(store));
+            clobber(instruction)
+        }),
     };
     if let Some(op) = op {
         out.push(op);
@@ -110,6 +111,27 @@ fn arithmetic(instruction: &Instruction, to: Register, address: Address) -> Opti
         }
         _ => return None,
     })
+}
+
+/// The memory that a vector or atomic store overwrites.
+fn unfollowed_store(instruction: &Instruction) -> Option<Op> {
+    use Opcode::*;
+    let (position, bytes) = match (instruction.opcode, instruction.operands[0]) {
+        (ST1 | ST2 | ST3 | ST4, Operand::SIMDRegisterGroup(size, _, _, count))
+        | (ST1 | ST2 | ST3 | ST4, Operand::SIMDRegisterGroupLane(_, size, count, _)) => {
+            (1, width(Operand::SIMDRegister(size, 0)) * count)
+        }
+        (STLURB | STLURH | STLLR, value) => (1, width(value)),
+        (STXP | STLXP, _) => (3, 16),
+        (CASP(_), _) => (2, 16),
+        _ => (2, width(instruction.operands[1])),
+    };
+    let (base, offset) = match instruction.operands[position] {
+        Operand::RegPreIndex(base, offset, _) => (base, offset),
+        Operand::RegPostIndex(base, _) | Operand::RegPostIndexReg(base, _) => (base, 0),
+        _ => return None,
+    };
+    Some(Op::Store { from: Source::Unknown, to: Place::Based(Register(base as u8), offset), bytes })
 }
 
 /// What any other instruction writes: its first operand, an atomic's second, and a base that it updates.

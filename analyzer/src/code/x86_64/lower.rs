@@ -94,6 +94,8 @@ fn clobber(instruction: &Instruction, uses: &mut InstructionInfoFactory, out: &m
     let uses = uses.info_options(instruction, InstructionInfoOptions::NO_MEMORY_USAGE);
     if instruction.op0_kind() == OpKind::Memory && writes(uses.op0_access()) {
         out.push(store(instruction, Source::Unknown));
+    } else if instruction.op0_kind() == OpKind::MemoryESRDI && writes(uses.op0_access()) {
+        out.push(Op::Fill(Register(7)));
     } else if instruction.op1_kind() == OpKind::Memory && instruction.op0_register().is_xmm() {
         out.push(load(instruction, Register::vector(instruction.op0_register().number() as u8), false));
     }
