@@ -1,7 +1,7 @@
 //! Reads Swift binaries and answers questions about them, with no browser and no file system.
 //!
-//! [`App::open`] takes dropped files, and [`App::answer`] is the one door for the worker and the command
-//! line. Each module uses only those listed above it.
+//! [`App::open`] takes dropped files, and [`App::answer`] is the one door for the worker.
+//! Each module uses only those listed above it.
 
 pub mod error;
 pub mod job;

@@ -1,4 +1,4 @@
-//! Request to response: the one door for the worker and the command line.
+//! Request to response: the one door for the worker.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +15,6 @@ impl App {
     pub async fn answer(&self, request: Request, job: &Job) -> Result<Response> {
         let subject = |image| Subject::new(self, image, job);
         Ok(match request {
-            Request::App => Response::App(self.summary()),
             Request::Problems(image) => Response::Lines(self.binary(image)?.problems()),
             Request::Modules(image) => Response::Lines(modules(subject(image)?).await),
             Request::List(query) => Response::List(self.list(&query, job).await?),

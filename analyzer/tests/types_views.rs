@@ -2,16 +2,12 @@
 
 mod support;
 
-use support::{ask, checkout, corpus, detail, fixture, link_to, list, open, outline, scene};
+use support::{ask, corpus, detail, fixture, link_to, list, open, outline, scene, teaching};
 use swiftscope_analyzer::App;
 use swiftscope_analyzer::job::finish;
 use swiftscope_model::{
     ByteMap, Content, Detail, Known, Link, ListKind, ListQuery, Request, Scene, Selection, Span,
 };
-
-fn teaching() -> App {
-    open(checkout("public/samples/teaching-debug.zip"))
-}
 
 /// The layout fixture, with the libraries that it imports.
 fn layouts() -> (App, impl Fn(&App, &str) -> Link) {
@@ -52,7 +48,7 @@ fn spans(content: &Content) -> String {
 
 #[test]
 fn the_list_ranks_and_filters() {
-    let app = teaching();
+    let app = teaching("debug");
     let titles = |sort: &str, filters: &[&str]| {
         let filters = filters.iter().map(|&filter| filter.into()).collect();
         let selection = Selection { sort: Some(sort.into()), filters, ..Selection::default() };
@@ -70,7 +66,7 @@ fn the_list_ranks_and_filters() {
 
 #[test]
 fn a_detail_shows_padding_and_a_smaller_order() {
-    let app = teaching();
+    let app = teaching("debug");
     let ticket = detail(&app, &link_to(&app, ListKind::Types, "Ticket"));
     assert_eq!(
         spans(section(&ticket, "Bytes").1),
@@ -134,7 +130,7 @@ fn only_scenes_that_suit_a_type_are_on_offer() {
 
 #[test]
 fn the_tour_examples_are_as_recorded() {
-    let app = teaching();
+    let app = teaching("debug");
     let examples = [
         ("memory", "Order", "", ""),
         ("memory", "Latte", "", ""),
@@ -228,7 +224,7 @@ fn faults(app: &App, stride: usize) -> Vec<String> {
 #[test]
 fn the_scenes_of_the_fixtures_are_legible() {
     let alone = open(fixture("layout/built/elf/libLayout.so"));
-    let found = [faults(&teaching(), 1), faults(&layouts().0, 3), faults(&alone, 4)].concat();
+    let found = [faults(&teaching("debug"), 1), faults(&layouts().0, 3), faults(&alone, 4)].concat();
     assert!(found.is_empty(), "{}", found.join("\n"));
 }
 

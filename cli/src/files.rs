@@ -43,6 +43,11 @@ pub fn gather(path: &Path) -> Result<Vec<DroppedFile>> {
     Ok(files)
 }
 
+/// The contents of an order file or a budget.
+pub fn read_text(path: &Path) -> Result<String> {
+    std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
 /// A file that is mapped when it is first read, so that a bundle's assets never are.
 struct Mapped {
     path: PathBuf,

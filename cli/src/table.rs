@@ -16,7 +16,7 @@ const LONGEST_NAME: usize = 100;
 #[derive(clap::Args)]
 pub struct ListOptions {
     /// Print every row as JSON
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["limit", "filter", "sort"])]
     pub json: bool,
     /// How many rows the table has
     #[arg(long, default_value_t = 20, value_name = "ROWS")]

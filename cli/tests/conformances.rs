@@ -100,19 +100,3 @@ fn a_closed_pipe_is_no_error() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
-
-#[cfg(unix)]
-#[test]
-fn a_cycle_of_folder_links_is_not_followed() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::copy(
-        std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(FULL),
-        folder.path().join("App"),
-    )
-    .unwrap();
-    std::os::unix::fs::symlink(folder.path(), folder.path().join("again")).unwrap();
-    assert_eq!(
-        json(&["conformances", folder.path().to_str().unwrap()])["images"].as_array().unwrap().len(),
-        1
-    );
-}

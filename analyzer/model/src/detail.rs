@@ -125,6 +125,18 @@ pub struct Table {
     pub omitted: usize,
 }
 
+impl Table {
+    /// The most rows that a table has. The command line's JSON has them all.
+    pub const MOST_ROWS: usize = 500;
+
+    /// The first of `count` rows.
+    pub fn capped(columns: &[&str], count: usize, rows: impl Iterator<Item = Vec<Entry>>) -> Self {
+        let rows: Vec<_> = rows.take(Self::MOST_ROWS).collect();
+        let columns = columns.iter().map(|column| (*column).into()).collect();
+        Self { columns, omitted: count.saturating_sub(rows.len()), rows }
+    }
+}
+
 /// One cell of a [`Table`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {

@@ -18,8 +18,6 @@ pub enum ExportFormat {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
-    /// [`Response::App`].
-    App,
     /// The records of an image that were found unreadable so far: [`Response::Lines`].
     Problems(ImageId),
     /// The modules that define an image's types: [`Response::Lines`].
@@ -56,7 +54,6 @@ pub enum Request {
 #[serde(rename_all = "snake_case")]
 #[allow(missing_docs)]
 pub enum Response {
-    App(AppSummary),
     Lines(Vec<String>),
     Text(String),
     List(ListPage),

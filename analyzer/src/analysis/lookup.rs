@@ -4,11 +4,9 @@ use super::conformances::{self, Record};
 use crate::image::{Address, Image};
 use crate::swift::context::{self, Context};
 use crate::swift::mangled;
+use crate::swift::type_descriptor::MOST_SUPERCLASSES;
 use crate::swift::type_descriptor::TypeDescriptor;
 use crate::{Error, Result, Subject};
-
-/// No real hierarchy is this deep; one that seems so is a cycle.
-const MOST_SUPERCLASSES: usize = 64;
 
 /// A record that names the protocol, and the type or one of its superclasses.
 pub struct Match {

@@ -105,7 +105,6 @@ impl Opened {
             Self::Saved(report, _) => report,
         };
         Ok(match request {
-            Request::App => Response::App(self.summary()),
             Request::Problems(image) => Response::Lines(saved(report, image)?.problems.clone()),
             Request::Modules(image) => {
                 let modules = saved(report, image)?.inventory.iter().flat_map(Inventory::modules);

@@ -5,6 +5,7 @@ pub mod closures;
 pub mod dispatch;
 pub mod frame;
 pub mod lookup;
+mod naming;
 pub mod task;
 pub mod values;
 

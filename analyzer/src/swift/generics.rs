@@ -37,8 +37,6 @@ pub struct Requirement<'a> {
     pub subject: Address,
     /// What it asks.
     pub constraint: Constraint<'a>,
-    /// Whether a witness table is passed for it.
-    pub is_key_argument: bool,
 }
 
 impl<'a> Requirement<'a> {
@@ -59,7 +57,7 @@ impl<'a> Requirement<'a> {
             31 => Constraint::AnyObject,
             other => return Err(Error::Unsupported(format!("generic requirement kind {other}"))),
         };
-        Ok(Self { subject, constraint, is_key_argument: flags & 0x80 != 0 })
+        Ok(Self { subject, constraint })
     }
 
     /// The clause as source would write it, with `A`, `B`… for the parameters, whose names no binary keeps.
@@ -97,8 +95,6 @@ impl<'a> Requirement<'a> {
 pub struct GenericContext<'a> {
     /// One byte for each, outermost first. Bits 0 to 5: 0 type, 1 pack, 2 value. Bit 7: key argument.
     pub parameters: &'a [u8],
-    /// How many words of metadata and witness tables an instantiation holds.
-    pub key_arguments: u16,
     /// A reader for each [`Requirement`].
     pub requirements: Vec<Reader<'a>>,
 }
@@ -107,7 +103,7 @@ impl<'a> GenericContext<'a> {
     /// Reads a generic context, and leaves the reader just past it.
     pub fn read(reader: &mut Reader<'a>) -> Result<Self> {
         let (parameters, requirements) = (reader.u16()?, reader.u16()?);
-        let (key_arguments, flags) = (reader.u16()?, reader.u16()?);
+        let (_key_arguments, flags) = (reader.u16()?, reader.u16()?);
         if flags > 0b111 {
             return Err(Error::Unsupported(format!("a generic context with flags {flags:#x}")));
         }
@@ -129,6 +125,6 @@ impl<'a> GenericContext<'a> {
             let values = reader.u32()?;
             reader.skip(4 * u64::from(values))?;
         }
-        Ok(Self { parameters, key_arguments, requirements })
+        Ok(Self { parameters, requirements })
     }
 }

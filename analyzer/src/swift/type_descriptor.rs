@@ -6,6 +6,9 @@ use super::generics::GenericContext;
 use crate::image::{Address, Image, Reader};
 use crate::{Error, Result};
 
+/// Real hierarchies are a few classes deep; more is a cycle.
+pub const MOST_SUPERCLASSES: usize = 64;
+
 /// How a type's metadata comes to be complete.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Initialization {

@@ -4,14 +4,10 @@ use swiftscope_analyzer::App;
 use swiftscope_analyzer::analysis::async_functions;
 use swiftscope_model::{Content, Link, ListKind, RegionKind, Scene};
 
-use crate::support::{self, analyze, detail, link_to, list, outline, scene};
+use crate::support::{self, analyze, detail, link_to, list, outline, scene, teaching};
 use crate::{BUILDS, open};
 
 const OWN_SCENES: [&str; 4] = ["async", "non-escaping", "reference", "no-context"];
-
-fn teaching(build: &str) -> App {
-    support::open(support::checkout(&format!("public/samples/teaching-{build}.zip")))
-}
 
 fn check(app: &App, link: &Link) -> Scene {
     let scene = scene(app, link);
@@ -25,10 +21,10 @@ fn check_sample(app: &App, most: usize) -> usize {
     let sites = list(app, ListKind::Closures, "").rows;
     let sites =
         sites.iter().step_by(sites.len() / most + 1).map(|row| Link::to(0, ListKind::Closures, &row.id));
-    let functions = analyze(app, async |subject| async_functions::summaries(subject).await);
+    let functions = analyze(app, async |subject| async_functions::pointers(subject).await.by_entry.clone());
     let functions = functions.iter().step_by(functions.len() / most + 1);
     let mut count = 0;
-    for link in sites.chain(functions.map(|own| Link::to(0, ListKind::Functions, own.address.to_string()))) {
+    for link in sites.chain(functions.map(|own| Link::to(0, ListKind::Functions, own.entry.to_string()))) {
         let is_own = |key: &str| link.item.kind == ListKind::Closures || OWN_SCENES.contains(&key);
         for choice in detail(app, &link).scenes.iter().filter(|choice| is_own(&choice.key)) {
             check(app, &link.clone().scene(&choice.key));

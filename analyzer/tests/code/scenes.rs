@@ -3,12 +3,8 @@
 use swiftscope_analyzer::App;
 use swiftscope_model::{Content, Link, ListKind, Scene};
 
-use crate::support::{checkout, corpus, detail, dropped, link_to, list, open, open_files, outline, scene};
+use crate::support::{corpus, detail, dropped, link_to, list, open, open_files, outline, scene, teaching};
 use crate::{BUILDS, built};
-
-fn teaching(build: &str) -> App {
-    open(checkout(&format!("public/samples/teaching-{build}.zip")))
-}
 
 fn frame(app: &App, function: &str) -> Link {
     link_to(app, ListKind::Functions, function).scene("frame")

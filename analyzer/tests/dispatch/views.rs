@@ -5,11 +5,7 @@ use swiftscope_analyzer::analysis::dispatch::Id;
 use swiftscope_model::{Content, Detail, Entry, Link, ListKind};
 
 use crate::open_built;
-use crate::support::{self, detail, link_to, outline, scene};
-
-fn teaching(configuration: &str) -> App {
-    support::open(support::checkout(&format!("public/samples/teaching-{configuration}.zip")))
-}
+use crate::support::{self, detail, link_to, outline, scene, teaching};
 
 fn rows<'d>(detail: &'d Detail, title: &str) -> &'d [Vec<Entry>] {
     match &detail.sections.iter().find(|section| section.title == title).unwrap().content {

@@ -47,8 +47,8 @@ pub fn pages(app: &App) {
         protocol: "Swift.Equatable".into(),
         scenario: String::new(),
     };
+    app.summary();
     for request in [
-        Request::App,
         Request::Modules(0),
         Request::Heatmap(pages),
         Request::Lit(pages, Ordering::Slots, Selection::default()),

@@ -132,3 +132,8 @@ pub fn outline(scene: &Scene) -> String {
     }
     text
 }
+
+/// The teaching sample's `debug` or `release` build.
+pub fn teaching(build: &str) -> App {
+    open(checkout(&format!("public/samples/teaching-{build}.zip")))
+}

@@ -1,12 +1,13 @@
 //! One frame of the heatmap.
 
 use swiftscope_model::{Band, BandKind, PageGrid, format};
+use swiftscope_stage::Rect;
 
 use super::Highlight;
 use super::layout::{Cells, Layout};
 use super::motion::{self, Dot, Packing};
 use super::palette::{Colour, Palette};
-use super::picture::{Anchor, Picture, Rect, Shape, Type};
+use super::picture::{Anchor, Picture, Shape, Type};
 use super::table::contents;
 
 /// A smaller cell has no room for its count.
@@ -119,7 +120,7 @@ impl Drawing<'_> {
             }
             if self.ringed.contains(&page.number) {
                 rings.push(Shape::Ring {
-                    rect: rect.grown(2.0),
+                    rect: rect.inset(-2.0),
                     radius: radius + 2.0,
                     colour: self.palette.ink,
                 });

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use swiftscope_model::{Band, BandKind, PageGrid};
-
-use super::picture::Rect;
+use swiftscope_stage::Rect;
 
 /// Room around the cells for a ring.
 const MARGIN: f64 = 3.0;

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use leptos::prelude::document;
+use swiftscope_stage::Rect;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, CanvasRenderingContext2d, HtmlCanvasElement};
 
@@ -11,24 +12,6 @@ use crate::browser;
 
 const FONT: &str = "-apple-system, BlinkMacSystemFont, Inter, system-ui, 'Segoe UI', sans-serif";
 const RUN_GAP: f64 = 8.0;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Rect {
-    pub x: f64,
-    pub y: f64,
-    pub width: f64,
-    pub height: f64,
-}
-
-impl Rect {
-    pub fn grown(self, by: f64) -> Self {
-        Self { x: self.x - by, y: self.y - by, width: self.width + 2.0 * by, height: self.height + 2.0 * by }
-    }
-
-    pub fn contains(self, x: f64, y: f64) -> bool {
-        (self.x..self.x + self.width).contains(&x) && (self.y..self.y + self.height).contains(&y)
-    }
-}
 
 #[derive(Clone, Copy)]
 pub enum Anchor {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use serde::Serialize;
 use swiftscope_analyzer::report::budget::{self, Budget, Outcome};
 use swiftscope_analyzer::report::{Report, SCHEMA, Snapshot, document};
@@ -60,7 +60,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let path = args.budget.display();
-    let text = std::fs::read_to_string(&args.budget).with_context(|| format!("cannot read {path}"))?;
+    let text = crate::files::read_text(&args.budget)?;
     let budget = Budget::parse(&text).map_err(|reason| anyhow!("{path}: {reason}"))?;
 
     let (options, named_frame_bytes) = (&args.input.options, budget.named_frame_bytes());

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
 use swiftscope_analyzer::report::diff::{self, Pair, Scope};
 use swiftscope_analyzer::report::document::{self, Document};
@@ -76,10 +76,7 @@ struct Side<'a> {
 
 pub fn run(args: &Args) -> Result<()> {
     let InputOptions { image, arch, symbols } = &args.options;
-    let read = |path: &PathBuf| {
-        std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
-    };
-    let order_file = args.order_file.as_ref().map(read).transpose()?;
+    let order_file = args.order_file.as_deref().map(crate::files::read_text).transpose()?;
     let old = reports::baseline(&args.old, &args.options, &args.old_symbols, NAMED_FRAME_BYTES)?;
     let opened = reports::open(&args.new, *arch, symbols)?;
     let first = reports::image_id(&opened, image.as_deref())?.unwrap_or(0);

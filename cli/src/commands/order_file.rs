@@ -41,10 +41,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let read = |path: &PathBuf| {
-        std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
-    };
-    let merge = args.merge.as_ref().map(read).transpose()?;
+    let merge = args.merge.as_deref().map(crate::files::read_text).transpose()?;
     let linker = match args.linker {
         LinkerName::Apple => Linker::Apple,
         LinkerName::Lld => Linker::Lld,

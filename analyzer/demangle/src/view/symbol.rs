@@ -118,11 +118,6 @@ impl<'t> Node<'t> {
         self.layers().any(|layer| layer.kind() == Kind::Derived(role))
     }
 
-    /// Whether any layer is a specialization.
-    pub fn is_specialized(self) -> bool {
-        self.layers().any(|layer| matches!(layer.kind(), Kind::Specialization(_)))
-    }
-
     /// The declaration under all layers.
     pub fn declaration(self) -> Option<Declaration<'t>> {
         Declaration::new(self.layers().last()?)
@@ -164,29 +159,5 @@ impl<'t> Node<'t> {
             let named = if context.kind() == Kind::Bound { context.child(0) } else { *context };
             matches!(named.kind(), Kind::Nominal(_))
         })
-    }
-}
-
-impl Role {
-    /// Whether this is a copy, move or destruction of a value, which the compiler moved out of line to share it.
-    pub fn is_outlined_value_operation(self) -> bool {
-        use Role::*;
-        matches!(
-            self,
-            OutlinedCopy
-                | OutlinedConsume
-                | OutlinedRetain
-                | OutlinedRelease
-                | OutlinedInitializeWithTake
-                | OutlinedInitializeWithCopy
-                | OutlinedAssignWithTake
-                | OutlinedAssignWithCopy
-                | OutlinedDestroy
-                | OutlinedDirectInitializeWithTake
-                | OutlinedDirectInitializeWithCopy
-                | OutlinedDirectAssignWithTake
-                | OutlinedDirectAssignWithCopy
-                | OutlinedDirectDestroy
-        )
     }
 }

@@ -5,14 +5,13 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Indirect;
+use crate::code::MOST_NESTED_MERGES;
 use crate::code::{Call, Callee, Decoder, Dispatch, Effect, Operand, Origin, Trace, Value};
 use crate::image::{Address, Pointer};
 use crate::swift::async_pointer::SIZE_FIELD;
 
 /// Where a context holds the partial function that resumes its caller.
 const RESUME_FIELD: i64 = 8;
-/// A merged function can itself have been merged.
-const MOST_NESTED_MERGES: u8 = 3;
 
 /// One way out of a partial function, in terms of its parameters.
 #[derive(Clone, Copy, Debug)]

@@ -8,8 +8,6 @@ pub mod slabs;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
-use swiftscope_model::{Link, ListKind};
 
 pub use exits::is_async_code;
 pub use route::Leg;
@@ -202,47 +200,4 @@ pub async fn async_functions(subject: Subject<'_>) -> Rc<AsyncFunctions> {
         AsyncFunctions::new(all)
     };
     subject.binary.cached(follow).await
-}
-
-/// An async function's names and figures, for findings and comparisons.
-#[derive(Clone, Debug, Serialize)]
-pub struct Summary {
-    /// Where its entry starts.
-    pub address: Address,
-    /// Its symbol as the table has it.
-    pub symbol: Option<String>,
-    /// Its name as source would write it.
-    pub name: Option<String>,
-    /// Its module.
-    pub module: Option<String>,
-    /// The size of its context.
-    pub context_bytes: u32,
-    /// Whether that is too large for a standard slab, so that a task allocates one for it.
-    pub exceeds_slab: bool,
-}
-
-impl Summary {
-    /// A link to its scene.
-    pub fn link(&self, subject: Subject<'_>) -> Link {
-        Link::to(subject.binary.id, ListKind::Functions, self.address.to_string()).scene(SCENE)
-    }
-}
-
-/// The summary of every async function, by address.
-pub async fn summaries(subject: Subject<'_>) -> Vec<Summary> {
-    let pointers = pointers(subject).await;
-    let mut summaries = Vec::with_capacity(pointers.by_entry.len());
-    for (index, pointer) in pointers.by_entry.iter().enumerate() {
-        subject.job.tick("Reading names", index, pointers.by_entry.len()).await;
-        let name = FunctionName::at(subject, pointer.entry);
-        summaries.push(Summary {
-            address: pointer.entry,
-            symbol: name.symbol.map(Into::into),
-            name: name.name(),
-            module: name.module().map(Into::into),
-            context_bytes: pointer.context_bytes,
-            exceeds_slab: u64::from(pointer.context_bytes) > slabs::LARGEST_IN_SLAB,
-        });
-    }
-    summaries
 }

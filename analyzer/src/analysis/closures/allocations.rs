@@ -6,11 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::values::{self, Fate};
 use crate::analysis::layout::INLINE_BUFFER;
+use crate::code::MOST_NESTED_MERGES;
 use crate::code::{Call, Callee, Decoder, Operand, Runtime, Trace, Value};
 use crate::image::{Address, Pointer};
-
-/// A merged function can itself have been merged.
-const MOST_NESTED_MERGES: u8 = 3;
 
 /// A call of `swift_allocObject`, in terms of its function's parameters.
 #[derive(Clone, Debug)]

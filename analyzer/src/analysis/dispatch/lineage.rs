@@ -8,11 +8,10 @@ use crate::swift::conformance::TypeReference;
 use crate::swift::context;
 use crate::swift::fields::FieldDescriptor;
 use crate::swift::mangled;
+use crate::swift::type_descriptor::MOST_SUPERCLASSES;
 use crate::swift::type_descriptor::{ClassShape, Initialization, TypeDescriptor};
 use crate::{Error, Result, Subject};
 
-/// Real hierarchies are a few classes deep; more is a cycle.
-pub(super) const MOST_ANCESTORS: usize = 128;
 /// The kind of symbolic reference that leads to a function which returns the type.
 const ACCESSOR: u8 = 9;
 
@@ -143,7 +142,7 @@ impl<'a> Lineage<'a> {
     pub fn read(subject: Subject<'a>, descriptor: Address) -> Result<Self> {
         let mut classes = Vec::new();
         let mut next = Superclass::Swift(subject, descriptor);
-        while classes.len() <= MOST_ANCESTORS {
+        while classes.len() <= MOST_SUPERCLASSES {
             match next {
                 Superclass::Swift(subject, address) => {
                     let class = SwiftClass::read(subject, address)?;

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::directory::{self, objc_records};
-use super::lineage::MOST_ANCESTORS;
 use super::{Id, Target};
 use crate::image::{Address, Pointer};
 use crate::objc::category::Category;
@@ -15,6 +14,7 @@ use crate::objc::protocol::Protocol;
 use crate::objc::sections::ObjcSection;
 use crate::objc::selector;
 use crate::swift::context::{self, without_module};
+use crate::swift::type_descriptor::MOST_SUPERCLASSES;
 use crate::{Error, Result, Subject};
 
 /// The root of Swift classes that inherit from no Objective-C class.
@@ -116,7 +116,7 @@ impl<'a> Level<'a> {
     pub fn with_ancestors(self) -> Result<Vec<Self>> {
         let user = self.subject;
         let mut levels = vec![self];
-        while levels.len() <= MOST_ANCESTORS {
+        while levels.len() <= MOST_SUPERCLASSES {
             let Self { subject, class, .. } = levels[levels.len() - 1];
             levels.push(match class.map_or(Pointer::Null, |class| class.superclass) {
                 Pointer::Null => return Ok(levels),

@@ -2,6 +2,7 @@
 
 pub mod catalog;
 mod directory;
+mod holders;
 mod id;
 mod lineage;
 pub mod messages;
@@ -15,6 +16,7 @@ mod vtable;
 mod witness;
 
 pub use directory::objc_records;
+pub use holders::{Holders, holders};
 pub use id::Id;
 pub use lineage::{Base, Lineage, SwiftClass};
 pub use target::Target;

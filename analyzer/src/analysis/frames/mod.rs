@@ -15,6 +15,11 @@ use crate::code::variables::{self, Base, Variable};
 use crate::code::{Effect, Growth, Machine, Op, Register, Trace};
 use crate::image::Address;
 
+/// A secondary thread's stack on Apple's systems, the smallest that Swift code usually runs on.
+pub const THREAD_STACK: u64 = 512 << 10;
+/// From this size on, a frame's share of that stack is worth telling.
+pub const LARGE_FRAME: u32 = 4 << 10;
+
 /// A variable with a fixed place in the frame.
 #[derive(Clone, Debug)]
 pub struct Local {

@@ -11,11 +11,10 @@ use super::target::Objects;
 use super::types::{Named, Ty, TypeId};
 use super::{Aggregate, Layout, Layouts, OBJECT_HEADER, Unknown, WORD};
 use crate::swift::metadata;
+use crate::swift::type_descriptor::MOST_SUPERCLASSES;
 use crate::swift::type_descriptor::TypeDescriptor;
 use crate::{Error, Result};
 
-/// Real hierarchies are a few classes deep; more is a cycle.
-const MOST_SUPERCLASSES: usize = 64;
 /// Objective-C's root classes, whose size is part of the ABI.
 const ROOT_CLASSES: [(&str, u64); 3] =
     [("__C.NSObject", WORD), ("__C.NSProxy", WORD), ("__C.SwiftNativeNSObject", OBJECT_HEADER)];

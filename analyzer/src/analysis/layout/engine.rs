@@ -116,6 +116,9 @@ impl<'a> Layouts<'a> {
     pub(super) fn layout(&self, id: TypeId) -> Rc<Layout> {
         let unreadable = || Layout::undescribed(Unknown::Unreadable(self.name(id)));
         let known = self.memo.layouts.borrow().get(&id).cloned();
+        if matches!(known, Some(None)) {
+            self.subject.binary.note_problem(format!("the type {} holds itself", self.name(id)));
+        }
         let layout = known.unwrap_or_else(|| {
             self.nested(|| {
                 self.memo.layouts.borrow_mut().insert(id, None);

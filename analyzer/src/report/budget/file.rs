@@ -6,7 +6,8 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, Visitor};
 
-use crate::report::inventory::{Measure, NAMED_FRAME_BYTES, local_name};
+use crate::report::inventory::{NAMED_FRAME_BYTES, local_name};
+use crate::report::measure::Measure;
 
 /// Limits on an app. Counts are of all its images together, and a limit itself is within the budget.
 #[derive(Debug, Default, PartialEq, Deserialize)]

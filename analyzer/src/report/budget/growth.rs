@@ -4,7 +4,8 @@ use super::file::{Allowance, Limit};
 use super::{Check, NO_MODULE, Offender, PARTLY_SIZED, UNDECODED, conformances_by_module, size_key, totals};
 use crate::analysis::conformances::UNKNOWN;
 use crate::report::diff::{self, Differing};
-use crate::report::inventory::{Inventory, Measure, Measured};
+use crate::report::inventory::Inventory;
+use crate::report::measure::{Measure, Measured};
 use crate::report::saved::Snapshot;
 
 const NO_NAME: &str = "they have no name to match them by";

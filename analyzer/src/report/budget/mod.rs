@@ -11,7 +11,8 @@ use swiftscope_model::{Unit, format};
 pub use file::Budget;
 use file::{Limit, covers};
 
-use super::inventory::{Inventory, Measure, Measured, known_module, local_name};
+use super::inventory::{Inventory, known_module, local_name};
+use super::measure::{Measure, Measured};
 use super::saved::Snapshot;
 use crate::analysis::conformances::UNKNOWN;
 

@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 use swiftscope_model::format;
 
 use super::Pair;
-use crate::report::inventory::{C_MODULE, Inventory, Measure};
+use crate::report::inventory::{C_MODULE, Inventory};
+use crate::report::measure::Measure;
 use crate::report::saved::Snapshot;
 
 /// What the reader must know before trusting the changes.

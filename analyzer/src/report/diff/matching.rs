@@ -2,7 +2,7 @@
 
 use std::cmp::{Ordering, Reverse};
 
-use crate::report::inventory::Measured;
+use crate::report::measure::Measured;
 
 /// A thing that is not the same in both builds.
 #[derive(Clone, Copy, Debug)]

@@ -16,7 +16,8 @@ use swiftscope_model::{
 pub use caveats::warnings;
 pub use matching::{Differing, differing};
 
-use super::inventory::{Inventory, Measure, NAMED_FRAME_BYTES, known_module, local_name};
+use super::inventory::{Inventory, NAMED_FRAME_BYTES, known_module, local_name};
+use super::measure::Measure;
 use super::saved::Snapshot;
 
 /// The two builds of one image. One is missing if only the other app has the image.

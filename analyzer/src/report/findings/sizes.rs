@@ -4,13 +4,12 @@ use swiftscope_model::format::{bytes, counted};
 use swiftscope_model::{Figure, Finding, FindingItem, Known, ListKind, Priority, Symptom, Unit};
 
 use super::{Evidence, counted_with, ranked, value};
+use crate::analysis::async_functions;
 use crate::analysis::async_functions::slabs::LARGEST_IN_SLAB;
+use crate::analysis::frames::{LARGE_FRAME, THREAD_STACK};
 use crate::analysis::layout::{INLINE_BUFFER, WORD};
 use crate::report::inventory::{ByModule, C_MODULE, FunctionEntry, TypeEntry, known_module, local_name};
 
-/// A secondary thread's stack on Apple's systems, the smallest that Swift code usually runs on.
-const THREAD_STACK: u64 = 512 << 10;
-const LARGE_FRAME: u64 = 4 << 10;
 const VERY_LARGE_FRAME: u64 = 16 << 10;
 const HUGE_FRAME: u64 = 64 << 10;
 
@@ -75,7 +74,7 @@ fn functions(
 }
 
 pub(super) fn large_frames(evidence: &Evidence<'_>) -> Option<Finding> {
-    let items = functions(evidence, &evidence.inventory.frames, LARGE_FRAME, ListKind::Functions)?;
+    let items = functions(evidence, &evidence.inventory.frames, LARGE_FRAME.into(), ListKind::Functions)?;
     let largest = value(&items[0]);
     let depth = match THREAD_STACK / largest {
         0 => "The largest alone overflows".into(),
@@ -102,7 +101,9 @@ pub(super) fn large_frames(evidence: &Evidence<'_>) -> Option<Finding> {
 pub(super) fn async_contexts(evidence: &Evidence<'_>) -> Option<Finding> {
     let mut items =
         functions(evidence, &evidence.inventory.async_contexts, LARGEST_IN_SLAB + 1, ListKind::Functions)?;
-    items.iter_mut().for_each(|item| item.link = item.link.take().map(|link| link.scene("async")));
+    items
+        .iter_mut()
+        .for_each(|item| item.link = item.link.take().map(|link| link.scene(async_functions::SCENE)));
     let contexts = counted_with(items.len() as u64, "async context", ["does", "do"]);
     Some(Finding {
         priority: medium_if(value(&items[0]) >= VERY_LARGE_ASYNC_CONTEXT),

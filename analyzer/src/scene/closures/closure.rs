@@ -10,7 +10,7 @@ use crate::analysis::functions::FunctionName;
 use crate::analysis::layout::{Content, Field, Layout, Layouts, OBJECT_HEADER, Part, WORD};
 use crate::code::Machine;
 use crate::image::Address;
-use crate::scene::frame::naming::brief;
+use crate::scene::naming::brief;
 use crate::scene::values::{Target, short};
 use crate::scene::{CellExt, SceneBuilder, cell, folded};
 

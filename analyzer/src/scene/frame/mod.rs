@@ -7,7 +7,6 @@
 mod activation;
 pub mod listing;
 mod moments;
-pub(super) mod naming;
 mod picture;
 mod story;
 mod telling;

@@ -3,9 +3,9 @@
 use swiftscope_model::{Cell, Hue, Known, format};
 
 use super::activation::Activation;
-use super::naming::fitted;
 use crate::analysis::frames::{Purpose, Slot, Use};
 use crate::code::{Growth, Machine, Register};
+use crate::scene::naming::fitted;
 use crate::scene::{CellExt, SceneBuilder, cell, folded};
 
 pub(super) const CODE: &str = "code";

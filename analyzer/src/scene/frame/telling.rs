@@ -4,12 +4,12 @@ use swiftscope_model::format;
 
 use super::activation::Activation;
 use super::moments::{Event, Moment};
-use super::naming::fitted;
 use super::picture::{Live, argument_id, register_id};
 use super::story::Story;
 use crate::analysis::frames::{Purpose, Use, register_list};
 use crate::analysis::functions::callee_title;
 use crate::code::{Call, Dispatch, Effect, Growth, Op, Origin, Register, Value};
+use crate::scene::naming::fitted;
 
 const LONGEST_NAME: usize = 40;
 

@@ -6,7 +6,7 @@ use swiftscope_model::{Link, ListKind, Scene, format};
 
 use self::picture::{Activation, Picture};
 use super::SceneBuilder;
-use super::frame::naming::brief;
+use super::naming::brief;
 use crate::Subject;
 use crate::analysis::async_functions::slabs::{Room, SLAB_CAPACITY, SLAB_HEADER};
 use crate::analysis::async_functions::{AsyncFunction, AsyncFunctions, Awaited, ExitKind, Leg, SCENE};

@@ -6,9 +6,6 @@ use crate::analysis::dispatch::Target;
 use crate::analysis::dispatch::naming::EntryName;
 use crate::scene::dispatch::function_link;
 
-/// How many rows a table of a detail has. The command line's JSON has them all.
-const MOST_ROWS: usize = 500;
-
 /// A titled table; none if it has no rows.
 pub(super) fn table(
     title: &str,
@@ -17,9 +14,8 @@ pub(super) fn table(
     rows: impl IntoIterator<Item = Vec<Entry>>,
 ) -> Option<Section> {
     let mut rest = rows.into_iter();
-    let rows: Vec<_> = rest.by_ref().take(MOST_ROWS).collect();
-    let columns = columns.iter().map(|column| (*column).into()).collect();
-    let table = Table { columns, rows, omitted: rest.count() };
+    let mut table = Table::capped(columns, 0, rest.by_ref());
+    table.omitted = rest.count();
     (!table.rows.is_empty()).then(|| Section { title: title.into(), note, content: Content::Table(table) })
 }
 

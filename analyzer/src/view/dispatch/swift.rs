@@ -5,7 +5,8 @@ use swiftscope_model::{Detail, Entry, Fact, Known, Link, ListKind, Section, form
 use super::list::entries_figure;
 use super::objc;
 use super::sections::{self, count, linked, table, unknown};
-use crate::analysis::dispatch::catalog::{Catalog, ProtocolKey, Size, catalog, holders};
+use crate::analysis::dispatch::catalog::{Catalog, ProtocolKey, Size, catalog};
+use crate::analysis::dispatch::holders;
 use crate::analysis::dispatch::messages::level_of;
 use crate::analysis::dispatch::methods::{Route, methods, slot_labels, witness_labels};
 use crate::analysis::dispatch::naming::{self, EntryName};

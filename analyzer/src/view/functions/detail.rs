@@ -11,9 +11,6 @@ use crate::image::Address;
 use crate::scene::frame::listing::Listing;
 use crate::{Result, Subject};
 
-/// How many rows a table or a listing has at most.
-pub(super) const MOST_ROWS: usize = 300;
-
 pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
     let (bounds, index) = (functions::bounds(subject).await, position(subject, id).await?);
     let range = bounds.range(index);
@@ -60,18 +57,12 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
     Ok(detail)
 }
 
-/// A table of at most [`MOST_ROWS`] of `count` rows.
 pub(in crate::view) fn table(
     columns: &[&str],
     count: usize,
     rows: impl Iterator<Item = Vec<Entry>>,
 ) -> Content {
-    let columns = columns.iter().map(|column| (*column).into()).collect();
-    Content::Table(Table {
-        columns,
-        rows: rows.take(MOST_ROWS).collect(),
-        omitted: count.saturating_sub(MOST_ROWS),
-    })
+    Content::Table(Table::capped(columns, count, rows))
 }
 
 fn frame(subject: Subject<'_>, start: Address, trace: &Trace<'_>) -> Section {
@@ -177,10 +168,17 @@ fn aliases(subject: Subject<'_>, start: Address) -> Option<Section> {
 }
 
 fn code(listing: &Listing) -> Section {
-    let lines =
-        listing.rows.iter().take(MOST_ROWS).map(|row| format!("{:>6}  {}", listing.margin(row), row.text));
-    let note = (listing.rows.len() > MOST_ROWS).then(|| {
-        format!("The first {MOST_ROWS} of {}.", format::counted(listing.rows.len() as u64, "instruction"))
+    let lines = listing
+        .rows
+        .iter()
+        .take(Table::MOST_ROWS)
+        .map(|row| format!("{:>6}  {}", listing.margin(row), row.text));
+    let note = (listing.rows.len() > Table::MOST_ROWS).then(|| {
+        format!(
+            "The first {} of {}.",
+            Table::MOST_ROWS,
+            format::counted(listing.rows.len() as u64, "instruction")
+        )
     });
     Section { title: "Code".into(), note, content: Content::Code(lines.collect::<Vec<_>>().join("\n")) }
 }

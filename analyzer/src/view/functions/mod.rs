@@ -14,6 +14,7 @@ pub(super) use detail::{detail, table};
 
 use super::{Listing, no_row, no_scene};
 use crate::analysis::async_functions;
+use crate::analysis::frames::{LARGE_FRAME, THREAD_STACK};
 use crate::analysis::functions::{self, Counted, Function, FunctionName, Functions};
 use crate::code::{Frame, Growth, Undecodable};
 use crate::image::Address;
@@ -22,13 +23,10 @@ use crate::{Result, Subject};
 
 /// The sizes of stacks, and whose they are.
 const STACKS: [(u64, &str); 3] = [
-    (512 << 10, "a secondary thread"),
+    (THREAD_STACK, "a secondary thread"),
     (1 << 20, "the main thread on iOS"),
     (8 << 20, "the main thread on macOS and Linux"),
 ];
-
-/// From here on a frame's share of the smallest stack is worth a tag.
-const LARGE_FRAME: u32 = 4096;
 
 const FRAME: usize = 0;
 const ASYNC_CONTEXT: usize = 1;

@@ -7,8 +7,6 @@ use crate::analysis::dispatch::Id;
 use crate::analysis::layout::{Case, Conforms, EnumShape, Layout, Shape, Storage, TypeSummary};
 use crate::scene::values::{self, Chosen};
 
-const MOST_ROWS: usize = 500;
-
 pub(super) fn detail(chosen: &Chosen<'_>) -> Detail {
     let row = &chosen.summary;
     let mut sections = vec![bytes(row)];
@@ -105,11 +103,8 @@ fn cases(shape: &EnumShape) -> Option<Section> {
         };
         vec![Entry::text(case.label()), name.unwrap_or_default(), size.unwrap_or_default(), stored]
     };
-    let table = Table {
-        columns: ["Case", "Payload", "Size", "Stored as"].map(Into::into).into(),
-        rows: shape.cases.iter().enumerate().take(MOST_ROWS).map(row).collect(),
-        omitted: shape.cases.len().saturating_sub(MOST_ROWS),
-    };
+    let columns = ["Case", "Payload", "Size", "Stored as"];
+    let table = Table::capped(&columns, shape.cases.len(), shape.cases.iter().enumerate().map(row));
     let note = (shape.cases.len() > 1 && shape.tag_known).then(|| {
         let masks =
             shape.tag_bits.bytes().iter().map(|(offset, mask)| format!("`{mask:#010b}` of byte {offset}"));
@@ -171,11 +166,8 @@ fn existential(chosen: &Chosen<'_>) -> Option<Section> {
         };
         vec![Entry { link, ..Entry::text(&*conformance.protocol.name) }, table]
     };
-    let table = Table {
-        columns: vec!["Conforms to".into(), "Witness table".into()],
-        rows: chosen.conformances.iter().take(MOST_ROWS).map(row).collect(),
-        omitted: chosen.conformances.len().saturating_sub(MOST_ROWS),
-    };
+    let rows = chosen.conformances.iter().map(row);
+    let table = Table::capped(&["Conforms to", "Witness table"], chosen.conformances.len(), rows);
     let content = if table.rows.is_empty() { Content::None } else { Content::Table(table) };
     Some(Section { title: "In an existential".into(), note: Some(note), content })
 }

@@ -6,7 +6,7 @@ use swiftscope_model::format;
 const LONGEST_BRIEF: usize = 30;
 
 /// A name that is short enough for both a block and a caption.
-pub(in crate::scene) fn brief(name: &str) -> String {
+pub(super) fn brief(name: &str) -> String {
     fitted(name, LONGEST_BRIEF)
 }
 

@@ -1,0 +1,112 @@
+//! An inventory's types, frames and contexts in the one form that comparisons and budgets use.
+
+use swiftscope_model::{ChangeKind, ListKind};
+
+use super::inventory::{FunctionEntry, Inventory, Key, TypeEntry};
+use crate::analysis::conformances::UNKNOWN;
+
+/// The things that have a size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Measure {
+    Type,
+    Frame,
+    AsyncContext,
+    ClosureContext,
+}
+
+impl Measure {
+    /// All of them.
+    pub const ALL: [Self; 4] = [Self::Type, Self::Frame, Self::AsyncContext, Self::ClosureContext];
+
+    /// What one is called.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Type => "type",
+            Self::Frame => "frame",
+            Self::AsyncContext => "async context",
+            Self::ClosureContext => "closure context",
+        }
+    }
+
+    /// The kind of a change to one.
+    pub fn change_kind(self) -> ChangeKind {
+        match self {
+            Self::Type => ChangeKind::Type,
+            Self::Frame => ChangeKind::Frame,
+            Self::AsyncContext => ChangeKind::AsyncContext,
+            Self::ClosureContext => ChangeKind::ClosureContext,
+        }
+    }
+
+    /// The list that has them.
+    pub fn list(self) -> ListKind {
+        match self {
+            Self::Type => ListKind::Types,
+            Self::Frame | Self::AsyncContext => ListKind::Functions,
+            Self::ClosureContext => ListKind::Closures,
+        }
+    }
+}
+
+/// Any thing that has a size, as comparisons and budgets see it.
+#[derive(Clone, Copy, Debug)]
+pub struct Measured<'a> {
+    /// What matches it between builds; none for a function without a symbol.
+    pub key: Option<Key>,
+    /// None for a small frame.
+    pub name: Option<&'a str>,
+    /// Its module, or `(unknown)`.
+    pub module: &'a str,
+    /// Its size.
+    pub bytes: u64,
+    /// Whether that is only a lower bound.
+    pub at_least: bool,
+    /// Whether an existential boxes it, for a type of which that is known.
+    pub boxed: Option<bool>,
+    /// Its id in its list, while the binary is open.
+    pub id: Option<&'a str>,
+}
+
+impl Inventory {
+    /// The things of one sort that are kept by name.
+    pub fn named(&self, measure: Measure) -> Vec<Measured<'_>> {
+        let functions = match measure {
+            Measure::Type => return self.types.iter().map(Measured::of_type).collect(),
+            Measure::Frame => &self.frames,
+            Measure::AsyncContext => &self.async_contexts,
+            Measure::ClosureContext => &self.closure_contexts,
+        };
+        functions.iter().map(Measured::of_function).collect()
+    }
+
+    /// Those, and the small frames that have a key.
+    pub fn matchable(&self, measure: Measure) -> Vec<Measured<'_>> {
+        let mut things = self.named(measure);
+        for frames in self.small_frames.iter().filter(|_| measure == Measure::Frame) {
+            things.extend(frames.keys.as_bytes().chunks(Key::LENGTH).map(|key| Measured {
+                key: Key::parse(key),
+                name: None,
+                module: UNKNOWN,
+                bytes: frames.bytes,
+                at_least: false,
+                boxed: None,
+                id: None,
+            }));
+        }
+        things
+    }
+}
+
+impl<'a> Measured<'a> {
+    fn of_type((module, entry): (&'a str, &'a TypeEntry)) -> Self {
+        let TypeEntry { ref name, bytes, at_least, boxed, ref id, .. } = *entry;
+        let key = Some(Key::of(&format!("{module} {name}")));
+        Self { key, name: Some(name), module, bytes, at_least, boxed, id: id.as_deref() }
+    }
+
+    fn of_function((module, entry): (&'a str, &'a FunctionEntry)) -> Self {
+        let FunctionEntry { ref name, key, bytes, at_least, ref id, .. } = *entry;
+        Self { key, name: Some(name), module, bytes, at_least, boxed: None, id: id.as_deref() }
+    }
+}
