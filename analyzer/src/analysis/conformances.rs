@@ -78,7 +78,9 @@ impl Groups {
     /// The groups, largest first.
     pub fn ranked(&self) -> Vec<Tally> {
         let mut tallies = self.tallies.clone();
-        tallies.sort_by(|one, other| other.count.cmp(&one.count).then_with(|| one.name.cmp(&other.name)));
+        tiny_sort::stable::sort_by(&mut tallies, |one, other| {
+            other.count.cmp(&one.count).then_with(|| one.name.cmp(&other.name))
+        });
         tallies
     }
 

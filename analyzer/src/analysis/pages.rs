@@ -243,7 +243,7 @@ impl<'a> Scan<'a> {
             .iter()
             .map(|((from, to), count)| Flow { from: position(*from), to: position(*to), count: *count })
             .collect();
-        flows.sort_unstable_by_key(|flow| (flow.from, flow.to));
+        tiny_sort::stable::sort_by_key(&mut flows, |flow| (flow.from, flow.to));
         let (mut before, mut after) = (vec![0; pages as usize], vec![0; pages as usize]);
         for flow in &flows {
             before[flow.from as usize] += flow.count;

@@ -24,7 +24,7 @@ pub fn scenarios(platform: Platform) -> Vec<Scenario> {
         Os::Macos | Os::Catalyst => mac(platform),
         _ => device(platform),
     };
-    scenarios.sort_by_key(|scenario| !scenario.applies);
+    tiny_sort::stable::sort_by_key(&mut scenarios, |scenario| !scenario.applies);
     scenarios
 }
 

@@ -211,17 +211,17 @@ impl<'a, 'b> Flow<'a, 'b> {
 
     fn finish(self) {
         let trace = self.trace;
-        trace.edges.sort_unstable();
+        tiny_sort::stable::sort(&mut trace.edges);
         trace.edges.dedup();
         // A jump that looked like a tail call at first may have turned out to be a switch.
         trace.calls.retain(|call| matches!(trace.outcomes[call.line].effect, Effect::Call(_)));
-        trace.calls.sort_unstable_by_key(|call| call.line);
+        tiny_sort::stable::sort_by_key(&mut trace.calls, |call| call.line);
         for (position, call) in trace.calls.iter().enumerate() {
             trace.outcomes[call.line].effect = Effect::Call(position as u32);
         }
         // A return in a loop runs again, with less known, so its last run counts.
         trace.returns.reverse();
-        trace.returns.sort_by_key(|exit| exit.line);
+        tiny_sort::stable::sort_by_key(&mut trace.returns, |exit| exit.line);
         trace.returns.dedup_by_key(|exit| exit.line);
         trace.frame = trace.measure_frame(self.machine);
         self.decoder.arrivals = self.arrivals;

@@ -201,7 +201,7 @@ impl<'a> Trace<'a> {
                 _ => None,
             })
             .collect();
-        saved.sort_by_key(|(_, offset)| -offset);
+        tiny_sort::stable::sort_by_key(&mut saved, |(_, offset)| -offset);
         saved.dedup_by_key(|(_, offset)| *offset);
         saved
     }

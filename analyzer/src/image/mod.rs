@@ -138,7 +138,7 @@ impl Image {
         };
         let Header { kind, arch, platform, uuid, base, mut sections } = header;
         sections.retain(|section| section.size > 0);
-        sections.sort_by_key(|section| (!section.is_loaded, section.address));
+        tiny_sort::stable::sort_by_key(&mut sections, |section| (!section.is_loaded, section.address));
         Ok(Self {
             kind,
             arch,

@@ -21,7 +21,7 @@ pub(super) fn images(
         chosen.extend(best_slice(variants, arch, rejections));
     }
     // Stable, so that files dropped side by side keep their order.
-    chosen.sort_by_key(|(candidate, origin)| {
+    tiny_sort::stable::sort_by_key(&mut chosen, |(candidate, origin)| {
         let in_bundle = origin.path.contains('/');
         let size = if in_bundle && origin.role == ImageRole::Main { candidate.bytes.len() } else { 0 };
         let depth = origin.path.matches('/').count();
@@ -53,7 +53,7 @@ pub(super) fn images(
             }
         }
     }
-    images.sort_by_key(|(_, origin)| origin.role);
+    tiny_sort::stable::sort_by_key(&mut images, |(_, origin)| origin.role);
     make_names_unique(images.iter_mut().map(|(_, origin)| origin));
     images
 }
@@ -95,7 +95,7 @@ fn best_slice(
     }
 
     slices.retain(|(_, slice)| arch.is_none_or(|wanted| slice.image.arch == wanted));
-    slices.sort_by_key(|(path, Candidate { image, .. })| {
+    tiny_sort::stable::sort_by_key(&mut slices, |(path, Candidate { image, .. })| {
         (image.platform.simulator, image.arch, image.platform.os != Os::Ios, path.len(), path.clone())
     });
     let mut slices = slices.into_iter();

@@ -90,12 +90,12 @@ async fn conformance_groups(subject: Subject<'_>) -> Rc<ByModule<ConformanceGrou
         }
         let mut by_protocols = BTreeMap::<_, Vec<String>>::new();
         for ((module, synthesized, ty), mut protocols) in by_type {
-            protocols.sort_unstable();
+            tiny_sort::stable::sort(&mut protocols);
             by_protocols.entry((module, protocols, synthesized)).or_default().push(ty);
         }
         let mut groups = ByModule::default();
         for ((module, protocols, synthesized), mut types) in by_protocols {
-            types.sort_unstable();
+            tiny_sort::stable::sort(&mut types);
             let protocols = protocols.into_iter().map(Into::into).collect();
             groups.push(Some(module), ConformanceGroup { protocols, synthesized, types });
         }
@@ -232,7 +232,7 @@ async fn small_frames(subject: Subject<'_>, below_bytes: u64) -> Vec<SmallFrames
         }
     }
     let finish = |(bytes, (frames, mut keys)): (u64, (SmallFrames, Vec<Key>))| {
-        keys.sort_unstable();
+        tiny_sort::stable::sort(&mut keys);
         SmallFrames { bytes, keys: keys.into_iter().map(String::from).collect(), ..frames }
     };
     by_size.into_iter().map(finish).collect()

@@ -68,7 +68,7 @@ impl<T> ByModule<T> {
     where
         T: Ord,
     {
-        self.0.values_mut().for_each(|things| things.sort_unstable());
+        self.0.values_mut().for_each(|things| tiny_sort::stable::sort(things));
         self
     }
 }

@@ -87,7 +87,7 @@ pub async fn audit(subject: Subject<'_>, order_file: &str) -> Result<OrderAudit>
         } += 1;
         audit.lines.push(OrderLine { line: line.number, symbol: line.symbol.into(), outcome });
     }
-    audit.lines.sort_by_key(|line| line.outcome);
+    tiny_sort::stable::sort_by_key(&mut audit.lines, |line| line.outcome);
     Ok(audit)
 }
 

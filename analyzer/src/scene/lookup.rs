@@ -133,7 +133,7 @@ impl Story<'_> {
                 .filter(|stop| (2..total).contains(stop))
                 .map(|stop| (stop, None)),
         );
-        stops.sort_by_key(|(stop, _)| *stop);
+        tiny_sort::stable::sort_by_key(&mut stops, |(stop, _)| *stop);
         let pages_by =
             |sweep: &Sweep, scanned| sweep.touches.partition_point(|touch| touch.record < scanned) as u64;
         let tally = |scanned| {

@@ -73,7 +73,7 @@ pub fn Heading(detail: Arc<Detail>) -> impl IntoView {
 #[component]
 pub fn Facts(facts: Vec<Fact>) -> impl IntoView {
     let mut reasons: Vec<String> = facts.iter().filter_map(|fact| fact.figure.reason.clone()).collect();
-    reasons.sort();
+    tiny_sort::stable::sort(&mut reasons);
     reasons.dedup();
     let fact = |Fact { label, figure }| {
         view! {

@@ -56,7 +56,7 @@ fn ModuleChoices(image: ImageId, own: OwnModules) -> impl IntoView {
         // Those ticked in another image stay on offer, so that they can be unticked.
         let mut names = [&own.0.get_untracked()[..], &defined.value.get().unwrap_or_default()].concat();
         names.retain(|name| name.to_lowercase().contains(&words.read().to_lowercase()));
-        names.sort();
+        tiny_sort::stable::sort(&mut names);
         names.dedup();
         names
     };

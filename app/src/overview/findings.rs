@@ -66,7 +66,7 @@ impl Search {
             let answers = self.parts.iter().filter_map(|part| part.value.get());
             let mut found: Vec<_> =
                 answers.flat_map(|findings| findings.to_vec()).filter(|it| it.symptom == symptom).collect();
-            found.sort_by_key(|finding| finding.priority);
+            tiny_sort::stable::sort_by_key(&mut found, |finding| finding.priority);
             found
         })
     }

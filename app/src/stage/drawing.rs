@@ -148,7 +148,7 @@ fn translate(to: Point) -> String {
 
 fn pick_by_key(event: &KeyboardEvent, picture: &Picture, picked: RwSignal<Option<Key>>) {
     let mut boxes: Vec<_> = picture.nodes.iter().filter(|node| !node.description.is_empty()).collect();
-    boxes.sort_by_key(|node| (node.frame.x as i32, node.frame.y as i32));
+    tiny_sort::stable::sort_by_key(&mut boxes, |node| (node.frame.x as i32, node.frame.y as i32));
     let at = boxes.iter().position(|node| picked.read_untracked().as_ref() == Some(&node.key));
     let next = match (event.key().as_str(), at) {
         ("ArrowDown", _) => boxes.get(at.map_or(0, |at| at + 1)),

@@ -40,7 +40,7 @@ pub fn runs<'a>(scene: &'a Scene, width: f64, spacing: &Spacing, drop_idle: bool
     }
     let fill = |(steps, mut shown): (Range<usize>, BTreeSet<u8>)| {
         let mut idle: Vec<_> = all.difference(&shown).copied().collect();
-        idle.sort_by_key(|&column| {
+        tiny_sort::stable::sort_by_key(&mut idle, |&column| {
             let regions = regions_of(scene, column);
             scene.steps[steps.clone()].iter().all(|step| blocks_in(step, &regions).next().is_none())
         });
@@ -248,7 +248,7 @@ pub fn measure<'a>(
 /// Modest wishes are met in full, and the others share the rest equally.
 fn share(wanted: &[f64], mut room: f64) -> Vec<f64> {
     let mut order: Vec<_> = (0..wanted.len()).collect();
-    order.sort_by(|&a, &b| wanted[a].total_cmp(&wanted[b]));
+    tiny_sort::stable::sort_by(&mut order, |&a, &b| wanted[a].total_cmp(&wanted[b]));
     let mut shares = vec![0.0; wanted.len()];
     for (served, &index) in order.iter().enumerate() {
         shares[index] = wanted[index].ceil().min(room / (wanted.len() - served) as f64);

@@ -73,7 +73,7 @@ impl<'a> Ranking<'a> {
         }
         let essential = costs.values().filter(|(cost, _)| *cost == 0).count();
         let mut ids: Vec<_> = costs.keys().copied().collect();
-        ids.sort_by_key(|id| costs[id]);
+        tiny_sort::stable::sort_by_key(&mut ids, |id| costs[id]);
         Self { ids, essential }
     }
 

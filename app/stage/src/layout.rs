@@ -106,7 +106,7 @@ impl<'a> PlacedRun<'a> {
         for picture in &mut pictures {
             let mut seen = HashSet::new();
             picture.nodes.retain(|node| seen.insert(node.key.clone()));
-            picture.nodes.sort_by_key(|node| node.key.layer);
+            tiny_sort::stable::sort_by_key(&mut picture.nodes, |node| node.key.layer);
         }
         pictures
     }
@@ -185,7 +185,7 @@ impl<'a> PlacedRun<'a> {
             pictures.iter_mut().zip(shown).zip(route::route(&requests, &gutters))
         {
             let mut arrows: Vec<(_, Vec<Point>)> = looks.into_iter().zip(routes).collect();
-            arrows.sort_by_key(|((arrow, ..), _)| arrow.active);
+            tiny_sort::stable::sort_by_key(&mut arrows, |((arrow, ..), _)| arrow.active);
             let drawn =
                 arrows.into_iter().map(|((arrow, hue, faded), route)| draw::arrow(arrow, hue, faded, route));
             picture.nodes.extend(drawn);

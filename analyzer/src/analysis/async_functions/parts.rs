@@ -49,8 +49,8 @@ pub(super) fn follow(
 
     let mut order: Vec<_> = (0..parts.len()).collect();
     match numbers(&parts, subject) {
-        Some(numbers) => order[1..].sort_by_key(|position| numbers[position - 1]),
-        None => order[1..].sort_by_key(|position| places[*position]),
+        Some(numbers) => tiny_sort::stable::sort_by_key(&mut order[1..], |position| numbers[position - 1]),
+        None => tiny_sort::stable::sort_by_key(&mut order[1..], |position| places[*position]),
     }
     AsyncFunction { pointer, parts: reordered(&parts, &order), allocates_locals }
 }

@@ -136,7 +136,7 @@ impl SiteReader<'_> {
             }
         }
         let mut sites: Vec<_> = sites.into_iter().flatten().collect();
-        sites.sort_by_key(|site| site.address);
+        tiny_sort::stable::sort_by_key(&mut sites, |site| site.address);
         for sharing in sites.chunk_by_mut(|a, b| a.address == b.address) {
             sharing.iter_mut().zip(0..).for_each(|(site, ordinal)| site.ordinal = ordinal);
         }

@@ -98,7 +98,7 @@ fn words(pair: Pair, trace: &Trace<'_>) -> Vec<Word> {
             _ => {}
         }
     }
-    written.sort_by_key(|word| word.offset);
+    tiny_sort::stable::sort_by_key(&mut written, |word| word.offset);
     written.dedup_by_key(|word| word.offset);
     let mut end = OBJECT_HEADER;
     let follows = |word: &Word| {

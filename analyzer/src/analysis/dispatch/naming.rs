@@ -111,7 +111,9 @@ pub(super) fn name_entry(code: Target<'_>, expected: &Expected<'_>) -> EntryName
 
     // Overloads share a name, but only one has the descriptor's mangling.
     let own = expected.descriptor.as_deref().and_then(|symbol| symbol.strip_suffix("Tq"));
-    fitting.sort_by_key(|candidate| (Some(candidate.symbol.as_str()) != own, candidate.symbol.clone()));
+    tiny_sort::stable::sort_by_key(&mut fitting, |candidate| {
+        (Some(candidate.symbol.as_str()) != own, candidate.symbol.clone())
+    });
     match fitting.first() {
         Some(first) if fitting.iter().all(|other| other.member == first.member) => EntryName {
             member: declared.or_else(|| first.member.clone()),

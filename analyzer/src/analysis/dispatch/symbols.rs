@@ -88,7 +88,7 @@ pub async fn functions(subject: Subject<'_>) -> Rc<Functions> {
 impl Functions {
     fn add(&mut self, root: Node<'_>, position: Position) {
         let file = |index: &mut FxHashMap<String, Vec<Position>>, mut names: Vec<String>| {
-            names.sort();
+            tiny_sort::stable::sort(&mut names);
             names.dedup();
             names.into_iter().for_each(|name| index.entry(name).or_default().push(position));
         };

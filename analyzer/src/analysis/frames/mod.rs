@@ -93,7 +93,7 @@ impl Slot {
 /// `x19, x20`, or `x19–x24` for a run, or how many there are.
 pub fn register_list(registers: &[Register], machine: &Machine) -> String {
     let mut registers = registers.to_vec();
-    registers.sort_by_key(|register| register.0);
+    tiny_sort::stable::sort_by_key(&mut registers, |register| register.0);
     match registers[..] {
         [first, _, .., last] if usize::from(last.0 - first.0) + 1 == registers.len() => {
             format!("{}–{}", machine.name(first), machine.name(last))
@@ -113,7 +113,9 @@ pub fn named_slots(subject: Subject<'_>, start: Address, trace: &Trace<'_>) -> V
     });
     let placed = |variable: Variable| Some((frame_offset(&variable, trace, machine)?, variable));
     let mut variables: Vec<_> = variables.into_iter().flatten().filter_map(placed).collect();
-    variables.sort_by_key(|(offset, variable)| (*offset, variable.live.first().map(|range| range.start)));
+    tiny_sort::stable::sort_by_key(&mut variables, |(offset, variable)| {
+        (*offset, variable.live.first().map(|range| range.start))
+    });
 
     let mut locals: Vec<Slot> = Vec::new();
     for (position, (offset, variable)) in variables.iter().enumerate() {
@@ -146,7 +148,7 @@ pub fn named_slots(subject: Subject<'_>, start: Address, trace: &Trace<'_>) -> V
         }
     }
     slots.extend(locals);
-    slots.sort_by_key(|slot| -slot.offset);
+    tiny_sort::stable::sort_by_key(&mut slots, |slot| -slot.offset);
     slots
 }
 

@@ -83,7 +83,9 @@ pub(super) fn smaller_order(start: &Layout, fields: &[Field], pinned: usize, siz
     let tail = |field: &Field| align(field.layout.size, field.layout.alignment) - field.layout.size;
     // Fields of one alignment and tail are interchangeable, so each choice is among a few queues.
     let mut sorted: Vec<&Field> = fields.iter().collect();
-    sorted.sort_by_key(|field| (Reverse(field.layout.alignment), tail(field), field.layout.size == 0));
+    tiny_sort::stable::sort_by_key(&mut sorted, |field| {
+        (Reverse(field.layout.alignment), tail(field), field.layout.size == 0)
+    });
     let mut queues: Vec<&[&Field]> =
         sorted.chunk_by(|a, b| a.layout.alignment == b.layout.alignment && tail(a) == tail(b)).collect();
 

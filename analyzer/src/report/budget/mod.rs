@@ -286,7 +286,7 @@ impl Check<'_> {
                 .warnings
                 .push(format!("The exception `{unused}` covers nothing that is over a limit."));
         }
-        self.outcome.offenders.sort_by(|one, other| {
+        tiny_sort::stable::sort_by(&mut self.outcome.offenders, |one, other| {
             let rank = |offender: &Offender| (offender.image.is_some(), offender.baseline.is_some());
             (rank(one), &one.key, other.value).cmp(&(rank(other), &other.key, one.value))
         });

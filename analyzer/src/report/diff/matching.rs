@@ -55,7 +55,7 @@ fn take_pairs<'a, K: Ord>(
 ) {
     let [mut old, mut new] = [0, 1].map(|side| {
         let mut things = std::mem::take(&mut sides[side]);
-        things.sort_by_key(|thing| key(thing, side));
+        tiny_sort::stable::sort_by_key(&mut things, |thing| key(thing, side));
         things.into_iter().peekable()
     });
     while let (Some(&one), Some(&other)) = (old.peek(), new.peek()) {

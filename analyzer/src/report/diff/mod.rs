@@ -92,7 +92,7 @@ pub fn compare(pair: Pair<'_>, scope: Scope<'_>) -> Comparison {
             "Where a size is marked ≥ or unknown, only the part that the binary gives was compared.".into(),
         );
     }
-    changes.sort_by(|one, other| rank(one).cmp(&rank(other)));
+    tiny_sort::stable::sort_by(&mut changes, |one, other| rank(one).cmp(&rank(other)));
 
     let mut counts = BTreeMap::new();
     changes.iter().for_each(|change| *counts.entry((change.kind, change.change)).or_default() += 1);

@@ -58,7 +58,7 @@ pub fn find(evidence: &Evidence<'_>, parts: &[FindingsPart]) -> Vec<Finding> {
         finding.module = finding.module.take().or_else(|| first?.module.clone());
         finding.link = finding.link.take().or_else(|| first?.link.clone());
     }
-    findings.sort_by_key(|finding| (finding.symptom, finding.priority));
+    tiny_sort::stable::sort_by_key(&mut findings, |finding| (finding.symptom, finding.priority));
     findings
 }
 
@@ -74,7 +74,7 @@ pub fn abridged(mut findings: Vec<Finding>, most: usize) -> Vec<Finding> {
 /// The largest first; none if there are none.
 fn ranked(items: impl Iterator<Item = FindingItem>) -> Option<Vec<FindingItem>> {
     let mut items: Vec<_> = items.collect();
-    items.sort_by_key(|item| Reverse(item.figure.value));
+    tiny_sort::stable::sort_by_key(&mut items, |item| Reverse(item.figure.value));
     (!items.is_empty()).then_some(items)
 }
 

@@ -190,7 +190,7 @@ pub(super) fn nearly_inline(evidence: &Evidence<'_>) -> Option<Finding> {
             .then(|| (Figure::bytes(entry.bytes, Known::Computed), note))
     })?;
     // The nearest miss is the easiest to mend.
-    items.sort_by_key(|item| (item.note.is_none(), value(item)));
+    tiny_sort::stable::sort_by_key(&mut items, |item| (item.note.is_none(), value(item)));
     Some(Finding {
         title: format!(
             "{} the inline buffer",

@@ -39,7 +39,7 @@ impl<'a> Activation<'a> {
         let mut named = frames::named_slots(subject, range.start, &trace);
         let is_local = |slot: &&Slot| matches!(slot.used_for, Use::Locals(_));
         let mut sizes: Vec<_> = named.iter().filter(is_local).map(|slot| (slot.bytes, slot.offset)).collect();
-        sizes.sort_unstable();
+        tiny_sort::stable::sort(&mut sizes);
         let smallest = sizes.iter().rev().take(MOST_LOCALS).next_back().copied();
         named.retain(|slot| !is_local(&slot) || Some((slot.bytes, slot.offset)) >= smallest);
         let slots = frames::with_gaps(named, trace.frame.bytes);

@@ -104,7 +104,9 @@ fn candidates(subject: Subject<'_>, trace: &Trace<'_>, decoder: &mut Decoder<'_>
         .take(4 * MOST_CHOICES)
         .filter_map(describe)
         .collect();
-    candidates.sort_by_key(|candidate| (!candidate.is_source, std::cmp::Reverse(candidate.frame_bytes)));
+    tiny_sort::stable::sort_by_key(&mut candidates, |candidate| {
+        (!candidate.is_source, std::cmp::Reverse(candidate.frame_bytes))
+    });
     candidates.truncate(MOST_CHOICES);
     candidates
 }

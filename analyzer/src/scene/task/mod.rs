@@ -133,12 +133,12 @@ impl<'a> Story<'a> {
         let run = self.functions.run(position);
         let weight = |index: &usize| self.functions.weight(run[*index].exit);
         let mut kept: Vec<_> = (0..run.len()).filter(|index| weight(index) > 0).collect();
-        kept.sort_by_key(|index| std::cmp::Reverse(weight(index)));
+        tiny_sort::stable::sort_by_key(&mut kept, |index| std::cmp::Reverse(weight(index)));
         let heaviest = kept.first().copied();
         // A plain hop is worth a step only where the function does nothing else.
         kept.retain(|index| Some(*index) == heaviest || run[*index].exit.kind != ExitKind::Hop);
         kept.truncate(most);
-        kept.sort_unstable();
+        tiny_sort::stable::sort(&mut kept);
         let starts = std::iter::once(0).chain(kept.iter().map(|index| index + 1));
         let chosen = |(start, &index): (usize, &usize)| Chosen {
             leg: run[index],
@@ -360,7 +360,7 @@ fn is_one_hop(legs: &[Leg<'_>]) -> bool {
 fn parts_of(legs: &[Chosen<'_>]) -> Vec<usize> {
     let ends = legs.iter().flat_map(|Chosen { leg, .. }| [Some(leg.part), leg.exit.resume]);
     let mut parts: Vec<_> = ends.flatten().chain([0]).collect();
-    parts.sort_unstable();
+    tiny_sort::stable::sort(&mut parts);
     parts.dedup();
     parts
 }

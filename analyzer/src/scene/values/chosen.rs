@@ -128,7 +128,9 @@ impl<'a> Chosen<'a> {
     pub(super) fn existentials(&self) -> Vec<Existential> {
         let mut conformances: Vec<Conforms> =
             self.conformances.iter().filter_map(|found| self.settled(found)).collect();
-        conformances.sort_by_key(|found| (!found.is_in_app, &*found.protocol.name != "Swift.Error"));
+        tiny_sort::stable::sort_by_key(&mut conformances, |found| {
+            (!found.is_in_app, &*found.protocol.name != "Swift.Error")
+        });
         let mut existentials: Vec<_> =
             conformances.iter().filter_map(|one| composition(vec![one.clone()])).collect();
         // The compiler drops a protocol that another one inherits, so only unrelated ones make a composition.
@@ -179,7 +181,7 @@ impl<'a> Chosen<'a> {
 
 fn composition(mut conformances: Vec<Conforms>) -> Option<Existential> {
     // The compiler orders a composition's witness tables by module and name.
-    conformances.sort_by(|one, other| one.protocol.name.cmp(&other.protocol.name));
+    tiny_sort::stable::sort_by(&mut conformances, |one, other| one.protocol.name.cmp(&other.protocol.name));
     let protocols: Vec<_> = conformances.iter().map(|found| found.protocol.clone()).collect();
     let names: Vec<_> = protocols.iter().map(|protocol| without_module(&protocol.name)).collect();
     let key = names.join(" & ");
