@@ -58,3 +58,37 @@ test("a step beyond the last shows the last", async ({ page }) => {
   const slider = page.getByRole("slider");
   await expect(slider).toHaveValue((await slider.getAttribute("max")) ?? "");
 });
+
+test("a held key stays under the browsers' limit on addresses, and the last one is written", async ({
+  page,
+}) => {
+  await openSample(page, "large", "conformances");
+  const { written, seconds } = await page.locator('header input[type="search"]').evaluate((field) => {
+    let written = 0;
+    history.replaceState = (...change) => {
+      written++;
+      History.prototype.replaceState.apply(history, change);
+    };
+    const start = performance.now();
+    for (let length = 1; length <= 120; length++) {
+      (field as HTMLInputElement).value = `${"a".repeat(length)}z`;
+      field.dispatchEvent(new Event("input", { bubbles: true }));
+    }
+    return { written, seconds: Math.ceil((performance.now() - start) / 1000) };
+  });
+  expect(written).toBeLessThanOrEqual(8 * seconds);
+  await expect(page).toHaveURL(/search=a{120}z/);
+});
+
+test("Back leaves a half-typed field of the lookup", async ({ page }) => {
+  await openSample(page, "teaching-debug", "conformances");
+  await page.getByRole("button", { name: "lookup" }).click();
+  const field = page.getByRole("combobox", { name: "Type", exact: true });
+  // What Chromium sends when a suggestion is chosen.
+  await field.evaluate((it) => it.dispatchEvent(new Event("keydown", { bubbles: true })));
+  await field.pressSequentially("Ba");
+  await page.goBack();
+  await expect(field).toHaveCount(0);
+  await visit(page, "Types");
+  await expect(rows(page).first()).toBeVisible();
+});

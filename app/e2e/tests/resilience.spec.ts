@@ -47,6 +47,30 @@ test("a dSYM dropped during a load goes with the app that was loading", async ({
   await expect(page.getByText("names from arm64-chained.dSYM")).toBeVisible();
 });
 
+test("a folder that is slow to list shows as a load, which a later drop replaces", async ({ page }) => {
+  await page.goto("./");
+  await page.evaluate(() => {
+    const open = DataTransferItem.prototype.webkitGetAsEntry;
+    DataTransferItem.prototype.webkitGetAsEntry = function (this: DataTransferItem) {
+      const entry = open.call(this) as FileSystemDirectoryEntry;
+      if (!entry.isDirectory) return entry;
+      const reader = entry.createReader();
+      const readEntries = (done: FileSystemEntriesCallback) =>
+        addEventListener("go", () => reader.readEntries(done), { once: true });
+      return Object.assign(entry, { createReader: () => ({ readEntries }) });
+    };
+  });
+  await drop(page, fixture("dispatch/built/macho"));
+  await expect(page.locator(".loading-card")).toContainText("Listing the folder");
+  await drop(page, built("client"));
+  await opened(page, "client");
+  for (let batch = 0; batch < 3; batch++) {
+    await page.evaluate(() => dispatchEvent(new Event("go")));
+    await settled(page);
+  }
+  await opened(page, "client");
+});
+
 test("cancelling a load leaves the open app open", async ({ page, context }) => {
   await openFiles(page, built("x86_64"));
   await stallWorkers(context);

@@ -75,3 +75,11 @@ test("a file that is no running order gives a message and changes nothing", asyn
     await expect(slides(page)).toHaveCount(2);
   }
 });
+
+test("a second tab adds to the running order, and does not overwrite it", async ({ page, context }) => {
+  const other = await context.newPage();
+  await openSample(other, "teaching-debug", "types", "search=Bagel");
+  await pinTwo(page);
+  await other.getByRole("button", { name: "Pin" }).click();
+  await expect(slides(page)).toHaveCount(3);
+});

@@ -17,6 +17,14 @@ async function press(page: Page, key: string): Promise<void> {
   await settled(page);
 }
 
+/** Presses a clicker, and says whether that led on. After quick presses the address follows within a second. */
+async function clickOn(page: Page): Promise<boolean> {
+  const before = page.url();
+  await press(page, "PageDown");
+  await page.waitForURL((url) => url.href !== before, { timeout: 5000 }).catch(() => {});
+  return page.url() !== before;
+}
+
 test.describe("offline", () => {
   test.use({ serviceWorkers: "allow" });
 
@@ -34,12 +42,11 @@ test.describe("offline", () => {
       await open(page, "o.present=1");
       const chapters = new Set<string>();
       const faults: string[] = [];
-      for (let before = ""; page.url() !== before; await press(page, "PageDown")) {
-        before = page.url();
+      do {
         chapters.add(await page.locator(".presenter header span").innerText());
         if (!(await caption(page).textContent())) faults.push(`${place(page)}: no caption`);
         faults.push(...(await projectionFaults(page)).map((fault) => `${place(page)}: ${fault}`));
-      }
+      } while (await clickOn(page));
       expect(faults).toEqual([]);
       expect(chapters.size).toBe(9);
     });
@@ -60,7 +67,7 @@ test("the tour marks the source line of each step, and runs on across stops in b
   await press(page, "ArrowRight");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("The same vtable, as data");
   await press(page, "ArrowLeft");
-  expect(place(page).get("step")).toBe("4");
+  await expect(page).toHaveURL(/step=4/);
   expect(await picture(page)).toBe(last);
 });
 

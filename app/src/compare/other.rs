@@ -5,7 +5,7 @@ use leptos::task::spawn_local;
 use web_sys::DragEvent;
 
 use crate::conformances::read_order_file;
-use crate::session::{Dropped, Outcome, SAMPLES, Sample, Session, dropped_files, use_session};
+use crate::session::{Dropped, Outcome, SAMPLES, Sample, Session, use_session};
 use crate::shell::FileButton;
 use crate::ui::{Icon, Notices};
 
@@ -44,13 +44,7 @@ impl OtherBuild {
             return;
         };
         event.prevent_default();
-        let files = dropped_files(&transfer);
-        spawn_local(async move {
-            match files.await {
-                Ok(files) => self.take(files),
-                Err(reason) => self.notices.fail("The folder was not opened", reason),
-            }
-        });
+        self.session.gather(&transfer, move |files| self.take(files));
     }
 
     /// Opens files as the other build, or as its names. One among them called `*.order` is the order file.

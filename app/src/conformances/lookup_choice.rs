@@ -131,7 +131,8 @@ fn NameField(
                 typed.set(Some(String::new()));
             }
             on:input:target=move |event| typed.set(Some(event.target().value()))
-            on:change:target=move |event| on_choose.run(event.target().value())
+            // Chromium also fires this while a half-typed field is being removed.
+            on:change:target=move |event| _ = on_choose.try_run(event.target().value())
         />
         <datalist id=list>
             {move || matches.value.get().map(|page| page.rows.iter().map(suggestion).collect_view())}

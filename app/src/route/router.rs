@@ -1,5 +1,7 @@
 //! Keeps the [`Route`] and the browser's history in step.
 
+use std::time::Duration;
+
 use leptos::ev;
 use leptos::prelude::*;
 use swiftscope_model::Link;
@@ -8,10 +10,21 @@ use wasm_bindgen::JsValue;
 use super::Route;
 use crate::ui::Notices;
 
+/// Safari refuses over 100 changes of address in 10 seconds, and past 200 Chromium ignores links as well.
+/// A held key would get there.
+const MOST_REPLACEMENTS_A_SECOND: u32 = 8;
+
 /// Reads and changes the page's [`Route`]. A plain `<a href>` to a [`Route::href`] works too.
 #[derive(Clone, Copy)]
 pub struct Router {
     route: RwSignal<Route>,
+    recent_replacements: StoredValue<u32>,
+    /// The address, if the route has moved on from it.
+    stale_address: StoredValue<Option<String>>,
+}
+
+fn address() -> String {
+    window().location().hash().unwrap_or_default()
 }
 
 /// The page's router.
@@ -22,9 +35,13 @@ pub fn use_router() -> Router {
 impl Router {
     /// Starts from the address bar, and follows it from now on.
     pub fn start(notices: Notices) -> Self {
-        let router = Self { route: RwSignal::default() };
+        let router = Self {
+            route: RwSignal::default(),
+            recent_replacements: StoredValue::new(0),
+            stale_address: StoredValue::new(None),
+        };
         let read_address = move || {
-            let (route, fault) = Route::parse(&window().location().hash().unwrap_or_default());
+            let (route, fault) = Route::parse(&address());
             router.route.set(route);
             if let Some(part) = fault {
                 notices.warn("Part of this link was ignored", format!("“{part}” means nothing here."));
@@ -78,19 +95,39 @@ impl Router {
         let mut route = self.now();
         change(&mut route);
         if self.route.with_untracked(|old| *old != route) {
+            if push {
+                self.catch_up();
+            }
             self.route.set(route);
-            self.record(push);
+            if push || self.recent_replacements.get_value() < MOST_REPLACEMENTS_A_SECOND {
+                self.record(push);
+            } else {
+                self.stale_address.set_value(Some(address()));
+            }
+        }
+    }
+
+    /// Writes a replacement that was held back, unless the user has gone elsewhere since.
+    fn catch_up(self) {
+        if self.stale_address.get_value() == Some(address()) {
+            self.record(false);
         }
     }
 
     fn record(self, push: bool) {
         let Ok(history) = window().history() else { return };
         let href = self.route.with_untracked(Route::href);
-        // Safari refuses more than 100 changes in 10 seconds; the next one that it takes catches up.
-        let _ = if push {
-            history.push_state_with_url(&JsValue::NULL, "", Some(&href))
+        self.stale_address.set_value(None);
+        if push {
+            let _ = history.push_state_with_url(&JsValue::NULL, "", Some(&href));
         } else {
-            history.replace_state_with_url(&JsValue::NULL, "", Some(&href))
-        };
+            let _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&href));
+            *self.recent_replacements.write_value() += 1;
+            let expire = move || {
+                *self.recent_replacements.write_value() -= 1;
+                self.catch_up();
+            };
+            set_timeout(expire, Duration::from_secs(1));
+        }
     }
 }

@@ -32,8 +32,8 @@ pub fn picked_files(input: &HtmlInputElement) -> Vec<Dropped> {
     files
 }
 
-/// Every file of a drop. Call it within the event, after which the browser takes the items away.
-pub fn dropped_files(transfer: &DataTransfer) -> impl Future<Output = Result<Vec<Dropped>, String>> + use<> {
+/// The files and the folders of a drop. Call it within the event, after which the browser takes them away.
+pub(super) fn dropped_items(transfer: &DataTransfer) -> (Vec<Dropped>, Vec<FileSystemEntry>) {
     let (mut files, mut folders) = (Vec::new(), Vec::new());
     let items = transfer.items();
     for item in (0..items.length()).filter_map(|index| items.get(index)) {
@@ -43,32 +43,36 @@ pub fn dropped_files(transfer: &DataTransfer) -> impl Future<Output = Result<Vec
             _ => {}
         }
     }
-    async move {
-        let mut seen = 0;
-        while let Some(folder) = folders.pop() {
-            let entries = list(folder.unchecked_ref()).await.map_err(|error| {
-                format!("{} could not be read: {}", path_of(&folder), crate::browser::describe(&error))
-            })?;
-            seen += entries.len();
-            if seen > MOST_ENTRIES {
-                return Err("The folder holds over 500,000 files. Drop just the app instead.".into());
-            }
-            let (inner, plain): (Vec<_>, Vec<_>) =
-                entries.into_iter().partition(|entry| entry.is_directory());
-            folders.extend(inner);
-            // All are asked for before any is awaited, which is far quicker for thousands of assets.
-            let asked: Vec<_> =
-                plain.iter().map(|entry| (path_of(entry), open(entry.unchecked_ref()))).collect();
-            for (path, blob) in asked {
-                // Only a link that leads nowhere fails here, and that is no part of the app.
-                if let Ok(blob) = blob.await {
-                    files.push(Dropped { path, blob: blob.unchecked_into() });
-                }
+    (files, folders)
+}
+
+/// Adds every file under the folders, for as long as they are wanted.
+pub(super) async fn walk(
+    mut folders: Vec<FileSystemEntry>,
+    files: &mut Vec<Dropped>,
+    is_wanted: impl Fn() -> bool,
+) -> Result<(), String> {
+    let mut seen = 0;
+    while let Some(folder) = folders.pop().filter(|_| is_wanted()) {
+        let entries = list(folder.unchecked_ref()).await.map_err(|error| {
+            format!("{} could not be read: {}", path_of(&folder), crate::browser::describe(&error))
+        })?;
+        seen += entries.len();
+        if seen > MOST_ENTRIES {
+            return Err("The folder holds over 500,000 files. Drop just the app instead.".into());
+        }
+        let (inner, plain): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.is_directory());
+        folders.extend(inner);
+        // All are asked for before any is awaited, which is far quicker for thousands of assets.
+        let asked: Vec<_> = plain.iter().map(|entry| (path_of(entry), open(entry.unchecked_ref()))).collect();
+        for (path, blob) in asked {
+            // Only a link that leads nowhere fails here, and that is no part of the app.
+            if let Ok(blob) = blob.await {
+                files.push(Dropped { path, blob: blob.unchecked_into() });
             }
         }
-        files.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(files)
     }
+    Ok(())
 }
 
 fn path_of(entry: &FileSystemEntry) -> String {

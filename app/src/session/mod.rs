@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub use asked::{Asked, Status, Work};
 pub use client::Client;
 use client::Ticket;
-pub use files::{Dropped, dropped_files, picked_files};
+pub use files::{Dropped, picked_files};
 use leptos::prelude::*;
 pub use opening::{Loading, Outcome};
 pub use samples::{SAMPLES, Sample};

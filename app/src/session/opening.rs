@@ -6,7 +6,9 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use swiftscope_model::{AppSummary, Arch, Command, OpenFailure, Progress, Reply};
+use web_sys::DataTransfer;
 
+use super::files::{dropped_items, walk};
 use super::{Client, Dropped, Held, Input, OpenApp, Sample, Session, Ticket, paths};
 use crate::route::Origin;
 
@@ -69,14 +71,48 @@ impl Session {
         self.start(goal);
     }
 
+    /// Hands a drop's files to `take`. Listing its folders is the start of opening them: it shows, it can be
+    /// cancelled, and a later drop takes its place.
+    pub fn gather(self, transfer: &DataTransfer, take: impl FnOnce(Vec<Dropped>) + 'static) {
+        let (mut files, folders) = dropped_items(transfer);
+        let take = move |mut files: Vec<Dropped>| {
+            tiny_sort::stable::sort_by(&mut files, |one, other| one.path.cmp(&other.path));
+            take(files);
+        };
+        let Some(first) = folders.first() else { return take(files) };
+        // The folder may be the dSYM of what is being opened, so that is remembered.
+        let before = match &*self.attempt.read_value() {
+            Some(Attempt { goal, .. }) => Goal::new(goal.input.files.clone(), goal.done.clone()),
+            None => Goal::new(Vec::new(), Rc::new(drop)),
+        };
+        let goal = Rc::new(Goal { name: first.name(), ..before });
+        self.begin(&goal, "Listing the folder", None);
+        spawn_local(async move {
+            match walk(folders, &mut files, || self.pursues(&goal)).await {
+                _ if !self.pursues(&goal) => {}
+                Ok(()) => {
+                    if files.is_empty() {
+                        self.cancel();
+                    }
+                    take(files);
+                }
+                Err(reason) => self.give_up(&goal, reason),
+            }
+        });
+    }
+
+    fn pursues(self, goal: &Rc<Goal>) -> bool {
+        let is_for_goal = |attempt: &Attempt| Rc::ptr_eq(&attempt.goal, goal);
+        self.attempt.try_with_value(|attempt| attempt.as_ref().is_some_and(is_for_goal)) == Some(true)
+    }
+
     /// Fetches a sample and opens it just as if it had been dropped.
     pub fn open_sample(self, sample: &'static Sample, arch: Option<Arch>, done: impl Fn(Outcome) + 'static) {
         let goal = Rc::new(Goal { name: sample.title.into(), ..Goal::new(Vec::new(), Rc::new(done)) });
         self.begin(&goal, "Fetching the sample", None);
         spawn_local(async move {
             let fetched = sample.fetch().await;
-            let is_wanted = |attempt: &Attempt| Rc::ptr_eq(&attempt.goal, &goal);
-            if self.attempt.try_with_value(|attempt| attempt.as_ref().is_some_and(is_wanted)) != Some(true) {
+            if !self.pursues(&goal) {
                 return;
             }
             match fetched {

@@ -4,11 +4,10 @@ use std::time::Duration;
 
 use leptos::ev;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use web_sys::DragEvent;
 
 use crate::route::{Origin, Route, Router, Screen};
-use crate::session::{Client, Dropped, Outcome, Sample, Session, dropped_files, picked_files};
+use crate::session::{Client, Dropped, Outcome, Sample, Session, picked_files};
 use crate::ui::{Icon, Name, Notices, ProgressLine};
 
 #[derive(Clone, Copy)]
@@ -148,13 +147,7 @@ pub(super) fn DropTarget() -> impl IntoView {
         depth.set(0);
         let Some(transfer) = files_of(&event).filter(|_| !event.default_prevented()) else { return };
         event.prevent_default();
-        let files = dropped_files(&transfer);
-        spawn_local(async move {
-            match files.await {
-                Ok(files) => opener.open(files),
-                Err(reason) => opener.notices.fail("The folder was not opened", reason),
-            }
-        });
+        opener.session.gather(&transfer, move |files| opener.open(files));
     });
     view! {
         <div class="drop-veil" class:shown=move || { depth.get() > 0 } aria-hidden="true">

@@ -159,7 +159,7 @@ fn Search() -> impl IntoView {
         let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
         let is_typing =
             target.is_some_and(|it| it.matches("input, textarea, select, [contenteditable]") == Ok(true));
-        if let Some(input) = input.get_untracked().filter(|_| event.key() == "/" && !is_typing) {
+        if let Some(input) = input.get_untracked().filter(|_| !is_typing && event.key() == "/") {
             event.prevent_default();
             let _ = input.focus();
             input.select();

@@ -30,8 +30,11 @@ pub fn is_typing(event: &KeyboardEvent) -> bool {
 /// Calls `stride` for the arrow keys, Page Up, Page Down and Space, while the calling component lives.
 pub fn on_stride(stride: impl Fn(Stride) + 'static) {
     let listener = window_event_listener(ev::keydown, move |event| {
+        // Choosing a field's suggestion sends an event that has no key to read.
+        if is_typing(&event) {
+            return;
+        }
         let wanted = match event.key().as_str() {
-            _ if is_typing(&event) => return,
             " " if is_within(&event, "button, summary") => return,
             " " if event.shift_key() => Stride::Back,
             "ArrowLeft" | "PageUp" => Stride::Back,

@@ -34,7 +34,16 @@ impl Order {
             notices.warn("Your running order was not restored", error.to_string());
             RunningOrder::default()
         });
-        Self { current: RwSignal::new(current), before_loss: RwSignal::default(), notices }
+        let order = Self { current: RwSignal::new(current), before_loss: RwSignal::default(), notices };
+        // Otherwise the next change here would overwrite those made in another tab.
+        window_event_listener(leptos::ev::storage, move |event| {
+            let text = event.new_value().filter(|_| event.key().as_deref() == Some(STORAGE_KEY));
+            if let Some(Ok(theirs)) = text.map(|text| RunningOrder::from_json(&text)) {
+                order.before_loss.set(None);
+                order.current.set(theirs);
+            }
+        });
+        order
     }
 
     pub(super) fn len(self) -> usize {
