@@ -27,11 +27,10 @@ test("a folder with a cycle of links opens", async ({ page }, info) => {
   await expect(page.getByRole("img", { name: /scan of 15 conformances/ })).toBeVisible();
 });
 
-test("an app too large to unpack is refused, and the open one stays", async ({ page }) => {
-  await openFiles(page, APP);
-  await drop(page, fixture("../public/samples/large.ipa"));
-  await expect(page.locator(".notice")).toContainText("not enough memory");
-  await opened(page, "arm64-chained");
+test("an executable too large to unpack is named, and its framework opens", async ({ page }) => {
+  await openFiles(page, fixture("../public/samples/large.ipa"));
+  await expect(page.locator(".notice")).toContainText(/Only part of large\.ipa.*Bazaar.*not enough memory/);
+  await expect(page.getByRole("img", { name: /scan of 31 conformances/ })).toBeVisible();
 });
 
 test("a worker that runs out of memory says so, and the next app opens", async ({ page, expectedErrors }) => {

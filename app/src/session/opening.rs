@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use swiftscope_model::{AppSummary, Arch, Command, OpenFailure, Progress, Reply};
+use swiftscope_model::{AppSummary, Arch, Command, ImageRole, OpenFailure, Progress, Reply};
 use web_sys::DataTransfer;
 
 use super::files::{dropped_items, walk};
@@ -194,8 +194,14 @@ impl Session {
             None => Origin::File(summary.name.clone()),
         };
         let serial = self.app.with_untracked(|app| app.as_ref().map_or(0, |app| app.serial + 1));
+        // Without its executable, a bundle's first framework would pass for the app.
+        let lacks_main = summary.images.iter().all(|image| image.role > ImageRole::Main);
+        let missed = Some(summary.refused.clone()).filter(|refused| lacks_main && !refused.is_empty());
         self.app.set(Some(Arc::new(OpenApp { serial, origin, arch: goal.input.arch, summary })));
         self.finish(Outcome::Opened);
+        if let Some(refused) = missed {
+            self.notices.refuse(format!("Only part of {} was opened", goal.name), refused);
+        }
     }
 
     fn pass_names_on(self, goal: &Rc<Goal>, failure: OpenFailure) {
