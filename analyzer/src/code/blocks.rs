@@ -28,7 +28,7 @@ pub(super) fn split(trace: &mut Trace<'_>, range: &Range<Address>) -> Result<(),
         if line.op.ends_path() || matches!(line.op, Op::Branch(_)) {
             starts.push(index + 1);
         }
-        if line.op == Op::Data {
+        if matches!(line.op, Op::Data) {
             starts.push(index);
         }
         if let Some(target) = direct_target(line.op).filter(|target| range.contains(target)) {

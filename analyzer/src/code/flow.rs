@@ -146,7 +146,7 @@ impl<'a, 'b> Flow<'a, 'b> {
         // A call that does not return is followed by whatever block the compiler put next.
         let never_returns = matches!(line.op, Op::Call(_))
             && (self.runtime_of(effect) == Some(Runtime::Abort) || !self.agrees(next, state));
-        let is_data = self.trace.lines[lines.end as usize].op == Op::Data;
+        let is_data = matches!(self.trace.lines[lines.end as usize].op, Op::Data);
         if !(never_returns || is_data && matches!(line.op, Op::Call(_))) {
             self.arrive(Some(block), next, state);
         }
@@ -211,11 +211,11 @@ impl<'a, 'b> Flow<'a, 'b> {
 
     fn finish(self) {
         let trace = self.trace;
-        tiny_sort::stable::sort(&mut trace.edges);
+        trace.edges.sort_unstable();
         trace.edges.dedup();
         // A jump that looked like a tail call at first may have turned out to be a switch.
         trace.calls.retain(|call| matches!(trace.outcomes[call.line].effect, Effect::Call(_)));
-        tiny_sort::stable::sort_by_key(&mut trace.calls, |call| call.line);
+        trace.calls.sort_unstable_by_key(|call| call.line);
         for (position, call) in trace.calls.iter().enumerate() {
             trace.outcomes[call.line].effect = Effect::Call(position as u32);
         }

@@ -236,7 +236,7 @@ impl<'a> Trace<'a> {
             }
             frame.realigns |= outcome.moved == Some(Move::Realign);
             frame.probes |= matches!(line.op, Op::CompareStack(_)) && outcome.moved.is_some();
-            frame.is_async |= line.op == Op::AsyncMark;
+            frame.is_async |= matches!(line.op, Op::AsyncMark);
         }
         // The padding for an odd number of pushed arguments can follow the prologue, or be merged into it.
         if passes_arguments && frame.bytes > 16 && self.calls.iter().any(|call| !call.is_tail) {

@@ -172,7 +172,8 @@ async fn types(subject: Subject<'_>) -> ByModule<TypeEntry> {
 
 fn key_of(function: &FunctionName<'_>) -> Option<Key> {
     let name = function.styled(Style::Stable)?;
-    let end = BUILD_SUFFIXES.iter().find_map(|suffix| name.find(suffix)).unwrap_or(name.len());
+    let is_suffix = |dot: &usize| BUILD_SUFFIXES.iter().any(|suffix| name[*dot..].starts_with(suffix));
+    let end = memchr::memchr_iter(b'.', name.as_bytes()).find(is_suffix).unwrap_or(name.len());
     Some(Key::of(&name[..end]))
 }
 

@@ -19,6 +19,9 @@ use crate::post;
 /// How long the worker goes without reading its messages or reporting progress.
 const TURN_MILLISECONDS: f64 = 50.0;
 
+/// About what one turn allocates.
+const HEADROOM_BYTES: usize = 4 << 20;
+
 type OpenApp = Rc<RefCell<Option<Rc<Opened>>>>;
 
 struct Task {
@@ -68,6 +71,7 @@ impl Tasks {
 
     fn take_turn(&self) {
         self.alarm_is_set.set(false);
+        make_headroom();
         let mut queue = self.queue.borrow_mut();
         let end = Date::now() + TURN_MILLISECONDS;
         while let Some(mut task) = {
@@ -93,6 +97,14 @@ impl Tasks {
         if !self.alarm_is_set.replace(true) {
             self.alarm.port2().post_message(&JsValue::NULL).expect("null can be cloned");
         }
+    }
+}
+
+/// The allocator grows wasm memory 64 KiB at a time, and each growth is slow. This has it grow in one step.
+fn make_headroom() {
+    let mut room = Vec::<u8>::new();
+    if room.try_reserve_exact(HEADROOM_BYTES).is_ok() {
+        std::hint::black_box(room);
     }
 }
 
