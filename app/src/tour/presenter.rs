@@ -33,6 +33,8 @@ pub fn presenter(show: Show) -> AnyView {
     let (kind, scene, step, has_source) = (show.kind(), show.scene(), show.step, show.has_source());
     let (help, is_blank) = (NodeRef::<Dialog>::new(), RwSignal::new(false));
     take_keys(show, help, is_blank);
+    mark_page(true);
+    on_cleanup(|| mark_page(false));
 
     // A stop opens on its source, large, before the stage takes over.
     let is_opening = Memo::new(move |_| {
@@ -76,6 +78,13 @@ pub fn presenter(show: Show) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// A `:has` rule on the body would do, but makes the browser restyle the whole page whenever an element is added.
+fn mark_page(is_presenting: bool) {
+    if let Some(body) = document().body() {
+        let _ = body.class_list().toggle_with_force("presenting", is_presenting);
+    }
 }
 
 fn heading(show: Show, scene: Signal<Arc<Scene>>) -> AnyView {
