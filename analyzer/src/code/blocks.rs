@@ -8,7 +8,7 @@ use super::trace::Trace;
 use crate::image::Address;
 
 /// The first line at or after an address: instructions such as `nop` have no lines.
-fn line_at(trace: &Trace<'_>, address: Address) -> u32 {
+pub(super) fn line_at(trace: &Trace<'_>, address: Address) -> u32 {
     trace.lines.partition_point(|line| line.site < address) as u32
 }
 
@@ -35,10 +35,16 @@ pub(super) fn split(trace: &mut Trace<'_>, range: &Range<Address>) -> Result<(),
             starts.push(line_at(trace, target));
         }
     }
+    split_at(trace, starts);
+    Ok(())
+}
+
+/// Starts more blocks at those lines.
+pub(super) fn split_at(trace: &mut Trace<'_>, mut starts: Vec<u32>) {
+    starts.append(&mut trace.blocks);
     starts.sort_unstable();
     starts.dedup();
     trace.blocks = starts;
-    Ok(())
 }
 
 /// The block that starts at an address of the function.

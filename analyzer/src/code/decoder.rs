@@ -76,11 +76,7 @@ impl<'a> Decoder<'a> {
     pub fn retrace(&mut self, function: usize, trace: &mut Trace<'a>) -> Result<(), Undecodable> {
         let range = self.bounds.range(function);
         trace.lines.clear();
-        trace.outcomes.clear();
-        trace.calls.clear();
-        trace.returns.clear();
         trace.blocks.clear();
-        trace.edges.clear();
         let mut own = std::mem::take(&mut self.own_lines);
         own.clear();
         self.lower(&range, &mut own)?;

@@ -47,6 +47,8 @@ pub(super) struct Flow<'a, 'b> {
     ranks: Vec<u32>,
     queue: BinaryHeap<Reverse<(u32, u32)>>,
     lines_left: usize,
+    /// The lines within blocks that a `switch` leads to.
+    hidden_cases: Vec<u32>,
 }
 
 impl<'a, 'b> Flow<'a, 'b> {
@@ -57,6 +59,24 @@ impl<'a, 'b> Flow<'a, 'b> {
         range: Range<Address>,
     ) -> Result<(), Undecodable> {
         blocks::split(trace, &range)?;
+        let hidden_cases = Flow::pass(decoder, trace, range.clone())?;
+        if !hidden_cases.is_empty() {
+            blocks::split_at(trace, hidden_cases);
+            Flow::pass(decoder, trace, range)?;
+        }
+        Ok(())
+    }
+
+    /// Gives the hidden cases, which make the trace wrong until its blocks are split there.
+    fn pass(
+        decoder: &'b mut Decoder<'a>,
+        trace: &'b mut Trace<'a>,
+        range: Range<Address>,
+    ) -> Result<Vec<u32>, Undecodable> {
+        trace.outcomes.clear();
+        trace.calls.clear();
+        trace.returns.clear();
+        trace.edges.clear();
         trace.outcomes.resize(trace.lines.len(), Outcome::NONE);
         let count = trace.blocks.len() - 1;
         let mut arrivals = std::mem::take(&mut decoder.arrivals);
@@ -68,6 +88,7 @@ impl<'a, 'b> Flow<'a, 'b> {
             ranks: blocks::ranks(trace, &range),
             lines_left: trace.lines.len() * MOST_RUNS_OF_A_LINE,
             queue: BinaryHeap::new(),
+            hidden_cases: Vec::new(),
             arrivals,
             decoder,
             trace,
@@ -84,8 +105,7 @@ impl<'a, 'b> Flow<'a, 'b> {
                 flow.settle()?;
             }
         }
-        flow.finish();
-        Ok(())
+        Ok(flow.finish())
     }
 
     fn lines(&self, block: u32) -> Range<u32> {
@@ -131,7 +151,8 @@ impl<'a, 'b> Flow<'a, 'b> {
                     self.table(state.get(register)).map(|table| self.cases(&table)).unwrap_or_default();
                 self.lines_left = self.lines_left.saturating_sub(cases.len() / 16);
                 for case in cases {
-                    if case != 0 && self.agrees(case, state) {
+                    // A case that cannot happen leads to whatever follows the function's code.
+                    if case != 0 && !self.is_filler(case) && self.agrees(case, state) {
                         self.arrive(Some(block), case, state);
                     }
                 }
@@ -193,23 +214,47 @@ impl<'a, 'b> Flow<'a, 'b> {
     }
 
     /// A table does not state its length, so it is read for as long as its entries lead to blocks.
-    fn cases(&self, table: &Table) -> Vec<u32> {
+    fn cases(&mut self, table: &Table) -> Vec<u32> {
         let Ok(mut reader) = self.decoder.image.at(table.entries) else { return Vec::new() };
-        let case = |_| {
-            let entry: i64 = match (table.bytes, table.signed) {
+        let mut entry = || -> Option<i64> {
+            Some(match (table.bytes, table.signed) {
                 (1, false) => reader.u8().ok()?.into(),
                 (2, false) => reader.u16().ok()?.into(),
                 (4, _) => reader.i32().ok()?.into(),
                 _ => return None,
-            };
-            blocks::at(self.trace, &self.range, table.base.offset(entry.wrapping_shl(table.shift.into())))
+            })
         };
-        let mut cases: Vec<_> = (0..MOST_CASES).map_while(case).collect();
+        let (mut cases, mut sure_entries) = (Vec::new(), None);
+        for index in 0..MOST_CASES {
+            let target = entry().map(|entry| table.base.offset(entry.wrapping_shl(table.shift.into())));
+            let Some(target) = target.filter(|target| self.range.contains(target)) else { break };
+            match blocks::at(self.trace, &self.range, target) {
+                Some(block) => cases.push(block),
+                None if index < *sure_entries.get_or_insert_with(|| self.sure_entries(table)) => {
+                    self.hidden_cases.push(blocks::line_at(self.trace, target));
+                }
+                None => break,
+            }
+        }
         cases.dedup();
         cases
     }
 
-    fn finish(self) {
+    /// How many entries can be believed even if they lead into a block, as when one case falls through to
+    /// another. x86-64 counts them from the table, which ends before the next address that the function takes.
+    fn sure_entries(&mut self, table: &Table) -> u64 {
+        if table.base != table.entries || table.bytes != 4 {
+            return 0;
+        }
+        self.lines_left = self.lines_left.saturating_sub(self.trace.lines.len() / 64);
+        let taken = self.trace.lines.iter().filter_map(|line| match line.op {
+            Op::Address { address, .. } => address.since(table.entries).filter(|distance| *distance > 0),
+            _ => None,
+        });
+        taken.min().map_or(MOST_CASES, |distance| distance / 4)
+    }
+
+    fn finish(self) -> Vec<u32> {
         let trace = self.trace;
         trace.edges.sort_unstable();
         trace.edges.dedup();
@@ -225,5 +270,6 @@ impl<'a, 'b> Flow<'a, 'b> {
         trace.returns.dedup_by_key(|exit| exit.line);
         trace.frame = trace.measure_frame(self.machine);
         self.decoder.arrivals = self.arrivals;
+        self.hidden_cases
     }
 }

@@ -5,11 +5,13 @@ use gimli::{
 };
 use macho_unwind_info::UnwindInfo;
 use macho_unwind_info::opcodes::{OpcodeArm64, OpcodeX86_64};
+use swiftscope_analyzer::App;
 use swiftscope_analyzer::analysis::functions::{self, Functions};
 use swiftscope_analyzer::code::Frame;
 use swiftscope_analyzer::image::{Address, Image};
+use swiftscope_analyzer::job::finish;
 
-use crate::support::{analyze, corpus, corpus_binaries, open};
+use crate::support::{analyze, corpus, corpus_binaries, dropped, open};
 
 /// What an unwind table says of a frame.
 #[derive(Debug)]
@@ -96,11 +98,22 @@ fn dwarf(image: &Image, functions: &Functions) -> Vec<(usize, Stated)> {
     stated
 }
 
+/// Each slice of each corpus binary.
+fn slices() -> impl Iterator<Item = (String, App)> {
+    corpus_binaries().into_iter().flat_map(|id| {
+        let arches = open(corpus(&id)).summary().images.remove(0).arches;
+        arches.into_iter().map(move |arch| {
+            let app = finish(async |job| App::open(dropped(&corpus(&id)), Some(arch), job).await);
+            (format!("{id} {arch:?}"), app.unwrap())
+        })
+    })
+}
+
 #[test]
 fn nearly_every_real_function_has_a_frame_that_its_unwind_table_allows() {
     let mut contradictions = Vec::new();
-    for id in corpus_binaries() {
-        analyze(&open(corpus(&id)), async |subject| {
+    for (id, app) in slices() {
+        analyze(&app, async |subject| {
             let functions = functions::functions(subject).await;
             let known = functions.all.iter().filter(|function| function.frame.is_ok()).count();
             assert!(
