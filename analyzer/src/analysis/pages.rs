@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use swiftscope_model::{
     Band, BandKind, DescriptorPages, Flow, Ordering, PageFigures, PageGrid, ScanPages, Touch, format,
 };
@@ -28,7 +28,10 @@ pub fn page_size(image: &Image, wanted: Option<u64>) -> Result<PageSize> {
 
 /// Where a linker puts some things when an order file lists them.
 #[derive(Default)]
-pub struct Packing(FxHashMap<Address, Address>);
+pub struct Packing {
+    places: FxHashMap<Address, Address>,
+    listed_bytes: u64,
+}
 
 impl Packing {
     /// Packs the listed things, each once, in the order given, from the start of their own sections.
@@ -38,7 +41,7 @@ impl Packing {
         things: impl Iterator<Item = (Address, u64)>,
         is_listed: impl Fn(Address) -> bool,
     ) -> Self {
-        let mut places = FxHashMap::default();
+        let mut places = FxHashMap::with_capacity_and_hasher(things.size_hint().0, FxBuildHasher);
         let mut cursors: FxHashMap<Address, Address> = FxHashMap::default();
         let (mut listed, mut unlisted) = (Vec::new(), Vec::new());
         for (address, size) in things {
@@ -66,7 +69,7 @@ impl Packing {
                 places.insert(address, address + (listed_before(section_end) - listed_before(address)));
             }
         }
-        Self(places)
+        Self { places, listed_bytes: listed.iter().map(|(_, size)| size).sum() }
     }
 
     /// The descriptors for which `is_listed` holds, in record order.
@@ -80,7 +83,7 @@ impl Packing {
     }
 
     fn place(&self, address: Address) -> Address {
-        self.0.get(&address).copied().unwrap_or(address)
+        self.places.get(&address).copied().unwrap_or(address)
     }
 }
 
@@ -160,16 +163,14 @@ impl<'a> Scan<'a> {
             }
             moves
         };
-        let mut seen = FxHashSet::default();
-        let distinct = records.iter().filter(|record| seen.insert(record.descriptor));
         Self {
             image,
             size,
             conformances: records.len() as u64,
-            descriptor_bytes: distinct.map(|record| u64::from(record.size)).sum(),
-            descriptors: moves(&mut placement.descriptors.0.into_iter()),
+            descriptor_bytes: placement.descriptors.listed_bytes,
+            descriptors: moves(&mut placement.descriptors.places.into_iter()),
             records: moves(&mut records.iter().map(|record| (record.address, record.address))),
-            slots: moves(&mut placement.slots.0.into_iter()),
+            slots: moves(&mut placement.slots.places.into_iter()),
         }
     }
 

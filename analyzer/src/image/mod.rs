@@ -122,8 +122,8 @@ pub struct Image {
     /// Those that are loaded, by address; then the rest.
     sections: Vec<Section>,
     loaded_sections: usize,
-    /// Reads come in runs, so the last section found is tried first.
-    last_section: Cell<usize>,
+    /// Reads go round among a few places, so the section last found near an address is tried first.
+    recent_sections: [Cell<u32>; 256],
     tables: Tables,
     symbols: OnceCell<Result<Symbols>>,
 }
@@ -148,7 +148,7 @@ impl Image {
             file_size: file.len(),
             loaded_sections: sections.partition_point(|section| section.is_loaded),
             sections,
-            last_section: Cell::new(0),
+            recent_sections: [const { Cell::new(0) }; _],
             tables,
             symbols: OnceCell::new(),
         })
@@ -177,11 +177,12 @@ impl Image {
     /// The section that holds an address.
     pub fn section_at(&self, address: Address) -> Option<&Section> {
         let sections = self.sections();
-        if let Some(last) = sections.get(self.last_section.get()).filter(|last| last.contains(address)) {
+        let recent = &self.recent_sections[usize::from((address.0 >> 14) as u8)];
+        if let Some(last) = sections.get(recent.get() as usize).filter(|last| last.contains(address)) {
             return Some(last);
         }
         let index = sections.partition_point(|section| section.address <= address).checked_sub(1)?;
-        self.last_section.set(index);
+        recent.set(index as u32);
         Some(&sections[index]).filter(|section| section.contains(address))
     }
 

@@ -82,6 +82,15 @@ impl Opened {
         }
     }
 
+    /// Reads what the first heatmap needs.
+    pub async fn prefetch(&self, job: &Job) {
+        if let Self::App(app) = self
+            && let Ok(subject) = crate::Subject::new(app, 0, job)
+        {
+            crate::analysis::conformances::records(subject).await;
+        }
+    }
+
     /// What to ask for snapshots.
     pub fn build(&self) -> Build<'_> {
         match self {

@@ -48,7 +48,9 @@ impl Client {
     pub fn warm_up() {
         SPARE.with_borrow_mut(|spare| {
             if spare.is_none() {
-                *spare = Self::spawn().ok();
+                // Browsers compile a function when it first runs, so it also opens an empty drop.
+                let rehearsal = Envelope { id: 0, command: Command::Open { paths: Vec::new(), arch: None } };
+                *spare = Self::spawn().ok().inspect(|client| client.0.post(&rehearsal, &[]));
             }
         });
     }

@@ -29,7 +29,8 @@ struct Task {
     /// Whether it changes the app, so that later tasks must wait for it.
     opens: bool,
     job: Rc<Job>,
-    future: Pin<Box<dyn Future<Output = Reply>>>,
+    /// Ends with the reply, if one is due.
+    future: Pin<Box<dyn Future<Output = Option<Reply>>>>,
 }
 
 /// The open app, and the work on it.
@@ -64,8 +65,8 @@ impl Tasks {
             return queue.retain(|task| task.id != id);
         }
         let (opens, job) = (!matches!(command, Command::Ask(_)), Rc::new(Job::default()));
-        let future = Box::pin(run(command, blobs, self.app.clone(), job.clone()));
-        queue.push_back(Task { id, opens, job, future });
+        let work = run(command, blobs, self.app.clone(), job.clone());
+        queue.push_back(Task { id, opens, job, future: Box::pin(async { Some(work.await) }) });
         self.set_alarm();
     }
 
@@ -79,7 +80,13 @@ impl Tasks {
             queue.remove(next)
         } {
             match task.future.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-                Poll::Ready(reply) => post(&FromWorker::Reply(task.id, reply)),
+                Poll::Ready(Some(reply)) => {
+                    if matches!(reply, Reply::Opened(_)) {
+                        queue.push_back(self.prefetch(task.id));
+                    }
+                    post(&FromWorker::Reply(task.id, reply));
+                }
+                Poll::Ready(None) => {}
                 Poll::Pending if task.opens => queue.push_front(task),
                 Poll::Pending => queue.push_back(task),
             }
@@ -91,6 +98,17 @@ impl Tasks {
             post(&FromWorker::Reply(task.id, Reply::Progress(task.job.progress())));
             self.set_alarm();
         }
+    }
+
+    /// Uses the time in which the page builds its first view.
+    fn prefetch(&self, id: TaskId) -> Task {
+        let (app, job) = (self.app.borrow().clone(), Rc::new(Job::default()));
+        let progress = job.clone();
+        let future = Box::pin(async move {
+            app?.prefetch(&job).await;
+            None
+        });
+        Task { id, opens: false, job: progress, future }
     }
 
     fn set_alarm(&self) {
