@@ -12,6 +12,7 @@ use super::findings::{self, Evidence};
 use super::inventory::{Inventory, NAMED_FRAME_BYTES};
 use super::saved::{Report, SCHEMA, Snapshot};
 use super::{diff, export, gather, order_audit};
+use crate::analysis::conformances;
 use crate::view::heatmap::heatmap;
 use crate::{App, DroppedFile, Error, Job, Result, Subject};
 
@@ -85,9 +86,9 @@ impl Opened {
     /// Reads what the first heatmap needs.
     pub async fn prefetch(&self, job: &Job) {
         if let Self::App(app) = self
-            && let Ok(subject) = crate::Subject::new(app, 0, job)
+            && let Ok(subject) = Subject::new(app, 0, job)
         {
-            crate::analysis::conformances::records(subject).await;
+            conformances::records(subject).await;
         }
     }
 
