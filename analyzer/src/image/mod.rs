@@ -123,7 +123,7 @@ pub struct Image {
     sections: Vec<Section>,
     loaded_sections: usize,
     /// Reads go round among a few places, so the section last found near an address is tried first.
-    recent_sections: [Cell<u32>; 256],
+    recent_sections: Box<[Cell<u32>; 256]>,
     tables: Tables,
     symbols: OnceCell<Result<Symbols>>,
 }
@@ -148,7 +148,7 @@ impl Image {
             file_size: file.len(),
             loaded_sections: sections.partition_point(|section| section.is_loaded),
             sections,
-            recent_sections: [const { Cell::new(0) }; _],
+            recent_sections: Box::new([const { Cell::new(0) }; _]),
             tables,
             symbols: OnceCell::new(),
         })
