@@ -21,7 +21,11 @@ impl Theme {
         let applied = document().document_element().and_then(|root| root.get_attribute("data-theme"));
         let theme = Self { is_dark: RwSignal::new(applied.as_deref() == Some("dark")) };
         if let Some(system) = system() {
-            let follow = Closure::<dyn Fn()>::new(move || theme.set(system_is_dark()));
+            let follow = Closure::<dyn Fn()>::new(move || {
+                if storage().and_then(|storage| storage.get_item(STORAGE_KEY).ok()?).is_none() {
+                    theme.apply(system_is_dark());
+                }
+            });
             system.set_onchange(Some(follow.into_js_value().unchecked_ref()));
         }
         theme
@@ -34,22 +38,32 @@ impl Theme {
 
     /// Changes to the other theme.
     pub fn toggle(self) {
-        self.set(!self.is_dark.get_untracked());
+        let is_dark = !self.is_dark.get_untracked();
+        self.apply(is_dark);
+        // Only a departure from the system is saved. Where storage is forbidden, it lasts until a reload.
+        if let Some(storage) = storage() {
+            let _ = if is_dark == system_is_dark() {
+                storage.remove_item(STORAGE_KEY)
+            } else {
+                storage.set_item(STORAGE_KEY, name(is_dark))
+            };
+        }
     }
 
-    fn set(self, is_dark: bool) {
-        let name = if is_dark { "dark" } else { "light" };
+    fn apply(self, is_dark: bool) {
         if let Some(root) = document().document_element() {
-            let _ = root.set_attribute("data-theme", name);
-        }
-        // Only a departure from the system is saved. Where storage is forbidden, it lasts until a reload.
-        if let Ok(Some(storage)) = window().local_storage() {
-            let follows = is_dark == system_is_dark();
-            let _ =
-                if follows { storage.remove_item(STORAGE_KEY) } else { storage.set_item(STORAGE_KEY, name) };
+            let _ = root.set_attribute("data-theme", name(is_dark));
         }
         self.is_dark.set(is_dark);
     }
+}
+
+fn name(is_dark: bool) -> &'static str {
+    if is_dark { "dark" } else { "light" }
+}
+
+fn storage() -> Option<web_sys::Storage> {
+    window().local_storage().ok()?
 }
 
 fn system() -> Option<web_sys::MediaQueryList> {
