@@ -4,7 +4,17 @@ use js_sys::Array;
 use leptos::html::Div;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, BlobPropertyBag, HtmlAnchorElement, ResizeObserver, Url};
+use web_sys::{Blob, BlobPropertyBag, HtmlAnchorElement, ResizeObserver, Storage, Url};
+
+/// What outlasts a visit, unless the browser forbids it.
+pub fn storage() -> Option<Storage> {
+    window().local_storage().ok()?
+}
+
+/// What is stored under a key.
+pub fn stored(key: &str) -> Option<String> {
+    storage()?.get_item(key).ok()?
+}
 
 /// The address of a file of this very build: the worker, or anything in `public/`.
 pub fn asset(path: &str) -> String {

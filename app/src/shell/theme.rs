@@ -3,6 +3,8 @@
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
+use crate::browser;
+
 const STORAGE_KEY: &str = "swiftscope-theme";
 
 /// Which theme is on. Whatever draws with colours read from the style sheet subscribes to it.
@@ -22,7 +24,7 @@ impl Theme {
         let theme = Self { is_dark: RwSignal::new(applied.as_deref() == Some("dark")) };
         if let Some(system) = system() {
             let follow = Closure::<dyn Fn()>::new(move || {
-                if storage().and_then(|storage| storage.get_item(STORAGE_KEY).ok()?).is_none() {
+                if browser::stored(STORAGE_KEY).is_none() {
                     theme.apply(system_is_dark());
                 }
             });
@@ -41,7 +43,7 @@ impl Theme {
         let is_dark = !self.is_dark.get_untracked();
         self.apply(is_dark);
         // Only a departure from the system is saved. Where storage is forbidden, it lasts until a reload.
-        if let Some(storage) = storage() {
+        if let Some(storage) = browser::storage() {
             let _ = if is_dark == system_is_dark() {
                 storage.remove_item(STORAGE_KEY)
             } else {
@@ -60,10 +62,6 @@ impl Theme {
 
 fn name(is_dark: bool) -> &'static str {
     if is_dark { "dark" } else { "light" }
-}
-
-fn storage() -> Option<web_sys::Storage> {
-    window().local_storage().ok()?
 }
 
 fn system() -> Option<web_sys::MediaQueryList> {

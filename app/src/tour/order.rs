@@ -6,6 +6,7 @@ use std::time::Duration;
 use leptos::prelude::*;
 use swiftscope_tour::{RunningOrder, Slide};
 
+use crate::browser;
 use crate::ui::{Icon, Notices};
 
 const STORAGE_KEY: &str = "swiftscope-running-order";
@@ -27,8 +28,7 @@ pub(super) fn use_order() -> Order {
 impl Order {
     /// Starts from what the browser has kept.
     pub fn restore(notices: Notices) -> Self {
-        let kept =
-            window().local_storage().ok().flatten().and_then(|storage| storage.get_item(STORAGE_KEY).ok()?);
+        let kept = browser::stored(STORAGE_KEY);
         let current = kept.map_or(Ok(RunningOrder::default()), |text| RunningOrder::from_json(&text));
         let current = current.unwrap_or_else(|error| {
             notices.warn("Your running order was not restored", error.to_string());
@@ -62,7 +62,7 @@ impl Order {
     pub(super) fn edit(self, change: impl FnOnce(&mut Vec<Slide>)) {
         self.before_loss.set(None);
         change(&mut self.current.write().slides);
-        let storage = window().local_storage().ok().flatten();
+        let storage = browser::storage();
         if storage.is_none_or(|storage| storage.set_item(STORAGE_KEY, &self.to_json()).is_err()) {
             let advice = "It lasts only until you leave this page. Save it as a file.";
             self.notices.warn("This browser cannot keep your running order", advice);
