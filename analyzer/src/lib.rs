@@ -30,6 +30,9 @@ pub mod report;
 
 mod query;
 
+#[cfg(test)]
+mod tests;
+
 pub use binary::{App, Binary, Subject};
 pub use error::{Error, Result};
 pub use input::DroppedFile;

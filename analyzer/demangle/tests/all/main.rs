@@ -1,0 +1,6 @@
+//! The demangler against `swift-demangle`, as one executable.
+
+mod hostile;
+mod printing;
+mod symbols;
+mod types;

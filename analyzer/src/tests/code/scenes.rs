@@ -1,0 +1,129 @@
+//! The frame scene and a function's detail.
+
+use crate::App;
+use swiftscope_model::{Content, Link, ListKind, Scene};
+
+use super::{BUILDS, built};
+use crate::tests::support::{
+    corpus, detail, dropped, link_to, list, open, open_files, outline, scene, teaching,
+};
+
+fn frame(app: &App, function: &str) -> Link {
+    link_to(app, ListKind::Functions, function).scene("frame")
+}
+
+fn keys(scene: &Scene) -> Vec<&str> {
+    scene.steps.iter().map(|step| step.key.as_str()).collect()
+}
+
+/// The rows of the table with that title, each as one line.
+fn rows(app: &App, function: &str, title: &str) -> Vec<String> {
+    let section =
+        detail(app, &frame(app, function)).sections.into_iter().find(|section| section.title == title);
+    let Content::Table(table) = section.unwrap().content else { panic!("{title} is no table") };
+    let line = |row: &Vec<swiftscope_model::Entry>| {
+        row.iter().map(|entry| entry.text.as_str()).collect::<Vec<_>>().join("|")
+    };
+    table.rows.iter().map(line).collect()
+}
+
+#[test]
+fn the_teaching_frames_read_as_reviewed() {
+    let app = teaching("release");
+    for (name, function) in
+        [("large", "growth(_:)"), ("shared_slot", "issue(_:)"), ("run_time_size", "discount(_:)")]
+    {
+        insta::assert_snapshot!(name, outline(&scene(&app, &frame(&app, function))));
+    }
+    let issue = scene(&app, &frame(&app, "issue(_:)"));
+    assert!(keys(&issue).contains(&"reuse"));
+    let app = built("x86_64-O");
+    insta::assert_snapshot!(
+        "x86_64",
+        outline(&scene(&app, &frame(&app, "floats(_:_:)").option("call", "none")))
+    );
+}
+
+#[test]
+fn dwarf_names_the_slots() {
+    let app = teaching("release");
+    let growth = rows(&app, "growth(_:)", "Frame");
+    assert_eq!(growth[3..], ["-14368|14 KiB|last|Week", "-28704|14 KiB|this|Week"]);
+    assert!(rows(&app, "issue(_:)", "Frame").contains(&"-72|33 B|inside / toGo|Ticket / Ticket".into()));
+}
+
+#[test]
+fn symbols_tell_the_registers() {
+    let registers = |build, function| rows(&built(build), function, "Registers on entry");
+    assert_eq!(
+        registers("arm64-O", "viaGeneric(_:)"),
+        [
+            "x0|A|argument",
+            "x1|type metadata|hidden generic argument",
+            "x2|Shape table|hidden generic argument"
+        ]
+    );
+    assert_eq!(registers("x86_64-O", "throwing(_:)"), ["rdi|Int|argument", "r12|error: none|thrown error"]);
+    assert_eq!(registers("arm64-O", "floats(_:_:)"), ["d0|Double|argument", "d1|Double|argument"]);
+    assert_eq!(registers("arm64-O", "waits(_:)")[1], "x22|async context|async");
+    assert_eq!(registers("arm64-Onone", "Animal.legs()"), ["x20|self|self"]);
+    let many = registers("arm64-O", "many(_:_:_:_:_:_:_:_:_:)");
+    assert_eq!(many[7..], ["x7|Int|argument", "unknown|Int|argument"]);
+}
+
+#[test]
+fn a_late_or_outlined_prologue_is_still_told() {
+    let app = built("arm64-O");
+    assert!(keys(&scene(&app, &frame(&app, "earlyExit(_:)"))).contains(&"early-exit"));
+    let app = built("arm64-outlined");
+    let outlined = scene(&app, &frame(&app, "floats(_:_:)").option("call", "none"));
+    assert_eq!(outlined.steps.iter().map(|step| step.counters[0].value).max(), Some(32));
+    assert_eq!(outlined.steps.last().unwrap().counters[0].value, 0);
+}
+
+#[test]
+fn calls_are_followed_to_any_depth() {
+    let app = teaching("debug");
+    let link = frame(&app, "growth(_:)").option("call", "Week.init()").option("call2", "Day.init()");
+    let frames: u64 = ["growth(_:)", "Week.init()", "Day.init()"]
+        .map(|name| detail(&app, &frame(&app, name)).facts[0].figure.value.unwrap())
+        .iter()
+        .sum();
+    let depths: Vec<_> = scene(&app, &link).steps.iter().map(|step| step.counters[0].value).collect();
+    assert_eq!((depths.iter().max(), depths.last()), (Some(&frames), Some(&0)));
+}
+
+/// Checks the scene and the detail of about `count` functions, the largest frames among them.
+fn check_sample(app: &App, count: usize) {
+    let rows = list(app, ListKind::Functions, "").rows;
+    let decoded = rows.iter().filter(|row| row.figures[0].value.is_some());
+    for row in decoded.clone().take(2).chain(decoded.step_by(rows.len().div_ceil(count))) {
+        let link = Link::to(0, ListKind::Functions, &row.id).scene("frame");
+        assert_eq!(detail(app, &link).title, row.title);
+        let scene = scene(app, &link);
+        assert_eq!(swiftscope_stage::check(&scene), Ok(()), "{} in {}", row.title, app.name);
+        let fixed = row.figures[0].value.unwrap();
+        let deepest = scene.steps.iter().map(|step| step.counters[0].value).max().unwrap();
+        assert!(deepest >= fixed, "{} in {} reaches {deepest} of {fixed} bytes", row.title, app.name);
+    }
+}
+
+#[test]
+fn the_fixtures_scenes_are_legible() {
+    for build in BUILDS.into_iter().chain(["arm64-odd", "c-x86_64"]) {
+        check_sample(&built(build), 12);
+    }
+    check_sample(&teaching("debug"), 20);
+    check_sample(&teaching("release"), 20);
+}
+
+#[test]
+fn real_scenes_are_legible() {
+    check_sample(&open(corpus("swiftlint-macos")), 25);
+    check_sample(&open(corpus("macros-stripped")), 25);
+    check_sample(&open(corpus("xcodegen")), 15);
+    check_sample(
+        &open_files(["expo-core", "expo-core-dsym"].iter().flat_map(|id| dropped(&corpus(id))).collect()),
+        25,
+    );
+}

@@ -1,0 +1,13 @@
+//! The analyses against the fixtures and the corpus. They are inside the crate so that its parts can stay private.
+
+mod closures;
+mod code;
+mod conformances;
+mod demangler;
+mod dispatch;
+mod input;
+mod mutation;
+mod report;
+pub mod support;
+mod tour;
+mod types;

@@ -1,0 +1,113 @@
+//! Asks an app everything that the page can. Any answer and any error is fine; a panic or a hang is not.
+//!
+//! The fuzz targets share this file with the mutation test.
+
+// Each fuzz target uses its own part of this.
+#![allow(dead_code)]
+
+use crate::job::finish;
+use crate::report::Opened;
+use crate::{App, DroppedFile};
+use swiftscope_model::{
+    CompareQuery, FindingsPart, Link, Linker, ListKind, ListQuery, LookupQuery, Ordering, PagesQuery,
+    ReportRequest, Request, Response, Selection,
+};
+
+/// Every list that has rows of its own.
+pub const LISTS: [ListKind; 6] = [
+    ListKind::Conformances,
+    ListKind::Types,
+    ListKind::Dispatch,
+    ListKind::Functions,
+    ListKind::Casts,
+    ListKind::Closures,
+];
+
+/// One dropped file.
+pub fn dropped(bytes: &[u8]) -> Vec<DroppedFile> {
+    vec![DroppedFile { path: "Input".into(), bytes: bytes.to_vec().into() }]
+}
+
+/// The app in those bytes, if there is one.
+pub fn open(bytes: &[u8]) -> Option<App> {
+    finish(async |job| App::open(dropped(bytes), None, job).await).ok()
+}
+
+/// The answer to a request, if there is one.
+pub fn ask(app: &App, request: Request) -> Option<Response> {
+    finish(async |job| app.answer(request, job).await).ok()
+}
+
+/// The heatmap, the order file and a lookup.
+pub fn pages(app: &App) {
+    let pages = PagesQuery { image: 0, page_size: None };
+    let lookup = LookupQuery {
+        pages,
+        type_name: String::new(),
+        protocol: "Swift.Equatable".into(),
+        scenario: String::new(),
+    };
+    app.summary();
+    for request in [
+        Request::Modules(0),
+        Request::Heatmap(pages),
+        Request::Lit(pages, Ordering::Slots, Selection::default()),
+        Request::OrderFile { image: 0, linker: Linker::Lld, merge: None },
+        Request::Lookup(lookup),
+        Request::Problems(0),
+    ] {
+        ask(app, request);
+    }
+}
+
+/// A whole list, then the detail and every scene of `rows` rows, which `seed` picks. Gives the number of scenes made.
+pub fn list(app: &App, kind: ListKind, rows: usize, seed: usize) -> usize {
+    let query = ListQuery { image: 0, kind, selection: Selection::default(), offset: 0, limit: usize::MAX };
+    let Some(Response::List(list)) = ask(app, Request::List(query)) else { return 0 };
+    let picked = list
+        .rows
+        .iter()
+        .skip(seed % list.rows.len().max(1))
+        .chain(&list.rows)
+        .take(rows.min(list.rows.len()));
+    let mut scenes = 0;
+    for row in picked {
+        let link = Link::to(0, kind, &row.id);
+        let Some(Response::Detail(detail)) = ask(app, Request::Detail(link.item.clone())) else { continue };
+        for choice in detail.scenes {
+            let link = link.clone().scene(choice.key);
+            let Some(Response::Scene(scene)) = ask(app, Request::Scene(link.clone())) else { continue };
+            scenes += 1;
+            for control in scene.controls {
+                let other = &control.choices[seed % control.choices.len()];
+                ask(app, Request::Scene(link.clone().option(control.key, &other.key)));
+            }
+        }
+    }
+    scenes
+}
+
+/// The findings, the saved report, and a comparison with that report. Gives the report.
+pub fn reports(opened: &Opened) -> Option<String> {
+    let ask = |request| finish(async |job| opened.answer(Request::Report(request), job).await).ok();
+    for part in FindingsPart::ALL {
+        ask(ReportRequest::Findings(0, part, Vec::new()));
+    }
+    let Response::Text(saved) = ask(ReportRequest::Save(Some(0)))? else { return None };
+    ask(ReportRequest::Compare(CompareQuery {
+        image: 0,
+        other: saved.clone(),
+        other_is_new: false,
+        is_relink: true,
+        modules: Vec::new(),
+    }));
+    Some(saved)
+}
+
+/// Lists of the app in those bytes, with a few rows' scenes. The bytes choose the rows.
+pub fn lists_of(bytes: &[u8], kinds: &[ListKind]) {
+    let seed = bytes.iter().map(|byte| usize::from(*byte)).sum();
+    if let Some(app) = open(bytes) {
+        kinds.iter().for_each(|kind| _ = list(&app, *kind, 3, seed));
+    }
+}

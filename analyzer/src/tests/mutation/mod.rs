@@ -1,0 +1,102 @@
+//! Seeded damage to our own fixtures, sent through every query and scene.
+
+mod exercise;
+
+use crate::tests::support;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::report::Opened;
+use object::{Object, ObjectSection};
+
+/// `SWIFTSCOPE_MUTANTS=5000` makes a longer run of the same test.
+fn mutants() -> u64 {
+    std::env::var("SWIFTSCOPE_MUTANTS").map_or(40, |count| count.parse().unwrap())
+}
+
+/// The header, each section, and the whole file. Most of a small binary is padding, so damage is aimed.
+fn targets(bytes: &[u8]) -> Vec<Range<usize>> {
+    let file = object::File::parse(bytes).unwrap();
+    let sections = file.sections().filter_map(|section| section.file_range()).filter(|(_, size)| *size >= 8);
+    sections
+        .map(|(start, size)| start as usize..(start + size) as usize)
+        .chain([0..2048, 0..bytes.len()])
+        .collect()
+}
+
+fn damage(bytes: &mut [u8], targets: &[Range<usize>], random: &mut fastrand::Rng) {
+    for _ in 0..random.usize(1..40) {
+        let target = random.choice(targets).unwrap();
+        let mut pick = || random.usize(target.start..=target.end - 4) & !3;
+        let (at, other) = (pick(), pick());
+        let word = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap());
+        let value = match random.u8(..7) {
+            0 => word(at) ^ 1 << random.u32(..32),
+            1 => random.choice([0, 1, u32::MAX, i32::MAX as u32, 1 << 31, 0xffff]).unwrap(),
+            2 => word(other),
+            // A relative pointer to what another one points at, or just behind itself: these make cycles.
+            3 => word(other).wrapping_add(other as u32).wrapping_sub(at as u32),
+            4 => (4 * random.u32(..8)).wrapping_neg(),
+            5 => word(at).wrapping_add(random.u32(..64)),
+            _ => random.u32(..),
+        };
+        bytes[at..at + 4].copy_from_slice(&value.to_le_bytes());
+    }
+}
+
+fn survives_damage(path: &str) {
+    let original = std::fs::read(support::fixture(path)).unwrap();
+    let targets = targets(&original);
+    let (mut scenes, mut failed) = (0, Vec::new());
+    for seed in 0..mutants() {
+        let mut bytes = original.clone();
+        damage(&mut bytes, &targets, &mut fastrand::Rng::with_seed(seed));
+        let ask_everything = || {
+            let Some(app) = exercise::open(&bytes) else { return };
+            exercise::pages(&app);
+            scenes += exercise::LISTS
+                .map(|kind| exercise::list(&app, kind, 6, seed as usize * 7))
+                .iter()
+                .sum::<usize>();
+            exercise::reports(&Opened::App(app));
+        };
+        failed.extend(catch_unwind(AssertUnwindSafe(ask_everything)).err().map(|_| seed));
+    }
+    assert_eq!(failed, [0; 0], "these seeds of {path} panic");
+    assert!(scenes as u64 > mutants(), "most mutants of {path} should open and have scenes");
+}
+
+#[test]
+fn conformances_of_every_shape() {
+    survives_damage("formats/built/arm64-opcodes");
+}
+
+#[test]
+fn objective_c_classes() {
+    survives_damage("dispatch/built/views-relative");
+}
+
+#[test]
+fn class_hierarchies() {
+    survives_damage("dispatch/built/park-stripped");
+}
+
+#[test]
+fn arm64_code() {
+    survives_damage("code/built/arm64-outlined");
+}
+
+#[test]
+fn x86_64_code_in_elf() {
+    survives_damage("code/built/elf-x86_64-O");
+}
+
+#[test]
+fn layouts() {
+    survives_damage("layout/built/arm64/libLayout.dylib");
+}
+
+#[test]
+fn closures_and_async_functions() {
+    survives_damage("closures/built/arm64-Onone");
+}

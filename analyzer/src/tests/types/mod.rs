@@ -1,0 +1,5 @@
+//! Layouts against the compiler, the running program and the corpus.
+
+mod damaged;
+mod layout;
+mod views;

@@ -1,0 +1,11 @@
+//! The command as users run it, as one executable.
+
+mod closures;
+mod conformances;
+mod demangle;
+mod dispatch;
+#[cfg(target_os = "linux")]
+mod limits;
+mod reports;
+mod support;
+mod types;

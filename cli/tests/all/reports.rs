@@ -1,0 +1,137 @@
+//! `report`, `diff`, `check` and `completions`.
+
+use std::process::Stdio;
+
+use crate::support::{command, json, run, stdout};
+use serde_json::json;
+use tempfile::NamedTempFile;
+
+const OLD: &str = "fixtures/regression/built/old";
+const NEW: &str = "fixtures/regression/built/new";
+const ORDERED: &str = "fixtures/regression/built/new-ordered";
+const SWIFTLINT: &str = "public/samples/swiftlint.json";
+
+fn file(text: &str) -> NamedTempFile {
+    let file = NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    file
+}
+
+fn path(file: &NamedTempFile) -> &str {
+    file.path().to_str().unwrap()
+}
+
+fn saved(binary: &str) -> NamedTempFile {
+    file(&stdout(&["report", binary, "--json"]))
+}
+
+#[test]
+fn a_report_is_text_markdown_or_json() {
+    let text = stdout(&["report", NEW]);
+    assert!(text.contains("28 KiB  Shop    renderThumbnail()"), "{text}");
+    assert!(text.contains("Nothing here is worth doing.") && text.contains("initializers"), "{text}");
+    assert!(stdout(&["report", NEW, "--markdown"]).contains("| 28 KiB | `Shop` | `renderThumbnail()` |"));
+
+    let document = json(&["report", NEW]);
+    let image = &document["images"][0];
+    assert_eq!(
+        json!([document["schema"], image["name"], image["arch"], image["problems"], image["conformances"]]),
+        json!([1, "new", "arm64", [], 12])
+    );
+    assert_eq!(image["findings"][0]["kind"], "large_frames");
+    assert_eq!(json(&["report", NEW, "--trim"])["images"][0]["inventory"], json!(null));
+}
+
+#[test]
+fn a_misspelt_module_is_no_clean_bill() {
+    assert!(!stdout(&["report", NEW, "--module", "Feed"]).contains("renderThumbnail"));
+    let misspelt = run(&["report", NEW, "--module", "Shopp"]);
+    assert_eq!(misspelt.code, Some(2));
+    assert!(misspelt.stderr.contains("no module called Shopp"), "{}", misspelt.stderr);
+}
+
+#[test]
+fn a_saved_report_stands_in_for_its_binary_everywhere() {
+    let (old, new) = (saved(OLD), saved(NEW));
+    let budget = file("max_type_bytes = 4096\n[growth]\nmax_frame_bytes = 1024\n");
+    let outputs = |old, new| {
+        let check = ["check", new, "--budget", path(&budget), "--baseline", old];
+        [&["report", new][..], &["report", new, "--json"], &["diff", old, new, "--json"], &check].map(
+            |arguments| {
+                let run = run(arguments);
+                (run.code, run.stdout)
+            },
+        )
+    };
+    let from_binaries = outputs(OLD, NEW);
+    assert_eq!(from_binaries.each_ref().map(|(code, _)| code.unwrap()), [0, 0, 0, 1]);
+    assert_eq!(outputs(path(&old), NEW), from_binaries);
+    assert_eq!(outputs(path(&old), path(&new)), from_binaries);
+    assert!(run(&["types", path(&old)]).stderr.contains("is a saved report"));
+}
+
+#[test]
+fn a_diff_has_every_change_as_json_and_none_against_itself() {
+    let image = &json(&["diff", OLD, NEW])["images"][0];
+    assert_eq!(json!([image["old"]["conformances"], image["new"]["conformances"]]), json!([9, 12]));
+    let frame = image["changes"].as_array().unwrap().iter().find(|change| change["kind"] == "frame").unwrap();
+    assert_eq!(
+        json!([frame["change"], frame["module"], frame["name"], frame["old"], frame["new"]]),
+        json!(["grew", "Shop", "renderThumbnail()", 96, 28_720])
+    );
+    assert_eq!(stdout(&["diff", NEW, NEW]), "new\n\n  No changes.\n");
+    assert!(stdout(&["diff", SWIFTLINT, NEW]).contains("The old build is a trimmed report"));
+}
+
+#[test]
+fn a_diff_says_whether_the_linker_obeyed() {
+    let diff = |new| stdout(&["diff", NEW, new, "--order-file", "fixtures/regression/built/new.order"]);
+    let obeyed = diff(ORDERED);
+    assert!(obeyed.contains("3 pages, as predicted") && obeyed.contains("13  matched nothing"), "{obeyed}");
+    assert!(diff(NEW).contains("Nothing was gained"));
+}
+
+#[test]
+fn a_check_exits_with_0_1_or_2() {
+    let check =
+        |budget: &str, more: &[&str]| run(&[&["check", NEW, "--budget", path(&file(budget))], more].concat());
+    let within = check("max_conformances = 12", &[]);
+    assert_eq!((within.code, within.stdout.as_str()), (Some(0), "Within budget\n"));
+
+    let over = check("\u{feff}max_conformances = 11\r\nmax_frame_bytes = 4096\r\n", &["--json"]);
+    let document: serde_json::Value = serde_json::from_str(&over.stdout).unwrap();
+    assert_eq!((over.code, &document["passed"]), (Some(1), &json!(false)));
+    assert_eq!(document["offenders"][1]["name"], "Shop.renderThumbnail()");
+
+    let wrong = check("\nmax_conformances = 'many'", &[]);
+    assert_eq!((wrong.code, wrong.stdout.as_str()), (Some(2), ""));
+    assert!(wrong.stderr.contains(": line 2: "), "{}", wrong.stderr);
+}
+
+#[test]
+fn a_closed_pipe_is_no_panic_and_passes_no_failed_check() {
+    let budget = file("max_conformances = 1");
+    let check = ["check", NEW, "--budget", path(&budget)];
+    for (arguments, code) in [(&["report", NEW, "--json"][..], 0), (&["completions", "zsh"], 0), (&check, 1)]
+    {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = command(arguments).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(code), Vec::new()), "{arguments:?}");
+    }
+}
+
+#[test]
+fn completions_know_the_options() {
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(stdout(&["completions", shell]).contains("baseline-symbols"), "{shell}");
+    }
+}
+
+#[test]
+fn the_budget_in_the_help_is_valid() {
+    let help = stdout(&["check", "--help"]);
+    let budget = file(help.split_once("every key is optional:").unwrap().1);
+    let checked = run(&["check", NEW, "--budget", path(&budget), "--baseline", OLD]);
+    assert_eq!(checked.code, Some(1), "{}", checked.stderr);
+}
