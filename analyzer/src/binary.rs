@@ -11,6 +11,7 @@ use swiftscope_model::{AppSummary, Arch, Contents, ImageId, ImageSummary, OpenFa
 
 use crate::image::{Address, Image};
 use crate::input::{self, DroppedFile, FoundImage, Names, Origin};
+use crate::link::LinkGraph;
 use crate::swift::sections::{self, SwiftSection};
 use crate::{Error, Job, Result};
 
@@ -25,6 +26,7 @@ pub struct App {
     pub binaries: Vec<Binary>,
     /// The files that could not be used.
     pub refused: Vec<Refusal>,
+    pub(crate) links: LinkGraph,
 }
 
 impl App {
@@ -52,6 +54,8 @@ impl App {
     }
 
     fn new(name: String, images: Vec<FoundImage>, refused: Vec<Refusal>) -> Self {
+        let members: Vec<_> = images.iter().map(|found| (&found.origin, &**found.names.image())).collect();
+        let links = LinkGraph::new(&members);
         let binaries = images.into_iter().enumerate().map(|(id, FoundImage { origin, names })| Binary {
             id,
             image: Rc::clone(names.image()),
@@ -60,7 +64,7 @@ impl App {
             problems: RefCell::default(),
             analyses: RefCell::default(),
         });
-        Self { name, binaries: binaries.collect(), refused }
+        Self { name, binaries: binaries.collect(), refused, links }
     }
 
     /// The image with that id.
@@ -74,6 +78,7 @@ impl App {
         AppSummary {
             name: self.name.clone(),
             images,
+            processes: self.processes().to_vec(),
             refused: self.refused.clone(),
             contents: Contents::Binary,
         }

@@ -20,6 +20,8 @@ pub mod code;
 
 pub mod binary;
 
+pub mod link;
+
 pub mod analysis;
 
 pub mod scene;

@@ -127,6 +127,44 @@ pub struct ImageSummary {
     pub names_from: Vec<String>,
 }
 
+/// Images that run together: an executable with its libraries, or libraries that were dropped without one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Process {
+    /// The name of its executable, or else of its first library.
+    pub name: String,
+    /// What that image is to the app.
+    pub role: ImageRole,
+    /// Its own code first, then its libraries. Never empty. A framework that an extension links too is in both.
+    pub images: Vec<ImageId>,
+}
+
+impl Process {
+    /// The groups as far as roles tell, where the load commands are not at hand: each executable has its own,
+    /// and a library goes with the first image of its platform.
+    pub fn by_roles(images: &[ImageSummary]) -> Vec<Self> {
+        let mut processes: Vec<Self> = Vec::new();
+        for (id, image) in images.iter().enumerate() {
+            let joins = |process: &&mut Self| {
+                images[process.images[0]].platform.os == image.platform.os
+                    && match image.role {
+                        ImageRole::Library | ImageRole::DebugDylib => true,
+                        ImageRole::Main => process.role == ImageRole::DebugDylib,
+                        ImageRole::Extension | ImageRole::NestedApp => false,
+                    }
+            };
+            match processes.iter_mut().find(joins) {
+                Some(process) if image.role == ImageRole::Main => {
+                    process.images.push(id);
+                    (process.name, process.role) = (image.name.clone(), image.role);
+                }
+                Some(process) => process.images.push(id),
+                None => processes.push(Self { name: image.name.clone(), role: image.role, images: vec![id] }),
+            }
+        }
+        processes
+    }
+}
+
 /// A dropped file, or a file in a bundle, that could not be used.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Refusal {
@@ -143,6 +181,8 @@ pub struct AppSummary {
     pub name: String,
     /// Its images, the main one first. Never empty.
     pub images: Vec<ImageSummary>,
+    /// The groups of images that run together. The first holds the main image, and each image is in one or more.
+    pub processes: Vec<Process>,
     /// What could not be used.
     pub refused: Vec<Refusal>,
     /// Whether it is a binary, or only a saved report of one.

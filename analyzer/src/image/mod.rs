@@ -4,6 +4,7 @@
 
 mod address;
 mod elf;
+mod library;
 mod macho;
 mod reader;
 mod section;
@@ -14,6 +15,7 @@ use std::cell::{Cell, OnceCell};
 use swiftscope_model::{Arch, Platform};
 
 pub use address::{Address, Page, PageSize};
+pub use library::LinkedLibrary;
 pub use macho::universal_slices;
 pub use reader::Reader;
 pub use section::Section;
@@ -98,6 +100,8 @@ struct Header {
     uuid: Option<String>,
     base: Address,
     sections: Vec<Section>,
+    install_name: Option<String>,
+    libraries: Vec<LinkedLibrary>,
 }
 
 enum Tables {
@@ -119,6 +123,10 @@ pub struct Image {
     pub base: Address,
     /// The size of its file or slice.
     pub file_size: u64,
+    /// The name by which others link it: `LC_ID_DYLIB` or `DT_SONAME`.
+    pub install_name: Option<String>,
+    /// The libraries that it links, in the order of its load commands.
+    pub libraries: Vec<LinkedLibrary>,
     /// Those that are loaded, by address; then the rest.
     sections: Vec<Section>,
     loaded_sections: usize,
@@ -136,7 +144,7 @@ impl Image {
         } else {
             macho::open(file).map(|(header, tables)| (header, Tables::MachO(tables.into())))?
         };
-        let Header { kind, arch, platform, uuid, base, mut sections } = header;
+        let Header { kind, arch, platform, uuid, base, mut sections, install_name, libraries } = header;
         sections.retain(|section| section.size > 0);
         tiny_sort::stable::sort_by_key(&mut sections, |section| (!section.is_loaded, section.address));
         Ok(Self {
@@ -146,6 +154,8 @@ impl Image {
             uuid,
             base,
             file_size: file.len(),
+            install_name,
+            libraries,
             loaded_sections: sections.partition_point(|section| section.is_loaded),
             sections,
             recent_sections: Box::new([const { Cell::new(0) }; _]),
@@ -157,6 +167,20 @@ impl Image {
     /// Whether it is a Mach-O, and so follows Darwin's ABI, with Objective-C interoperation.
     pub fn is_macho(&self) -> bool {
         matches!(self.tables, Tables::MachO(_))
+    }
+
+    /// Whether its local symbols are gone, as its headers say.
+    pub fn is_stripped(&self) -> bool {
+        match &self.tables {
+            // Apple's `strip` leaves one marker.
+            Tables::MachO(tables) => tables.local_symbols <= 1,
+            Tables::Elf(tables) => tables.full.is_none(),
+        }
+    }
+
+    /// The `NAME=value` settings that it gives dyld through `LC_DYLD_ENVIRONMENT`.
+    pub fn dyld_environment(&self) -> &[String] {
+        if let Tables::MachO(tables) = &self.tables { &tables.environment } else { &[] }
     }
 
     /// The size of a page where it runs.
@@ -210,6 +234,23 @@ impl Image {
             Tables::Elf(tables) => tables.symbols(),
         };
         self.symbols.get_or_init(read).as_ref().map_err(Clone::clone)
+    }
+
+    /// Where a symbol is that other images can bind to. The name is without Mach-O's underscore.
+    pub fn export(&self, symbol: &str) -> Option<Address> {
+        match &self.tables {
+            Tables::MachO(tables) => tables.export(self.base, symbol),
+            Tables::Elf(_) => {
+                self.symbols().ok()?.named(symbol).filter(|it| it.is_exported).map(|it| it.address)
+            }
+        }
+    }
+
+    /// The position in [`Self::libraries`] of the one that an import is bound to. None where the loader
+    /// searches them all, as it always does for ELF.
+    pub fn library_of_import(&self, symbol: &str) -> Option<usize> {
+        let Tables::MachO(tables) = &self.tables else { return None };
+        tables.library_of_import(self.file_size, symbol).filter(|position| *position < self.libraries.len())
     }
 
     /// A symbol's name as the compiler wrote it: without the underscore that Mach-O puts first.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use swiftscope_demangle::Style;
-use swiftscope_model::{FindingsPart, ImageRole, Known};
+use swiftscope_model::{FindingsPart, Known};
 
 use super::findings::{self, Evidence};
 use super::inventory::*;
@@ -15,7 +15,6 @@ use crate::analysis::layout::{self, Storage};
 use crate::analysis::{casts, closures, conformances};
 use crate::code::Growth;
 use crate::image::Address;
-use crate::input::Origin;
 use crate::swift::conformance::Conformance;
 use crate::view::heatmap::heatmap;
 use crate::{Result, Subject};
@@ -104,28 +103,10 @@ async fn conformance_groups(subject: Subject<'_>) -> Rc<ByModule<ConformanceGrou
     subject.binary.cached(group).await
 }
 
-/// The innermost app or extension around a path; empty if there is none.
-fn bundle_of(path: &str) -> &str {
-    let ends = [".app/", ".appex/"].into_iter().filter_map(|suffix| Some(path.rfind(suffix)? + suffix.len()));
-    &path[..ends.max().unwrap_or(0)]
-}
-
-/// Whether two images belong in one process. An extension has its own, but may load its app's frameworks.
-fn share_a_process(one: &Origin, other: &Origin) -> bool {
-    let loads = |user: &Origin, library: &Origin| {
-        let (home, library_home) = (bundle_of(&user.path), bundle_of(&library.path));
-        matches!(library.role, ImageRole::Library | ImageRole::DebugDylib)
-            && (home == library_home || user.role == ImageRole::Extension && home.starts_with(library_home))
-    };
-    loads(one, other) || loads(other, one)
-}
-
 /// Conformances of C types are made anew in each image by design, so they are no duplicates to act on.
 async fn duplicates(subject: Subject<'_>, groups: &ByModule<ConformanceGroup>) -> ByModule<Duplicates> {
     let mut duplicates = ByModule::default();
-    for other in
-        subject.siblings().filter(|other| share_a_process(&subject.binary.origin, &other.binary.origin))
-    {
+    for other in subject.process_mates() {
         subject
             .job
             .checkpoint("Looking for duplicates", other.binary.id as u64, subject.app.binaries.len() as u64)

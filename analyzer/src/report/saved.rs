@@ -5,7 +5,7 @@ use std::io;
 use serde::{Deserialize, Serialize};
 use swiftscope_model::{
     AppSummary, Arch, Band, Contents, Finding, Heatmap, ImageRole, ImageSummary, PageFigures, PageGrid,
-    Platform, Verdict, format,
+    Platform, Process, Verdict, format,
 };
 
 use super::inventory::{Inventory, Key};
@@ -187,9 +187,11 @@ impl Report {
     /// What the page's top bar shows of a report in the file with that name.
     pub fn summary(&self, file: &str) -> AppSummary {
         let is_trimmed = self.images.iter().any(|image| image.inventory.is_none());
+        let images: Vec<_> = self.images.iter().map(Snapshot::summary).collect();
         AppSummary {
             name: file.into(),
-            images: self.images.iter().map(Snapshot::summary).collect(),
+            processes: Process::by_roles(&images),
+            images,
             refused: Vec::new(),
             contents: if is_trimmed { Contents::TrimmedReport } else { Contents::Report },
         }

@@ -6,6 +6,7 @@ mod conformances;
 mod demangler;
 mod dispatch;
 mod input;
+mod link;
 mod mutation;
 mod report;
 pub mod support;

@@ -4,7 +4,7 @@ mod tables;
 
 use std::rc::Rc;
 
-use object::elf::{self, CompressionHeader64, FileHeader64, SectionHeader64};
+use object::elf::{self, CompressionHeader64, Dyn64, FileHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, NoteIterator, SectionHeader};
 use object::{LittleEndian as LE, from_bytes};
 use swiftscope_model::{Arch, Os, Platform};
@@ -12,7 +12,7 @@ use swiftscope_model::{Arch, Os, Platform};
 use tables::SymbolTable;
 pub(super) use tables::Tables;
 
-use super::{Address, FileKind, Header, ImageError, Section, c_string, entries, hex, part};
+use super::{Address, FileKind, Header, ImageError, LinkedLibrary, Section, c_string, entries, hex, part};
 use crate::source::{Bytes, Deflated, Extent, FileOffset};
 
 type Result<T> = std::result::Result<T, ImageError>;
@@ -39,6 +39,7 @@ pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
     let mut tables = Tables::new(arch);
     let mut sections = Vec::new();
     let mut uuid = None;
+    let (mut install_name, mut libraries) = (None, Vec::new());
     for (index, section) in headers.iter().enumerate() {
         let name = names.get(section.sh_name(LE) as usize..).and_then(c_string).unwrap_or_default();
         let (flags, bytes) = (section.sh_flags(LE).0, contents(index)?);
@@ -51,6 +52,11 @@ pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
             (elf::SHT_SYMTAB, Some(bytes)) => tables.full = symbol_table(bytes)?,
             (elf::SHT_DYNSYM, Some(bytes)) => tables.dynamic = symbol_table(bytes)?,
             (elf::SHT_RELA, Some(bytes)) if is_allocated => tables.add_relocations(bytes, file)?,
+            (elf::SHT_DYNAMIC, Some(bytes)) if libraries.is_empty() => {
+                if let Some(strings) = contents(section.sh_link(LE) as usize)? {
+                    (install_name, libraries) = linkage(&bytes.read()?, &strings)?;
+                }
+            }
             (elf::SHT_NOTE, Some(bytes)) if name == ".note.gnu.build-id" => uuid = build_id(&bytes.read()?),
             (elf::SHT_ANDROID_RELA, _) => {
                 return Err(ImageError::Unsupported("an ELF with Android's packed relocations".into()));
@@ -80,7 +86,32 @@ pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
         FileKind::Library
     };
     let platform = Platform { os: Os::Linux, simulator: false, minimum: None };
-    Ok((Header { kind, arch, platform, uuid, base: base_address(headers), sections }, tables))
+    Ok((
+        Header { kind, arch, platform, uuid, base: base_address(headers), sections, install_name, libraries },
+        tables,
+    ))
+}
+
+/// The soname and the needed libraries. The string table can be megabytes, so only their names are read.
+fn linkage(dynamic: &[u8], strings: &Bytes) -> Result<(Option<String>, Vec<LinkedLibrary>)> {
+    const LONGEST_NAME: u64 = 1024;
+    const MOST_ENTRIES: usize = 4096;
+    let (mut soname, mut libraries) = (None, Vec::new());
+    for entry in entries::<Dyn64<LE>>(dynamic).iter().take(MOST_ENTRIES) {
+        let (tag, offset) = (entry.d_tag.get(LE), entry.d_val.get(LE));
+        if tag != elf::DT_NEEDED && tag != elf::DT_SONAME {
+            continue;
+        }
+        let len = strings.len().saturating_sub(offset).min(LONGEST_NAME);
+        let name = part(strings, offset, len, "a library's name")?;
+        let name = c_string(&name.read()?).unwrap_or_default().to_owned();
+        if tag == elf::DT_SONAME {
+            soname = Some(name);
+        } else {
+            libraries.push(LinkedLibrary { name, is_weak: false, is_reexported: false });
+        }
+    }
+    Ok((soname, libraries))
 }
 
 /// The contents of a debug section built with `-gz`. None for zstd, or for a size that deflate cannot reach.

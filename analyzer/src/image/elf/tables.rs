@@ -12,14 +12,14 @@ use crate::image::{Address, Pointer, Symbols, SymbolsBuilder, c_string, entries,
 use crate::source::{Bytes, Extent};
 use crate::{Error, Result};
 
-pub(super) struct SymbolTable {
+pub(in crate::image) struct SymbolTable {
     pub(super) symbols: Extent,
     pub(super) strings: Rc<Extent>,
 }
 
 pub(in crate::image) struct Tables {
     arch: Arch,
-    pub(super) full: Option<SymbolTable>,
+    pub(in crate::image) full: Option<SymbolTable>,
     pub(super) dynamic: Option<SymbolTable>,
     relocation_tables: Vec<Bytes>,
     relocations: OnceCell<Result<Vec<Rela64<LE>>>>,

@@ -56,6 +56,14 @@ impl Binds {
         }
     }
 
+    pub(super) fn imports(
+        &self,
+        segments: &[Range<Address>],
+        file_size: u64,
+    ) -> impl Iterator<Item = &Import> {
+        self.parsed.get_or_init(|| self.parse(segments, file_size)).iter().flat_map(|parsed| &parsed.imports)
+    }
+
     fn parse(&self, segments: &[Range<Address>], file_size: u64) -> Result<Parsed> {
         let (eager, lazy) = (self.eager.read()?, self.lazy.read()?);
         let mut parsed = Parsed { binds: Vec::new(), imports: Vec::new() };

@@ -56,6 +56,11 @@ impl Chained {
         }
     }
 
+    pub(super) fn imports(&self, segments: &[Range<Address>]) -> impl Iterator<Item = &Import> {
+        let parsed = self.parsed.get_or_init(|| self.parse(segments));
+        parsed.iter().flat_map(|parsed| &parsed.imports).map(|(import, _)| import)
+    }
+
     fn parse(&self, segments: &[Range<Address>]) -> Result<Parsed> {
         let table = self.table.read()?;
         let fixups = DyldChainedFixups::parse(LE, &table)?;

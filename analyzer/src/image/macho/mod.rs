@@ -2,6 +2,7 @@
 
 mod binds;
 mod chained;
+mod exports;
 mod tables;
 mod universal;
 
@@ -9,14 +10,16 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use object::macho::{self, MachHeader64, SegmentCommand64};
-use object::read::macho::{LoadCommandVariant as Command, MachHeader, Section as _, Segment as _};
+use object::read::macho::{
+    LoadCommandData, LoadCommandVariant as Command, MachHeader, Section as _, Segment as _,
+};
 use object::{LittleEndian as LE, from_bytes};
 use swiftscope_model::{Arch, Os, Platform};
 
 pub(super) use tables::Tables;
 pub use universal::universal_slices;
 
-use super::{Address, FileKind, Header, ImageError, Section, hex, part};
+use super::{Address, FileKind, Header, ImageError, LinkedLibrary, Section, hex, part};
 use crate::source::{Bytes, Extent};
 
 type Result<T> = std::result::Result<T, ImageError>;
@@ -33,14 +36,24 @@ pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
     let commands = commands.read()?;
 
     let platform = Platform { os: Os::Unknown, simulator: false, minimum: None };
-    let mut header = Header { kind, arch, platform, uuid: None, base: Address(0), sections: Vec::new() };
+    let mut header = Header {
+        kind,
+        arch,
+        platform,
+        uuid: None,
+        base: Address(0),
+        sections: Vec::new(),
+        install_name: None,
+        libraries: Vec::new(),
+    };
     let mut tables = Tables::default();
     let mut segments = Vec::new();
     let mut encrypted = 0..0;
     let table = |offset: u32, len: u64, what: &str| part(file, offset.into(), len, what);
 
     for command in mach.load_commands(LE, &*commands, 0)? {
-        match command?.variant()? {
+        let raw = command?;
+        match raw.variant()? {
             Command::Segment64(segment, sections) => {
                 if segment.name() == b"__TEXT" {
                     header.base = Address(segment.vmaddr(LE));
@@ -48,6 +61,12 @@ pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
                 segments.push((segment, sections));
             }
             Command::Uuid(command) => header.uuid = Some(uuid(&command.uuid)),
+            Command::IdDylib(command) => header.install_name = Some(dylib_name(raw, command)?),
+            Command::Dylib(command) => header.libraries.push(linked_library(raw, command)?),
+            Command::Dysymtab(command) => tables.local_symbols = command.nlocalsym.get(LE),
+            Command::DyldEnvironment(command) => {
+                tables.environment.push(String::from_utf8_lossy(raw.string(LE, command.name)?).into());
+            }
             // A library for both macOS and Catalyst names macOS first.
             Command::BuildVersion(command, ..) if header.platform.os == Os::Unknown => {
                 header.platform = platform_of(command.platform.get(LE), command.minos.get(LE));
@@ -66,13 +85,19 @@ pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
             }
             // A dSYM may repeat these commands without what they point at.
             _ if kind == FileKind::DebugInfo => {}
-            Command::DyldInfo(command) => tables.binds = Some(binds::Binds::new(file, command)?),
+            Command::DyldInfo(command) => {
+                tables.binds = Some(binds::Binds::new(file, command)?);
+                let exports =
+                    table(command.export_off.get(LE), command.export_size.get(LE).into(), "its exports")?;
+                tables.exports = Some(Extent::new(exports));
+            }
             Command::LinkeditData(command) => {
                 let data = || {
                     table(command.dataoff.get(LE), command.datasize.get(LE).into(), "its link information")
                 };
                 match command.cmd.get(LE) {
                     macho::LC_DYLD_CHAINED_FIXUPS => tables.chained = Some(chained::Chained::new(data()?)),
+                    macho::LC_DYLD_EXPORTS_TRIE => tables.exports = Some(Extent::new(data()?)),
                     macho::LC_FUNCTION_STARTS => tables.function_starts = Some((*command, data()?)),
                     macho::LC_DATA_IN_CODE => tables.data_in_code = Some(data()?),
                     _ => {}
@@ -110,6 +135,19 @@ fn identify(mach: &MachHeader64<LE>) -> Result<(FileKind, Arch)> {
         other => return Err(ImageError::Unsupported(format!("code for processor type {:#x}", other.0))),
     };
     Ok((kind, arch))
+}
+
+fn dylib_name(raw: LoadCommandData<'_, LE>, command: &macho::DylibCommand<LE>) -> Result<String> {
+    Ok(String::from_utf8_lossy(raw.string(LE, command.dylib.name)?).into())
+}
+
+fn linked_library(raw: LoadCommandData<'_, LE>, command: &macho::DylibCommand<LE>) -> Result<LinkedLibrary> {
+    let flags = raw.dylib_use_flags(LE, command)?.map_or(0, |flags| flags.0);
+    Ok(LinkedLibrary {
+        name: dylib_name(raw, command)?,
+        is_weak: raw.cmd() == macho::LC_LOAD_WEAK_DYLIB || flags & macho::DYLIB_USE_WEAK_LINK.0 != 0,
+        is_reexported: raw.cmd() == macho::LC_REEXPORT_DYLIB || flags & macho::DYLIB_USE_REEXPORT.0 != 0,
+    })
 }
 
 fn sections_of(

@@ -1,10 +1,12 @@
 //! The tables in `__LINKEDIT`, each read on demand.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
 use object::LittleEndian as LE;
 use object::macho::{self, DataInCodeEntry, LinkeditDataCommand, Nlist64};
+use rustc_hash::FxHashMap;
 
 use super::binds::Binds;
 use super::chained::Chained;
@@ -22,27 +24,31 @@ pub(in crate::image) struct Tables {
     pub(super) binds: Option<Binds>,
     pub(super) function_starts: Option<(LinkeditDataCommand<LE>, Bytes)>,
     pub(super) data_in_code: Option<Bytes>,
+    pub(super) exports: Option<Extent>,
+    pub(in crate::image) local_symbols: u32,
+    pub(in crate::image) environment: Vec<String>,
+    libraries_by_import: OnceCell<FxHashMap<Box<str>, usize>>,
 }
 
 /// A symbol that dyld binds a pointer to.
 pub(super) struct Import {
     name: Box<str>,
-    /// Whether dyld may find it in this very image.
-    may_be_local: bool,
+    dylib: macho::BindDylib,
 }
 
 impl Import {
     pub(super) fn new(name: &[u8], dylib: macho::BindDylib) -> Self {
+        Self { name: String::from_utf8_lossy(name).into(), dylib }
+    }
+
+    pub(super) fn pointer(&self, image: &Image, addend: i64) -> Result<Pointer<'_>> {
+        // With these, dyld may find it in this very image.
         let local = [
             macho::BIND_SPECIAL_DYLIB_SELF,
             macho::BIND_SPECIAL_DYLIB_FLAT_LOOKUP,
             macho::BIND_SPECIAL_DYLIB_WEAK_LOOKUP,
         ];
-        Self { name: String::from_utf8_lossy(name).into(), may_be_local: local.contains(&dylib) }
-    }
-
-    pub(super) fn pointer(&self, image: &Image, addend: i64) -> Result<Pointer<'_>> {
-        let definition = if self.may_be_local { image.symbols()?.named(&self.name) } else { None };
+        let definition = if local.contains(&self.dylib) { image.symbols()?.named(&self.name) } else { None };
         Ok(match definition {
             Some(symbol) => Pointer::Local(symbol.address.offset(addend)),
             None => Pointer::Import { name: without_underscore(&self.name), addend },
@@ -57,6 +63,23 @@ impl Tables {
             (None, Some(binds)) => binds.pointer(image, &self.segments, slot, stored),
             (None, None) => Ok(stored_pointer(stored)),
         }
+    }
+
+    pub(in crate::image) fn export(&self, base: Address, symbol: &str) -> Option<Address> {
+        let trie = self.exports.as_ref()?.get().ok()?;
+        Some(base + super::exports::offset_of(trie, format!("_{symbol}").as_bytes())?)
+    }
+
+    pub(in crate::image) fn library_of_import(&self, file_size: u64, symbol: &str) -> Option<usize> {
+        let index = || {
+            let chained = self.chained.iter().flat_map(|chained| chained.imports(&self.segments));
+            let bound = self.binds.iter().flat_map(|binds| binds.imports(&self.segments, file_size));
+            let entry = |import: &Import| {
+                Some((without_underscore(&import.name).into(), import.dylib.index()? as usize - 1))
+            };
+            chained.chain(bound).filter_map(entry).collect()
+        };
+        self.libraries_by_import.get_or_init(index).get(symbol).copied()
     }
 
     pub(in crate::image) fn symbols(&self) -> Result<Symbols> {

@@ -1,0 +1,3 @@
+//! The app as one program.
+
+mod processes;
