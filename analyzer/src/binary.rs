@@ -9,6 +9,7 @@ use async_once_cell::OnceCell;
 use rustc_hash::FxHashMap;
 use swiftscope_model::{AppSummary, Arch, Contents, ImageId, ImageSummary, OpenFailure, Refusal};
 
+use crate::code::{Bounds, Decoder};
 use crate::image::{Address, Image};
 use crate::input::{self, DroppedFile, FoundImage, Names, Origin};
 use crate::link::LinkGraph;
@@ -200,6 +201,20 @@ impl<'a> Subject<'a> {
     pub fn new(app: &'a App, id: ImageId, job: &'a Job) -> Result<Self> {
         let binary = app.binary(id)?;
         Ok(Self { app, binary, image: &binary.image, job })
+    }
+
+    /// Where the image's functions are. This decodes nothing.
+    pub async fn bounds(self) -> Rc<Bounds> {
+        let Self { binary, image, .. } = self;
+        let symbols = std::iter::once(&binary.names).flat_map(|names| names.iter());
+        let symbols = symbols.map(|symbol| (symbol.address, symbol.size));
+        let report = |what: &str, error| binary.note_problem(format!("{what}: {error}"));
+        binary.cached(async { Bounds::find(image, symbols, report) }).await
+    }
+
+    /// A decoder for the image's functions.
+    pub fn decoder(self, bounds: &'a Bounds) -> Decoder<'a> {
+        Decoder::new(self.image, &self.binary.names, bounds)
     }
 
     /// The app's other images that this one could be linked against.

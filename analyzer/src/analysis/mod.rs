@@ -1,12 +1,14 @@
 //! One module for each question that is asked of an image.
 
 pub mod async_functions;
+pub mod async_pointers;
 pub mod casts;
 pub mod closures;
 pub mod conformances;
 pub mod dispatch;
 pub mod frames;
 pub mod functions;
+pub mod heap_metadata;
 pub mod layout;
 pub mod lookup;
 pub mod order_file;

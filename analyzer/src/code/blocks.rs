@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::decoder::Undecodable;
-use super::op::{Op, Target};
+use super::op::{Destination, Op};
 use super::trace::Trace;
 use crate::image::Address;
 
@@ -13,7 +13,7 @@ pub(super) fn line_at(trace: &Trace<'_>, address: Address) -> u32 {
 }
 
 fn direct_target(op: Op) -> Option<Address> {
-    if let Op::Jump(Target::Direct(target)) | Op::Branch(target) = op { Some(target) } else { None }
+    if let Op::Jump(Destination::Direct(target)) | Op::Branch(target) = op { Some(target) } else { None }
 }
 
 /// Finds where the blocks start.

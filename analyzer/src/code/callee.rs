@@ -1,7 +1,7 @@
 //! What a call reaches, through stubs, PLT entries, selector stubs and branch islands.
 
 use super::decoder::Decoder;
-use super::op::{Line, Op, Place, Register, Target};
+use super::op::{Destination, Line, Op, Place, Register, Source};
 use super::runtime::Runtime;
 use super::trace::{Effect, Trace};
 use super::value::Value;
@@ -11,6 +11,9 @@ use crate::objc::selector;
 /// Enough for the longest stub, a selector stub on arm64e.
 const STUB_BYTES: usize = 32;
 const MOST_HOPS: usize = 8;
+const FAST_PATH_BYTES: u64 = 192;
+/// From the form for bridge objects to the plain one, and on to the function that calls the slow path.
+const MOST_FAST_PATH_HOPS: u8 = 2;
 /// arm64 branches reach 128 MiB, so a linker adds no islands to code much smaller than that.
 const SMALLEST_CODE_WITH_ISLANDS: u64 = 100 << 20;
 
@@ -36,6 +39,8 @@ impl Callee<'_> {
 pub(super) struct Resolved<'a> {
     pub callee: Callee<'a>,
     pub runtime: Option<Runtime>,
+    /// Where a retain or a release takes its object, if not as the first argument.
+    pub object: Option<Register>,
 }
 
 pub(super) fn is_stub_section(section: &Section) -> bool {
@@ -97,18 +102,54 @@ impl<'a> Decoder<'a> {
         if let Some(resolved) = self.callees.get(&target) {
             return *resolved;
         }
-        let hops = std::iter::successors(Some(Callee::Local(target)), |callee| self.hop(callee.local()?));
-        let resolved = self.described(hops.take(MOST_HOPS).last().unwrap_or(Callee::Local(target)));
+        let mut resolved = self.described(self.behind_stubs(target));
+        resolved.runtime = resolved.runtime.or_else(|| self.fast_path(resolved.callee, MOST_FAST_PATH_HOPS));
         self.callees.insert(target, resolved);
         resolved
     }
 
+    fn behind_stubs(&self, target: Address) -> Callee<'a> {
+        let hops = std::iter::successors(Some(Callee::Local(target)), |callee| self.hop(callee.local()?));
+        hops.take(MOST_HOPS).last().unwrap_or(Callee::Local(target))
+    }
+
+    /// `swift_retainDirect` and its kin are copied into an image, so stripping takes their names. They are known
+    /// as short functions that write nothing but a count, atomically, and lead to a slow path of their own.
+    fn fast_path(&self, callee: Callee<'a>, hops: u8) -> Option<Runtime> {
+        self.machine.link.filter(|_| self.image.is_macho() && self.symbol(callee).is_none())?;
+        let range = self.bounds.range(self.bounds.starting_at(callee.local()?)?);
+        let size = range.end.since(range.start).filter(|size| *size <= FAST_PATH_BYTES)?;
+        let mut lines = Vec::new();
+        (self.machine.lower)(self.image.at(range.start).ok()?.bytes(size).ok()?, range.start, &mut lines)
+            .ok()?;
+        let exits = lines.iter().filter_map(|line| match line.op {
+            Op::Call(Destination::Direct(to)) | Op::Jump(Destination::Direct(to)) | Op::Branch(to) => {
+                Some(to)
+            }
+            _ => None,
+        });
+        let falls_through = !lines.last()?.op.ends_path();
+        let exits = exits.chain(falls_through.then_some(range.end)).filter(|to| !range.contains(to));
+        let only_counts = lines.iter().any(|line| matches!(line.op, Op::Branch(_)))
+            && !lines.iter().any(|line| {
+                matches!(
+                    line.op,
+                    Op::Call(_) | Op::Store { from: Source::Register(_) | Source::Number(_), .. }
+                )
+            });
+        exits.map(|to| self.behind_stubs(to)).find_map(|next| match self.symbol(next) {
+            Some(symbol) => Runtime::of(symbol).filter(|_| Runtime::is_slow_path(symbol)),
+            None => self.fast_path(next, hops.checked_sub(1).filter(|_| only_counts)?),
+        })
+    }
+
     fn described(&self, callee: Callee<'a>) -> Resolved<'a> {
+        let symbol = self.symbol(callee);
         let runtime = match callee {
             Callee::Selector(_) => Some(Runtime::Message),
-            _ => self.symbol(callee).and_then(Runtime::of),
+            _ => symbol.and_then(Runtime::of),
         };
-        Resolved { callee, runtime }
+        Resolved { callee, runtime, object: runtime.and(symbol).and_then(Runtime::object_register) }
     }
 
     /// Where the code at an address leads, if the linker made it only to lead there.
@@ -148,8 +189,8 @@ impl<'a> Decoder<'a> {
                     (to, Held::ContentsOf(address(base)?.offset(by.into())))
                 }
                 Op::Jump(_) if selector.is_some() => return selector.map(Callee::Selector),
-                Op::Jump(Target::Direct(target)) => return Some(Callee::Local(target)),
-                Op::Jump(Target::Register(register)) => {
+                Op::Jump(Destination::Direct(target)) => return Some(Callee::Local(target)),
+                Op::Jump(Destination::Register(register)) => {
                     return match get(register)? {
                         Held::Address(target) => Some(Callee::Local(target)),
                         Held::ContentsOf(slot) => {

@@ -72,7 +72,12 @@ impl<'a> Decoder<'a> {
         self.retrace(function, &mut trace).map(|()| trace)
     }
 
-    /// The same, reusing the memory of an earlier trace.
+    /// Traces the function that starts at an address, if one does and can be decoded.
+    pub fn trace_at(&mut self, start: Address) -> Option<Trace<'a>> {
+        self.trace(self.bounds.starting_at(start)?).ok()
+    }
+
+    /// Traces the function at that position, reusing the memory of an earlier trace.
     pub fn retrace(&mut self, function: usize, trace: &mut Trace<'a>) -> Result<(), Undecodable> {
         let range = self.bounds.range(function);
         trace.lines.clear();

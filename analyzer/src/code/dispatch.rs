@@ -4,15 +4,11 @@ use super::op::Register;
 use super::runtime::Runtime;
 use super::trace::{Call, Effect, Trace};
 use super::value::{Origin, Value};
-use super::{Callee, Decoder};
-use crate::image::Pointer;
-
-/// The offset of the last function of a value witness table.
-const LAST_VALUE_WITNESS: i64 = 104;
-/// The offset of a block's function.
-const BLOCK_FUNCTION: i64 = 16;
-/// The offset in an async context of where its caller resumes.
-const RESUME_FUNCTION: i64 = 8;
+use super::{Callee, Decoder, MOST_NESTED_MERGES};
+use crate::image::{Address, Pointer};
+use crate::objc::block;
+use crate::swift::async_pointer::{self, RESUME_FIELD};
+use crate::swift::value_witness::{self, TABLE_IN_METADATA};
 
 /// How a call is dispatched. Offsets are of the table's slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,9 +55,33 @@ impl<'a> Decoder<'a> {
         }
     }
 
+    /// Whether a function starts at that address and expects an async context.
+    pub fn is_async_code(&mut self, mut address: Address) -> bool {
+        let context = Origin::Entry(self.machine.async_context);
+        for _ in 0..=MOST_NESTED_MERGES {
+            let Some(trace) = self.trace_at(address) else { return false };
+            let uses_context = trace.outcomes.iter().any(|outcome| match outcome.effect {
+                Effect::Load { from: place, .. } | Effect::Store { to: place, .. } => place.origin == context,
+                _ => false,
+            });
+            let switches = |call: &Call<'_>| call.runtime == Some(Runtime::TaskSwitch);
+            if trace.frame.is_async || uses_context || trace.calls.iter().any(switches) {
+                return true;
+            }
+            // What is left of a merged function only jumps to the shared code.
+            match trace.calls[..] {
+                [Call { is_tail: true, callee: Some(Callee::Local(next)), .. }] => address = next,
+                _ => return false,
+            }
+        }
+        false
+    }
+
     fn async_callee(&self, record: Value, trace: &Trace<'a>) -> Option<Callee<'a>> {
         match self.pointer(record, trace)? {
-            Pointer::Import { name, .. } => Some(Callee::Import(name.strip_suffix("Tu").unwrap_or(name))),
+            Pointer::Import { name, .. } => {
+                Some(Callee::Import(async_pointer::function_of(name).unwrap_or(name)))
+            }
             Pointer::Local(record) => self.image.at(record).ok()?.relative().ok()?.map(Callee::Local),
             Pointer::Null => None,
         }
@@ -78,10 +98,11 @@ impl<'a> Decoder<'a> {
         let table = Value::of(slot.origin);
         let holder = trace.loaded_from(unmasked(table, trace));
         let is_value_witness_table = holder
-            .is_some_and(|holder| holder.offset == -8 && !holder.is_on_stack())
+            .is_some_and(|holder| holder.offset == TABLE_IN_METADATA && !holder.is_on_stack())
             || self.pointer(table, trace).and_then(Pointer::import).is_some_and(|name| name.ends_with("WV"))
-            || holder
-                .is_some_and(|holder| call.arguments.iter().any(|metadata| holder.is(metadata.plus(-8))));
+            || holder.is_some_and(|holder| {
+                call.arguments.iter().any(|metadata| holder.is(metadata.plus(TABLE_IN_METADATA)))
+            });
         let is_class_of = |object: Value| holder.is_some_and(|holder| holder.is(object));
         let passed_table = call.arguments[1..]
             .iter()
@@ -89,9 +110,9 @@ impl<'a> Decoder<'a> {
             .find(|offset| (8..1 << 14).contains(offset));
         let first_member = if self.image.is_macho() { 80 } else { 56 };
 
-        if is_value_witness_table && (0..=LAST_VALUE_WITNESS).contains(&slot.offset) {
+        if is_value_witness_table && value_witness::function_at(slot.offset).is_some() {
             Dispatch::ValueWitness(slot.offset)
-        } else if call.is_tail && is_same(slot.plus(-RESUME_FUNCTION), call.async_context, trace) {
+        } else if call.is_tail && is_same(slot.plus(-RESUME_FIELD), call.async_context, trace) {
             Dispatch::AsyncReturn
         } else if trace.loaded_from(call.self_value).is_some_and(|context| context.is(slot.plus(8))) {
             Dispatch::Closure
@@ -104,7 +125,7 @@ impl<'a> Decoder<'a> {
         } else if is_class_of(call.arguments[0]) && slot.offset >= 0 {
             // C++ passes the receiver first.
             Dispatch::VTable(slot.offset)
-        } else if self.image.is_macho() && slot.past(call.arguments[0]) == Some(BLOCK_FUNCTION) {
+        } else if self.image.is_macho() && slot.past(call.arguments[0]) == Some(block::FUNCTION_FIELD) {
             Dispatch::Closure
         } else {
             // A class method's receiver is the metadata itself.

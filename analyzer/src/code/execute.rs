@@ -2,7 +2,7 @@
 
 use super::flow::Flow;
 use super::frame::{Growth, Move, Prologue};
-use super::op::{Op, Place, Register, Source, Target};
+use super::op::{Destination, Op, Place, Register, Source};
 use super::runtime::Runtime;
 use super::state::State;
 use super::trace::{Call, Effect, Outcome, Return};
@@ -50,16 +50,18 @@ impl Flow<'_, '_> {
             }
             Op::Call(target) => self.call(index, target, state),
             Op::Enter { callee, is_outlined: false } => {
-                self.note_call(index, Target::Direct(callee), false, state)
+                self.note_call(index, Destination::Direct(callee), false, state)
             }
-            Op::Jump(Target::Register(register)) if self.is_switch(state.get(register), stack) => {
+            Op::Jump(Destination::Register(register)) if self.is_switch(state.get(register), stack) => {
                 Effect::Switch(self.table(state.get(register)).map(|table| table.entries))
             }
-            Op::Jump(Target::Direct(target)) | Op::Branch(target) if self.stays_within(target, state) => {
+            Op::Jump(Destination::Direct(target)) | Op::Branch(target)
+                if self.stays_within(target, state) =>
+            {
                 Effect::None
             }
             Op::Jump(target) => self.note_call(index, target, true, state),
-            Op::Branch(target) => self.note_call(index, Target::Direct(target), true, state),
+            Op::Branch(target) => self.note_call(index, Destination::Direct(target), true, state),
             Op::Narrow { to, from } if self.is_narrow(state.get(from)) => {
                 let value = state.get(from);
                 state.set(to, value);
@@ -143,7 +145,7 @@ impl Flow<'_, '_> {
                 && !matches!(self.trace.source(target), Effect::Load { .. })
     }
 
-    fn call(&mut self, index: u32, target: Target, state: &mut State) -> Effect {
+    fn call(&mut self, index: u32, target: Destination, state: &mut State) -> Effect {
         let effect = self.note_call(index, target, false, state);
         if self.runtime_of(effect) == Some(Runtime::Probe) {
             state.prologue.resume();
@@ -169,15 +171,18 @@ impl Flow<'_, '_> {
         if let Effect::Call(call) = effect { self.trace.calls[call as usize].runtime } else { None }
     }
 
-    fn note_call(&mut self, index: u32, target: Target, is_tail: bool, state: &State) -> Effect {
+    fn note_call(&mut self, index: u32, target: Destination, is_tail: bool, state: &State) -> Effect {
         let target = match target {
-            Target::Direct(address) => Value::at(address),
-            Target::Register(register) => state.get(register),
+            Destination::Direct(address) => Value::at(address),
+            Destination::Register(register) => state.get(register),
         };
         let resolved = self.decoder.resolve_value(target, self.trace);
         let mut arguments = [Value::UNKNOWN; 8];
         for (argument, register) in arguments.iter_mut().zip(self.machine.arguments) {
             *argument = state.get(*register);
+        }
+        if let Some(object) = resolved.and_then(|resolved| resolved.object) {
+            arguments[0] = state.get(object);
         }
         let call = Call {
             site: self.trace.lines[index as usize].site,

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use super::decoder::{Decoder, Undecodable};
-use super::op::{Op, Register, Target};
+use super::op::{Destination, Op, Register};
 use super::runtime::Runtime;
 use super::state::State;
 use super::trace::{Effect, Outcome, Trace};
@@ -133,7 +133,9 @@ impl<'a, 'b> Flow<'a, 'b> {
         let last = lines.end as usize - 1;
         let (line, effect) = (self.trace.lines[last], self.trace.outcomes[last].effect);
         match line.op {
-            Op::Jump(Target::Direct(target)) | Op::Branch(target) if self.stays_within(target, state) => {
+            Op::Jump(Destination::Direct(target)) | Op::Branch(target)
+                if self.stays_within(target, state) =>
+            {
                 let is_probe_loop = |target| {
                     target == block
                         && lines
@@ -146,7 +148,7 @@ impl<'a, 'b> Flow<'a, 'b> {
                     self.arrive(Some(block), target, state);
                 }
             }
-            Op::Jump(Target::Register(register)) if matches!(effect, Effect::Switch(_)) => {
+            Op::Jump(Destination::Register(register)) if matches!(effect, Effect::Switch(_)) => {
                 let cases =
                     self.table(state.get(register)).map(|table| self.cases(&table)).unwrap_or_default();
                 self.lines_left = self.lines_left.saturating_sub(cases.len() / 16);
@@ -166,7 +168,7 @@ impl<'a, 'b> Flow<'a, 'b> {
         }
         // A call that does not return is followed by whatever block the compiler put next.
         let never_returns = matches!(line.op, Op::Call(_))
-            && (self.runtime_of(effect) == Some(Runtime::Abort) || !self.agrees(next, state));
+            && (self.runtime_of(effect).is_some_and(Runtime::never_returns) || !self.agrees(next, state));
         let is_data = matches!(self.trace.lines[lines.end as usize].op, Op::Data);
         if !(never_returns || is_data && matches!(line.op, Op::Call(_))) {
             self.arrive(Some(block), next, state);

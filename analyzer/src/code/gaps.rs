@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::machine::Machine;
-use super::op::{Op, Place, Target};
+use super::op::{Destination, Op, Place};
 use crate::image::{Address, Image};
 
 /// Compilers start x86-64 functions on such a boundary.
@@ -62,11 +62,11 @@ impl Extent {
     fn follow(&mut self, op: Op, end: Address, is_arm: bool) {
         let inside = match op {
             Op::Branch(target) if target < end => Some(target),
-            Op::Jump(Target::Direct(target)) if target < end => {
+            Op::Jump(Destination::Direct(target)) if target < end => {
                 (is_arm || !target.0.is_multiple_of(X86_ALIGNMENT)).then_some(target)
             }
             // A jump table's cases could be anywhere, and must not be taken for functions.
-            Op::Jump(Target::Register(_)) if self.indexes_table => Some(end),
+            Op::Jump(Destination::Register(_)) if self.indexes_table => Some(end),
             _ => None,
         };
         self.indexes_table |= matches!(op, Op::Load { from: Place::Indexed(..), bytes: ..=4, .. });

@@ -30,9 +30,9 @@ pub use decoder::{Decoder, Undecodable};
 pub use dispatch::Dispatch;
 pub use frame::{Frame, Growth, Move};
 pub use machine::Machine;
-pub use op::{Instruction, Line, Op, Place, Register, Source, Target};
+pub use op::{Destination, Instruction, Line, Op, Place, Register, Source};
 pub use operand::Operand;
-pub use runtime::{Caster, Runtime};
+pub use runtime::{CastTo, Caster, Runtime};
 pub use trace::{Call, Effect, Outcome, Return, Store, Trace};
 pub use value::{Origin, Value};
 

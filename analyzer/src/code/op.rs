@@ -48,7 +48,7 @@ pub enum Place {
 /// Where a call or a jump goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
-pub enum Target {
+pub enum Destination {
     Direct(Address),
     Register(Register),
 }
@@ -121,13 +121,13 @@ pub enum Op {
     AsyncMark,
     /// Signs or authenticates the return address.
     Sign,
-    Call(Target),
+    Call(Destination),
     /// A call whose callee's operations follow in line.
     Enter {
         callee: Address,
         is_outlined: bool,
     },
-    Jump(Target),
+    Jump(Destination),
     /// A conditional jump.
     Branch(Address),
     Return,

@@ -5,8 +5,8 @@
 use std::rc::Rc;
 
 use super::decoder::Decoder;
-use super::op::{Line, Op, Place, Register, Source, Target};
-use super::runtime::Runtime;
+use super::op::{Destination, Line, Op, Place, Register, Source};
+use super::runtime::{CastTo, Runtime};
 use crate::image::Address;
 
 const MOST_BYTES: u64 = 256;
@@ -35,7 +35,7 @@ impl Decoder<'_> {
     ) {
         for line in lines {
             let found = match line.op {
-                Op::Call(Target::Direct(callee)) | Op::Jump(Target::Direct(callee))
+                Op::Call(Destination::Direct(callee)) | Op::Jump(Destination::Direct(callee))
                     if !own.contains(&callee) && out.len() < MOST_LINES =>
                 {
                     self.fragment(callee, depth).map(|fragment| (callee, fragment))
@@ -143,15 +143,16 @@ impl Decoder<'_> {
 
     /// Whether it only sets up arguments for an allocation, a cast or an access, which a real function would use.
     fn only_forwards_to_runtime(&mut self, lines: &[Line]) -> bool {
-        let Some((Line { op: Op::Jump(Target::Direct(target)), .. }, rest)) = lines.split_last() else {
+        let Some((Line { op: Op::Jump(Destination::Direct(target)), .. }, rest)) = lines.split_last() else {
             return false;
         };
         if rest.iter().any(|line| matches!(line.op, Op::Call(_) | Op::Store { .. })) {
             return false;
         }
-        let resolved = self.resolve(*target);
-        matches!(resolved.runtime, Some(Runtime::AllocateObject | Runtime::Cast(3)))
-            || self.symbol(resolved.callee) == Some("swift_beginAccess")
+        matches!(
+            self.resolve(*target).runtime,
+            Some(Runtime::AllocateObject | Runtime::Cast(CastTo::Type(3)) | Runtime::BeginAccess)
+        )
     }
 }
 
@@ -178,7 +179,9 @@ fn registers(op: Op) -> (u64, u64) {
         Op::Store { from, to, .. } => (source(from) | place(to), 0),
         Op::Fill(register) => (register.bit(), 0),
         Op::Clobber(set) => (0, set),
-        Op::Call(Target::Register(register)) | Op::Jump(Target::Register(register)) => (register.bit(), 0),
+        Op::Call(Destination::Register(register)) | Op::Jump(Destination::Register(register)) => {
+            (register.bit(), 0)
+        }
         _ => (0, 0),
     }
 }

@@ -1,4 +1,8 @@
-//! The functions of the runtime and the standard library that the analyses know by name.
+//! The one table of the functions of the runtimes and the standard library that the analyses know by name.
+//!
+//! Swift's are declared in `include/swift/Runtime/RuntimeFunctions.def`, and Objective-C's in `objc-internal.h`.
+
+use super::op::Register;
 
 /// What a call to a known function does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -7,21 +11,155 @@ pub enum Runtime {
     Retain,
     /// Takes from a reference count.
     Release,
-    /// `swift_allocObject`.
+    /// Allocates an object from its metadata, size and alignment mask.
     AllocateObject,
     /// Any other allocation on the heap.
     Allocate,
+    /// Makes an object of room on the stack.
+    InitStackObject,
+    /// Checks an access to the address in its first argument for exclusivity.
+    BeginAccess,
     /// Sends an Objective-C message.
     Message,
     /// Touches the pages of a large allocation on the stack, and keeps every register.
     Probe,
     /// Never returns.
     Abort,
-    /// Casts, to the type or protocol in the argument at that position.
-    Cast(u8),
+    /// Fills the slots of methods that the optimizer removed, and never returns.
+    DeadMethod,
+    /// Casts.
+    Cast(CastTo),
     /// Is library code that casts its argument.
     IndirectCast(Caster),
+    /// Returns the type in the argument at that position, completed or in another form.
+    SameType(u8),
+    /// Returns Swift's metadata for the Objective-C class in its first argument.
+    ObjCClassMetadata,
+    /// Takes room from the task's slabs.
+    TaskAllocate,
+    /// Resumes its first argument on the executor in its second.
+    TaskSwitch,
+    /// Suspends the task until the continuation in its first argument is resumed.
+    ContinuationAwait,
 }
+
+/// Which arguments of a cast say what it casts to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CastTo {
+    /// The metadata at that position.
+    Type(u8),
+    /// A run of protocol descriptors.
+    #[allow(missing_docs)]
+    Protocols { first: u8, count: u8 },
+    /// The second is a count of Objective-C protocols, and the third an array of them.
+    ObjCProtocols,
+}
+
+/// The first row that fits counts, and a `*` stands for any rest. Names have no leading underscores.
+const FUNCTIONS: &[(Runtime, &[&str])] = &[
+    (
+        Runtime::Retain,
+        &[
+            "swift_retain",
+            "swift_retain_*",
+            "swift_retainDirect*",
+            "swift_bridgeObjectRetain*",
+            "swift_unknownObjectRetain*",
+            "swift_errorRetain",
+            "swift_unownedRetainStrong",
+            "objc_retain*",
+            "objc_claimAutoreleasedReturnValue",
+        ],
+    ),
+    (
+        Runtime::Release,
+        &[
+            "swift_release*",
+            "swift_bridgeObjectRelease*",
+            "swift_unknownObjectRelease*",
+            "swift_errorRelease",
+            "objc_release*",
+        ],
+    ),
+    (Runtime::AllocateObject, &["swift_allocObject"]),
+    (
+        Runtime::Allocate,
+        &[
+            "swift_allocBox",
+            "swift_allocError",
+            "swift_slowAlloc",
+            "swift_bufferAllocate",
+            "swift_coroFrameAlloc",
+            "objc_alloc",
+            "objc_allocWithZone",
+            "objc_alloc_init",
+            "objc_opt_new",
+            "malloc",
+            "calloc",
+            "realloc",
+            "malloc_type_malloc",
+            "malloc_type_calloc",
+            "malloc_type_realloc",
+            "posix_memalign",
+            "aligned_alloc",
+            "Znwm",
+            "Znam",
+            "Block_copy",
+        ],
+    ),
+    (Runtime::InitStackObject, &["swift_initStackObject"]),
+    (Runtime::BeginAccess, &["swift_beginAccess"]),
+    (Runtime::Message, &["objc_msgSend*"]),
+    (Runtime::Probe, &["chkstk_darwin", "chkstk", "probestack"]),
+    (
+        Runtime::Abort,
+        &[
+            "swift_unexpectedError",
+            "swift_errorInMain",
+            "objc_exception_throw",
+            "objc_exception_rethrow",
+            "objc_terminate",
+            "abort",
+            "exit",
+            "stack_chk_fail",
+            "assert_rtn",
+            "assert_fail",
+            "cxa_throw",
+            "cxa_rethrow",
+            "Unwind_Resume",
+            "ZSt9terminatev",
+            "clang_call_terminate",
+            "longjmp",
+        ],
+    ),
+    (Runtime::DeadMethod, &["swift_deleted*", "swift_dead_*"]),
+    (Runtime::Cast(CastTo::Type(3)), &["swift_dynamicCast"]),
+    (
+        Runtime::Cast(CastTo::ObjCProtocols),
+        &["swift_dynamicCastObjCProtocol*", "swift_dynamicCastTypeToObjCProtocol*"],
+    ),
+    (
+        Runtime::Cast(CastTo::Type(1)),
+        &[
+            "swift_dynamicCastClass*",
+            "swift_dynamicCastObjCClass*",
+            "swift_dynamicCastForeignClass*",
+            "swift_dynamicCastUnknownClass*",
+            "swift_dynamicCastMetatype",
+            "swift_dynamicCastMetatypeUnconditional",
+        ],
+    ),
+    (Runtime::Cast(CastTo::Protocols { first: 1, count: 1 }), &["swift_conformsToProtocol*"]),
+    (
+        Runtime::SameType(0),
+        &["objc_opt_self", "swift_getInitializedObjCClass", "swift_getObjCClassFromMetadata"],
+    ),
+    (Runtime::SameType(1), &["swift_checkMetadataState", "swift_getForeignTypeMetadata"]),
+    (Runtime::ObjCClassMetadata, &["swift_getObjCClassMetadata"]),
+    (Runtime::TaskAllocate, &["swift_task_alloc"]),
+    (Runtime::TaskSwitch, &["swift_task_switch"]),
+    (Runtime::ContinuationAwait, &["swift_continuation_await"]),
+];
 
 /// A family of library functions that cast.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,79 +222,42 @@ impl Runtime {
         if let Some(mangled) = symbol.strip_prefix("$s") {
             return Self::of_library(mangled);
         }
-        if let Some(name) = symbol.strip_prefix("swift_") {
-            return Self::of_swift(name.strip_prefix("nonatomic_").unwrap_or(name));
+        if let Some(name) = symbol.strip_prefix("swift_nonatomic_") {
+            return Self::of(&format!("swift_{name}"));
         }
-        if let Some(name) = symbol.strip_prefix("objc_") {
-            return Self::of_objc(name);
-        }
-        Some(match symbol.trim_start_matches('_') {
-            // Unoptimized code calls these helpers of the compiler's, which look up the conformance.
-            "dynamic_cast_existential_1_conditional" | "dynamic_cast_existential_1_unconditional" => {
-                Self::Cast(2)
-            }
-            "chkstk_darwin" | "chkstk" | "probestack" => Self::Probe,
-            "malloc"
-            | "calloc"
-            | "realloc"
-            | "malloc_type_malloc"
-            | "malloc_type_calloc"
-            | "malloc_type_realloc"
-            | "posix_memalign"
-            | "aligned_alloc"
-            | "Znwm"
-            | "Znam"
-            | "Block_copy" => Self::Allocate,
-            "abort"
-            | "exit"
-            | "stack_chk_fail"
-            | "assert_rtn"
-            | "assert_fail"
-            | "cxa_throw"
-            | "cxa_rethrow"
-            | "Unwind_Resume"
-            | "ZSt9terminatev"
-            | "clang_call_terminate"
-            | "longjmp" => Self::Abort,
-            _ => return None,
-        })
+        let name = symbol.trim_start_matches('_');
+        let fits =
+            |known: &&str| known.strip_suffix('*').map_or(name == *known, |start| name.starts_with(start));
+        let row = FUNCTIONS.iter().find(|(_, names)| names.iter().any(fits));
+        row.map(|(runtime, _)| *runtime).or_else(|| Self::of_cast_helper(name))
     }
 
-    fn of_swift(name: &str) -> Option<Self> {
-        Some(match name.strip_suffix("_n").unwrap_or(name) {
-            "retain"
-            | "bridgeObjectRetain"
-            | "unknownObjectRetain"
-            | "errorRetain"
-            | "unownedRetainStrong" => Self::Retain,
-            "release" | "bridgeObjectRelease" | "unknownObjectRelease" | "errorRelease" => Self::Release,
-            "allocObject" => Self::AllocateObject,
-            "allocBox" | "allocError" | "slowAlloc" | "bufferAllocate" | "coroFrameAlloc" => Self::Allocate,
-            "unexpectedError" | "deletedMethodError" | "errorInMain" => Self::Abort,
-            "dynamicCast" => Self::Cast(3),
-            "dynamicCastMetatypeToObjectConditional" | "dynamicCastMetatypeToObjectUnconditional" => {
-                return None;
-            }
-            name if name.starts_with("dynamicCast") && name.contains("ObjCProtocol") => Self::Cast(2),
-            name if name.starts_with("dynamicCast") || name.starts_with("conformsToProtocol") => {
-                Self::Cast(1)
-            }
-            name if name.starts_with("retain_") => Self::Retain,
-            name if name.starts_with("release_") => Self::Release,
-            _ => return None,
-        })
+    /// Whether a symbol is an entry point of Swift's runtime, in the table or not.
+    pub fn is_swifts(symbol: &str) -> bool {
+        symbol.starts_with("swift_")
     }
 
-    fn of_objc(name: &str) -> Option<Self> {
-        Some(match name {
-            "alloc" | "allocWithZone" | "alloc_init" | "opt_new" => Self::Allocate,
-            "exception_throw" | "exception_rethrow" | "terminate" => Self::Abort,
-            "claimAutoreleasedReturnValue" => Self::Retain,
-            _ if name.starts_with("msgSend") => Self::Message,
-            _ if name.starts_with("retain") => Self::Retain,
-            _ if name.starts_with("release") => Self::Release,
-            _ => return None,
-        })
+    /// Whether control never comes back from it.
+    pub fn never_returns(self) -> bool {
+        matches!(self, Self::Abort | Self::DeadMethod)
+    }
+
+    /// The register in which a form such as `objc_retain_x19` takes its object.
+    pub(super) fn object_register(symbol: &str) -> Option<Register> {
+        symbol.rsplit_once("_x")?.1.parse().ok().map(Register)
+    }
+
+    /// Whether a symbol is the slow path that only `swift_retainDirect` and its kin call.
+    pub(super) fn is_slow_path(symbol: &str) -> bool {
+        symbol.ends_with("_preservemost")
+    }
+
+    /// The compiler's helper that looks up the conformances of a class or a metatype (`lib/IRGen/GenCast.cpp`).
+    /// It takes the value, its type, a superclass if its name says so, and as many protocols as its name says.
+    fn of_cast_helper(name: &str) -> Option<Self> {
+        let (count, form) = name.strip_prefix("dynamic_cast_existential_")?.split_once('_')?;
+        let first = if form.starts_with("superclass") { 3 } else { 2 };
+        Some(Self::Cast(CastTo::Protocols { first, count: count.parse().ok()? }))
     }
 
     fn of_library(mangled: &str) -> Option<Self> {
@@ -176,5 +277,36 @@ impl Runtime {
             .iter()
             .find(|(start, _)| mangled.starts_with(start))
             .map(|(_, caster)| Self::IndirectCast(*caster))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_form_of_retain_and_release_is_known() {
+        for (start, runtime) in [
+            ("swift_retain", Runtime::Retain),
+            ("swift_bridgeObjectRetain", Runtime::Retain),
+            ("swift_release", Runtime::Release),
+            ("swift_bridgeObjectRelease", Runtime::Release),
+        ] {
+            for form in ["", "_n", "_x20", "Direct", "Direct_x1", "_preservemost"] {
+                assert_eq!(Runtime::of(&format!("{start}{form}")), Some(runtime), "{start}{form}");
+            }
+        }
+        assert_eq!(Runtime::of("swift_nonatomic_release_n"), Some(Runtime::Release));
+        assert_eq!(Runtime::of("swift_retainCount"), None);
+    }
+
+    #[test]
+    fn the_name_of_a_cast_helper_places_its_protocols() {
+        for (name, first, count) in
+            [("1_conditional", 2, 1), ("2_class_unconditional", 2, 2), ("3_superclass_conditional", 3, 3)]
+        {
+            let cast = Runtime::Cast(CastTo::Protocols { first, count });
+            assert_eq!(Runtime::of(&format!("dynamic_cast_existential_{name}")), Some(cast));
+        }
     }
 }

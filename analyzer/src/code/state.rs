@@ -92,6 +92,6 @@ impl State {
 fn met(line: u32, number: usize) -> Value {
     Value::of(match Register(number as u8) {
         Register::STACK => Origin::MovedStack(line),
-        register => Origin::Meeting(line, register),
+        register => Origin::Join(line, register),
     })
 }

@@ -17,7 +17,7 @@ pub enum Origin {
     /// What the line at that position left in a register. [`Trace`](super::Trace) tells how.
     Line(u32, Register),
     /// What a register held where paths with different values meet, at the line at that position.
-    Meeting(u32, Register),
+    Join(u32, Register),
     /// A stack pointer that has moved by an amount known only at run time.
     MovedStack(u32),
     /// Nothing is known, not even whether two such values are equal.

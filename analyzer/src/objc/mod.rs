@@ -1,5 +1,6 @@
 //! Objective-C's metadata, one file for each kind of record.
 
+pub mod block;
 pub mod category;
 pub mod class;
 pub mod ivar;

@@ -5,8 +5,15 @@ use crate::image::{Address, Image, Section};
 
 /// A context starts with its caller's context and the place where that caller resumes.
 pub const CONTEXT_HEADER: u32 = 16;
-/// Where a record holds the size of the context.
+/// Where a context holds the partial function that resumes its caller (`AsyncContext` in `ABI/Task.h`).
+pub const RESUME_FIELD: i64 = 8;
+/// Where a record holds the size of the context (`AsyncFunctionPointer` in `ABI/Executor.h`).
 pub const SIZE_FIELD: i64 = 4;
+
+/// The symbol of the function whose async function pointer has that symbol.
+pub fn function_of(symbol: &str) -> Option<&str> {
+    symbol.strip_suffix("Tu")
+}
 
 /// An async function pointer. No section lists these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -14,4 +14,5 @@ pub mod metadata;
 pub mod protocol;
 pub mod sections;
 pub mod type_descriptor;
+pub mod value_witness;
 pub mod vtable;

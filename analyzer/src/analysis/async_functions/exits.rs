@@ -6,12 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Indirect;
 use crate::code::MOST_NESTED_MERGES;
-use crate::code::{Call, Callee, Decoder, Dispatch, Effect, Operand, Origin, Trace, Value};
+use crate::code::{Call, Callee, Decoder, Dispatch, Operand, Runtime, Trace, Value};
 use crate::image::{Address, Pointer};
-use crate::swift::async_pointer::SIZE_FIELD;
-
-/// Where a context holds the partial function that resumes its caller.
-const RESUME_FIELD: i64 = 8;
+use crate::swift::async_pointer::{RESUME_FIELD, SIZE_FIELD};
 
 /// One way out of a partial function, in terms of its parameters.
 #[derive(Clone, Copy, Debug)]
@@ -31,10 +28,11 @@ pub(super) enum RawKind<'a> {
         indirect: Indirect,
         is_inlined: bool,
     },
-    Runtime {
-        symbol: &'a str,
+    Hop {
         executor: Operand<'a>,
     },
+    /// To another function of the runtime, with its symbol if the code shows it.
+    Wait(Option<&'a str>),
     Return,
 }
 
@@ -66,7 +64,7 @@ impl<'a> Pieces<'a> {
         if let Some(known) = self.known.get(&address) {
             return Rc::clone(known);
         }
-        let trace = trace_at(&mut self.decoder, address);
+        let trace = self.decoder.trace_at(address);
         let piece = Rc::new(trace.map(|trace| self.read(&trace, depth)).unwrap_or_default());
         self.known.insert(address, Rc::clone(&piece));
         piece
@@ -80,8 +78,9 @@ impl<'a> Pieces<'a> {
 
         let mut contexts = FxHashSet::default();
         for call in trace.calls.iter().filter(|call| !call.is_tail) {
-            let (context, symbol) = (self.decoder.result(call), self.symbol(call));
-            if symbol != Some("swift_task_alloc") && !(symbol.is_none() && entered.contains_key(&context)) {
+            let context = self.decoder.result(call);
+            let is_unnamed_allocation = self.symbol(call).is_none() && entered.contains_key(&context);
+            if call.runtime != Some(Runtime::TaskAllocate) && !is_unnamed_allocation {
                 continue;
             }
             let resume =
@@ -126,13 +125,17 @@ impl<'a> Pieces<'a> {
     ) {
         let site = call.site;
         if let Some(symbol) = self.runtime_symbol(call) {
-            let resume = match symbol {
-                "swift_task_switch" => Some(call.arguments[0]),
-                "swift_continuation_await" => stored.get(&call.arguments[0].plus(RESUME_FIELD)).copied(),
-                _ => Some(call.arguments[2]),
+            let [first, second, third, ..] = call.arguments;
+            let (kind, resume) = match call.runtime {
+                Some(Runtime::TaskSwitch) => {
+                    (RawKind::Hop { executor: self.decoder.operand(second, trace) }, Some(first))
+                }
+                Some(Runtime::ContinuationAwait) => {
+                    (RawKind::Wait(Some(symbol)), stored.get(&first.plus(RESUME_FIELD)).copied())
+                }
+                _ => (RawKind::Wait(Some(symbol)), Some(third)),
             };
             let resume = resume.map_or(Operand::Unknown, |resume| self.decoder.operand(resume, trace));
-            let kind = RawKind::Runtime { symbol, executor: self.decoder.operand(call.arguments[1], trace) };
             piece.exits.push(RawExit { site, kind, resume });
         } else if let Some(Callee::Local(merged)) = call.callee {
             if depth < MOST_NESTED_MERGES {
@@ -144,9 +147,7 @@ impl<'a> Pieces<'a> {
         } else if call.callee.is_none() && trace.async_function_pointer(call.target).is_none() {
             // A merged function is told which runtime function to jump to.
             let kind = match self.decoder.operand(call.target, trace) {
-                target if target.is_parameter() => {
-                    RawKind::Runtime { symbol: "", executor: Operand::Unknown }
-                }
+                target if target.is_parameter() => RawKind::Wait(None),
                 _ => RawKind::Return,
             };
             piece.exits.push(RawExit { site, kind, resume: Operand::Unknown });
@@ -159,8 +160,8 @@ impl<'a> Pieces<'a> {
             RawKind::Await { record, code, indirect, is_inlined } => {
                 RawKind::Await { record: passed(record), code: passed(code), indirect, is_inlined }
             }
-            RawKind::Runtime { symbol, executor } => RawKind::Runtime { symbol, executor: passed(executor) },
-            RawKind::Return => RawKind::Return,
+            RawKind::Hop { executor } => RawKind::Hop { executor: passed(executor) },
+            kind @ (RawKind::Wait(_) | RawKind::Return) => kind,
         };
         RawExit { site: call.site, kind, resume: passed(exit.resume) }
     }
@@ -183,7 +184,7 @@ impl<'a> Pieces<'a> {
         }
         let before = piece.exits.len();
         for (_, address) in trace.exact_addresses(self.decoder.machine) {
-            if seen.insert(address) && is_async_code(&mut self.decoder, address) {
+            if seen.insert(address) && self.decoder.is_async_code(address) {
                 piece.exits.push(RawExit { resume: Operand::Pointer(Pointer::Local(address)), ..open });
             }
         }
@@ -198,7 +199,7 @@ impl<'a> Pieces<'a> {
 
     /// The callee, if it is an entry point of the runtime. Those that await for the library have its names.
     fn runtime_symbol(&self, call: &Call<'a>) -> Option<&'a str> {
-        self.symbol(call).filter(|symbol| symbol.starts_with("swift_"))
+        self.symbol(call).filter(|symbol| Runtime::is_swifts(symbol))
     }
 
     fn is_code(&self, operand: Operand<'_>) -> bool {
@@ -223,30 +224,4 @@ impl From<Dispatch<'_>> for Indirect {
             _ => Self::Unclassified,
         }
     }
-}
-
-fn trace_at<'a>(decoder: &mut Decoder<'a>, address: Address) -> Option<Trace<'a>> {
-    decoder.trace(decoder.bounds.starting_at(address)?).ok()
-}
-
-/// Whether a function starts at that address and expects an async context.
-pub fn is_async_code(decoder: &mut Decoder<'_>, mut address: Address) -> bool {
-    let context = Origin::Entry(decoder.machine.async_context);
-    for _ in 0..=MOST_NESTED_MERGES {
-        let Some(trace) = trace_at(decoder, address) else { return false };
-        let uses_context = trace.outcomes.iter().any(|outcome| match outcome.effect {
-            Effect::Load { from: place, .. } | Effect::Store { to: place, .. } => place.origin == context,
-            _ => false,
-        });
-        let switches = |call: &Call<'_>| call.callee == Some(Callee::Import("swift_task_switch"));
-        if trace.frame.is_async || uses_context || trace.calls.iter().any(switches) {
-            return true;
-        }
-        // What is left of a merged function only jumps to the shared code.
-        match trace.calls[..] {
-            [Call { is_tail: true, callee: Some(Callee::Local(next)), .. }] => address = next,
-            _ => return false,
-        }
-    }
-    false
 }

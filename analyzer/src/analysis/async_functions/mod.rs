@@ -7,11 +7,9 @@ pub mod slabs;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
-pub use exits::is_async_code;
 pub use route::Leg;
 
+use super::async_pointers::{Pointers, pointers};
 use super::functions::{self, FunctionName};
 use crate::Subject;
 use crate::image::Address;
@@ -118,51 +116,6 @@ impl Awaited {
     }
 }
 
-/// The async function pointers of an image, one for each entry, by the entry's address.
-pub struct Pointers {
-    /// Those that describe a function of their own.
-    pub by_entry: Vec<AsyncPointer>,
-    /// The entry of every record, by the record's address. Functions with the same code share an entry.
-    pub entries: FxHashMap<Address, Address>,
-}
-
-/// Finds the async function pointers, with or without symbols. This decodes only the entries.
-pub async fn pointers(subject: Subject<'_>) -> Rc<Pointers> {
-    subject.binary.cached(find_pointers(subject)).await
-}
-
-async fn find_pointers(subject: Subject<'_>) -> Pointers {
-    let Subject { binary, image, job, .. } = subject;
-    let bounds = functions::bounds(subject).await;
-    let mut decoder = functions::decoder(subject, &bounds);
-    let mut candidates = Vec::new();
-    for section in image.sections().iter().filter(|section| AsyncPointer::may_be_in(section)) {
-        job.checkpoint("Finding async functions", 0, 1).await;
-        let found = binary.checked("the data", section.address, AsyncPointer::candidates(image, section));
-        candidates
-            .extend(found.into_iter().flatten().filter(|found| bounds.starting_at(found.entry).is_some()));
-    }
-    let named_function = |pointer: &AsyncPointer| {
-        binary.names.at(pointer.address).find_map(|symbol| symbol.name.strip_suffix("Tu"))
-    };
-    // Of the records that share an entry, the best is that of the function whose name the entry goes by.
-    candidates.sort_by_cached_key(|pointer| {
-        let is_own =
-            named_function(pointer).is_some_and(|name| Some(name) == binary.names.first_at(pointer.entry));
-        (pointer.entry, std::cmp::Reverse((is_own, pointer.context_bytes)))
-    });
-
-    let mut pointers = Pointers { by_entry: Vec::new(), entries: FxHashMap::default() };
-    for (index, sharing) in candidates.chunk_by(|a, b| a.entry == b.entry).enumerate() {
-        job.tick("Finding async functions", index, candidates.len()).await;
-        if named_function(&sharing[0]).is_some() || is_async_code(&mut decoder, sharing[0].entry) {
-            pointers.by_entry.push(sharing[0]);
-            pointers.entries.extend(sharing.iter().map(|pointer| (pointer.address, pointer.entry)));
-        }
-    }
-    pointers
-}
-
 /// The async functions of an image, by the address of their entry.
 pub struct AsyncFunctions {
     /// The functions.
@@ -187,8 +140,8 @@ impl AsyncFunctions {
 /// Follows every async function through its partial functions.
 pub async fn async_functions(subject: Subject<'_>) -> Rc<AsyncFunctions> {
     let follow = async {
-        let (pointers, bounds) = (pointers(subject).await, functions::bounds(subject).await);
-        let mut pieces = exits::Pieces::new(functions::decoder(subject, &bounds));
+        let (pointers, bounds) = (pointers(subject).await, subject.bounds().await);
+        let mut pieces = exits::Pieces::new(subject.decoder(&bounds));
         let mut all = Vec::with_capacity(pointers.by_entry.len());
         for (index, pointer) in pointers.by_entry.iter().enumerate() {
             subject

@@ -6,9 +6,9 @@ use swiftscope_demangle::{Symbol, Tree};
 use super::exits::{Pieces, RawExit, RawKind};
 use super::{AsyncFunction, Awaited, Exit, ExitKind, Part, PartKind, Pointers};
 use crate::Subject;
-use crate::code::Operand;
+use crate::code::{Operand, Runtime};
 use crate::image::{Address, Pointer};
-use crate::swift::async_pointer::AsyncPointer;
+use crate::swift::async_pointer::{self, AsyncPointer};
 
 /// Far more than compilers make of one function, and what bounds the work on a damaged one.
 const MOST_PARTS: usize = 4096;
@@ -61,7 +61,7 @@ fn exit_kind(raw: &RawExit<'_>, pointers: &Pointers) -> ExitKind {
             let local = record.address().and_then(|record| pointers.entries.get(&record).copied());
             let awaited = match (local.or(code.address()), record, code) {
                 (_, Operand::Pointer(Pointer::Import { name, .. }), _) => {
-                    Awaited::Import(name.strip_suffix("Tu").unwrap_or(name).into())
+                    Awaited::Import(async_pointer::function_of(name).unwrap_or(name).into())
                 }
                 (Some(entry), ..) => Awaited::Local(entry),
                 (_, _, Operand::Pointer(Pointer::Import { name, .. })) => Awaited::Import(name.into()),
@@ -69,9 +69,9 @@ fn exit_kind(raw: &RawExit<'_>, pointers: &Pointers) -> ExitKind {
             };
             if is_inlined { ExitKind::InlinedAwait(awaited) } else { ExitKind::Await(awaited) }
         }
-        RawKind::Runtime { symbol: "swift_task_switch", executor: Operand::Number(0) } => ExitKind::Hop,
-        RawKind::Runtime { symbol: "swift_task_switch", .. } => ExitKind::ActorHop,
-        RawKind::Runtime { symbol, .. } => ExitKind::Wait((!symbol.is_empty()).then(|| symbol.into())),
+        RawKind::Hop { executor: Operand::Number(0) } => ExitKind::Hop,
+        RawKind::Hop { .. } => ExitKind::ActorHop,
+        RawKind::Wait(symbol) => ExitKind::Wait(symbol.map(Into::into)),
         RawKind::Return => ExitKind::Return,
     }
 }
@@ -79,7 +79,9 @@ fn exit_kind(raw: &RawExit<'_>, pointers: &Pointers) -> ExitKind {
 fn resumed_by(exit: &ExitKind) -> PartKind {
     match exit {
         ExitKind::Await(_) => PartKind::AfterAwait,
-        ExitKind::Wait(Some(symbol)) if &**symbol == "swift_continuation_await" => PartKind::AfterAwait,
+        ExitKind::Wait(Some(symbol)) if Runtime::of(symbol) == Some(Runtime::ContinuationAwait) => {
+            PartKind::AfterAwait
+        }
         _ => PartKind::AfterSuspension,
     }
 }

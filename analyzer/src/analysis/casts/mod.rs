@@ -1,12 +1,12 @@
 //! The places where code casts, and the types that it casts to.
 
-mod target;
+mod cast_type;
 
 use std::rc::Rc;
 
 use serde::Serialize;
 
-pub use target::{Target, Targets};
+pub use cast_type::{CastType, CastTypes};
 
 use super::functions::{self, Counted, FunctionName};
 use crate::Subject;
@@ -23,7 +23,7 @@ pub struct Cast {
     /// What it calls.
     pub via: Via,
     /// What it casts to, if the code shows it.
-    pub target: Option<Rc<Target>>,
+    pub target: Option<Rc<CastType>>,
 }
 
 /// What a cast calls.
@@ -52,8 +52,8 @@ pub struct Casts(pub Vec<Cast>);
 pub async fn casts(subject: Subject<'_>) -> Rc<Casts> {
     let find = async {
         let functions = functions::functions(subject).await;
-        let mut decoder = functions::decoder(subject, &functions.bounds);
-        let targets = Targets::new(subject);
+        let mut decoder = subject.decoder(&functions.bounds);
+        let targets = CastTypes::new(subject);
         let (mut casts, mut trace) = (Vec::new(), Trace::default());
         for (index, function) in functions.all.iter().enumerate() {
             if function.calls[Counted::Cast] + function.calls[Counted::IndirectCast] > 0
@@ -81,16 +81,12 @@ impl Cast {
         function: Address,
         trace: &Trace<'a>,
         decoder: &mut Decoder<'a>,
-        targets: &Targets<'_>,
+        targets: &CastTypes<'_>,
     ) -> Option<Self> {
         let (via, target) = match call.runtime? {
             Runtime::IndirectCast(caster) => (Via::Library(caster), None),
-            Runtime::Cast(argument) => {
-                let name = decoder.symbol(call.callee?)?;
-                (
-                    Via::Runtime(name.into()),
-                    targets.of(name, call.arguments[usize::from(argument)], call, trace, decoder),
-                )
+            Runtime::Cast(to) => {
+                (Via::Runtime(decoder.symbol(call.callee?)?.into()), targets.of(to, call, trace, decoder))
             }
             _ => return None,
         };

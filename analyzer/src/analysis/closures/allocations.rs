@@ -55,8 +55,7 @@ impl<'a> Allocations<'a> {
         }
 
         // The optimizer puts a box that does not escape on the stack, metadata and all.
-        let on_stack =
-            trace.calls.iter().filter(|call| call.callee == Some(Callee::Import("swift_initStackObject")));
+        let on_stack = trace.calls.iter().filter(|call| call.runtime == Some(Runtime::InitStackObject));
         let mut seen: FxHashSet<_> = on_stack.filter_map(|call| call.arguments[0].address()).collect();
         seen.extend(found.iter().filter_map(|allocation| allocation.metadata.address()));
         for (site, address) in trace.exact_addresses(self.decoder.machine) {
@@ -135,9 +134,7 @@ impl<'a> Allocations<'a> {
             return Rc::clone(known);
         }
         let mut found = Vec::new();
-        if let Some(trace) =
-            self.decoder.bounds.starting_at(helper).and_then(|index| self.decoder.trace(index).ok())
-        {
+        if let Some(trace) = self.decoder.trace_at(helper) {
             found = self.direct(&trace);
             // What is left of a function that was merged again only calls the shared code.
             if let ([call], true) = (&trace.calls[..], depth < MOST_NESTED_MERGES) {

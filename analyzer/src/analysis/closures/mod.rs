@@ -20,45 +20,17 @@ pub use unallocated::{Form, Unallocated, Word, unallocated};
 pub use values::Fate;
 
 use self::allocations::{Allocation, Allocations};
-use super::async_functions::{self, Pointers};
+use super::async_pointers::{self, Pointers};
 use super::functions;
+use super::heap_metadata::{Records, records};
 use super::layout::{Layout, Layouts, Referent, Shape, Storage};
 use crate::Subject;
 use crate::code::Decoder;
 use crate::image::Address;
-use crate::swift::capture::{CaptureDescriptor, HeapMetadata};
+use crate::swift::capture::CaptureDescriptor;
 
 /// The metadata kinds of structs and enums.
 const VALUE_METADATA_KINDS: [u64; 2] = [0x200, 0x201];
-
-/// The metadata records of an image's contexts and boxes, by address.
-#[derive(Default)]
-pub struct Records(pub Vec<HeapMetadata>);
-
-impl Records {
-    /// The record at an address.
-    pub fn at(&self, address: Address) -> Option<&HeapMetadata> {
-        // Most addresses that code forms are far from any record.
-        if address < self.0.first()?.address || address > self.0.last()?.address {
-            return None;
-        }
-        self.0.binary_search_by_key(&address, |record| record.address).ok().map(|index| &self.0[index])
-    }
-}
-
-/// Finds the metadata records. This reads no code.
-pub async fn records(Subject { binary, image, job, .. }: Subject<'_>) -> Rc<Records> {
-    let find = async {
-        let mut records = Records::default();
-        for section in image.sections().iter().filter(|section| HeapMetadata::may_be_in(section)) {
-            job.checkpoint("Finding closures", 0, 1).await;
-            let found = binary.checked("the constants", section.address, HeapMetadata::find(image, section));
-            records.0.extend(found.unwrap_or_default());
-        }
-        records
-    };
-    binary.cached(find).await
-}
 
 /// The sites of an image that allocate a context or a box.
 pub struct Closures {
@@ -88,14 +60,14 @@ async fn tie(subject: Subject<'_>) -> Closures {
 
 /// The sites of the functions at those positions, without a pass over all the code.
 pub async fn sites_in(subject: Subject<'_>, makers: &[usize]) -> Vec<Site> {
-    let (records, bounds) = (records(subject).await, functions::bounds(subject).await);
+    let (records, bounds) = (records(subject).await, subject.bounds().await);
     let is_record = |address| records.at(address).is_some();
-    let mut allocations = Allocations::new(functions::decoder(subject, &bounds), &is_record);
+    let mut allocations = Allocations::new(subject.decoder(&bounds), &is_record);
     let mut reader = SiteReader {
         subject,
         records: &records,
         layouts: Layouts::of(subject).await,
-        pointers: async_functions::pointers(subject).await,
+        pointers: async_pointers::pointers(subject).await,
         contexts: FxHashMap::default(),
     };
     let mut sites = Vec::new();

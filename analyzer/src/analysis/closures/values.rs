@@ -71,17 +71,14 @@ pub(super) fn unretained(value: Value, trace: &Trace<'_>) -> Value {
 
 /// Whether a closure's code treats its context as a variable's box: a context proper is only ever read.
 pub(super) fn uses_context_as_box(decoder: &mut Decoder<'_>, code: Address) -> bool {
-    let Some(trace) = decoder.bounds.starting_at(code).and_then(|index| decoder.trace(index).ok()) else {
+    let Some(trace) = decoder.trace_at(code) else {
         return false;
     };
     let context = Value::of(Origin::Entry(decoder.machine.self_register));
-    let reveals = |call: &Call<'_>| match call.callee.and_then(|callee| decoder.symbol(callee)) {
-        Some("swift_beginAccess") => call.arguments[0].past(context).is_some(),
-        _ => {
-            call.callee.and_then(Callee::local).is_some()
-                && call.runtime.is_none()
-                && call.arguments.contains(&context)
-        }
+    let reveals = |call: &Call<'_>| match call.runtime {
+        Some(Runtime::BeginAccess) => call.arguments[0].past(context).is_some(),
+        Some(_) => false,
+        None => call.callee.and_then(Callee::local).is_some() && call.arguments.contains(&context),
     };
     trace.calls.iter().any(reveals) || trace.stores().any(|store| store.to.past(context).is_some())
 }

@@ -5,7 +5,6 @@ use swiftscope_demangle::{Kind, NominalKind, Role, Tree};
 use super::Target;
 use super::naming::{self, member_name};
 use crate::Subject;
-use crate::analysis::functions;
 use crate::code::{Callee, Dispatch};
 
 /// What a witness thunk does with a call.
@@ -32,8 +31,8 @@ pub async fn onward<'a>(
     owner: &str,
     requirement: Option<&str>,
 ) -> Onward<'a> {
-    let bounds = functions::bounds(subject).await;
-    let mut decoder = functions::decoder(subject, &bounds);
+    let bounds = subject.bounds().await;
+    let mut decoder = subject.decoder(&bounds);
     let function = thunk.address_in(subject.binary).and_then(|address| bounds.starting_at(address));
     let Some(trace) = function.and_then(|function| decoder.trace(function).ok()) else {
         return Onward::Unknown;

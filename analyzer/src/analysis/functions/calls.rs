@@ -76,7 +76,7 @@ impl Counted {
             Runtime::Allocate | Runtime::AllocateObject => Self::Allocation,
             Runtime::Cast(_) => Self::Cast,
             Runtime::IndirectCast(_) => Self::IndirectCast,
-            Runtime::Message | Runtime::Probe | Runtime::Abort => return None,
+            _ => return None,
         })
     }
 }

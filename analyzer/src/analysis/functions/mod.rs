@@ -11,9 +11,9 @@ use serde::Serialize;
 pub use calls::{CallCounts, Counted};
 pub use name::{FunctionName, callee_title};
 
-use super::{async_functions, closures};
+use super::{async_pointers, heap_metadata};
 use crate::Subject;
-use crate::code::{Bounds, Decoder, Effect, Frame, Growth, Op, Trace, Undecodable};
+use crate::code::{Bounds, Effect, Frame, Growth, Op, Trace, Undecodable};
 use crate::image::Address;
 
 /// How many bytes of code are read between checkpoints.
@@ -40,28 +40,15 @@ pub struct Functions {
     pub closure_makers: Vec<usize>,
 }
 
-/// Where the image's functions are. This decodes nothing.
-pub async fn bounds(Subject { binary, image, .. }: Subject<'_>) -> Rc<Bounds> {
-    let symbols = std::iter::once(&binary.names).flat_map(|names| names.iter());
-    let symbols = symbols.map(|symbol| (symbol.address, symbol.size));
-    let report = |what: &str, error| binary.note_problem(format!("{what}: {error}"));
-    binary.cached(async { Bounds::find(image, symbols, report) }).await
-}
-
-/// A decoder for the image's functions.
-pub fn decoder<'a>(subject: Subject<'a>, bounds: &'a Bounds) -> Decoder<'a> {
-    Decoder::new(subject.image, &subject.binary.names, bounds)
-}
-
 /// Traces every function once.
 pub async fn functions(subject: Subject<'_>) -> Rc<Functions> {
     subject.binary.cached(survey(subject)).await
 }
 
 async fn survey(subject: Subject<'_>) -> Functions {
-    let bounds = bounds(subject).await;
-    let heap_metadata = closures::records(subject).await;
-    let mut decoder = decoder(subject, &bounds);
+    let bounds = subject.bounds().await;
+    let heap_metadata = heap_metadata::records(subject).await;
+    let mut decoder = subject.decoder(&bounds);
     let (mut all, mut closure_makers) = (Vec::with_capacity(bounds.len()), Vec::new());
     let (mut outlined, mut tables) = (FxHashSet::default(), Vec::new());
     let mut trace = Trace::default();
@@ -122,7 +109,7 @@ fn note_problems(Subject { binary, image, .. }: Subject<'_>, bounds: &Bounds, al
 
 /// The size of each async function's context, by the function's address.
 pub async fn async_context_sizes(subject: Subject<'_>) -> Rc<FxHashMap<Address, u32>> {
-    let pointers = async_functions::pointers(subject).await;
+    let pointers = async_pointers::pointers(subject).await;
     Rc::new(pointers.by_entry.iter().map(|pointer| (pointer.entry, pointer.context_bytes)).collect())
 }
 

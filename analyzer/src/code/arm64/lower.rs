@@ -3,7 +3,7 @@
 use yaxpeax_arm::armv8::a64::{Instruction, Opcode, Operand, SIMDSizeCode, ShiftStyle, SizeCode};
 
 use super::FRAME_POINTER;
-use crate::code::op::{Lowered, Op, Place, Register, Source, Target};
+use crate::code::op::{Destination, Lowered, Op, Place, Register, Source};
 use crate::image::Address;
 
 const ASYNC_BIT: i64 = 1 << 60;
@@ -15,7 +15,7 @@ pub(super) fn instruction(instruction: &Instruction, out: &mut Lowered<'_>) {
         Operand::PCOffset(offset) => Some(out.address.offset(offset)),
         _ => None,
     };
-    let through = || register(operands[0]).map(Target::Register);
+    let through = || register(operands[0]).map(Destination::Register);
     let op = match instruction.opcode {
         LDR | LDUR | LDAR | LDAPR | LDAPUR | LDRAA | LDRAB => return load(&operands[..2], None, false, out),
         LDRB | LDURB => return load(&operands[..2], Some(1), false, out),
@@ -30,8 +30,8 @@ pub(super) fn instruction(instruction: &Instruction, out: &mut Lowered<'_>) {
         STRH | STURH | STLRH => return store(&operands[..2], Some(2), out),
         STP | STNP => return store(&operands[..3], None, out),
 
-        BL => relative(operands[0]).map(|target| Op::Call(Target::Direct(target))),
-        B => relative(operands[0]).map(|target| Op::Jump(Target::Direct(target))),
+        BL => relative(operands[0]).map(|target| Op::Call(Destination::Direct(target))),
+        B => relative(operands[0]).map(|target| Op::Jump(Destination::Direct(target))),
         BLR | BLRAA | BLRAAZ | BLRAB | BLRABZ => through().map(Op::Call),
         BR | BRAA | BRAAZ | BRAB | BRABZ => through().map(Op::Jump),
         Bcc(_) | BCcc(_) | CBZ | CBNZ | TBZ | TBNZ => {

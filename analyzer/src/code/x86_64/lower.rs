@@ -5,7 +5,7 @@ use iced_x86::{
 };
 
 use super::FRAME_POINTER;
-use crate::code::op::{Lowered, Op, Place, Register, Source, Target};
+use crate::code::op::{Destination, Lowered, Op, Place, Register, Source};
 use crate::image::Address;
 
 /// Holds what a call or a push loads from memory. No such register exists.
@@ -107,12 +107,13 @@ fn clobber(instruction: &Instruction, uses: &mut InstructionInfoFactory, out: &m
     }
 }
 
-fn target(instruction: &Instruction, out: &mut Lowered<'_>) -> Target {
+fn target(instruction: &Instruction, out: &mut Lowered<'_>) -> Destination {
     if instruction.op0_kind() == OpKind::Memory {
         out.push(load(instruction, TEMPORARY, false));
-        return Target::Register(TEMPORARY);
+        return Destination::Register(TEMPORARY);
     }
-    wide(instruction, 0).map_or(Target::Direct(Address(instruction.near_branch_target())), Target::Register)
+    wide(instruction, 0)
+        .map_or(Destination::Direct(Address(instruction.near_branch_target())), Destination::Register)
 }
 
 fn pop(to: Register, out: &mut Lowered<'_>) {

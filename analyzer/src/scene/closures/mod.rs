@@ -12,9 +12,9 @@ use self::closure::Closure;
 use self::pair::Second;
 use self::stack::Home;
 use crate::Subject;
+use crate::analysis::async_pointers;
 use crate::analysis::closures::{Form, Kind, Site, Unallocated};
 use crate::analysis::layout::Layouts;
-use crate::analysis::{async_functions, functions};
 use crate::image::Address;
 
 /// A scene's key and label.
@@ -55,7 +55,7 @@ pub async fn scene(
 ) -> Option<Scene> {
     let offer = *offers(site).iter().find(|(own, _)| key.is_none_or(|key| key == *own))?;
     let layouts = Layouts::of(subject).await;
-    let pointers = async_functions::pointers(subject).await;
+    let pointers = async_pointers::pointers(subject).await;
     let is_async = pointers.by_entry.iter().any(|pointer| Some(pointer.entry) == site.code);
     let closure = Closure { is_async, ..Closure::at(subject, site, &layouts) };
     Some(match offer {
@@ -63,9 +63,8 @@ pub async fn scene(
         PAIR => pair::scene(&closure, Second::Context(site)),
         VARIABLE => variable::scene(&closure, site, neighbours),
         NON_ESCAPING => {
-            let bounds = functions::bounds(subject).await;
-            let is_in_task =
-                async_functions::is_async_code(&mut functions::decoder(subject, &bounds), site.function);
+            let bounds = subject.bounds().await;
+            let is_in_task = subject.decoder(&bounds).is_async_code(site.function);
             stack::scene(&closure, if is_in_task { Home::ModelledSlab } else { Home::ModelledFrame })
         }
         REFERENCE => pair::scene(&closure.imagined(), Second::Reference),

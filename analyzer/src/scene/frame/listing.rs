@@ -6,7 +6,7 @@ use swiftscope_model::{Link, ListKind, format};
 
 use crate::Subject;
 use crate::analysis::functions::callee_title;
-use crate::code::{Callee, Decoder, Instruction, Op, Target, Trace};
+use crate::code::{Callee, Decoder, Destination, Instruction, Op, Trace};
 use crate::image::Address;
 
 /// Numbers below this are offsets and sizes; larger ones are masks and addresses.
@@ -52,7 +52,7 @@ impl Listing {
             });
             let head = text.rsplit_once(' ').map_or("", |(head, _)| head);
             let text = match (transfer.map(|(_, line)| line.op), callee) {
-                (Some(Op::Call(Target::Register(_)) | Op::Jump(Target::Register(_))), _)
+                (Some(Op::Call(Destination::Register(_)) | Op::Jump(Destination::Register(_))), _)
                     if !text.ends_with(']') =>
                 {
                     text
@@ -61,7 +61,7 @@ impl Listing {
                     let mnemonic = head.split(' ').next().unwrap_or_default();
                     format!("{mnemonic} {}", format::shorten(&callee_title(subject, callee), LONGEST_CALLEE))
                 }
-                (Some(Op::Jump(Target::Direct(target)) | Op::Branch(target)), _)
+                (Some(Op::Jump(Destination::Direct(target)) | Op::Branch(target)), _)
                     if range.contains(&target) =>
                 {
                     format!("{} +{}", in_decimal(head.trim_end_matches(" short")), target.0 - range.start.0)

@@ -18,7 +18,7 @@ use self::activation::Activation;
 use self::story::Story;
 use super::SceneBuilder;
 use crate::analysis::frames;
-use crate::analysis::functions::{self, FunctionName};
+use crate::analysis::functions::FunctionName;
 use crate::code::{Callee, Decoder, Trace};
 use crate::image::Address;
 use crate::{Error, Result, Subject};
@@ -33,8 +33,8 @@ const NO_CALL: &str = "none";
 /// The options `call`, `call2`, `call3` and so on pick the callee to follow at each depth, by its address
 /// or its name.
 pub async fn scene(subject: Subject<'_>, address: Address, options: &Options) -> Result<Scene> {
-    let bounds = functions::bounds(subject).await;
-    let mut decoder = functions::decoder(subject, &bounds);
+    let bounds = subject.bounds().await;
+    let mut decoder = subject.decoder(&bounds);
     let mut index =
         bounds.containing(address).ok_or_else(|| Error::NotFound(format!("function at {address}")))?;
     let title = FunctionName::at(subject, bounds.range(index).start).title();

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use crate::App;
 use crate::analysis::async_functions::{self, AsyncFunction, AsyncFunctions, Awaited, Indirect, PartKind};
+use crate::analysis::async_pointers;
 use crate::analysis::functions;
 use crate::image::Address;
 use swiftscope_demangle::{PartialKind, Symbol, Tree};
@@ -133,19 +134,16 @@ fn the_corpus_s_async_symbols_are_all_accounted_for() {
     {
         let app = support::open(support::corpus(id));
         let (binary, all) = (&app.binaries[0], all(&app));
-        let pointers = analyze(&app, async |subject| async_functions::pointers(subject).await);
+        let pointers = analyze(&app, async |subject| async_pointers::pointers(subject).await);
         let named = |symbol: &str| symbol.ends_with("Tu") && swiftscope_demangle::is_swift_symbol(symbol);
         let theirs: BTreeSet<_> =
             binary.names.iter().filter(|symbol| named(symbol.name)).map(|symbol| symbol.address).collect();
         assert_eq!(pointers.entries.keys().copied().collect::<BTreeSet<_>>(), theirs, "{id}");
         records += all.all.len();
         by_code += analyze(&app, async |subject| {
-            let bounds = functions::bounds(subject).await;
-            let mut decoder = functions::decoder(subject, &bounds);
-            all.all
-                .iter()
-                .filter(|own| async_functions::is_async_code(&mut decoder, own.pointer.entry))
-                .count()
+            let bounds = subject.bounds().await;
+            let mut decoder = subject.decoder(&bounds);
+            all.all.iter().filter(|own| decoder.is_async_code(own.pointer.entry)).count()
         });
 
         let found: BTreeSet<Address> =

@@ -1,7 +1,7 @@
 //! The details and scenes of closures and async functions.
 
 use crate::App;
-use crate::analysis::async_functions;
+use crate::analysis::async_pointers;
 use swiftscope_model::{Content, Link, ListKind, RegionKind, Scene};
 
 use super::{BUILDS, open};
@@ -21,7 +21,7 @@ fn check_sample(app: &App, most: usize) -> usize {
     let sites = list(app, ListKind::Closures, "").rows;
     let sites =
         sites.iter().step_by(sites.len() / most + 1).map(|row| Link::to(0, ListKind::Closures, &row.id));
-    let functions = analyze(app, async |subject| async_functions::pointers(subject).await.by_entry.clone());
+    let functions = analyze(app, async |subject| async_pointers::pointers(subject).await.by_entry.clone());
     let functions = functions.iter().step_by(functions.len() / most + 1);
     let mut count = 0;
     for link in sites.chain(functions.map(|own| Link::to(0, ListKind::Functions, own.entry.to_string()))) {

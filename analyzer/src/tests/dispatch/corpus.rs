@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashSet};
 
 use crate::analysis::dispatch::summary::{MethodSummary, Summary};
 use crate::analysis::dispatch::{Target, Vtable};
-use crate::analysis::functions;
 use crate::code::Callee;
 use crate::image::Pointer;
 use crate::swift::context::{objc_class_name, without_module};
@@ -43,9 +42,9 @@ fn the_corpus_agrees_with_its_metadata_its_symbols_and_darwinscope() {
 
 /// A dead method that other modules may name keeps its symbol, on a stub that only calls the runtime's trap.
 async fn is_dead_stub(subject: Subject<'_>, code: Target<'_>) -> bool {
-    let bounds = functions::bounds(subject).await;
+    let bounds = subject.bounds().await;
     let Some(function) = code.address().and_then(|address| bounds.starting_at(address)) else { return false };
-    let calls = functions::decoder(subject, &bounds).trace(function).unwrap().calls;
+    let calls = subject.decoder(&bounds).trace(function).unwrap().calls;
     matches!(calls[..], [only] if matches!(only.callee, Some(Callee::Import("swift_deletedMethodError"))))
 }
 

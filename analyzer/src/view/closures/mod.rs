@@ -10,7 +10,7 @@ pub(super) use detail::detail;
 
 use super::{Listing, no_row, no_scene};
 use crate::analysis::closures::{self, Closures, Kind, Site};
-use crate::analysis::functions::{self, FunctionName};
+use crate::analysis::functions::FunctionName;
 use crate::image::Address;
 use crate::{Result, Subject};
 
@@ -96,7 +96,7 @@ impl Listing for ClosureList<'_> {
 
 /// The site with that id, and the other sites of its function. Only that function is decoded.
 async fn find(subject: Subject<'_>, id: &str) -> Result<(Site, Vec<Site>)> {
-    let bounds = functions::bounds(subject).await;
+    let bounds = subject.bounds().await;
     let function = id.split('.').next().and_then(Address::parse).and_then(|site| bounds.containing(site));
     let sites = closures::sites_in(subject, function.as_slice()).await;
     Ok((sites.iter().find(|site| site.id() == id).ok_or_else(|| no_row(id))?.clone(), sites))

@@ -10,16 +10,15 @@ use crate::analysis::async_functions::slabs::{self, Allocator};
 use crate::analysis::async_functions::{
     self, AsyncFunction, AsyncFunctions, Awaited, Exit, ExitKind, Part, PartKind, SCENE,
 };
-use crate::analysis::functions::{self, FunctionName};
+use crate::analysis::async_pointers;
+use crate::analysis::functions::FunctionName;
 use crate::image::Address;
 use crate::scene::task;
 
 /// The async functions, and the position of the one that the code at `start` is a part of.
 async fn owner(subject: Subject<'_>, start: Address) -> Option<(Rc<AsyncFunctions>, usize)> {
-    let bounds = functions::bounds(subject).await;
-    if !is_entry(subject, start).await
-        && !async_functions::is_async_code(&mut functions::decoder(subject, &bounds), start)
-    {
+    let bounds = subject.bounds().await;
+    if !is_entry(subject, start).await && !subject.decoder(&bounds).is_async_code(start) {
         return None;
     }
     let functions = async_functions::async_functions(subject).await;
@@ -34,7 +33,7 @@ pub(super) async fn scene(subject: Subject<'_>, start: Address) -> Option<Scene>
 
 /// Whether an async function starts there, whose own scene then comes before that of its first part's frame.
 pub(super) async fn is_entry(subject: Subject<'_>, start: Address) -> bool {
-    async_functions::pointers(subject)
+    async_pointers::pointers(subject)
         .await
         .by_entry
         .binary_search_by_key(&start, |pointer| pointer.entry)

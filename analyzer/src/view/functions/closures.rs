@@ -5,12 +5,11 @@ use swiftscope_model::{Detail, Entry, Scene, Section};
 use super::table;
 use crate::Subject;
 use crate::analysis::closures::{self, Site, Unallocated};
-use crate::analysis::functions;
 use crate::scene::closures::{unallocated_choice, unallocated_scene};
 
 async fn unallocated(subject: Subject<'_>, function: usize) -> Vec<Unallocated> {
-    let bounds = functions::bounds(subject).await;
-    let trace = functions::decoder(subject, &bounds).trace(function);
+    let bounds = subject.bounds().await;
+    let trace = subject.decoder(&bounds).trace(function);
     trace.map(|trace| closures::unallocated(subject, &trace)).unwrap_or_default()
 }
 
@@ -20,7 +19,7 @@ pub(super) async fn scene(subject: Subject<'_>, function: usize, key: &str) -> O
         .await
         .into_iter()
         .find(|found| unallocated_choice(found).key == key)?;
-    Some(unallocated_scene(subject, functions::bounds(subject).await.range(function).start, &found))
+    Some(unallocated_scene(subject, subject.bounds().await.range(function).start, &found))
 }
 
 /// Adds to the detail of the function at that position, ahead of its last section.

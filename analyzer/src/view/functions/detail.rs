@@ -12,9 +12,9 @@ use crate::scene::frame::listing::Listing;
 use crate::{Result, Subject};
 
 pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
-    let (bounds, index) = (functions::bounds(subject).await, position(subject, id).await?);
+    let (bounds, index) = (subject.bounds().await, position(subject, id).await?);
     let range = bounds.range(index);
-    let mut decoder = functions::decoder(subject, &bounds);
+    let mut decoder = subject.decoder(&bounds);
     let name = FunctionName::at(subject, range.start);
     // Only the pass over every function can tell a jump table from code.
     let trace = functions::functions(subject).await.all[index].frame.and_then(|_| decoder.trace(index));

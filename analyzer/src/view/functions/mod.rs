@@ -182,7 +182,7 @@ fn frame_figure(frame: std::result::Result<Frame, Undecodable>) -> Figure {
 
 /// The position of the function that holds the address in a row's id.
 async fn position(subject: Subject<'_>, id: &str) -> Result<usize> {
-    let bounds = functions::bounds(subject).await;
+    let bounds = subject.bounds().await;
     Address::parse(id).and_then(|address| bounds.containing(address)).ok_or_else(|| no_row(id))
 }
 
@@ -196,9 +196,7 @@ pub(super) async fn scene(subject: Subject<'_>, link: &Link) -> Result<Scene> {
     let index = position(subject, &link.item.id).await?;
     let scene = match key {
         "frame" => return frame::scene(subject, address, &link.options).await,
-        async_functions::SCENE => {
-            awaits::scene(subject, functions::bounds(subject).await.range(index).start).await
-        }
+        async_functions::SCENE => awaits::scene(subject, subject.bounds().await.range(index).start).await,
         _ => closures::scene(subject, index, key).await,
     };
     scene.ok_or_else(|| no_scene(link))

@@ -4,30 +4,13 @@ use swiftscope_model::{Content, Entry, Fact, Figure, Known, Link, ListKind, Sect
 
 use super::detail::table;
 use crate::Subject;
-use crate::analysis::casts::{Cast, Targets};
+use crate::analysis::casts::{Cast, CastTypes};
 use crate::analysis::dispatch::Id;
 use crate::analysis::functions::{CallCounts, Counted, callee_title};
 use crate::code::{Call, Callee, Decoder, Dispatch, Trace};
 use crate::image::Address;
+use crate::swift::value_witness;
 use crate::view::casts;
-
-/// The functions of a value witness table, in order. Its size, stride and flags come after the eighth.
-const VALUE_WITNESSES: [&str; 14] = [
-    "initializeBufferWithCopyOfBuffer",
-    "destroy",
-    "initializeWithCopy",
-    "assignWithCopy",
-    "initializeWithTake",
-    "assignWithTake",
-    "getEnumTagSinglePayload",
-    "storeEnumTagSinglePayload",
-    "",
-    "",
-    "",
-    "getEnumTag",
-    "destructiveProjectEnumData",
-    "destructiveInjectEnumTag",
-];
 
 pub(super) fn sections<'a>(
     subject: Subject<'_>,
@@ -45,7 +28,7 @@ pub(super) fn sections<'a>(
     // Reference counting would crowd out the rest.
     let is_listed =
         |call: &&Call<'_>| !matches!(Counted::by_purpose(call), Some(Counted::Retain | Counted::Release));
-    let targets = Targets::new(subject);
+    let targets = CastTypes::new(subject);
     let rows = trace.calls.iter().filter(is_listed).map(|call| {
         let (kind, mut target) = describe(subject, decoder.dispatch(call, trace));
         if let Some(cast) = Cast::of(call, start, trace, decoder, &targets).filter(|cast| !cast.is_indirect())
@@ -106,7 +89,7 @@ fn describe(subject: Subject<'_>, dispatch: Dispatch<'_>) -> (Entry, Entry) {
         Dispatch::Closure => ("closure", unknown("a function value")),
         Dispatch::Unclassified => ("indirect", unknown("unknown")),
         Dispatch::ValueWitness(offset) => {
-            ("value witness", Entry::text(*VALUE_WITNESSES.get(offset as usize / 8).unwrap_or(&"")))
+            ("value witness", Entry::text(value_witness::function_at(offset).unwrap_or_default()))
         }
         Dispatch::AsyncReturn => ("async return", Entry::text("its caller")),
         Dispatch::Probe => ("stack probe", Entry::text("")),

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use swiftscope_demangle::{Node, NominalKind, Role, Style, Symbol, Tree, Type};
 
 use crate::Subject;
-use crate::code::{Call, Callee, Decoder, Origin, Trace, Value};
+use crate::code::{Call, Callee, CastTo, Decoder, Origin, Runtime, Trace, Value};
 use crate::image::{Address, Pointer};
 use crate::objc;
 use crate::swift::context::{self, Context, ContextKind};
@@ -24,7 +24,7 @@ const MOST_OBJC_PROTOCOLS: u64 = 16;
 
 /// What a cast casts to.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Target {
+pub struct CastType {
     /// With modules, such as `Swift.Array<Shop.Item>`.
     pub name: String,
     /// As source would write it, such as `[Item]`.
@@ -33,7 +33,7 @@ pub struct Target {
     pub protocols: Vec<String>,
 }
 
-impl Target {
+impl CastType {
     fn of(node: Node<'_>) -> Self {
         let mut protocols = Vec::new();
         collect_protocols(node, &mut protocols);
@@ -43,6 +43,11 @@ impl Target {
 
     fn named(name: String) -> Self {
         Self { title: context::without_module(&name).into(), name, protocols: Vec::new() }
+    }
+
+    fn composition(protocols: Vec<String>) -> Self {
+        let titles: Vec<_> = protocols.iter().map(|name| context::without_module(name)).collect();
+        Self { title: format!("any {}", titles.join(" & ")), name: protocols.join(" & "), protocols }
     }
 
     /// The subject of a symbol for metadata, an accessor, a protocol descriptor or an Objective-C class.
@@ -78,69 +83,63 @@ fn collect_protocols(node: Node<'_>, protocols: &mut Vec<String>) {
 }
 
 /// Names the targets of one image's casts.
-pub struct Targets<'s> {
+pub struct CastTypes<'s> {
     subject: Subject<'s>,
     /// The type descriptor of each metadata accessor.
     accessors: OnceCell<FxHashMap<Address, Address>>,
 }
 
-impl<'s> Targets<'s> {
+impl<'s> CastTypes<'s> {
     /// Reads nothing yet.
     pub fn new(subject: Subject<'s>) -> Self {
         Self { subject, accessors: OnceCell::new() }
     }
 
-    /// The target of a call to the runtime's function `name`, which gets it as `value`.
+    /// What a call that casts casts to.
     pub(super) fn of<'a>(
         &self,
-        name: &str,
-        value: Value,
+        to: CastTo,
         call: &Call<'a>,
         trace: &Trace<'a>,
         decoder: &mut Decoder<'a>,
-    ) -> Option<Rc<Target>> {
-        let target = if name.contains("ObjCProtocol") {
-            self.objc_protocols(value, call, trace, decoder)
-        } else if name.contains("conformsToProtocol") || name.contains("existential") {
-            self.protocol(decoder.pointer(value, trace)?)
-        } else {
-            self.type_of(value, trace, decoder, MOST_CALLS)
+    ) -> Option<Rc<CastType>> {
+        let target = match to {
+            CastTo::ObjCProtocols => self.objc_protocols(call, trace, decoder),
+            CastTo::Protocols { first, count } => {
+                let descriptors =
+                    decoder.machine.arguments.get(first.into()..usize::from(first) + usize::from(count))?;
+                let name = |(_, value): (_, &Value)| self.protocol(decoder.pointer(*value, trace)?);
+                let protocols = descriptors.iter().zip(&call.arguments[first.into()..]).map(name);
+                Some(CastType::composition(protocols.collect::<Option<_>>()?)).filter(|_| count > 0)
+            }
+            CastTo::Type(position) => {
+                self.type_of(call.arguments[usize::from(position)], trace, decoder, MOST_CALLS)
+            }
         };
         target.map(Rc::new)
     }
 
-    fn protocol(&self, descriptor: Pointer<'_>) -> Option<Target> {
+    fn protocol(&self, descriptor: Pointer<'_>) -> Option<String> {
         let image = self.subject.image;
         if let Some(address) = descriptor.local() {
             Context::read(image, address).ok().filter(|context| context.kind == ContextKind::Protocol)?;
         }
-        let name = context::name_of(image, descriptor).ok()??;
-        Some(Target { protocols: vec![name.clone()], ..Target::named(name) })
+        context::name_of(image, descriptor).ok()?
     }
 
     /// The protocols are in an array on the stack, whose length is the argument before.
-    fn objc_protocols(
-        &self,
-        array: Value,
-        call: &Call<'_>,
-        trace: &Trace<'_>,
-        decoder: &Decoder<'_>,
-    ) -> Option<Target> {
+    fn objc_protocols(&self, call: &Call<'_>, trace: &Trace<'_>, decoder: &Decoder<'_>) -> Option<CastType> {
         let image = self.subject.image;
-        let count = call.arguments[1].number().filter(|count| (1..=MOST_OBJC_PROTOCOLS).contains(count))?;
+        let [_, count, array, ..] = call.arguments;
+        let count = count.number().filter(|count| (1..=MOST_OBJC_PROTOCOLS).contains(count))?;
         let name = |index: u64| {
             let before = trace.stores().take_while(|store| store.line < call.line);
             let store = before.filter(|store| store.to.is(array.plus(8 * index as i64))).last()?;
             let protocol = decoder.pointer(store.value, trace)?.local()?;
             Some(context::objc_class_name(image.text(image.pointer(protocol + 8).ok()?.local()?).ok()?))
         };
-        let names: Vec<_> = (0..count).map(name).collect::<Option<_>>()?;
-        let titles: Vec<_> = names.iter().map(|name| context::without_module(name)).collect();
-        Some(Target {
-            title: format!("any {}", titles.join(" & ")),
-            name: names.join(" & "),
-            protocols: Vec::new(),
-        })
+        let names = (0..count).map(name).collect::<Option<_>>()?;
+        Some(CastType { protocols: Vec::new(), ..CastType::composition(names) })
     }
 
     fn type_of<'a>(
@@ -149,7 +148,7 @@ impl<'s> Targets<'s> {
         trace: &Trace<'a>,
         decoder: &mut Decoder<'a>,
         calls: u8,
-    ) -> Option<Target> {
+    ) -> Option<CastType> {
         if let Some(pointer) = decoder.pointer(value, trace) {
             return self.metadata(pointer);
         }
@@ -164,22 +163,16 @@ impl<'s> Targets<'s> {
         trace: &Trace<'a>,
         decoder: &mut Decoder<'a>,
         calls: u8,
-    ) -> Option<Target> {
+    ) -> Option<CastType> {
         let [first, second, ..] = call.arguments;
-        let symbol = decoder.symbol(call.callee?);
-        match symbol {
-            Some(
-                "objc_opt_self"
-                | "swift_getInitializedObjCClass"
-                | "swift_getObjCClassMetadata"
-                | "swift_getObjCClassFromMetadata",
-            ) => return self.type_of(first, trace, decoder, calls),
-            Some("swift_checkMetadataState" | "swift_getForeignTypeMetadata") => {
-                return self.type_of(second, trace, decoder, calls);
+        match call.runtime {
+            Some(Runtime::ObjCClassMetadata) => return self.type_of(first, trace, decoder, calls),
+            Some(Runtime::SameType(position)) => {
+                return self.type_of(call.arguments[usize::from(position)], trace, decoder, calls);
             }
             _ => {}
         }
-        if let Some(target) = symbol.and_then(Target::of_symbol) {
+        if let Some(target) = decoder.symbol(call.callee?).and_then(CastType::of_symbol) {
             return Some(target);
         }
         let callee = call.callee.and_then(Callee::local)?;
@@ -190,7 +183,7 @@ impl<'s> Targets<'s> {
 
     /// A record holds a relative pointer to a mangled name and its length: negated where the record is also
     /// the cache, and as it is where the cache is another argument.
-    fn mangled_name(&self, first: Value, second: Value) -> Option<Target> {
+    fn mangled_name(&self, first: Value, second: Value) -> Option<CastType> {
         let image = self.subject.image;
         let read = |record: Value, sign: i64| {
             let mut reader = image.at(record.address()?).ok()?;
@@ -198,7 +191,7 @@ impl<'s> Targets<'s> {
             (length > 0 && mangled::bytes_at(image, name).ok()?.len() as i64 == length).then_some(name)
         };
         let name = read(first, -1).or_else(|| first.address().and(read(second, 1)))?;
-        Some(Target::of(
+        Some(CastType::of(
             self.subject.binary.checked("the cast's type", name, mangled::type_at(image, name))?.root(),
         ))
     }
@@ -210,13 +203,12 @@ impl<'s> Targets<'s> {
         call: &Call<'a>,
         decoder: &mut Decoder<'a>,
         calls: u8,
-    ) -> Option<Target> {
+    ) -> Option<CastType> {
         let index = decoder.bounds.starting_at(accessor)?;
         decoder.bounds.range(index).end.since(accessor).filter(|size| *size <= LARGEST_ACCESSOR)?;
         let trace = decoder.trace(index).ok()?;
         let last = trace.calls.last()?;
-        let is_class_accessor =
-            last.callee.and_then(|callee| decoder.symbol(callee)) == Some("swift_getObjCClassMetadata");
+        let is_class_accessor = last.runtime == Some(Runtime::ObjCClassMetadata);
         let only_forwards = last.is_tail && trace.calls.len() == 1;
         if !is_class_accessor && !only_forwards {
             return None;
@@ -231,11 +223,11 @@ impl<'s> Targets<'s> {
         })
     }
 
-    fn metadata(&self, pointer: Pointer<'_>) -> Option<Target> {
+    fn metadata(&self, pointer: Pointer<'_>) -> Option<CastType> {
         let Subject { binary, image, .. } = self.subject;
-        let Pointer::Local(address) = pointer else { return Target::of_symbol(pointer.import()?) };
+        let Pointer::Local(address) = pointer else { return CastType::of_symbol(pointer.import()?) };
         let named = |address| {
-            binary.names.at(address).find_map(|symbol| Target::of_symbol(image.unprefixed(symbol.name)))
+            binary.names.at(address).find_map(|symbol| CastType::of_symbol(image.unprefixed(symbol.name)))
         };
         if let Some(target) = named(address) {
             return Some(target);
@@ -247,16 +239,16 @@ impl<'s> Targets<'s> {
             // The runtime's symbols for `Any` and `AnyObject` are one word early.
             0x303 => named(address.offset(-8)),
             _ if !image.is_macho() => descriptor_at(40),
-            _ => Some(Target::named(context::objc_class_name(
+            _ => Some(CastType::named(context::objc_class_name(
                 objc::class::Class::read(image, address).ok()?.name,
             ))),
         }
     }
 
-    fn descriptor(&self, descriptor: Address) -> Option<Target> {
+    fn descriptor(&self, descriptor: Address) -> Option<CastType> {
         let image = self.subject.image;
         Context::read(image, descriptor).ok()?.nominal_kind()?;
-        context::qualified_name(image, descriptor).ok().map(Target::named)
+        context::qualified_name(image, descriptor).ok().map(CastType::named)
     }
 
     fn accessors(&self) -> &FxHashMap<Address, Address> {

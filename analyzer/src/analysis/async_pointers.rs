@@ -1,0 +1,54 @@
+//! Which functions are async, by their async function pointers.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::Subject;
+use crate::image::Address;
+use crate::swift::async_pointer::{self, AsyncPointer};
+
+/// The async function pointers of an image, one for each entry, by the entry's address.
+pub struct Pointers {
+    /// Those that describe a function of their own.
+    pub by_entry: Vec<AsyncPointer>,
+    /// The entry of every record, by the record's address. Functions with the same code share an entry.
+    pub entries: FxHashMap<Address, Address>,
+}
+
+/// Finds the async function pointers, with or without symbols. This decodes only the entries.
+pub async fn pointers(subject: Subject<'_>) -> Rc<Pointers> {
+    subject.binary.cached(find_pointers(subject)).await
+}
+
+async fn find_pointers(subject: Subject<'_>) -> Pointers {
+    let Subject { binary, image, job, .. } = subject;
+    let bounds = subject.bounds().await;
+    let mut decoder = subject.decoder(&bounds);
+    let mut candidates = Vec::new();
+    for section in image.sections().iter().filter(|section| AsyncPointer::may_be_in(section)) {
+        job.checkpoint("Finding async functions", 0, 1).await;
+        let found = binary.checked("the data", section.address, AsyncPointer::candidates(image, section));
+        candidates
+            .extend(found.into_iter().flatten().filter(|found| bounds.starting_at(found.entry).is_some()));
+    }
+    let named_function = |pointer: &AsyncPointer| {
+        binary.names.at(pointer.address).find_map(|symbol| async_pointer::function_of(symbol.name))
+    };
+    // Of the records that share an entry, the best is that of the function whose name the entry goes by.
+    candidates.sort_by_cached_key(|pointer| {
+        let is_own =
+            named_function(pointer).is_some_and(|name| Some(name) == binary.names.first_at(pointer.entry));
+        (pointer.entry, std::cmp::Reverse((is_own, pointer.context_bytes)))
+    });
+
+    let mut pointers = Pointers { by_entry: Vec::new(), entries: FxHashMap::default() };
+    for (index, sharing) in candidates.chunk_by(|a, b| a.entry == b.entry).enumerate() {
+        job.tick("Finding async functions", index, candidates.len()).await;
+        if named_function(&sharing[0]).is_some() || decoder.is_async_code(sharing[0].entry) {
+            pointers.by_entry.push(sharing[0]);
+            pointers.entries.extend(sharing.iter().map(|pointer| (pointer.address, pointer.entry)));
+        }
+    }
+    pointers
+}

@@ -1,0 +1,26 @@
+//! The layout of a value witness table (`include/swift/ABI/ValueWitness.def`).
+
+/// Where a type's metadata points at its table.
+pub const TABLE_IN_METADATA: i64 = -8;
+/// Where the table holds the type's size.
+pub const SIZE_FIELD: i64 = 64;
+
+/// The functions of every table, by offset.
+pub const FUNCTIONS: [(i64, &str); 8] = [
+    (0, "initializeBufferWithCopyOfBuffer"),
+    (8, "destroy"),
+    (16, "initializeWithCopy"),
+    (24, "assignWithCopy"),
+    (32, "initializeWithTake"),
+    (40, "assignWithTake"),
+    (48, "getEnumTagSinglePayload"),
+    (56, "storeEnumTagSinglePayload"),
+];
+/// Those that an enum's table adds, after the size, the stride and the flags.
+pub const ENUM_FUNCTIONS: [(i64, &str); 3] =
+    [(88, "getEnumTag"), (96, "destructiveProjectEnumData"), (104, "destructiveInjectEnumTag")];
+
+/// The name of the function at an offset.
+pub fn function_at(offset: i64) -> Option<&'static str> {
+    FUNCTIONS.iter().chain(&ENUM_FUNCTIONS).find(|(own, _)| *own == offset).map(|(_, name)| *name)
+}
