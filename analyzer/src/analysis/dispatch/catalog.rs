@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use swiftscope_model::ImageId;
 
-use super::{Form, Target, Vtable, WitnessTable, naming};
+use super::{Form, Pointee, Vtable, WitnessTable, naming};
 use crate::analysis::conformances;
 use crate::image::{Address, Pointer};
 use crate::swift::context::{Context, ContextKind};
@@ -223,7 +223,7 @@ impl Catalog {
                 names.iter_mut().zip(&protocol.requirements).filter(|(name, _)| name.is_none())
             {
                 *name = naming::declared_name(
-                    Target::At(home, requirement.address).symbol_ending("Tq").as_deref(),
+                    Pointee::At(home, requirement.address).symbol_ending("Tq").as_deref(),
                 );
             }
             for table in tables

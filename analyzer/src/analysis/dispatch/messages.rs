@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::directory::{self, objc_records};
-use super::{Id, Target};
+use super::{Id, Pointee};
 use crate::image::{Address, Pointer};
 use crate::objc::category::Category;
 use crate::objc::class::Class;
@@ -45,7 +45,7 @@ pub struct Listed<'a> {
     /// Whether its list has relative entries.
     pub is_relative: bool,
     /// Its code.
-    pub code: Target<'a>,
+    pub code: Pointee<'a>,
 }
 
 impl Listed<'_> {
@@ -177,7 +177,7 @@ fn listed<'a>(
         side,
         category,
         is_relative,
-        code: Target::of(subject.binary, method.implementation),
+        code: Pointee::of(subject.binary, method.implementation),
     };
     methods.into_iter().map(place).collect()
 }

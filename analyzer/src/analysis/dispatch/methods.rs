@@ -6,7 +6,7 @@ use super::catalog::{Catalog, catalog};
 use super::messages::{Listed, level_of};
 use super::naming::{self, EntryName};
 use super::symbols::{Declared, Functions, functions};
-use super::{Id, Origin, Target, Vtable, WitnessTable};
+use super::{Id, Origin, Pointee, Vtable, WitnessTable};
 use crate::image::Address;
 use crate::objc::method::Side;
 use crate::swift::context::{self, Context, ContextKind, without_module};
@@ -46,7 +46,7 @@ pub struct Method<'a> {
     /// Its symbol.
     pub symbol: Option<String>,
     /// Its code, or the thunk that stands for it.
-    pub code: Target<'a>,
+    pub code: Pointee<'a>,
     /// What it is.
     pub flags: Option<Member>,
     /// How a call can reach it.
@@ -191,7 +191,7 @@ impl<'a> Methods<'a> {
     }
 
     /// The symbol of an `@objc` thunk. If it is folded, only the selector's likeness to a name tells which.
-    fn thunk_of(&self, code: Target<'_>, selector: &str) -> Option<String> {
+    fn thunk_of(&self, code: Pointee<'_>, selector: &str) -> Option<String> {
         let is_named_alike = |symbol: &&str| {
             let own = symbol.strip_suffix("To");
             let method = self.methods.iter().find(|method| own.is_some() && method.symbol.as_deref() == own);
@@ -259,12 +259,12 @@ impl<'a> Methods<'a> {
 }
 
 impl<'a> Method<'a> {
-    fn new(name: String, symbol: Option<String>, code: Target<'a>, flags: Option<Member>) -> Self {
+    fn new(name: String, symbol: Option<String>, code: Pointee<'a>, flags: Option<Member>) -> Self {
         Self { name, symbol, code, flags, routes: Vec::new(), evidence: Vec::new() }
     }
 
     fn declared(subject: Subject<'a>, member: &Declared) -> Self {
-        let code = Target::At(subject.binary, member.address);
+        let code = Pointee::At(subject.binary, member.address);
         Self::new(member.member.clone(), Some(member.symbol.clone()), code, Some(member.flags))
     }
 

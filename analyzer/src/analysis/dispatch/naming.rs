@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use swiftscope_demangle::{AccessorKind, Declaration, DeclarationKind, Node, Role, Style, Tree, demangle};
 
-use super::Target;
+use super::Pointee;
 use crate::Binary;
 use crate::image::Address;
 use crate::swift::context::without_module;
@@ -104,7 +104,7 @@ pub fn distinct(labels: impl IntoIterator<Item = String>) -> Vec<String> {
 }
 
 /// Names an entry by the symbol that belongs to it.
-pub(super) fn name_entry(code: Target<'_>, expected: &Expected<'_>) -> EntryName {
+pub(super) fn name_entry(code: Pointee<'_>, expected: &Expected<'_>) -> EntryName {
     let declared = declared_name(expected.descriptor.as_deref()).or_else(|| expected.hint.map(Into::into));
     let mut fitting: Vec<_> = candidates(code, expected.owner).into_iter().map(Candidate::new).collect();
     fitting.retain(|candidate| candidate.fits(expected, declared.as_deref()));
@@ -181,9 +181,9 @@ type ByOwner = FxHashMap<String, Vec<String>>;
 struct Folded(RefCell<FxHashMap<Address, Rc<ByOwner>>>);
 
 /// The symbols of a function that could belong to a type.
-pub(super) fn candidates(code: Target<'_>, owner: Option<&str>) -> Vec<String> {
+pub(super) fn candidates(code: Pointee<'_>, owner: Option<&str>) -> Vec<String> {
     match (code, owner) {
-        (Target::At(binary, address), Some(owner)) if code.is_folded() => {
+        (Pointee::At(binary, address), Some(owner)) if code.is_folded() => {
             by_owner(binary, address).get(owner).cloned().unwrap_or_default()
         }
         _ => code.sole_symbol().into_iter().collect(),

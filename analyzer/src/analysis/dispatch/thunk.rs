@@ -2,17 +2,17 @@
 
 use swiftscope_demangle::{Kind, NominalKind, Role, Tree};
 
-use super::Target;
+use super::Pointee;
 use super::naming::{self, member_name};
 use crate::Subject;
 use crate::code::{Callee, Dispatch};
 
 /// What a witness thunk does with a call.
-pub enum Onward<'a> {
+pub enum Forwarding<'a> {
     /// It calls a function that has the requirement's name.
     Calls {
         /// That function.
-        code: Target<'a>,
+        code: Pointee<'a>,
         /// Its symbol.
         symbol: String,
         /// Whether it is a default from an extension of a protocol.
@@ -25,23 +25,23 @@ pub enum Onward<'a> {
 }
 
 /// Follows the thunk of the requirement with that name, in a conformance of the type `owner`.
-pub async fn onward<'a>(
+pub async fn forwarding<'a>(
     subject: Subject<'a>,
-    thunk: Target<'a>,
+    thunk: Pointee<'a>,
     owner: &str,
     requirement: Option<&str>,
-) -> Onward<'a> {
+) -> Forwarding<'a> {
     let bounds = subject.bounds().await;
     let mut decoder = subject.decoder(&bounds);
     let function = thunk.address_in(subject.binary).and_then(|address| bounds.starting_at(address));
     let Some(trace) = function.and_then(|function| decoder.trace(function).ok()) else {
-        return Onward::Unknown;
+        return Forwarding::Unknown;
     };
     let mut slots = Vec::new();
     for call in &trace.calls {
         match decoder.dispatch(call, &trace) {
             Dispatch::Direct(Callee::Local(address)) => {
-                let code = Target::At(subject.binary, address);
+                let code = Pointee::At(subject.binary, address);
                 // Of a folded function's names, only the type's own says what was meant.
                 let symbols = naming::candidates(code, Some(owner));
                 if let Some(found) = symbols.iter().find_map(|symbol| named_call(code, symbol, requirement?))
@@ -55,16 +55,16 @@ pub async fn onward<'a>(
     }
     // An inlined method may make a vtable call of its own, but then does more than hand the call on.
     match (slots.as_slice(), trace.calls.len()) {
-        ([offset], 1) => Onward::Vtable(*offset),
-        _ => Onward::Unknown,
+        ([offset], 1) => Forwarding::Vtable(*offset),
+        _ => Forwarding::Unknown,
     }
 }
 
-fn named_call<'a>(code: Target<'a>, symbol: &str, requirement: &str) -> Option<Onward<'a>> {
+fn named_call<'a>(code: Pointee<'a>, symbol: &str, requirement: &str) -> Option<Forwarding<'a>> {
     let tree = Tree::symbol(symbol).ok()?;
     let root = Some(tree.root()).filter(|root| !root.has_role(Role::WitnessThunk))?;
     let is_protocol_extension = root.owner()?.kind() == Kind::Nominal(NominalKind::Protocol);
-    (member_name(&root.declaration()?)? == requirement).then(|| Onward::Calls {
+    (member_name(&root.declaration()?)? == requirement).then(|| Forwarding::Calls {
         code,
         symbol: symbol.into(),
         is_protocol_extension,

@@ -6,7 +6,7 @@ use swiftscope_model::ImageId;
 
 use super::lineage::{Base, Lineage, SwiftClass};
 use super::naming::{self, EntryName, Expected};
-use super::target::{self, Target};
+use super::pointee::{self, Pointee};
 use crate::image::{Address, Pointer};
 use crate::swift::member::Member;
 use crate::swift::vtable::ClassTables;
@@ -43,11 +43,11 @@ pub struct Slot<'a> {
     /// With a resilient superclass: its offset from where the members of the class that added it start.
     pub relative_offset: Option<u64>,
     /// The descriptor of the method that introduced it.
-    pub declaration: Target<'a>,
+    pub declaration: Pointee<'a>,
     /// What it is for.
     pub member: Option<Member>,
     /// The code that it holds.
-    pub code: Target<'a>,
+    pub code: Pointee<'a>,
     /// Where that code comes from.
     pub origin: Origin,
     /// The position in the lineage of the class whose code it is; none for a class that was not dropped.
@@ -91,10 +91,10 @@ impl<'a> Vtable<'a> {
             for entry in &tables.overrides {
                 let Some(key) = key_of(entry.method, class, &lineage.classes[..level]) else { continue };
                 let position = *positions.entry(key).or_insert_with(|| {
-                    slots.push(unplaced_slot(Target::of(binary, entry.method)));
+                    slots.push(unplaced_slot(Pointee::of(binary, entry.method)));
                     slots.len() - 1
                 });
-                let code = Target::implementation(binary, entry.implementation);
+                let code = Pointee::implementation(binary, entry.implementation);
                 slots[position] =
                     Slot { code, origin: Origin::Override, implementer: Some(level), ..slots[position] };
             }
@@ -104,9 +104,9 @@ impl<'a> Vtable<'a> {
                 slots.push(Slot {
                     offset: is_fixed.then_some(8 * word),
                     relative_offset: (!is_fixed).then_some(8 * word),
-                    declaration: Target::At(binary, method.address),
+                    declaration: Pointee::At(binary, method.address),
                     member: Some(method.member),
-                    code: Target::implementation(binary, method.implementation),
+                    code: Pointee::implementation(binary, method.implementation),
                     origin: Origin::New,
                     implementer: Some(level),
                 });
@@ -152,18 +152,18 @@ fn key_of<'a>(method: Pointer<'a>, class: &SwiftClass<'_>, ancestors: &[SwiftCla
     let Some(name) = method.import() else { return Some(Key::At(own.id, method.local()?)) };
     let mut libraries =
         ancestors.iter().map(|ancestor| ancestor.subject.binary).filter(|other| other.id != own.id);
-    let found = libraries.find_map(|library| Some(Key::At(library.id, target::exported(library, name)?)));
+    let found = libraries.find_map(|library| Some(Key::At(library.id, pointee::exported(library, name)?)));
     found.or(Some(Key::Imported(name)))
 }
 
 /// A slot that a class outside the app introduced.
-fn unplaced_slot(declaration: Target<'_>) -> Slot<'_> {
+fn unplaced_slot(declaration: Pointee<'_>) -> Slot<'_> {
     Slot {
         offset: None,
         relative_offset: None,
         declaration,
         member: declaration.symbol().and_then(|symbol| naming::member_of_symbol(&symbol)),
-        code: Target::Unknown,
+        code: Pointee::Unknown,
         origin: Origin::Inherited,
         implementer: None,
     }
@@ -182,13 +182,14 @@ fn place_foreign_slots<'a>(lineage: &Lineage<'a>, mut overrides: Vec<Slot<'a>>) 
     for mut word in image.at(metadata + 8 * u64::from(first_member))?.records(count, 8)? {
         let offset = word.address().since(metadata);
         let pointer = word.pointer()?;
-        let code = if pointer == Pointer::Null { Target::Unknown } else { Target::function(binary, pointer) };
+        let code =
+            if pointer == Pointer::Null { Pointee::Unknown } else { Pointee::function(binary, pointer) };
         if let Some(position) = overrides.iter().position(|slot| slot.code.is_live() && slot.code == code) {
             slots.push(Slot { offset, ..overrides.remove(position) });
         } else if let Some(name) = pointer.import() {
             let member = naming::member_of_symbol(name);
             if member.is_some() || code.is_dead() {
-                slots.push(Slot { offset, member, code, ..unplaced_slot(Target::Unknown) });
+                slots.push(Slot { offset, member, code, ..unplaced_slot(Pointee::Unknown) });
             }
         }
     }

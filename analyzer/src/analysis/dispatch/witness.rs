@@ -4,7 +4,7 @@ use swiftscope_demangle::{Role, Style, Symbol, Tree};
 
 use super::directory;
 use super::naming::{self, EntryName, Expected};
-use super::target::{self, Target};
+use super::pointee::{self, Pointee};
 use crate::analysis::conformances::UNKNOWN;
 use crate::image::{Address, Pointer};
 use crate::swift::conformance::Conformance;
@@ -45,9 +45,9 @@ pub struct Witness<'a> {
     /// Its offset in bytes; none if only the protocol's library, which was not dropped, knows it.
     pub offset: Option<u64>,
     /// The requirement that it meets.
-    pub requirement: Target<'a>,
+    pub requirement: Pointee<'a>,
     /// What it holds: a function, another table or a mangled name. Unknown if the runtime fills it in.
-    pub value: Target<'a>,
+    pub value: Pointee<'a>,
     /// Whether the runtime takes it from the protocol's defaults.
     pub is_default: bool,
     flags: Option<Member>,
@@ -167,9 +167,9 @@ impl<'a> WitnessTable<'a> {
             let default = requirement.default.filter(|_| self.form == Form::Resilient);
             self.entries.push(Witness {
                 offset: Some(8 * word),
-                requirement: Target::At(home.binary, requirement.address),
+                requirement: Pointee::At(home.binary, requirement.address),
                 value: default
-                    .map_or(Target::Unknown, |default| value_of(*home, flags, Pointer::Local(default))),
+                    .map_or(Pointee::Unknown, |default| value_of(*home, flags, Pointer::Local(default))),
                 is_default: default.is_some(),
                 flags,
             });
@@ -188,7 +188,7 @@ impl<'a> WitnessTable<'a> {
         let mut words = self.subject.image.at(table + 8 * u64::from(count > 0))?;
         for index in 0..count as usize {
             if index == self.entries.len() {
-                self.entries.push(Witness::unlisted(Some(8 * (index as u64 + 1)), Target::Unknown));
+                self.entries.push(Witness::unlisted(Some(8 * (index as u64 + 1)), Pointee::Unknown));
             }
             let (pointer, entry) = (words.pointer()?, &mut self.entries[index]);
             if pointer != Pointer::Null {
@@ -206,7 +206,7 @@ impl<'a> WitnessTable<'a> {
         }
         let holds_thunk = |word: &u64| {
             let code =
-                image.pointer(table + 8 * word).map(|pointer| Target::function(binary, pointer).address());
+                image.pointer(table + 8 * word).map(|pointer| Pointee::function(binary, pointer).address());
             code.ok()
                 .flatten()
                 .is_some_and(|code| binary.names.at(code).take(8).any(|symbol| symbol.name.ends_with("TW")))
@@ -221,7 +221,7 @@ impl<'a> WitnessTable<'a> {
         for mut pair in self.conformance.resilient_witnesses()? {
             let (requirement, witness) = (pair.indirectable()?, pair.relative()?);
             let index = self.index_of(requirement).unwrap_or_else(|| {
-                self.entries.push(Witness::unlisted(None, Target::of(self.subject.binary, requirement)));
+                self.entries.push(Witness::unlisted(None, Pointee::of(self.subject.binary, requirement)));
                 self.entries.len() - 1
             });
             let entry = &mut self.entries[index];
@@ -233,26 +233,27 @@ impl<'a> WitnessTable<'a> {
 
     fn index_of(&self, requirement: Pointer<'_>) -> Option<usize> {
         let (home, protocol) = self.protocol.as_ref()?;
-        let address = requirement.local().or_else(|| target::exported(home.binary, requirement.import()?))?;
+        let address =
+            requirement.local().or_else(|| pointee::exported(home.binary, requirement.import()?))?;
         protocol.requirements.binary_search_by_key(&address, |requirement| requirement.address).ok()
     }
 }
 
 /// An entry whose flags are unknown is taken for a function if it leads to code.
-fn value_of<'a>(subject: Subject<'a>, flags: Option<Member>, pointer: Pointer<'a>) -> Target<'a> {
+fn value_of<'a>(subject: Subject<'a>, flags: Option<Member>, pointer: Pointer<'a>) -> Pointee<'a> {
     let is_tagged_name = pointer.local().is_some_and(|address| {
         address.0 % 2 == 1 && subject.image.section_at(address).is_some_and(|section| !section.is_code)
     });
     let is_function = flags.map_or(!is_tagged_name, |flags| flags.kind.is_function());
-    match is_function.then(|| Target::function(subject.binary, pointer)) {
-        None | Some(Target::Unknown) => Target::of(subject.binary, pointer),
+    match is_function.then(|| Pointee::function(subject.binary, pointer)) {
+        None | Some(Pointee::Unknown) => Pointee::of(subject.binary, pointer),
         Some(function) => function,
     }
 }
 
 impl<'a> Witness<'a> {
-    fn unlisted(offset: Option<u64>, requirement: Target<'a>) -> Self {
-        Self { offset, requirement, value: Target::Unknown, is_default: false, flags: None }
+    fn unlisted(offset: Option<u64>, requirement: Pointee<'a>) -> Self {
+        Self { offset, requirement, value: Pointee::Unknown, is_default: false, flags: None }
     }
 
     /// What it is for: by the protocol's descriptor, or else by the names of its requirement and its witness.
@@ -282,7 +283,7 @@ impl<'a> Witness<'a> {
     /// The type or the table that an entry names.
     fn name_of_value(&self, member: Option<Member>) -> EntryName {
         match (self.value, member.map(|member| member.kind)) {
-            (Target::At(binary, tagged), Some(MemberKind::AssociatedType)) => {
+            (Pointee::At(binary, tagged), Some(MemberKind::AssociatedType)) => {
                 let ty = mangled::type_at(&binary.image, Address(tagged.0 & !1)).ok();
                 EntryName {
                     function: ty.map(|ty| ty.root().print(Style::Simplified)),

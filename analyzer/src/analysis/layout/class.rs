@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use swiftscope_demangle::NominalKind;
 
+use super::abi::Objects;
 use super::engine::MOST_NESTED;
 use super::nominal::{Opened, place_fields};
 use super::resolve::Scope;
-use super::target::Objects;
 use super::types::{Named, Ty, TypeId};
 use super::{Aggregate, Layout, Layouts, OBJECT_HEADER, Unknown, WORD};
 use crate::swift::metadata;
@@ -120,7 +120,7 @@ impl Layouts<'_> {
 
     /// What a reference of a class, existential or generic type can lead to.
     pub(super) fn objects(&self, mut id: TypeId) -> Objects {
-        if !self.target.apple {
+        if !self.abi.apple {
             return Objects::Native;
         }
         if let Ty::Existential { superclass: Some(superclass), .. } = *self.get(id) {

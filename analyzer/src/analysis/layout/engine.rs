@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use swiftscope_demangle::{Builtin, Node, NominalKind, Ownership};
 use swiftscope_model::{Arch, ImageId};
 
+use super::abi::{self, Abi, Objects};
 use super::catalog::{Catalog, Directory};
 use super::resolve::Scope;
-use super::target::{self, Objects, Target};
 use super::types::{FunctionForm, Ty, TypeId, Types};
 use super::{Aggregate, ExistentialShape, Instance, Layout, Protocol, ProtocolKind, Referent, Unknown, WORD};
 use crate::Subject;
@@ -38,7 +38,7 @@ pub(super) struct Memo {
 /// The layouts of the types that one image names.
 pub struct Layouts<'a> {
     pub(super) subject: Subject<'a>,
-    pub(super) target: Target,
+    pub(super) abi: Abi,
     /// This image's first.
     pub(super) directories: Vec<(ImageId, Rc<Directory>)>,
     pub(super) memo: Rc<Memo>,
@@ -56,7 +56,7 @@ impl<'a> Layouts<'a> {
         }
         Self {
             subject,
-            target: Target { apple: subject.image.is_macho(), x86_64: subject.image.arch == Arch::X86_64 },
+            abi: Abi { apple: subject.image.is_macho(), x86_64: subject.image.arch == Arch::X86_64 },
             directories,
             memo: subject.binary.shared(),
             reads_metadata: true,
@@ -157,7 +157,7 @@ impl<'a> Layouts<'a> {
     }
 
     fn lay_out(&self, id: TypeId) -> Layout {
-        let target = self.target;
+        let abi = self.abi;
         match &*self.get(id) {
             Ty::Nominal(named, arguments) => self.nominal(id, named, arguments),
             Ty::Tuple(elements) => {
@@ -168,14 +168,14 @@ impl<'a> Layouts<'a> {
                 }
                 tuple.finish()
             }
-            Ty::Function { form: FunctionForm::Closure, .. } => target.closure(),
-            Ty::Function { form: FunctionForm::Pointer, .. } => target.code(),
+            Ty::Function { form: FunctionForm::Closure, .. } => abi.closure(),
+            Ty::Function { form: FunctionForm::Pointer, .. } => abi.code(),
             Ty::Function { form: FunctionForm::Block, .. } => {
-                target.reference(Objects::Native, Referent::Object)
+                abi.reference(Objects::Native, Referent::Object)
             }
             Ty::Existential { protocols, any_object, superclass } => {
                 match ExistentialShape::of(protocols, *any_object || superclass.is_some()) {
-                    Ok(shape) => shape.layout(target, self.objects(id)),
+                    Ok(shape) => shape.layout(abi, self.objects(id)),
                     Err(why) => {
                         let smallest =
                             ExistentialShape::of(protocols, true).map_or(WORD, ExistentialShape::size);
@@ -184,16 +184,14 @@ impl<'a> Layouts<'a> {
                 }
             }
             Ty::Metatype { thin: true, .. } => Layout::plain(0, 1),
-            Ty::Metatype { .. } => target.metadata(),
-            Ty::ExistentialMetatype(instance) => {
-                target.with_tables(target.metadata(), self.tables(*instance))
-            }
+            Ty::Metatype { .. } => abi.metadata(),
+            Ty::ExistentialMetatype(instance) => abi.with_tables(abi.metadata(), self.tables(*instance)),
             Ty::NonOwning(ownership, referent) => self.non_owning(*ownership, *referent),
             Ty::Builtin(builtin, operands) => self
                 .builtin(*builtin, operands)
                 .unwrap_or_else(|| Layout::undescribed(Unknown::Generic(self.name(id)))),
-            Ty::Box(_) => target.reference(Objects::Native, Referent::Box),
-            Ty::Parameter { class_bound: true, .. } => target.reference(self.objects(id), Referent::Object),
+            Ty::Box(_) => abi.reference(Objects::Native, Referent::Box),
+            Ty::Parameter { class_bound: true, .. } => abi.reference(self.objects(id), Referent::Object),
             Ty::Parameter { .. } | Ty::Integer(_) => Layout::undescribed(Unknown::Generic(self.name(id))),
             Ty::Unknown(why) => Layout::undescribed(why.clone()),
         }
@@ -201,12 +199,12 @@ impl<'a> Layouts<'a> {
 
     pub(super) fn builtin(&self, builtin: Builtin, operands: &[TypeId]) -> Option<Layout> {
         match (builtin, operands) {
-            (Builtin::Vector(lanes), &[scalar]) => Some(target::vector(lanes.into(), &self.layout(scalar))),
+            (Builtin::Vector(lanes), &[scalar]) => Some(abi::vector(lanes.into(), &self.layout(scalar))),
             (Builtin::FixedArray, &[count, element]) => match *self.get(count) {
-                Ty::Integer(count) => Some(target::fixed_array(count.max(0) as u64, &self.layout(element))),
+                Ty::Integer(count) => Some(abi::fixed_array(count.max(0) as u64, &self.layout(element))),
                 _ => None,
             },
-            _ => self.target.builtin(builtin),
+            _ => self.abi.builtin(builtin),
         }
     }
 
@@ -215,9 +213,8 @@ impl<'a> Layouts<'a> {
         let unwrapped = self.unwrapped(referent);
         let class = unwrapped.unwrap_or(referent);
         let objects = self.objects(class);
-        let strong =
-            self.target.with_tables(self.target.reference(objects, Referent::Object), self.tables(class));
-        self.target.non_owning(ownership, &strong, objects, unwrapped.is_some())
+        let strong = self.abi.with_tables(self.abi.reference(objects, Referent::Object), self.tables(class));
+        self.abi.non_owning(ownership, &strong, objects, unwrapped.is_some())
     }
 
     /// How many witness tables go with a value of an existential type.

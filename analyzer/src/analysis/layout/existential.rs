@@ -1,6 +1,6 @@
 //! The shapes of `any P`.
 
-use super::target::{Objects, Target};
+use super::abi::{Abi, Objects};
 use super::{Aggregate, INLINE_BUFFER, Layout, Protocol, ProtocolKind, Referent, Shape, Unknown, WORD};
 
 /// How an existential holds its value.
@@ -49,16 +49,16 @@ impl ExistentialShape {
         first + self.tables * WORD
     }
 
-    pub(super) fn layout(self, target: Target, objects: Objects) -> Layout {
+    pub(super) fn layout(self, abi: Abi, objects: Objects) -> Layout {
         let first = match self.container {
-            Container::Class => target.reference(objects, Referent::Object),
-            Container::Error => target.reference(Objects::Native, Referent::Box),
+            Container::Class => abi.reference(objects, Referent::Object),
+            Container::Error => abi.reference(Objects::Native, Referent::Box),
             Container::Opaque => {
                 let mut words = Aggregate::after(&Layout::plain(INLINE_BUFFER, WORD));
-                words.push(None, false, target.metadata().into());
+                words.push(None, false, abi.metadata().into());
                 Layout { retains: 1, retains_vary: true, loadable: false, ..words.finish() }
             }
         };
-        Layout { shape: Shape::Existential(self), ..target.with_tables(first, self.tables) }
+        Layout { shape: Shape::Existential(self), ..abi.with_tables(first, self.tables) }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! [`Layouts`] lays out any type that an image names, and [`summaries`] has a row for each that it defines.
 
+mod abi;
 mod aggregate;
 mod catalog;
 mod class;
@@ -17,7 +18,6 @@ mod run_time;
 mod spare_bits;
 mod standard;
 mod summary;
-mod target;
 mod types;
 mod value;
 

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use swiftscope_demangle::{Builtin, NominalKind};
 
+use super::abi::Objects;
 use super::enums::{self, Packing};
 use super::resolve::Scope;
 use super::standard::{self, Entry, EntryKind};
-use super::target::Objects;
 use super::types::{Named, Ty, TypeId};
 use super::{Aggregate, Case, Declaration, Layout, Layouts, Referent, Shape, SpareBits, Unknown, WORD};
 use crate::image::Image;
@@ -48,7 +48,7 @@ impl Opened<'_> {
 impl<'a> Layouts<'a> {
     pub(super) fn nominal(&self, id: TypeId, named: &Named, arguments: &[TypeId]) -> Layout {
         if named.kind == NominalKind::Class {
-            return self.target.reference(self.objects(id), Referent::Object);
+            return self.abi.reference(self.objects(id), Referent::Object);
         }
         if named.is_imported() {
             return self.imported(named);
@@ -59,7 +59,7 @@ impl<'a> Layouts<'a> {
 
     /// A frozen type of a system library.
     pub(super) fn system_type(&self, named: &Named, arguments: &[TypeId]) -> Option<Layout> {
-        if let Some(entry) = standard::entry(&named.name, self.target) {
+        if let Some(entry) = standard::entry(&named.name, self.abi) {
             return Some(self.listed(entry, arguments));
         }
         match &*named.name {
@@ -190,7 +190,7 @@ impl<'a> Layouts<'a> {
         }
         if let Some(opened) = named.declaration.and_then(|declaration| self.open(declaration).ok()) {
             if opened.descriptor.class().is_some() {
-                return self.target.reference(Objects::Any, Referent::Object);
+                return self.abi.reference(Objects::Any, Referent::Object);
             }
             let mut described = self.declared(named, &opened, &[]).unwrap_or_else(|_| layout.clone());
             if self.adopt_metadata(&mut described, &opened).is_ok() && described.stated {
@@ -208,7 +208,7 @@ impl<'a> Layouts<'a> {
             None => layout.size == WORD && layout.extra_inhabitants > 1,
         };
         if named.kind == NominalKind::Alias && is_object {
-            return Layout { stated: layout.stated, ..self.target.reference(Objects::Any, Referent::Object) };
+            return Layout { stated: layout.stated, ..self.abi.reference(Objects::Any, Referent::Object) };
         }
         if layout.unknown.is_some() {
             return layout;

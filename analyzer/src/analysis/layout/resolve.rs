@@ -108,7 +108,7 @@ impl Layouts<'_> {
                 _ => ProtocolKind::ObjC,
             }
         });
-        let listed = || match standard::entry(name, self.target).map(|entry| entry.kind) {
+        let listed = || match standard::entry(name, self.abi).map(|entry| entry.kind) {
             Some(EntryKind::Marker) => Some(ProtocolKind::Marker),
             Some(EntryKind::ClassProtocol) => Some(ProtocolKind::ClassBound),
 
@@ -147,7 +147,7 @@ impl Layouts<'_> {
         protocol: Option<&str>,
         asker: ImageId,
     ) -> Option<TypeId> {
-        if let Some(alias) = standard::entry(&format!("{}/{name}", named.name), self.target) {
+        if let Some(alias) = standard::entry(&format!("{}/{name}", named.name), self.abi) {
             return Some(self.resolve_standard(alias.members.first()?.1?, arguments));
         }
         let depths = named.declaration.map_or_else(|| vec![0], |declaration| self.depths(declaration));

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::target::Target;
+use super::abi::Abi;
 
 /// What a line of the table describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,8 +60,8 @@ fn parse(line: &'static str) -> Option<(&'static str, Entry)> {
 }
 
 /// The line for `Module.Type`.
-pub(super) fn entry(name: &str, target: Target) -> Option<&'static Entry> {
-    let apple = target.apple.then(|| TABLE.get(format!("{name}@apple").as_str()));
+pub(super) fn entry(name: &str, abi: Abi) -> Option<&'static Entry> {
+    let apple = abi.apple.then(|| TABLE.get(format!("{name}@apple").as_str()));
     apple.flatten().or_else(|| TABLE.get(name))
 }
 

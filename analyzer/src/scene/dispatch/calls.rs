@@ -9,7 +9,7 @@ use crate::analysis::dispatch::catalog::{Catalog, ProtocolKey, catalog};
 use crate::analysis::dispatch::holders;
 use crate::analysis::dispatch::messages::{self, Level, Selectors, level_of};
 use crate::analysis::dispatch::methods::{Route, methods};
-use crate::analysis::dispatch::{Form, Id, Lineage, SwiftClass, Target, WitnessTable, naming};
+use crate::analysis::dispatch::{Form, Id, Lineage, Pointee, SwiftClass, WitnessTable, naming};
 use crate::image::Address;
 use crate::swift::context::{self, without_module};
 use crate::swift::type_descriptor::TypeDescriptor;
@@ -169,7 +169,7 @@ impl<'a> Calls<'a> {
                 "type metadata accessor for {}",
                 without_module(&context::qualified_name(image, descriptor)?)
             );
-            let code = Target::At(binary, accessor);
+            let code = Pointee::At(binary, accessor);
             self.functions.push(Direct {
                 label: name.clone(),
                 name: Some(name),
@@ -225,7 +225,7 @@ impl<'a> Calls<'a> {
             self.receivers.extend(level_of(self.subject, implementer.record).ok().flatten());
             self.selector = Some(name.to_string());
         }
-        let code = Target::At(binary, address);
+        let code = Pointee::At(binary, address);
         let (symbol, label) = (code.symbol(), address.to_string());
         let name = symbol.as_deref().map(|symbol| naming::simplified(self.subject.image.unprefixed(symbol)));
         let is_async =

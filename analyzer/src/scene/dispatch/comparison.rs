@@ -7,7 +7,7 @@ use super::message_send::Send;
 use super::parts;
 use super::vtable_call;
 use super::witness_call::{Call, Through};
-use crate::analysis::dispatch::Target;
+use crate::analysis::dispatch::Pointee;
 use crate::analysis::dispatch::methods::slot_labels;
 use crate::objc::method::Side;
 use crate::scene::{CellExt, SceneBuilder, cell};
@@ -32,7 +32,7 @@ struct Example {
 }
 
 impl Example {
-    fn new(name: String, values: Vec<String>, offset: Option<u64>, code: Target<'_>) -> Self {
+    fn new(name: String, values: Vec<String>, offset: Option<u64>, code: Pointee<'_>) -> Self {
         Self { name, values, offset, code: parts::whereabouts(code) }
     }
 }

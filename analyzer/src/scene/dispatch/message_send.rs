@@ -5,7 +5,7 @@ use swiftscope_model::{Hue, Known, Options, RegionKind, Scene, format};
 use super::Calls;
 use super::machine::Machine;
 use super::parts::{self, quoted};
-use crate::analysis::dispatch::Target;
+use crate::analysis::dispatch::Pointee;
 use crate::analysis::dispatch::messages::{Level, Listed};
 use crate::objc::method::Side;
 use crate::scene::{CellExt, SceneBuilder, cell, folded};
@@ -90,8 +90,8 @@ impl<'a> Send<'a> {
         self.searched.first().map_or("some class", Level::name)
     }
 
-    pub fn code(&self) -> Target<'a> {
-        self.found.as_ref().map_or(Target::Unknown, |(methods, position)| methods[*position].code)
+    pub fn code(&self) -> Pointee<'a> {
+        self.found.as_ref().map_or(Pointee::Unknown, |(methods, position)| methods[*position].code)
     }
 
     /// `-[Screen draw]`.
@@ -100,7 +100,7 @@ impl<'a> Send<'a> {
     }
 
     /// The name and code that a swizzle puts in its place: a method of the same list with the same types.
-    pub fn replacement(&self) -> Option<(String, Target<'a>)> {
+    pub fn replacement(&self) -> Option<(String, Pointee<'a>)> {
         let (methods, position) = self.found.as_ref()?;
         let own = &methods[*position];
         let fits = |other: &&Listed<'_>| {
@@ -220,7 +220,7 @@ fn set_stage(scene: &mut SceneBuilder, send: &Send<'_>, machine: Machine) -> Str
     else {
         let entry = cell("answer.0", &send.selector, Hue::Code).value("unknown").known(Known::Unknown);
         scene.block("answer", "lists", "a class outside this image", [entry]).known = Known::Unknown;
-        parts::function(scene, "method", Some(&send.selector), Target::Unknown);
+        parts::function(scene, "method", Some(&send.selector), Pointee::Unknown);
         return "answer.0".into();
     };
     for (depth, level) in missing.iter().enumerate().take(MOST_MISSES_SHOWN) {

@@ -2,7 +2,7 @@
 
 use swiftscope_model::{Cell, Choice, Hue, Known, Link, ListKind, Options, RegionKind, format};
 
-use crate::analysis::dispatch::Target;
+use crate::analysis::dispatch::Pointee;
 use crate::analysis::dispatch::naming::distinct;
 use crate::scene::{CellExt, SceneBuilder, cell, folded};
 
@@ -61,17 +61,17 @@ pub(super) fn load(scene: &mut SceneBuilder, from: &str, register: &str, value: 
 }
 
 /// Where a function is, in a word or two.
-pub(super) fn whereabouts(code: Target<'_>) -> String {
+pub(super) fn whereabouts(code: Pointee<'_>) -> String {
     match code {
-        Target::At(_, address) => address.to_string(),
-        Target::Imported(..) => "imported".into(),
-        Target::Dead => "dead".into(),
-        Target::Unknown => "unknown".into(),
+        Pointee::At(_, address) => address.to_string(),
+        Pointee::Imported(..) => "imported".into(),
+        Pointee::Dead => "dead".into(),
+        Pointee::Unknown => "unknown".into(),
     }
 }
 
 /// A function in a caption: by name, or else by address.
-pub(super) fn spoken(name: Option<&str>, code: Target<'_>) -> String {
+pub(super) fn spoken(name: Option<&str>, code: Pointee<'_>) -> String {
     match (name, code.address()) {
         (Some(name), _) => match name.strip_prefix("type metadata accessor for ") {
             Some(owner) => format!("the metadata accessor of {}", quoted(owner)),
@@ -102,12 +102,12 @@ pub(super) fn spoken_entry(label: &str, offset: Option<u64>) -> String {
 }
 
 /// Shows a function in the region `code`.
-pub(super) fn function(scene: &mut SceneBuilder, id: &str, name: Option<&str>, code: Target<'_>) {
+pub(super) fn function(scene: &mut SceneBuilder, id: &str, name: Option<&str>, code: Pointee<'_>) {
     let (label, known) = match code {
-        Target::At(_, address) => (address.to_string(), Known::Read),
-        Target::Imported(..) => ("in another image".into(), Known::Read),
-        Target::Dead => ("the runtime's trap".into(), Known::Read),
-        Target::Unknown => ("not in this app".into(), Known::Unknown),
+        Pointee::At(_, address) => (address.to_string(), Known::Read),
+        Pointee::Imported(..) => ("in another image".into(), Known::Read),
+        Pointee::Dead => ("the runtime's trap".into(), Known::Read),
+        Pointee::Unknown => ("not in this app".into(), Known::Unknown),
     };
     let entry = cell(format!("{id}.entry"), label, Hue::Code).known(known).link(function_link(code));
     let title = name.unwrap_or(if code.is_dead() { "removed as dead" } else { "unnamed function" });
@@ -121,9 +121,9 @@ pub(super) fn enter(scene: &mut SceneBuilder, from: &str, function: &str) {
 }
 
 /// The function's row in the Functions list.
-pub fn function_link(code: Target<'_>) -> Option<Link> {
+pub fn function_link(code: Pointee<'_>) -> Option<Link> {
     match code {
-        Target::At(binary, address) if code.is_code() => {
+        Pointee::At(binary, address) if code.is_code() => {
             Some(Link::to(binary.id, ListKind::Functions, address.to_string()))
         }
         _ => None,

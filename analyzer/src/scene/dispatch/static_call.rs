@@ -5,7 +5,7 @@ use swiftscope_model::{Hue, Known, Options, RegionKind, Scene};
 use super::Calls;
 use super::machine::Machine;
 use super::parts::{self, LOADS, quoted};
-use crate::analysis::dispatch::Target;
+use crate::analysis::dispatch::Pointee;
 use crate::scene::{CellExt, SceneBuilder, cell};
 
 /// A function that can be called by its address.
@@ -13,7 +13,7 @@ use crate::scene::{CellExt, SceneBuilder, cell};
 pub(super) struct Direct<'a> {
     pub label: String,
     pub name: Option<String>,
-    pub code: Target<'a>,
+    pub code: Pointee<'a>,
     pub is_async: bool,
     /// Why no table is needed, if the binary shows that.
     pub reason: Option<String>,

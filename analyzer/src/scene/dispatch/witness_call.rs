@@ -8,8 +8,8 @@ use super::parts::{self, LOADS, quoted};
 use crate::analysis::dispatch::methods::witness_labels;
 use crate::analysis::dispatch::naming::{self, EntryName};
 use crate::analysis::dispatch::symbols::functions;
-use crate::analysis::dispatch::thunk::{self, Onward};
-use crate::analysis::dispatch::{Form, Target, Witness, WitnessTable};
+use crate::analysis::dispatch::thunk::{self, Forwarding};
+use crate::analysis::dispatch::{Form, Pointee, Witness, WitnessTable};
 use crate::analysis::layout::{INLINE_BUFFER, Layouts, Storage, WORD};
 use crate::scene::{CellExt, SceneBuilder, cell};
 use crate::swift::context::{Context, ContextKind, without_module};
@@ -165,8 +165,8 @@ impl<'a> Call<'a> {
         });
 
         let (owner, name) = (self.table.type_name(), self.names[self.position].member.as_deref());
-        match thunk::onward(self.table.subject, entry.value, &owner, name).await {
-            Onward::Calls { code, symbol, is_protocol_extension } => {
+        match thunk::forwarding(self.table.subject, entry.value, &owner, name).await {
+            Forwarding::Calls { code, symbol, is_protocol_extension } => {
                 let name = naming::simplified(&symbol);
                 parts::function(scene, "method", Some(&name), code);
                 parts::enter(scene, "thunk.entry", "method");
@@ -177,14 +177,14 @@ impl<'a> Call<'a> {
                     format!("The thunk calls {}{whose}.", parts::spoken(Some(&name), code)),
                 );
             }
-            Onward::Vtable(offset) => {
+            Forwarding::Vtable(offset) => {
                 let slot = cell("method.entry", "vtable slot", Hue::Code).at(offset);
                 scene.block("method", "code", "the object's class", [slot]);
                 parts::enter(scene, "thunk.entry", "method");
                 scene.count(LOADS, 2);
                 scene.step("implementation", format!("A subclass may override it, so the thunk makes a vtable call through the slot at +{offset}."));
             }
-            Onward::Unknown => {}
+            Forwarding::Unknown => {}
         }
     }
 }
@@ -353,7 +353,7 @@ pub(super) async fn generic(calls: &Calls<'_>, options: &Options) -> Option<Scen
                 &mut scene,
                 "specialized",
                 Some(&title),
-                Target::At(subject.binary, copy.address),
+                Pointee::At(subject.binary, copy.address),
             );
             scene.touch("specialized.entry");
             format!(

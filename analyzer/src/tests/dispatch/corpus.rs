@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::analysis::dispatch::summary::{MethodSummary, Summary};
-use crate::analysis::dispatch::{Target, Vtable};
+use crate::analysis::dispatch::{Pointee, Vtable};
 use crate::code::Callee;
 use crate::image::Pointer;
 use crate::swift::context::{objc_class_name, without_module};
@@ -41,7 +41,7 @@ fn the_corpus_agrees_with_its_metadata_its_symbols_and_darwinscope() {
 }
 
 /// A dead method that other modules may name keeps its symbol, on a stub that only calls the runtime's trap.
-async fn is_dead_stub(subject: Subject<'_>, code: Target<'_>) -> bool {
+async fn is_dead_stub(subject: Subject<'_>, code: Pointee<'_>) -> bool {
     let bounds = subject.bounds().await;
     let Some(function) = code.address().and_then(|address| bounds.starting_at(address)) else { return false };
     let calls = subject.decoder(&bounds).trace(function).unwrap().calls;
@@ -56,7 +56,7 @@ async fn compare_with_metadata(id: &str, subject: Subject<'_>, tables: &Summary,
         for (offset, code) in placed {
             let word = subject.image.pointer(metadata + offset).unwrap();
             assert!(word != Pointer::Null, "{id}: {} +{offset} is empty", class.name);
-            let stored = Target::function(subject.binary, word);
+            let stored = Pointee::function(subject.binary, word);
             let is_stub = stored != code && code.is_dead() && is_dead_stub(subject, stored).await;
             agreed.dead_stubs += usize::from(is_stub);
             assert!(

@@ -11,7 +11,7 @@ pub(super) use list::listing;
 
 use super::{no_row, no_scene};
 use crate::analysis::dispatch::catalog::catalog;
-use crate::analysis::dispatch::{Id, Target, messages, objc_records};
+use crate::analysis::dispatch::{Id, Pointee, messages, objc_records};
 use crate::objc::class::Class;
 use crate::scene::dispatch::Calls;
 use crate::{Result, Subject};
@@ -37,7 +37,7 @@ async fn find<'i>(subject: Subject<'_>, text: &'i str) -> Result<Id<'i>> {
         Id::Category(address) => objc.categories.contains(&address),
         Id::ObjcProtocol(address) => objc.protocols.contains(&address),
         Id::Selector(name) => messages::selectors(subject).await.0.contains_key(name),
-        Id::Function(address) => Target::At(subject.binary, address).is_code(),
+        Id::Function(address) => Pointee::At(subject.binary, address).is_code(),
     };
     if exists { Ok(id) } else { Err(no_row(text)) }
 }

@@ -4,7 +4,7 @@ use swiftscope_model::{Detail, Entry, Fact, Figure, Known, Section};
 
 use super::sections::{self, count, linked, table};
 use crate::analysis::dispatch::messages::{self, Level, Listed, level_of};
-use crate::analysis::dispatch::{Id, Target, objc_records};
+use crate::analysis::dispatch::{Id, Pointee, objc_records};
 use crate::image::{Address, Pointer};
 use crate::objc::category::Category;
 use crate::objc::class::Class;
@@ -143,7 +143,7 @@ pub(super) async fn selector(subject: Subject<'_>, name: &str) -> Detail {
     let rows = selector.implementers.iter().filter_map(|implementer| {
         let level = level_of(subject, implementer.record).ok()??;
         let method = format!("{}[{} {name}]", implementer.side.sign(), level.name());
-        let code = implementer.code.map_or(Target::Unknown, |code| Target::At(subject.binary, code));
+        let code = implementer.code.map_or(Pointee::Unknown, |code| Pointee::At(subject.binary, code));
         Some(vec![linked(method, implementer.record.link(subject.binary.id)), sections::address(code)])
     });
     Detail {

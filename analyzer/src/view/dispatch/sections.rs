@@ -2,7 +2,7 @@
 
 use swiftscope_model::{Content, Entry, Fact, Figure, Known, Link, Section, Table};
 
-use crate::analysis::dispatch::Target;
+use crate::analysis::dispatch::Pointee;
 use crate::analysis::dispatch::naming::EntryName;
 use crate::scene::dispatch::function_link;
 
@@ -36,18 +36,18 @@ pub(super) fn count(label: &str, count: usize) -> Fact {
 }
 
 /// What an entry of a table holds: by name if it has one, and else by address.
-pub(super) fn held(name: &EntryName, target: Target<'_>) -> Entry {
+pub(super) fn held(name: &EntryName, target: Pointee<'_>) -> Entry {
     let text = match (target, &name.function) {
-        (Target::Dead, _) => "dead".into(),
-        (Target::Unknown, _) => return unknown("filled in at run time"),
+        (Pointee::Dead, _) => "dead".into(),
+        (Pointee::Unknown, _) => return unknown("filled in at run time"),
         (_, Some(function)) => function.clone(),
-        (Target::At(_, address), None) => address.to_string(),
-        (Target::Imported(_, symbol), None) => symbol.into(),
+        (Pointee::At(_, address), None) => address.to_string(),
+        (Pointee::Imported(_, symbol), None) => symbol.into(),
     };
     Entry { symbol: name.symbol.clone(), ..linked(text, function_link(target)) }
 }
 
 /// The address of a function, with a link to it.
-pub(super) fn address(code: Target<'_>) -> Entry {
+pub(super) fn address(code: Pointee<'_>) -> Entry {
     held(&EntryName::default(), code)
 }

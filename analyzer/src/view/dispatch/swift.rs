@@ -11,7 +11,7 @@ use crate::analysis::dispatch::messages::level_of;
 use crate::analysis::dispatch::methods::{Route, methods, slot_labels, witness_labels};
 use crate::analysis::dispatch::naming::{self, EntryName};
 use crate::analysis::dispatch::symbols::{Specialization, functions};
-use crate::analysis::dispatch::{Base, Form, Id, Origin, Slot, SwiftClass, Target, Vtable, WitnessTable};
+use crate::analysis::dispatch::{Base, Form, Id, Origin, Pointee, Slot, SwiftClass, Vtable, WitnessTable};
 use crate::image::Address;
 use crate::scene::dispatch::function_link;
 use crate::swift::context::{self, without_module};
@@ -85,7 +85,7 @@ pub(super) async fn protocol(subject: Subject<'_>, descriptor: Address) -> Resul
     let tables = catalog.conformances_to(ProtocolKey::Local(descriptor));
     let names = catalog.name_requirements(subject, subject.binary, &protocol, tables);
     let rows = protocol.requirements.iter().zip(&*names).zip(1..).map(|((requirement, name), word)| {
-        let default = requirement.default.map(|default| Target::At(subject.binary, default));
+        let default = requirement.default.map(|default| Pointee::At(subject.binary, default));
         let kind = requirement.member.describe() + if default.is_some() { ", with a default" } else { "" };
         vec![
             sections::offset(Some(8 * word)),
@@ -156,7 +156,7 @@ pub(super) async fn witness_table(subject: Subject<'_>, descriptor: Address) -> 
 
 pub(super) async fn function(subject: Subject<'_>, address: Address) -> Detail {
     let (holders, image) = (holders(subject).await, subject.binary.id);
-    let code = Target::At(subject.binary, address);
+    let code = Pointee::At(subject.binary, address);
     let vtable = holders.vtables.get(&address).and_then(|(class, _)| SwiftClass::read(subject, *class).ok());
     let witnesses =
         holders.witness_tables.get(&address).and_then(|(table, _)| WitnessTable::read(subject, *table).ok());

@@ -8,7 +8,7 @@ const DEAD_METHOD_TRAPS: [&str; 2] = ["swift_deleted", "_swift_dead_"];
 
 /// A function or a descriptor, wherever it is.
 #[derive(Clone, Copy)]
-pub enum Target<'a> {
+pub enum Pointee<'a> {
     /// It is in one of the app's images.
     At(&'a Binary, Address),
     /// That image imports it by this name.
@@ -19,7 +19,7 @@ pub enum Target<'a> {
     Unknown,
 }
 
-impl<'a> Target<'a> {
+impl<'a> Pointee<'a> {
     /// Whatever a pointer leads to.
     pub fn of(binary: &'a Binary, pointer: Pointer<'a>) -> Self {
         match pointer {
@@ -119,7 +119,7 @@ impl<'a> Target<'a> {
     }
 }
 
-impl PartialEq for Target<'_> {
+impl PartialEq for Pointee<'_> {
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
             (Self::At(binary, address), other) => other.address_in(binary) == Some(address),

@@ -12,7 +12,7 @@ const MAX_ALIGNMENT: u64 = 16;
 
 /// What layout needs to know of an image's platform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Target {
+pub(super) struct Abi {
     /// Apple's platforms, which have Objective-C and leave the lowest 4 GiB unmapped.
     pub apple: bool,
     pub x86_64: bool,
@@ -29,7 +29,7 @@ pub(super) enum Objects {
     Any,
 }
 
-impl Target {
+impl Abi {
     /// A pointer that is never in the unmapped low addresses.
     fn pointer(self, spare: u64, shape: Shape) -> Layout {
         Layout {
