@@ -23,6 +23,9 @@ pub enum Error {
     /// The request names something that this app does not have.
     #[error("this app has no {0}")]
     NotFound(String),
+    /// The request names a scene that its row does not have.
+    #[error(transparent)]
+    NoScene(#[from] swiftscope_model::NoSuchScene),
     /// The request cannot be met; the text says what to do instead.
     #[error("{0}")]
     Refused(String),

@@ -1,10 +1,8 @@
 //! What is known about one row of a list.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
-use crate::{Choice, Figure, Hue, ImageId, Known, ListKind};
+use crate::{Figure, Hue, ImageId, Known, ListKind, OptionKey, Options, SceneKey};
 
 /// One row of one list.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -17,16 +15,13 @@ pub struct Item {
     pub id: String,
 }
 
-/// The reader's choices among a scene's [`Control`](crate::Control)s, by key.
-pub type Options = BTreeMap<String, String>;
-
 /// An item, and one of its scenes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Link {
     /// The item.
     pub item: Item,
-    /// The key of one of [`Detail::scenes`]; the first if none.
-    pub scene: Option<String>,
+    /// One of [`Detail::scenes`]; the first if none.
+    pub scene: Option<SceneKey>,
     /// The scene's options; defaults apply to those left out.
     pub options: Options,
 }
@@ -39,15 +34,15 @@ impl Link {
 
     /// The same link, to the scene with that key.
     #[must_use]
-    pub fn scene(mut self, key: impl Into<String>) -> Self {
-        self.scene = Some(key.into());
+    pub fn scene(mut self, key: SceneKey) -> Self {
+        self.scene = Some(key);
         self
     }
 
     /// The same link, with one more option set.
     #[must_use]
-    pub fn option(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
-        self.options.insert(key.into(), value.into());
+    pub fn option(mut self, key: OptionKey, value: impl Into<String>) -> Self {
+        self.options.insert(key, value.into());
         self
     }
 }
@@ -66,7 +61,7 @@ pub struct Detail {
     /// Its few headline figures.
     pub facts: Vec<Fact>,
     /// Its animations, the best first.
-    pub scenes: Vec<Choice>,
+    pub scenes: Vec<SceneKey>,
     /// Everything else, in reading order.
     pub sections: Vec<Section>,
 }
@@ -138,7 +133,7 @@ impl Table {
 }
 
 /// One cell of a [`Table`].
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
     /// What it says.
     pub text: String,
@@ -155,13 +150,13 @@ pub struct Entry {
 impl Entry {
     /// Plain text that the binary states.
     pub fn text(text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }
+        Self { text: text.into(), known: Known::Read, symbol: None, link: None }
     }
 }
 
 impl From<Figure> for Entry {
     fn from(figure: Figure) -> Self {
-        Self { text: figure.to_string(), known: figure.known, ..Self::default() }
+        Self { known: figure.known, ..Self::text(figure.to_string()) }
     }
 }
 

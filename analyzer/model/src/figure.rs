@@ -6,12 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::format;
 
-/// How a figure is known. The page draws the four differently.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// How a figure is known. The page draws the four differently. It has no default: whoever states a figure says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Known {
     /// The binary states it.
-    #[default]
     Read,
     /// It follows from the binary by the ABI's rules.
     Computed,

@@ -14,6 +14,7 @@ mod message;
 mod pages;
 mod report;
 mod scene;
+mod scene_keys;
 
 pub use app::*;
 pub use comparison::*;
@@ -25,3 +26,4 @@ pub use message::*;
 pub use pages::*;
 pub use report::*;
 pub use scene::*;
+pub use scene_keys::*;

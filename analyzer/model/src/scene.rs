@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Choice, Known, Link};
+use crate::{Choice, Known, Link, OptionKey};
 
 /// What a thing is. Each has one colour everywhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -83,7 +83,7 @@ pub enum Emphasis {
 }
 
 /// One row of a block: a field, a slot, a register or an instruction.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cell {
     /// The same in every step.
     pub id: String,
@@ -106,8 +106,16 @@ pub struct Cell {
     pub link: Option<Link>,
 }
 
+impl Cell {
+    /// A cell at rest that holds nothing yet.
+    pub fn new(id: impl Into<String>, label: impl Into<String>, hue: Hue, known: Known) -> Self {
+        let (id, label, margin, value) = (id.into(), label.into(), String::new(), String::new());
+        Self { id, margin, label, value, bytes: None, hue, known, emphasis: Emphasis::Normal, link: None }
+    }
+}
+
 /// A titled run of cells: a frame, an object, a table or a listing.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Block {
     /// The same in every step.
     pub id: String,
@@ -123,6 +131,14 @@ pub struct Block {
     pub emphasis: Emphasis,
     /// Its rows, top to bottom.
     pub cells: Vec<Cell>,
+}
+
+impl Block {
+    /// A block at rest, without a note.
+    pub fn new(id: &str, region: &str, title: impl Into<String>, known: Known, cells: Vec<Cell>) -> Self {
+        let (id, region, title) = (id.into(), region.into(), title.into());
+        Self { id, region, title, note: String::new(), known, emphasis: Emphasis::Normal, cells }
+    }
 }
 
 /// A pointer.
@@ -175,7 +191,7 @@ pub struct Step {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Control {
     /// Its key in [`Options`](crate::Options).
-    pub key: String,
+    pub key: OptionKey,
     /// What the reader sees.
     pub label: String,
     /// What it can be set to.

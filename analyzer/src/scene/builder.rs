@@ -1,13 +1,13 @@
 //! Writes a scene as a story: change the picture, then say what happened.
 
 use swiftscope_model::{
-    Arrow, Block, Cell, Choice, Control, Counter, Emphasis, Hue, Known, Link, Options, Region, RegionKind,
-    Scene, Step, Transfer, format,
+    Arrow, Block, Cell, Choice, Control, Counter, Emphasis, Hue, Known, Link, OptionKey, Options, Region,
+    RegionKind, Scene, Step, Transfer, format,
 };
 
 /// A cell with that id and label; [`CellExt`] sets the rest.
 pub fn cell(id: impl Into<String>, label: impl Into<String>, hue: Hue) -> Cell {
-    Cell { id: id.into(), label: label.into(), hue, ..Cell::default() }
+    Cell::new(id, label, hue, Known::Read)
 }
 
 /// A cell of padding.
@@ -91,19 +91,19 @@ impl SceneBuilder {
     /// Offers a choice, and gives the position of the one that `options` holds, or else `default`.
     pub fn control(
         &mut self,
-        key: &str,
+        key: OptionKey,
         label: &str,
         choices: Vec<Choice>,
         default: usize,
         options: &Options,
     ) -> usize {
         let wanted =
-            options.get(key).and_then(|wanted| choices.iter().position(|choice| choice.key == *wanted));
+            options.get(&key).and_then(|wanted| choices.iter().position(|choice| choice.key == *wanted));
         let position = wanted.unwrap_or(default);
         if let Some(chosen) =
             choices.get(position).filter(|_| choices.len() > 1).map(|choice| choice.key.clone())
         {
-            self.scene.controls.push(Control { key: key.into(), label: label.into(), choices, chosen });
+            self.scene.controls.push(Control { key, label: label.into(), choices, chosen });
         }
         position
     }
@@ -117,8 +117,7 @@ impl SceneBuilder {
         cells: impl IntoIterator<Item = Cell>,
     ) -> &mut Block {
         let cells = cells.into_iter().collect();
-        let block =
-            Block { id: id.into(), region: region.into(), title: title.into(), cells, ..Block::default() };
+        let block = Block::new(id, region, title, Known::Read, cells);
         let blocks = &mut self.picture.blocks;
         let position = blocks.iter().position(|block| block.id == id).unwrap_or(blocks.len());
         blocks.splice(position..blocks.len().min(position + 1), [block]);

@@ -7,6 +7,8 @@ pub mod frame;
 pub mod lookup;
 mod naming;
 pub mod task;
+mod topic;
 pub mod values;
 
 pub use builder::{CellExt, SceneBuilder, cell, folded, padding};
+pub use topic::Topic;

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use crate::job::finish;
 use crate::{App, DroppedFile, Subject};
-use swiftscope_model::{Detail, Link, ListKind, ListPage, ListQuery, Request, Response, Scene, Selection};
+use swiftscope_model::{
+    Cell, Detail, Link, ListKind, ListPage, ListQuery, Request, Response, Scene, Selection,
+};
 
 /// A path from the root of the checkout, such as `public/samples/large.ipa`.
 pub fn checkout(path: &str) -> PathBuf {
@@ -108,13 +110,16 @@ pub fn outline(scene: &Scene) -> String {
     for step in &scene.steps {
         let mut lines = Vec::new();
         for block in &step.blocks {
-            lines.push(format!("[{}] {} {}", block.region, block.title, block.note));
-            lines.extend(
-                block
-                    .cells
-                    .iter()
-                    .map(|cell| format!("  {}: {} {} = {}", cell.id, cell.margin, cell.label, cell.value)),
-            );
+            lines.push(format!(
+                "[{}] {} {} ({})",
+                block.region,
+                block.title,
+                block.note,
+                block.known.label()
+            ));
+            lines.extend(block.cells.iter().map(|Cell { id, margin, label, value, known, .. }| {
+                format!("  {id}: {margin} {label} = {value} ({})", known.label())
+            }));
         }
         lines.extend(step.arrows.iter().map(|arrow| format!("{} -> {}", arrow.from, arrow.to)));
         lines.extend(step.counters.iter().map(|counter| format!("{}: {}", counter.label, counter.value)));

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use swiftscope_model::{
-    Choice, Content, Detail, Entry, Fact, Figure, ImageId, Known, Link, ListKind, Row, Section, Table, Unit,
+    Content, Detail, Entry, Fact, Figure, ImageId, Known, Link, ListKind, OptionKey, Row, SceneKey, Section,
+    Table, Unit,
 };
 
 use super::{Listing, no_row};
@@ -100,7 +101,7 @@ pub(super) fn describe(cast: &Cast) -> String {
 
 /// A link to the lookup of a conformance to that protocol.
 pub(super) fn lookup(image: ImageId, protocol: &str) -> Link {
-    Link::to(image, ListKind::Conformances, "").scene("lookup").option("protocol", protocol)
+    Link::to(image, ListKind::Conformances, "").scene(SceneKey::Lookup).option(OptionKey::Protocol, protocol)
 }
 
 impl CastList<'_> {
@@ -149,7 +150,7 @@ pub(super) async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
         full_name: Some(row.title),
         symbol: function.symbol.map(Into::into),
         facts: row.figures.into_iter().map(|sites| Fact::new("Sites with this target", sites)).collect(),
-        scenes: vec![Choice::new("frame", "Call frame")],
+        scenes: Vec::new(),
         sections: vec![Section {
             title: "Site".into(),
             note: Some(note.into()),

@@ -8,12 +8,14 @@ pub mod export;
 mod functions;
 pub mod heatmap;
 pub mod listing;
+mod scenes;
 mod types;
 
-use swiftscope_model::{Detail, Link, ListKind, Scene};
+use swiftscope_model::{Detail, ListKind};
 
 use crate::{Error, Result, Subject};
 pub use listing::Listing;
+pub use scenes::scene;
 
 /// The rows of a list.
 pub async fn listing(subject: Subject<'_>, kind: ListKind) -> Result<Box<dyn Listing + '_>> {
@@ -38,7 +40,7 @@ pub async fn listing(subject: Subject<'_>, kind: ListKind) -> Result<Box<dyn Lis
 
 /// What is known about the row with that id.
 pub async fn detail(subject: Subject<'_>, kind: ListKind, id: &str) -> Result<Detail> {
-    match kind {
+    let detail = match kind {
         ListKind::Conformances => conformances::detail(subject, id).await,
 
         ListKind::ConformanceModules | ListKind::ConformanceProtocols => Err(no_row(id)),
@@ -52,38 +54,11 @@ pub async fn detail(subject: Subject<'_>, kind: ListKind, id: &str) -> Result<De
         ListKind::Casts => casts::detail(subject, id).await,
 
         ListKind::Closures => closures::detail(subject, id).await,
-    }
-}
-
-/// The animation that a link names.
-pub async fn scene(subject: Subject<'_>, link: &Link) -> Result<Scene> {
-    match link.item.kind {
-        ListKind::Conformances | ListKind::ConformanceModules | ListKind::ConformanceProtocols => {
-            Err(no_scene(link))
-        }
-
-        ListKind::Types => types::scene(subject, link).await,
-
-        ListKind::Dispatch => dispatch::scene(subject, link).await,
-
-        ListKind::Functions => functions::scene(subject, link).await,
-
-        ListKind::Casts => functions::scene(subject, link).await,
-
-        ListKind::Closures => closures::scene(subject, link).await,
-    }
+    }?;
+    Ok(Detail { scenes: scenes::on_offer(subject, kind, id).await?, ..detail })
 }
 
 /// The error for an id that a list does not have.
 pub(crate) fn no_row(id: &str) -> Error {
     Error::NotFound(format!("item “{id}”"))
-}
-
-/// The error for a scene that an item does not have.
-pub(crate) fn no_scene(link: &Link) -> Error {
-    Error::NotFound(format!(
-        "scene “{}” for the item “{}”",
-        link.scene.as_deref().unwrap_or_default(),
-        link.item.id
-    ))
 }

@@ -67,7 +67,6 @@ for (const [view, items] of Object.entries(ITEMS)) {
         await settled(page);
         expect(await expectStep(page, last), `${scene}, by link`).toBe(pictures[last]);
       }
-      // A key that no scene has would fall back to the item's first.
       expect(firstPictures.size).toBe(scenes.length);
     });
   }

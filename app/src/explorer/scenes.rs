@@ -1,7 +1,7 @@
 //! An item's animations, with scene, options and step kept in the route.
 
 use leptos::prelude::*;
-use swiftscope_model::{Choice, Item, Link, Request, Scene};
+use swiftscope_model::{Item, Link, OptionKey, Options, Request, Scene, SceneKey};
 use swiftscope_tour::Slide;
 
 use crate::route::{Route, use_router};
@@ -11,22 +11,32 @@ use crate::tour::PinButton;
 use crate::ui::{Segmented, WorkStatus};
 
 #[component]
-pub(super) fn Scenes(shown: Memo<Option<(Item, Vec<Choice>)>>) -> impl IntoView {
+pub(super) fn Scenes(shown: Memo<Option<(Item, Vec<SceneKey>)>>) -> impl IntoView {
     let router = use_router();
-    let choices = Memo::new(move |_| shown.get().map(|(_, scenes)| scenes).unwrap_or_default());
-    let chosen = router.select(move |route| {
-        let choices = choices.read();
-        let named = choices.iter().find(|choice| Some(&choice.key) == route.scene.as_ref());
-        named.or(choices.first()).map(|choice| choice.key.clone())
+    let choices = Memo::new(move |_| {
+        let choices =
+            |(item, keys): (Item, Vec<SceneKey>)| keys.iter().map(|key| key.choice(item.kind)).collect();
+        shown.get().map_or(Vec::new(), choices)
     });
-    let options = router.select(|route| route.options.clone());
-    let scene = use_session().ask::<Scene>(move || {
-        Some(Request::Scene(Link {
-            item: shown.get()?.0,
-            scene: Some(chosen.get()?),
-            options: options.get(),
-        }))
+    let route = router.select(Route::clone);
+    let link = Memo::new(move |old: Option<&Option<Result<Link, String>>>| {
+        let (route, old) = (route.read(), old.cloned().flatten());
+        let (item, offered) = shown.get().filter(|(_, offered)| !offered.is_empty())?;
+        if route.item.as_ref().is_some_and(|id| *id != item.id) {
+            // The detail of the route's row is on its way.
+            return old;
+        }
+        // A scene stays from row to row, and gives way in a row that lacks it.
+        let carried = old.and_then(|old| old.ok()?.scene).filter(|key| !offered.contains(key));
+        if carried.is_some() && carried.map(|key| key.to_string()) == route.scene {
+            request_animation_frame(move || router.replace(|route| route.scene = None));
+            return Some(Ok(Link { item, scene: offered.first().copied(), options: Options::new() }));
+        }
+        Some(link_of(&route, item, &offered))
     });
+    let chosen = Memo::new(move |_| Some(link.get()?.ok()?.scene?.to_string()));
+    let fault = Memo::new(move |_| link.get()?.err());
+    let scene = use_session().ask::<Scene>(move || link.get()?.ok().map(Request::Scene));
 
     // The top row is selected without the route saying so, but a link to a step must name its item.
     let pin = move |route: &mut Route| {
@@ -45,11 +55,11 @@ pub(super) fn Scenes(shown: Memo<Option<(Item, Vec<Choice>)>>) -> impl IntoView 
             route.step = step;
         });
     });
-    let on_option = Callback::new(move |(key, value): (String, String)| {
+    let on_option = Callback::new(move |(key, value): (OptionKey, String)| {
         router.go(|route| {
             pin(route);
             route.step = 0;
-            route.set_option(&key, Some(value));
+            route.set_option(&key.to_string(), Some(value));
         });
     });
     let on_link = Callback::new(move |link: Link| router.follow(&link));
@@ -57,7 +67,7 @@ pub(super) fn Scenes(shown: Memo<Option<(Item, Vec<Choice>)>>) -> impl IntoView 
     let latest =
         Memo::new(move |old: Option<&_>| scene.value.get().or_else(|| old.cloned()).unwrap_or_default());
     let step = router.select(move |route| route.step.min(latest.read().steps.len().saturating_sub(1)));
-    let has_scene = Memo::new(move |_| scene.value.read().is_some());
+    let has_scene = Memo::new(move |_| scene.value.read().is_some() && fault.read().is_none());
     let tabs = move || {
         let chosen = Signal::derive(move || chosen.get().unwrap_or_default());
         view! { <Segmented label="Scene" choices chosen on_choose=choose /> }
@@ -65,12 +75,20 @@ pub(super) fn Scenes(shown: Memo<Option<(Item, Vec<Choice>)>>) -> impl IntoView 
     let slide = Callback::new(move |()| Slide::of_scene(Scene::clone(&latest.read_untracked())));
     let stage =
         move || view! { <Stage scene=latest step on_step on_option on_link><PinButton slide /></Stage> };
-    let has_tabs = Memo::new(move |_| choices.read().len() > 1);
+    let has_tabs = Memo::new(move |_| choices.read().len() > 1 || fault.read().is_some());
     view! {
         <section class="scenes" aria-label="Scenes" hidden=move || choices.read().is_empty()>
             {move || has_tabs.get().then(tabs)}
+            {move || fault.get().map(|fault| view! { <p class="work failed" role="alert">{fault}</p> })}
             <WorkStatus work=scene.work />
             {move || has_scene.get().then(stage)}
         </section>
     }
+}
+
+/// The scene and the options that a route names, or why the row has none such.
+fn link_of(route: &Route, item: Item, offered: &[SceneKey]) -> Result<Link, String> {
+    let scene = SceneKey::among(offered, route.scene.as_deref()).map_err(|error| error.to_string())?;
+    let options = route.options.iter().map(|(key, choice)| Ok((key.parse()?, choice.clone())));
+    Ok(Link { item, scene: Some(scene), options: options.collect::<Result<_, String>>()? })
 }

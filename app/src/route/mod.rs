@@ -4,7 +4,7 @@ mod fragment;
 mod router;
 
 pub use router::{Router, use_router};
-use swiftscope_model::{Arch, ImageId, Item, Link, ListKind, Options};
+use swiftscope_model::{Arch, ImageId, Item, Link, ListKind};
 
 /// A screen of the page.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -103,7 +103,7 @@ pub struct Route {
     /// The key of the scene.
     pub scene: Option<String>,
     /// The scene's options.
-    pub options: Options,
+    pub options: std::collections::BTreeMap<String, String>,
     /// The step, from 0.
     pub step: usize,
 }
@@ -130,8 +130,8 @@ impl Route {
         let mut route = Self {
             image: *image,
             item: (!id.is_empty()).then(|| id.clone()),
-            scene: link.scene.clone(),
-            options: link.options.clone(),
+            scene: link.scene.map(|key| key.to_string()),
+            options: link.options.iter().map(|(key, value)| (key.to_string(), value.clone())).collect(),
             ..self.to(screen)
         };
         if screen == Screen::Conformances {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub use drawing::Drawing;
 pub use keys::{Stride, is_typing, on_stride};
 use leptos::prelude::*;
-use swiftscope_model::{Control, Counter, Link, Scene, format};
+use swiftscope_model::{Control, Counter, Link, OptionKey, Scene, format};
 use swiftscope_stage::{Key, LegendEntry, Node, SWATCH_SIZE};
 pub use timeline::Timeline;
 
@@ -29,7 +29,7 @@ pub fn Stage(
     #[prop(into)] on_step: Callback<usize>,
     /// Called with a control's key and that of the choice. Without it there are no controls.
     #[prop(optional, into)]
-    on_option: Option<Callback<(String, String)>>,
+    on_option: Option<Callback<(OptionKey, String)>>,
     /// Follows a cell's link. Without it cells lead nowhere.
     #[prop(optional, into)]
     on_link: Option<Callback<Link>>,
@@ -46,8 +46,7 @@ pub fn Stage(
     let picked_node = RwSignal::new(None::<Node>);
     let controls = Memo::new(move |_| scene.read().controls.clone());
     let controls = on_option.map(|on_option| {
-        let keys =
-            move || controls.read().iter().map(|it| (it.key.clone(), it.choices.len())).collect::<Vec<_>>();
+        let keys = move || controls.read().iter().map(|it| (it.key, it.choices.len())).collect::<Vec<_>>();
         view! {
             <div class="stage-controls">
                 <For each=keys key=Clone::clone children=move |(key, _)| control(controls, key, on_option) />
@@ -76,13 +75,16 @@ pub fn Stage(
 }
 
 /// Stays mounted while its choice changes, so that it keeps the keyboard's focus.
-fn control(controls: Memo<Vec<Control>>, key: String, on_option: Callback<(String, String)>) -> AnyView {
-    let own_key = key.clone();
-    let current = Memo::new(move |_| controls.read().iter().find(|it| it.key == own_key).cloned());
+fn control(
+    controls: Memo<Vec<Control>>,
+    key: OptionKey,
+    on_option: Callback<(OptionKey, String)>,
+) -> AnyView {
+    let current = Memo::new(move |_| controls.read().iter().find(|it| it.key == key).cloned());
     let choices = Memo::new(move |_| current.get().map(|it| it.choices).unwrap_or_default());
     let chosen = Memo::new(move |_| current.get().map(|it| it.chosen).unwrap_or_default());
     let label = current.get_untracked().map(|it| it.label).unwrap_or_default();
-    let on_choose = Callback::new(move |choice| on_option.run((key.clone(), choice)));
+    let on_choose = Callback::new(move |choice| on_option.run((key, choice)));
     if choices.read_untracked().iter().map(|it| it.label.len() + 3).sum::<usize>() > MOST_SEGMENTED_CHARS {
         return view! { <Picker label choices chosen on_choose /> }.into_any();
     }

@@ -172,7 +172,7 @@ fn strip(block: &Block, frame: Rect) -> impl Iterator<Item = Shape> {
 }
 
 /// All that decides how a cell looks, apart from its text.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Look {
     pub hue: Hue,
     pub known: Known,

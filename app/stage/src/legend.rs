@@ -26,7 +26,7 @@ pub fn legend(scene: &Scene) -> Vec<LegendEntry> {
     let blocks =
         || scene.steps.iter().flat_map(|step| &step.blocks).filter(|block| !is_listing(&block.region));
     let cells = || blocks().flat_map(|block| &block.cells);
-    let plain = Look { bytes: Some(8), emphasis: Emphasis::Normal, ..Look::default() };
+    let plain = Look { bytes: Some(8), emphasis: Emphasis::Normal, hue: Hue::Value, known: Known::Read };
     let entry = |label, look: Look| LegendEntry { label, shapes: look.shapes(SWATCH_SIZE.0, SWATCH_SIZE.1) };
     // What is not about a hue is shown in none of them.
     let neutral = |label, look| {

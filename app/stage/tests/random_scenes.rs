@@ -17,18 +17,14 @@ fn random_block(rng: &mut Rng, index: usize, regions: &[Region]) -> Block {
     let hues = [Hue::Value, Hue::Reference, Hue::Metadata, Hue::Code, Hue::Linkage, Hue::Padding];
     let knowns = [Known::Read, Known::Computed, Known::Modelled, Known::Unknown];
     let cells = (0..rng.usize(0..14)).map(|row| Cell {
-        id: format!("b{index}.{row}"),
         margin: if rng.bool() { format!("+{}", row * 8) } else { words(rng) },
-        label: words(rng),
         value: words(rng),
         bytes: [None, Some(0), Some(1), Some(8), Some(44), Some(u64::MAX)][rng.usize(..6)],
-        hue: hues[rng.usize(..6)],
-        known: knowns[rng.usize(..4)],
-        ..Cell::default()
+        ..Cell::new(format!("b{index}.{row}"), words(rng), hues[rng.usize(..6)], knowns[rng.usize(..4)])
     });
     let cells = cells.collect();
     let region = regions[rng.usize(..regions.len())].id.clone();
-    Block { id: format!("b{index}"), region, title: words(rng), note: words(rng), cells, ..Block::default() }
+    Block { note: words(rng), ..Block::new(&format!("b{index}"), &region, words(rng), Known::Read, cells) }
 }
 
 /// Blocks come and go in one order. Each step has one active cell and at most one active arrow.
@@ -104,10 +100,9 @@ fn active_cells_and_arrows_always_show_and_arrows_touch_their_cells() {
 
 #[test]
 fn faults_of_structure_are_named_and_still_laid_out() {
-    let cell = Cell { id: "twice".into(), ..Cell::default() };
-    let block =
-        Block { id: "b".into(), region: "heap".into(), cells: vec![cell.clone(), cell], ..Block::default() };
-    let lost = Block { id: "lost".into(), region: "nowhere".into(), ..Block::default() };
+    let cell = Cell::new("twice", "", Hue::Value, Known::Read);
+    let block = Block::new("b", "heap", "", Known::Read, vec![cell.clone(), cell]);
+    let lost = Block::new("lost", "nowhere", "", Known::Read, Vec::new());
     let arrows = vec![Arrow { from: "twice".into(), to: "gone".into(), active: true }];
     let scene = Scene {
         regions: vec![Region { id: "heap".into(), kind: RegionKind::Heap, title: "Heap".into(), column: 0 }],

@@ -1,6 +1,6 @@
 //! What a chapter is written in. It names things, and states no figure: those come from the binary.
 
-use swiftscope_model::ListKind;
+use swiftscope_model::{ListKind, OptionKey, SceneKey};
 
 /// A few stops on one topic.
 pub struct Chapter {
@@ -88,9 +88,9 @@ pub struct Play {
     /// Whose scene it is.
     pub of: Named,
     /// Its key.
-    pub scene: &'static str,
+    pub scene: SceneKey,
     /// Each control to set, with some text of the label of its choice.
-    pub options: &'static [(&'static str, &'static str)],
+    pub options: &'static [(OptionKey, &'static str)],
     /// The keys of the first and the last step to show, if not all.
     pub between: Option<(&'static str, &'static str)>,
     /// Step keys in the order in which they come, each with some text on the line to mark from then on.
@@ -101,7 +101,7 @@ pub struct Play {
 
 impl Play {
     /// All of a scene as it first comes, with examples from the top of its list.
-    pub const fn whole(of: Named, scene: &'static str) -> Self {
+    pub const fn whole(of: Named, scene: SceneKey) -> Self {
         Self { of, scene, options: &[], between: None, cues: &[], like: Ranked(of.1, "", &[]) }
     }
 }

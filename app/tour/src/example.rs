@@ -33,7 +33,7 @@ pub async fn find_example(
     for row in page.rows {
         let link = Link::to(image, kind, row.id);
         if let Ok(Response::Detail(detail)) = ask(Request::Detail(link.item.clone())).await
-            && detail.scenes.iter().any(|choice| choice.key == scene)
+            && detail.scenes.contains(&scene)
         {
             return Ok(Some(link.scene(scene)));
         }

@@ -19,7 +19,7 @@ pub async fn scene(analyzer: &impl Analyzer, panes: &[Pane], beats: &[Beat]) -> 
             cell.id = format!("{id}.{index}");
         }
         scene.regions.push(Region { id: id.clone(), kind: RegionKind::Listing, title: heading, column });
-        blocks.push(Block { id: id.clone(), region: id, title, cells, ..Block::default() });
+        blocks.push(Block::new(&id, &id, title, Known::Read, cells));
     }
     scene.steps = beats.iter().map(|beat| step(&blocks, beat)).collect::<Result<_, _>>()?;
     Ok(scene)
@@ -45,7 +45,7 @@ async fn contents(analyzer: &impl Analyzer, pane: &Pane) -> Result<(String, Stri
             for words in searches {
                 let selection = Selection { search: words.to_string(), ..Selection::default() };
                 let rows = list(analyzer, sample, kind, selection).await?;
-                cells.extend(rows.into_iter().map(|found| row(found.title, Entry::default())));
+                cells.extend(rows.into_iter().map(|found| row(found.title, Entry::text(""))));
             }
             (format!("In the binary at {}", sample.label()), String::new(), cells)
         }
@@ -65,7 +65,7 @@ fn step(blocks: &[Block], beat: &Beat) -> Result<Step, String> {
 }
 
 fn row(label: String, value: Entry) -> Cell {
-    Cell { label, value: value.text, known: value.known, hue: Hue::Code, ..Cell::default() }
+    Cell { value: value.text, ..Cell::new("", label, Hue::Code, value.known) }
 }
 
 fn table(detail: &Detail, title: &str, headings: [&str; 2]) -> Option<Vec<Cell>> {

@@ -138,7 +138,7 @@ async fn scene_with(
     analyzer: &impl Analyzer,
     sample: Sample,
     mut link: Link,
-    options: &[(&str, &str)],
+    options: &[(OptionKey, &str)],
 ) -> Result<(Link, Scene), String> {
     let mut options = options.iter();
     loop {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use swiftscope_analyzer::view;
-use swiftscope_model::{Link, ListKind, ListQuery, Selection};
+use swiftscope_model::{Link, ListKind, ListQuery, OptionKey, SceneKey, Selection};
 
 use crate::input::Input;
 use crate::output;
@@ -23,7 +23,7 @@ pub struct Args {
     scene: Option<String>,
     /// Set one of the scene's controls
     #[arg(long = "option", value_name = "KEY=CHOICE", value_parser = option)]
-    options: Vec<(String, String)>,
+    options: Vec<(OptionKey, String)>,
     /// Print the row's detail, which lists its scenes, instead
     #[arg(long)]
     detail: bool,
@@ -36,8 +36,9 @@ fn list_kind(name: &str) -> Result<ListKind, serde::de::value::Error> {
     ListKind::deserialize(name.into_deserializer())
 }
 
-fn option(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(key, choice)| (key.into(), choice.into())).ok_or("expected KEY=CHOICE")
+fn option(text: &str) -> Result<(OptionKey, String), String> {
+    let (key, choice) = text.split_once('=').ok_or("expected KEY=CHOICE")?;
+    Ok((key.parse()?, choice.into()))
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -54,12 +55,12 @@ pub fn run(args: &Args) -> Result<()> {
     })?;
     let id = id.with_context(|| format!("no row matches {}", args.row))?;
 
+    let detail = output::analyze(&app, binary, async |subject| view::detail(subject, args.list, &id).await)?;
     if args.detail {
-        let detail =
-            output::analyze(&app, binary, async |subject| view::detail(subject, args.list, &id).await)?;
         return output::print_json(&detail);
     }
+    let scene = Some(SceneKey::among(&detail.scenes, args.scene.as_deref())?);
     let options = args.options.iter().cloned().collect();
-    let link = Link { scene: args.scene.clone(), options, ..Link::to(binary.id, args.list, id) };
+    let link = Link { scene, options, ..Link::to(binary.id, args.list, id) };
     output::print_json(&output::analyze(&app, binary, async |subject| view::scene(subject, &link).await)?)
 }

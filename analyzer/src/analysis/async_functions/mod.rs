@@ -15,9 +15,6 @@ use crate::Subject;
 use crate::image::Address;
 use crate::swift::async_pointer::AsyncPointer;
 
-/// The key of the scene that follows an async function.
-pub const SCENE: &str = "async";
-
 /// An async function.
 #[derive(Clone, Debug)]
 pub struct AsyncFunction {
@@ -153,4 +150,15 @@ pub async fn async_functions(subject: Subject<'_>) -> Rc<AsyncFunctions> {
         AsyncFunctions::new(all)
     };
     subject.binary.cached(follow).await
+}
+
+/// The async functions, and the position of the one that the code at `start` is a part of.
+pub async fn owner_of(subject: Subject<'_>, start: Address) -> Option<(Rc<AsyncFunctions>, usize)> {
+    let bounds = subject.bounds().await;
+    let is_entry = pointers(subject).await.by_entry.binary_search_by_key(&start, |own| own.entry).is_ok();
+    if !is_entry && !subject.decoder(&bounds).is_async_code(start) {
+        return None;
+    }
+    let functions = async_functions(subject).await;
+    functions.owner(start).map(|position| (functions, position))
 }

@@ -10,7 +10,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 use swiftscope_model::{
-    Change, ChangeCount, ChangeKind, ComparedImage, Comparison, Direction, ImageId, Link, format,
+    Change, ChangeCount, ChangeKind, ComparedImage, Comparison, Direction, ImageId, Link, SceneKey, format,
 };
 
 pub use caveats::warnings;
@@ -218,7 +218,7 @@ fn size_changes(thing: &Differing<'_>, measure: Measure, scope: Scope<'_>) -> Ve
     let boxed = thing.is_newly_boxed().then(|| Change {
         kind: ChangeKind::NewlyBoxed,
         change: Direction::Boxed,
-        link: change.link.clone().map(|link| link.scene("existential")),
+        link: change.link.clone().map(|link| link.scene(SceneKey::Existential)),
         ..change.clone()
     });
     boxed.into_iter().chain((old != new).then_some(change)).collect()

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use swiftscope_model::format::{bytes, count, counted};
-use swiftscope_model::{Figure, Finding, FindingItem, Known, ListKind, Priority, Symptom};
+use swiftscope_model::{
+    Figure, Finding, FindingItem, Known, ListKind, OptionKey, Priority, SceneKey, Symptom,
+};
 
 use super::{Evidence, counted_with, ranked, value};
 use crate::report::inventory::{ConformanceGroup, known_module};
@@ -58,7 +60,7 @@ pub(super) fn ordering(evidence: &Evidence<'_>) -> Option<Finding> {
             note: Some(if scenario.scans { "pages saved" } else { "no scan" }.into()),
             link: evidence
                 .link(ListKind::Conformances, Some(""))
-                .map(|link| link.scene("lookup").option("scenario", &scenario.key)),
+                .map(|link| link.scene(SceneKey::Lookup).option(OptionKey::Scenario, &scenario.key)),
         });
     verdict.worthwhile.then(|| Finding {
         title: format!(
@@ -70,7 +72,7 @@ pub(super) fn ordering(evidence: &Evidence<'_>) -> Option<Finding> {
         advice: "Link with the file that `swiftscope order-file` writes, make it anew for each release, and \
                  compare the two builds to see that the linker obeyed."
             .into(),
-        link: evidence.link(ListKind::Conformances, Some("")).map(|link| link.scene("order-file")),
+        link: evidence.link(ListKind::Conformances, Some("")).map(|link| link.scene(SceneKey::OrderFile)),
         items: ranked(scenarios).unwrap_or_default(),
         ..finding("ordering", priority, Figure::count(saved, Known::Modelled), "pages saved")
     })

@@ -1,10 +1,9 @@
 //! Findings about frames, contexts and types.
 
 use swiftscope_model::format::{bytes, counted};
-use swiftscope_model::{Figure, Finding, FindingItem, Known, ListKind, Priority, Symptom, Unit};
+use swiftscope_model::{Figure, Finding, FindingItem, Known, ListKind, Priority, SceneKey, Symptom, Unit};
 
 use super::{Evidence, counted_with, ranked, value};
-use crate::analysis::async_functions;
 use crate::analysis::async_functions::slabs::LARGEST_IN_SLAB;
 use crate::analysis::frames::{LARGE_FRAME, THREAD_STACK};
 use crate::analysis::layout::{INLINE_BUFFER, WORD};
@@ -101,9 +100,7 @@ pub(super) fn large_frames(evidence: &Evidence<'_>) -> Option<Finding> {
 pub(super) fn async_contexts(evidence: &Evidence<'_>) -> Option<Finding> {
     let mut items =
         functions(evidence, &evidence.inventory.async_contexts, LARGEST_IN_SLAB + 1, ListKind::Functions)?;
-    items
-        .iter_mut()
-        .for_each(|item| item.link = item.link.take().map(|link| link.scene(async_functions::SCENE)));
+    items.iter_mut().for_each(|item| item.link = item.link.take().map(|link| link.scene(SceneKey::Async)));
     let contexts = counted_with(items.len() as u64, "async context", ["does", "do"]);
     Some(Finding {
         priority: medium_if(value(&items[0]) >= VERY_LARGE_ASYNC_CONTEXT),
@@ -141,7 +138,7 @@ fn own_types<'a>(evidence: &Evidence<'a>) -> impl Iterator<Item = (&'a str, &'a 
 /// The types to which `describe` gives a figure and a note, each linked to that scene.
 fn types(
     evidence: &Evidence<'_>,
-    scene: &str,
+    scene: SceneKey,
     describe: impl Fn(&TypeEntry) -> Option<(Figure, Option<String>)>,
 ) -> Option<Vec<FindingItem>> {
     ranked(own_types(evidence).filter_map(|(module, entry)| {
@@ -161,7 +158,7 @@ pub(super) fn costly_copies(evidence: &Evidence<'_>) -> Option<Finding> {
     let reaches = |entry: &TypeEntry, bytes, retains| {
         entry.kind == "struct" && !entry.noncopyable && (entry.bytes >= bytes || entry.retains >= retains)
     };
-    let items = types(evidence, "copy", |entry| {
+    let items = types(evidence, SceneKey::Copy, |entry| {
         let note = (entry.retains > 0).then(|| counted(entry.retains, "retain"));
         reaches(entry, LARGE_STRUCT, MANY_RETAINS)
             .then(|| (size(entry.bytes, entry.at_least, Known::Computed), note))
@@ -182,7 +179,7 @@ pub(super) fn costly_copies(evidence: &Evidence<'_>) -> Option<Finding> {
 }
 
 pub(super) fn nearly_inline(evidence: &Evidence<'_>) -> Option<Finding> {
-    let mut items = types(evidence, "existential", |entry| {
+    let mut items = types(evidence, SceneKey::Existential, |entry| {
         let misses = (INLINE_BUFFER + 1..=INLINE_BUFFER + WORD).contains(&entry.bytes) && !entry.at_least;
         let fits_reordered = entry.bytes.saturating_sub(entry.reordering_saves) <= INLINE_BUFFER;
         let note = fits_reordered.then(|| "small enough once reordered".into());
@@ -207,7 +204,7 @@ pub(super) fn nearly_inline(evidence: &Evidence<'_>) -> Option<Finding> {
 }
 
 pub(super) fn padding(evidence: &Evidence<'_>) -> Option<Finding> {
-    let items = types(evidence, "memory", |entry| {
+    let items = types(evidence, SceneKey::Memory, |entry| {
         let (before, saving) = (entry.bytes, entry.reordering_saves);
         let is_wasteful = entry.kind == "struct" && saving >= LEAST_SAVING && saving >= before.div_ceil(8);
         let note = || format!("saved: {} → {}", bytes(before), bytes(before.saturating_sub(saving)));

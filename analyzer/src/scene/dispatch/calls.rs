@@ -81,7 +81,7 @@ impl<'a> Calls<'a> {
     /// The same calls, with an example from the image for each kind that the item lacks.
     pub(super) async fn with_examples(mut self) -> Self {
         let catalog = Rc::clone(&self.catalog);
-        if !self.scenes().iter().any(|scene| scene.key == "vtable") {
+        if !self.on_offer().contains(&swiftscope_model::SceneKey::Vtable) {
             let live = catalog.classes.iter().filter(|class| class.size.entries > class.size.dead);
             self.class = live.min_by_key(|class| class.superclass.is_none()).map(|class| class.descriptor);
             self.slot = None;

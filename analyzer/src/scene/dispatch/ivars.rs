@@ -1,6 +1,6 @@
 //! Non-fragile ivars: the offset variable, the slide when a superclass grows, and the fixed offset.
 
-use swiftscope_model::{Cell, Hue, Known, Options, RegionKind, Scene};
+use swiftscope_model::{Cell, Hue, Known, OptionKey, Options, RegionKind, Scene};
 
 use super::Calls;
 use super::machine::Machine;
@@ -86,7 +86,7 @@ pub(super) fn scene(calls: &Calls<'_>, options: &Options) -> Option<Scene> {
     let class = Sliding::of(calls)?;
     let chosen = parts::choose(
         &mut scene,
-        ("ivar", "Ivar"),
+        (OptionKey::Ivar, "Ivar"),
         class.ivars.iter().map(|(ivar, _)| ivar.name.into()),
         0,
         options,

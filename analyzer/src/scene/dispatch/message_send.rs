@@ -1,6 +1,6 @@
 //! `objc_msgSend`: a cache miss, the search up the hierarchy, a hit, and a swizzle.
 
-use swiftscope_model::{Hue, Known, Options, RegionKind, Scene, format};
+use swiftscope_model::{Hue, Known, OptionKey, Options, RegionKind, Scene, format};
 
 use super::Calls;
 use super::machine::Machine;
@@ -48,7 +48,7 @@ impl<'a> Send<'a> {
     pub fn choose(scene: &mut SceneBuilder, calls: &Calls<'a>, options: &Options) -> Option<Self> {
         let names = calls.receivers.iter().map(|level| level.name().to_owned());
         let Some(receiver) =
-            calls.receivers.get(parts::choose(scene, ("receiver", "Receiver"), names, 0, options))
+            calls.receivers.get(parts::choose(scene, (OptionKey::Receiver, "Receiver"), names, 0, options))
         else {
             return Some(Self {
                 selector: calls.selector.clone()?,
@@ -74,7 +74,7 @@ impl<'a> Send<'a> {
         let default = (0..answered.len()).rev().max_by_key(|index| merit(&answered[*index]))?;
         let labels = answered.iter().map(|(_, listed)| message_label(listed.side, listed.method.selector));
         let (depth, listed) =
-            answered[parts::choose(scene, ("selector", "Selector"), labels, default, options)];
+            answered[parts::choose(scene, (OptionKey::Selector, "Selector"), labels, default, options)];
         searched.truncate(depth + 1);
         let methods = searched[depth].methods(listed.side);
         let position = methods.iter().position(|other| other.method.selector == listed.method.selector)?;

@@ -1,6 +1,6 @@
 //! What the dispatch scenes have in common.
 
-use swiftscope_model::{Cell, Choice, Hue, Known, Link, ListKind, Options, RegionKind, format};
+use swiftscope_model::{Cell, Choice, Hue, Known, Link, ListKind, OptionKey, Options, RegionKind, format};
 
 use crate::analysis::dispatch::Pointee;
 use crate::analysis::dispatch::naming::distinct;
@@ -24,7 +24,7 @@ pub(super) fn quoted(name: &str) -> String {
 /// Offers a choice whose keys are its labels, and gives the position of the one in force.
 pub(super) fn choose(
     scene: &mut SceneBuilder,
-    (key, label): (&str, &str),
+    (key, label): (OptionKey, &str),
     labels: impl IntoIterator<Item = String>,
     default: usize,
     options: &Options,

@@ -1,6 +1,6 @@
 //! A static call: the instruction holds the address.
 
-use swiftscope_model::{Hue, Known, Options, RegionKind, Scene};
+use swiftscope_model::{Hue, Known, OptionKey, Options, RegionKind, Scene};
 
 use super::Calls;
 use super::machine::Machine;
@@ -22,7 +22,8 @@ pub(super) struct Direct<'a> {
 pub(super) fn scene(calls: &Calls<'_>, options: &Options) -> Option<Scene> {
     let mut scene = SceneBuilder::new("A static call");
     let labels = calls.functions.iter().map(|function| function.label.clone());
-    let chosen = parts::choose(&mut scene, ("method", "Method"), labels, calls.plainest_function()?, options);
+    let chosen =
+        parts::choose(&mut scene, (OptionKey::Method, "Method"), labels, calls.plainest_function()?, options);
     let Direct { name, code, is_async, reason, .. } = calls.functions.get(chosen)?;
     let spoken = parts::spoken(name.as_deref(), *code);
 

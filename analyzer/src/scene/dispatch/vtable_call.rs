@@ -1,6 +1,6 @@
 //! A vtable call: object, metadata, slot, code. Then the same call on another class.
 
-use swiftscope_model::{Hue, Known, Options, RegionKind, Scene};
+use swiftscope_model::{Hue, Known, OptionKey, Options, RegionKind, Scene};
 
 use super::Calls;
 use super::machine::Machine;
@@ -73,12 +73,17 @@ pub(super) fn scene(calls: &Calls<'_>, options: &Options) -> Option<Scene> {
     let family = family(calls)?;
     let labels = slot_labels(&family[0], &family[0].names());
     let default = calls.slot.or_else(|| best_slot(&family))?;
-    let method = parts::choose(&mut scene, ("method", "Method"), labels.clone(), default, options);
+    let method = parts::choose(&mut scene, (OptionKey::Method, "Method"), labels.clone(), default, options);
     let slot = *family[0].slots.get(method)?;
     let with_slot = |vtable| Some(Receiver { position: Vtable::position_of(&vtable, &slot)?, vtable });
     let receivers: Vec<_> = family.into_iter().filter_map(with_slot).collect();
-    let chosen =
-        parts::choose(&mut scene, ("receiver", "Receiver"), receivers.iter().map(Receiver::name), 0, options);
+    let chosen = parts::choose(
+        &mut scene,
+        (OptionKey::Receiver, "Receiver"),
+        receivers.iter().map(Receiver::name),
+        0,
+        options,
+    );
     let first = receivers.get(chosen)?;
     let contrast =
         |other: &&Receiver<'_>| (other.slot().code.is_live(), other.slot().code != first.slot().code);

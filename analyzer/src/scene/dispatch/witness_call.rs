@@ -1,6 +1,6 @@
 //! A witness call, through an existential and through a generic function, and then specialized.
 
-use swiftscope_model::{Cell, Hue, Known, Options, RegionKind, Scene, format};
+use swiftscope_model::{Cell, Hue, Known, OptionKey, Options, RegionKind, Scene, format};
 
 use super::Calls;
 use super::machine::Machine;
@@ -74,7 +74,7 @@ impl<'a> Call<'a> {
         let label = |table: &WitnessTable<'_>| {
             if is_one_protocol { without_module(&table.type_name()).into() } else { table.title() }
         };
-        let control = ("receiver", if is_one_protocol { "Type" } else { "Conformance" });
+        let control = (OptionKey::Receiver, if is_one_protocol { "Type" } else { "Conformance" });
         let chosen = parts::choose(scene, control, tables.iter().map(label), 0, options);
         let table = (chosen < tables.len()).then(|| tables.swap_remove(chosen))?;
 
@@ -90,7 +90,7 @@ impl<'a> Call<'a> {
         let choices = entries.iter().map(|index| labels[*index].clone());
         let position = *entries.get(parts::choose(
             scene,
-            ("method", "Requirement"),
+            (OptionKey::Method, "Requirement"),
             choices,
             default.unwrap_or(0),
             options,

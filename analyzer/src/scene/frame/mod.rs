@@ -12,7 +12,7 @@ mod story;
 mod telling;
 
 use swiftscope_demangle::Symbol;
-use swiftscope_model::{Choice, Options, RegionKind, Scene, format};
+use swiftscope_model::{Choice, OptionKey, Options, RegionKind, Scene, format};
 
 use self::activation::Activation;
 use self::story::Story;
@@ -119,8 +119,7 @@ fn choose<'c>(
     has_default: bool,
     options: &Options,
 ) -> Option<&'c Candidate> {
-    let (key, label) =
-        if depth == 0 { ("call".into(), "Follow") } else { (format!("call{}", depth + 1), "then") };
+    let (key, label) = (OptionKey::Call(depth as u8), if depth == 0 { "Follow" } else { "then" });
     let choice = |candidate: &Candidate| {
         let label = format!(
             "{} · {}",
@@ -135,5 +134,5 @@ fn choose<'c>(
     let is_worthwhile =
         depth == 0 && has_default && candidates.first().is_some_and(|candidate| candidate.is_source);
     let default = named.map_or(usize::from(is_worthwhile), |position| position + 1);
-    candidates.get(builder.control(&key, label, choices, default, options).checked_sub(1)?)
+    candidates.get(builder.control(key, label, choices, default, options).checked_sub(1)?)
 }

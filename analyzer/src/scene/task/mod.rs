@@ -2,14 +2,14 @@
 
 mod picture;
 
-use swiftscope_model::{Link, ListKind, Scene, format};
+use swiftscope_model::{Link, ListKind, Scene, SceneKey, format};
 
 use self::picture::{Activation, Picture};
 use super::SceneBuilder;
 use super::naming::brief;
 use crate::Subject;
 use crate::analysis::async_functions::slabs::{Room, SLAB_CAPACITY, SLAB_HEADER};
-use crate::analysis::async_functions::{AsyncFunction, AsyncFunctions, Awaited, ExitKind, Leg, SCENE};
+use crate::analysis::async_functions::{AsyncFunction, AsyncFunctions, Awaited, ExitKind, Leg};
 use crate::analysis::functions::FunctionName;
 use crate::code::Machine;
 
@@ -123,7 +123,8 @@ impl<'a> Story<'a> {
             name: name_of(self.subject, awaited),
             context_bytes: pointer.map(|pointer| pointer.context_bytes.into()),
             link: pointer.map(|pointer| {
-                Link::to(self.subject.binary.id, ListKind::Functions, pointer.entry.to_string()).scene(SCENE)
+                Link::to(self.subject.binary.id, ListKind::Functions, pointer.entry.to_string())
+                    .scene(SceneKey::Async)
             }),
         }
     }

@@ -1,6 +1,6 @@
 //! `[T]` beside `[any P]`: packed elements against containers and boxes.
 
-use swiftscope_model::{Cell, Choice, Emphasis, Hue, Known, Options, RegionKind, Scene, format};
+use swiftscope_model::{Cell, Choice, Emphasis, Hue, Known, OptionKey, Options, RegionKind, Scene, format};
 
 use super::Chosen;
 use super::chosen::{self, bytes};
@@ -25,7 +25,7 @@ pub(super) fn scene(chosen: &Chosen<'_>, options: &Options) -> Scene {
     existentials.retain(|existential| existential.shape.container != Container::Error);
     let existential = chosen::pick(&mut stage, existentials, options);
     let choices = COUNTS.map(|count| Choice::new(count.to_string(), format::count(count))).into();
-    let count = COUNTS[stage.control("count", "Elements", choices, 1, options)];
+    let count = COUNTS[stage.control(OptionKey::Count, "Elements", choices, 1, options)];
     let is_boxed =
         existential.shape.container == Container::Opaque && value.storage() != Some(Storage::Inline);
 

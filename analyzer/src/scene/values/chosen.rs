@@ -1,6 +1,6 @@
 //! What the scenes know of the chosen type.
 
-use swiftscope_model::{Cell, Choice, Hue, Known, Options, format};
+use swiftscope_model::{Cell, Choice, Hue, Known, OptionKey, Options, format};
 
 use crate::analysis::dispatch::Id;
 use crate::analysis::layout::{
@@ -197,7 +197,7 @@ pub(super) fn pick(
 ) -> Existential {
     let choices =
         existentials.iter().map(|existential| Choice::new(&existential.key, &existential.name)).collect();
-    existentials.swap_remove(stage.control("protocol", "Stored as", choices, 0, options))
+    existentials.swap_remove(stage.control(OptionKey::Protocol, "Stored as", choices, 0, options))
 }
 
 /// A name, short enough for a caption.

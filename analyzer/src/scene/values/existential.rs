@@ -1,6 +1,6 @@
 //! A value goes into `any P`: inline or in a box, beside its metadata and witness tables.
 
-use swiftscope_model::{Cell, Choice, Emphasis, Hue, Known, Options, RegionKind, Scene, format};
+use swiftscope_model::{Cell, Choice, Emphasis, Hue, Known, OptionKey, Options, RegionKind, Scene, format};
 
 use super::Chosen;
 use super::chosen::{self, Existential, bytes, short};
@@ -148,7 +148,7 @@ impl Story<'_, '_> {
             Some(storage) => storage == Storage::Inline,
             None => {
                 let choices = vec![Choice::new("boxed", "Too large"), Choice::new("inline", "Small enough")];
-                self.stage.control("storage", "If it turns out", choices, 0, options) == 1
+                self.stage.control(OptionKey::Storage, "If it turns out", choices, 0, options) == 1
             }
         };
         self.regions(!is_inline || self.chosen.is_class());

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use swiftscope_model::{Cell, Choice, Emphasis, Hue, Known, Options, format};
+use swiftscope_model::{Cell, Choice, Emphasis, Hue, Known, OptionKey, Options, format};
 
 use super::Chosen;
 use super::chosen::{LONGEST_VALUE, brief};
@@ -124,7 +124,7 @@ pub(super) fn pick_case<'c>(
         Choice::new(case.name.as_deref().map_or(index.to_string(), Into::into), format!(".{}", case.label()))
     };
     let choices = cases.iter().enumerate().map(choice).collect();
-    cases.get(stage.control("case", "Case", choices, heaviest.unwrap_or(0), options))
+    cases.get(stage.control(OptionKey::Case, "Case", choices, heaviest.unwrap_or(0), options))
 }
 
 /// The parts of a value; for an enum, those of `case`.

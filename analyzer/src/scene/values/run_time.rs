@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use swiftscope_model::{Cell, Choice, Emphasis, Hue, Known, Options, RegionKind, Scene, format};
+use swiftscope_model::{Cell, Choice, Emphasis, Hue, Known, OptionKey, Options, RegionKind, Scene, format};
 
 use super::Chosen;
 use super::chosen::{brief, bytes, short};
@@ -34,10 +34,11 @@ pub(super) fn scene(chosen: &Chosen<'_>, options: &Options) -> Scene {
     let mut stage = SceneBuilder::new(format!("{}, sized at run time", chosen.name()));
     let Some(part) = chosen.layouts.run_time_part(&chosen.summary) else { return stage.finish() };
     let places = places(chosen);
-    let place = stage.control("place", "Show", places.clone(), 0, options);
+    let place = stage.control(OptionKey::Place, "Show", places.clone(), 0, options);
     let (outcome, known) = if chosen.summary.body().unknown.is_some() {
         let choices = SUPPOSED.map(|size| Choice::new(size.to_string(), format::bytes(size))).into();
-        let supposed = SUPPOSED[stage.control("size", "Suppose each unknown is", choices, 1, options)];
+        let supposed =
+            SUPPOSED[stage.control(OptionKey::Size, "Suppose each unknown is", choices, 1, options)];
         stage.note("The real size is not in the app. Sizes and offsets that follow from the supposed one are modelled.");
         (suppose(chosen, supposed), Known::Modelled)
     } else {

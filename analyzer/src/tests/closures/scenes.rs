@@ -2,12 +2,10 @@
 
 use crate::App;
 use crate::analysis::async_pointers;
-use swiftscope_model::{Content, Link, ListKind, RegionKind, Scene};
+use swiftscope_model::{Content, Link, ListKind, RegionKind, Scene, SceneKey};
 
 use super::{BUILDS, open};
 use crate::tests::support::{self, analyze, detail, link_to, list, outline, scene, teaching};
-
-const OWN_SCENES: [&str; 4] = ["async", "non-escaping", "reference", "no-context"];
 
 fn check(app: &App, link: &Link) -> Scene {
     let scene = scene(app, link);
@@ -25,9 +23,8 @@ fn check_sample(app: &App, most: usize) -> usize {
     let functions = functions.iter().step_by(functions.len() / most + 1);
     let mut count = 0;
     for link in sites.chain(functions.map(|own| Link::to(0, ListKind::Functions, own.entry.to_string()))) {
-        let is_own = |key: &str| link.item.kind == ListKind::Closures || OWN_SCENES.contains(&key);
-        for choice in detail(app, &link).scenes.iter().filter(|choice| is_own(&choice.key)) {
-            check(app, &link.clone().scene(&choice.key));
+        for key in detail(app, &link).scenes.into_iter().filter(|key| *key != SceneKey::Frame) {
+            check(app, &link.clone().scene(key));
             count += 1;
         }
     }
@@ -60,11 +57,12 @@ fn the_teaching_sample_tells_each_story() {
         (ListKind::Functions, "bell()", "no-context"),
         (ListKind::Functions, "prepare(_:cents:)", "async"),
     ] {
+        let key: SceneKey = key.parse().unwrap();
         let links = list(&app, kind, title).rows.into_iter().filter(|row| row.title == title);
         let mut links = links.map(|row| Link::to(0, kind, row.id));
-        let link = links.find(|link| key != "box" || detail(&app, link).scenes[0].key == key).unwrap();
-        assert!(detail(&app, &link).scenes.iter().any(|choice| choice.key == key), "{title} offers {key}");
-        insta::assert_snapshot!(key, outline(&check(&app, &link.scene(key))));
+        let link = links.find(|link| key != SceneKey::Box || detail(&app, link).scenes[0] == key).unwrap();
+        assert!(detail(&app, &link).scenes.contains(&key), "{title} offers {key}");
+        insta::assert_snapshot!(key.to_string(), outline(&check(&app, &link.scene(key))));
     }
 }
 
@@ -107,7 +105,7 @@ fn a_task_has_one_partial_function_on_the_stack_and_overflows_its_slab() {
 fn an_async_closure_of_the_corpus_has_a_record_and_would_use_the_slab() {
     let app = support::open(support::corpus("swiftlint-macos"));
     let site = Link::to(0, ListKind::Closures, "0x1009dcf20");
-    let told = |key: &str| outline(&check(&app, &site.clone().scene(key)));
+    let told = |key: &str| outline(&check(&app, &site.clone().scene(key.parse().unwrap())));
     let pair = told("pair");
     assert!(pair.starts_with("A function value in collect(…)\n"), "{pair}");
     assert!(pair.contains("the first points at a record"), "{pair}");

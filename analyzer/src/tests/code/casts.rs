@@ -2,7 +2,7 @@
 
 use crate::App;
 use crate::analysis::casts::{self, Summary};
-use swiftscope_model::{Content, ListKind};
+use swiftscope_model::{Content, ListKind, OptionKey, SceneKey};
 
 use super::{BUILDS, STRIPPED, built};
 use crate::tests::support::{analyze, corpus, detail, link_to, open};
@@ -62,8 +62,8 @@ fn a_cast_to_a_protocol_opens_its_lookup() {
     let detail = detail(&app, &link_to(&app, ListKind::Casts, "as any Shape in toProtocol(_:)"));
     let Content::Table(table) = &detail.sections[0].content else { panic!("the site is no table") };
     let link = table.rows.last().unwrap()[1].link.as_ref().unwrap();
-    assert_eq!(link.options["protocol"], "Code.Shape");
-    assert_eq!((link.item.kind, link.scene.as_deref()), (ListKind::Conformances, Some("lookup")));
+    assert_eq!(link.options[&OptionKey::Protocol], "Code.Shape");
+    assert_eq!((link.item.kind, link.scene), (ListKind::Conformances, Some(SceneKey::Lookup)));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The frame scene and a function's detail.
 
 use crate::App;
-use swiftscope_model::{Content, Link, ListKind, Scene};
+use swiftscope_model::{Content, Link, ListKind, OptionKey, Scene, SceneKey};
 
 use super::{BUILDS, built};
 use crate::tests::support::{
@@ -9,7 +9,7 @@ use crate::tests::support::{
 };
 
 fn frame(app: &App, function: &str) -> Link {
-    link_to(app, ListKind::Functions, function).scene("frame")
+    link_to(app, ListKind::Functions, function).scene(SceneKey::Frame)
 }
 
 fn keys(scene: &Scene) -> Vec<&str> {
@@ -40,7 +40,7 @@ fn the_teaching_frames_read_as_reviewed() {
     let app = built("x86_64-O");
     insta::assert_snapshot!(
         "x86_64",
-        outline(&scene(&app, &frame(&app, "floats(_:_:)").option("call", "none")))
+        outline(&scene(&app, &frame(&app, "floats(_:_:)").option(OptionKey::Call(0), "none")))
     );
 }
 
@@ -76,7 +76,7 @@ fn a_late_or_outlined_prologue_is_still_told() {
     let app = built("arm64-O");
     assert!(keys(&scene(&app, &frame(&app, "earlyExit(_:)"))).contains(&"early-exit"));
     let app = built("arm64-outlined");
-    let outlined = scene(&app, &frame(&app, "floats(_:_:)").option("call", "none"));
+    let outlined = scene(&app, &frame(&app, "floats(_:_:)").option(OptionKey::Call(0), "none"));
     assert_eq!(outlined.steps.iter().map(|step| step.counters[0].value).max(), Some(32));
     assert_eq!(outlined.steps.last().unwrap().counters[0].value, 0);
 }
@@ -84,7 +84,9 @@ fn a_late_or_outlined_prologue_is_still_told() {
 #[test]
 fn calls_are_followed_to_any_depth() {
     let app = teaching("debug");
-    let link = frame(&app, "growth(_:)").option("call", "Week.init()").option("call2", "Day.init()");
+    let link = frame(&app, "growth(_:)")
+        .option(OptionKey::Call(0), "Week.init()")
+        .option(OptionKey::Call(1), "Day.init()");
     let frames: u64 = ["growth(_:)", "Week.init()", "Day.init()"]
         .map(|name| detail(&app, &frame(&app, name)).facts[0].figure.value.unwrap())
         .iter()
@@ -98,7 +100,7 @@ fn check_sample(app: &App, count: usize) {
     let rows = list(app, ListKind::Functions, "").rows;
     let decoded = rows.iter().filter(|row| row.figures[0].value.is_some());
     for row in decoded.clone().take(2).chain(decoded.step_by(rows.len().div_ceil(count))) {
-        let link = Link::to(0, ListKind::Functions, &row.id).scene("frame");
+        let link = Link::to(0, ListKind::Functions, &row.id).scene(SceneKey::Frame);
         assert_eq!(detail(app, &link).title, row.title);
         let scene = scene(app, &link);
         assert_eq!(swiftscope_stage::check(&scene), Ok(()), "{} in {}", row.title, app.name);

@@ -2,7 +2,7 @@
 
 use crate::App;
 use crate::analysis::dispatch::Id;
-use swiftscope_model::{Content, Detail, Entry, Link, ListKind};
+use swiftscope_model::{Content, Detail, Entry, Link, ListKind, OptionKey, SceneKey};
 
 use super::open_built;
 use crate::tests::support::{self, detail, link_to, outline, scene, teaching};
@@ -34,7 +34,7 @@ fn the_teaching_samples_scenes() {
     for (row, key) in scenes {
         insta::assert_snapshot!(
             key,
-            outline(&scene(&app, &link_to(&app, ListKind::Dispatch, row).scene(key)))
+            outline(&scene(&app, &link_to(&app, ListKind::Dispatch, row).scene(key.parse().unwrap())))
         );
     }
 }
@@ -69,21 +69,24 @@ fn methods_are_reached_as_their_source_says() {
 #[test]
 fn the_controls_change_the_answer() {
     let app = teaching("debug");
-    let drink = link_to(&app, ListKind::Dispatch, "Drink").option("method", "seconds()");
+    let drink = link_to(&app, ListKind::Dispatch, "Drink").option(OptionKey::Method, "seconds()");
     assert!(
-        scene(&app, &drink.clone().option("receiver", "Mocha")).steps[3]
+        scene(&app, &drink.clone().option(OptionKey::Receiver, "Mocha")).steps[3]
             .caption
             .contains("`Mocha.seconds()`, the override")
     );
     assert!(
-        scene(&app, &drink.option("receiver", "Latte")).steps[3]
+        scene(&app, &drink.option(OptionKey::Receiver, "Latte")).steps[3]
             .caption
             .contains("`Drink.seconds()`, which `Latte` inherits")
     );
 
-    let priced = link_to(&app, ListKind::Dispatch, "Priced").scene("existential");
-    assert!(last_caption(&app, &priced.clone().option("receiver", "Cookie")).contains("`Cookie.label()`"));
-    assert!(last_caption(&app, &priced.option("receiver", "Bagel")).contains("default"));
+    let priced = link_to(&app, ListKind::Dispatch, "Priced").scene(SceneKey::Existential);
+    assert!(
+        last_caption(&app, &priced.clone().option(OptionKey::Receiver, "Cookie"))
+            .contains("`Cookie.label()`")
+    );
+    assert!(last_caption(&app, &priced.option(OptionKey::Receiver, "Bagel")).contains("default"));
     assert!(last_caption(&app, &link_to(&app, ListKind::Dispatch, "Drink: Brewable")).contains("+120"));
 }
 
@@ -93,7 +96,7 @@ fn ivars_that_a_header_hides_make_a_real_slide() {
     let event = detail(&app, &link_to(&app, ListKind::Dispatch, "SentryEvent"));
     let size = event.facts.iter().find(|fact| fact.label == "Instance size").unwrap().figure.value.unwrap();
     // The file puts the subclass's first ivar at +8, on top of the superclass's.
-    let ivars = link_to(&app, ListKind::Dispatch, "SentryTransaction").scene("ivars");
+    let ivars = link_to(&app, ListKind::Dispatch, "SentryTransaction").scene(SceneKey::Ivars);
     assert!(size > 8 && last_caption(&app, &ivars).contains(&format!("at +{size}:")));
 }
 
@@ -118,7 +121,7 @@ fn a_functions_link_opens_the_table_that_holds_it() {
     for (symbol, key) in cases {
         let address = app.binaries[0].names.iter().find(|found| found.name == symbol).unwrap().address;
         let link = Id::Function(address).link(0);
-        assert_eq!(detail(&app, &link).scenes[0].key, key);
+        assert_eq!(detail(&app, &link).scenes[0].to_string(), key);
         assert!(outline(&scene(&app, &link)).contains(&address.to_string()), "{symbol}");
     }
 }
@@ -132,7 +135,7 @@ fn check_scenes(name: &str, app: &App, sample: usize) -> usize {
         for row in kind.iter().step_by(kind.len().div_ceil(sample)) {
             let link = Link::to(0, ListKind::Dispatch, &row.id);
             let found = detail(app, &link);
-            for key in found.scenes.iter().map(|scene| &scene.key) {
+            for &key in &found.scenes {
                 let faults = swiftscope_stage::check(&scene(app, &link.clone().scene(key)));
                 assert_eq!(faults, Ok(()), "{name}: {} {key}", row.title);
                 drawn += 1;
@@ -144,8 +147,7 @@ fn check_scenes(name: &str, app: &App, sample: usize) -> usize {
                     .filter(|link| link.item.kind == ListKind::Dispatch)
                 {
                     let offered = detail(app, link).scenes;
-                    let is_offered = |key: &String| offered.iter().any(|scene| scene.key == *key);
-                    assert!(link.scene.as_ref().is_none_or(is_offered), "{name}: {link:?}");
+                    assert!(link.scene.is_none_or(|key| offered.contains(&key)), "{name}: {link:?}");
                 }
             }
         }

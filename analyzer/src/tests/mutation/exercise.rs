@@ -74,8 +74,8 @@ pub fn list(app: &App, kind: ListKind, rows: usize, seed: usize) -> usize {
     for row in picked {
         let link = Link::to(0, kind, &row.id);
         let Some(Response::Detail(detail)) = ask(app, Request::Detail(link.item.clone())) else { continue };
-        for choice in detail.scenes {
-            let link = link.clone().scene(choice.key);
+        for key in detail.scenes {
+            let link = link.clone().scene(key);
             let Some(Response::Scene(scene)) = ask(app, Request::Scene(link.clone())) else { continue };
             scenes += 1;
             for control in scene.controls {

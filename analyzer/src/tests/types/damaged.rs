@@ -75,8 +75,8 @@ fn random_damage_to_metadata_still_gives_a_list_details_and_scenes() {
             let Ok(Response::Detail(detail)) = ask(&app, Request::Detail(link.item.clone())) else {
                 panic!("{} has a row but no detail", row.title)
             };
-            for choice in detail.scenes {
-                let scene = support::scene(&app, &link.clone().scene(choice.key));
+            for key in detail.scenes {
+                let scene = support::scene(&app, &link.clone().scene(key));
                 assert_eq!(swiftscope_stage::check_structure(&scene), Ok(()), "{}", scene.title);
                 scenes += 1;
             }

@@ -4,7 +4,8 @@ use crate::App;
 use crate::job::finish;
 use crate::tests::support::{ask, corpus, detail, fixture, link_to, list, open, outline, scene, teaching};
 use swiftscope_model::{
-    ByteMap, Content, Detail, Known, Link, ListKind, ListQuery, Request, Scene, Selection, Span,
+    ByteMap, Content, Detail, Known, Link, ListKind, ListQuery, OptionKey, Request, Scene, SceneKey,
+    Selection, Span,
 };
 
 /// The layout fixture, with the libraries that it imports.
@@ -113,7 +114,7 @@ fn only_scenes_that_suit_a_type_are_on_offer() {
     let (app, link) = layouts();
     let offered = |title| {
         let keys: Vec<_> =
-            detail(&app, &link(&app, title)).scenes.into_iter().map(|scene| scene.key).collect();
+            detail(&app, &link(&app, title)).scenes.into_iter().map(|key| key.to_string()).collect();
         keys.join(" ")
     };
     assert_eq!(offered("Person"), "memory copy existential array");
@@ -122,7 +123,8 @@ fn only_scenes_that_suit_a_type_are_on_offer() {
     assert_eq!(offered("Pair"), "memory existential runtime");
     assert_eq!(offered("Unique"), "memory copy");
     assert_eq!(offered("NoCases"), "");
-    assert!(ask(&app, Request::Scene(link(&app, "Person").scene("runtime"))).is_err());
+    let error = ask(&app, Request::Scene(link(&app, "Unique").scene(SceneKey::Array))).unwrap_err();
+    assert_eq!(error.to_string(), "There is no scene “array” here. On offer: memory, copy.");
     assert!(ask(&app, Request::Detail(Link::to(0, ListKind::Types, "0x4").item)).is_err());
 }
 
@@ -130,17 +132,18 @@ fn only_scenes_that_suit_a_type_are_on_offer() {
 fn the_tour_examples_are_as_recorded() {
     let app = teaching("debug");
     let examples = [
-        ("memory", "Order", "", ""),
-        ("memory", "Latte", "", ""),
-        ("copy", "Order", "", ""),
-        ("existential", "Bagel", "", ""),
-        ("array", "Bagel", "", ""),
-        ("runtime", "Member", "place", "field"),
-        ("runtime", "Member", "place", "local"),
-        ("runtime", "Member", "place", "global"),
+        ("memory", "Order", ""),
+        ("memory", "Latte", ""),
+        ("copy", "Order", ""),
+        ("existential", "Bagel", ""),
+        ("array", "Bagel", ""),
+        ("runtime", "Member", "field"),
+        ("runtime", "Member", "local"),
+        ("runtime", "Member", "global"),
     ];
-    for (key, title, option, value) in examples {
-        let link = link_to(&app, ListKind::Types, title).scene(key).option(option, value);
+    for (key, title, value) in examples {
+        let mut link = link_to(&app, ListKind::Types, title).scene(key.parse().unwrap());
+        link.options.extend((!value.is_empty()).then(|| (OptionKey::Place, value.into())));
         let name = format!("{key}_{title}_{value}").trim_end_matches('_').to_lowercase();
         insta::assert_snapshot!(name, outline(&scene(&app, &link)));
     }
@@ -150,7 +153,10 @@ fn the_tour_examples_are_as_recorded() {
 fn each_kind_of_existential_has_its_shape() {
     let (app, link) = layouts();
     let shape = |title, protocol| {
-        let scene = scene(&app, &link(&app, title).scene("existential").option("protocol", protocol));
+        let scene = scene(
+            &app,
+            &link(&app, title).scene(SceneKey::Existential).option(OptionKey::Protocol, protocol),
+        );
         let last = scene.steps.last().unwrap();
         let item = last.blocks.iter().find(|block| block.id == "item").unwrap();
         let allocations = last.counters.iter().find(|counter| counter.label == "Allocations").unwrap().value;
@@ -167,7 +173,7 @@ fn each_kind_of_existential_has_its_shape() {
     assert_eq!(shape("Controller", "Tappable"), "item: any Tappable, 8 B, 0");
     for (title, reason) in [("Vector", "aligned to 16"), ("Weak", "copying its bits"), ("Padded", "needs 24")]
     {
-        let steps = scene(&app, &link(&app, title).scene("existential")).steps;
+        let steps = scene(&app, &link(&app, title).scene(SceneKey::Existential)).steps;
         let caption = &steps.iter().find(|step| step.key == "decide").unwrap().caption;
         assert!(caption.contains(reason), "{caption}");
     }
@@ -178,11 +184,11 @@ fn the_references_that_are_drawn_and_the_rest_add_up() {
     let app = open(corpus("swiftlint-macos"));
     let link = link_to(&app, ListKind::Types, "IdentifierNameRule");
     let retains = detail(&app, &link).facts.last().unwrap().figure.value.unwrap();
-    let steps = scene(&app, &link.clone().scene("memory")).steps;
+    let steps = scene(&app, &link.clone().scene(SceneKey::Memory)).steps;
     let drawn = steps.iter().filter(|step| step.key == "reference").count() as u64;
     let caption = &steps.last().unwrap().caption;
     assert!(caption.starts_with(&format!("Up to {} more", retains - drawn)), "{caption}");
-    let steps = scene(&app, &link.scene("copy")).steps;
+    let steps = scene(&app, &link.scene(SceneKey::Copy)).steps;
     assert_eq!(steps.last().unwrap().counters[1].value, retains);
 }
 
@@ -190,7 +196,7 @@ fn the_references_that_are_drawn_and_the_rest_add_up() {
 fn variants(app: &App, link: &Link) -> Vec<Scene> {
     let first = scene(app, link);
     let last = |control: &swiftscope_model::Control| {
-        scene(app, &link.clone().option(&control.key, &control.choices.last().unwrap().key))
+        scene(app, &link.clone().option(control.key, &control.choices.last().unwrap().key))
     };
     first.controls.iter().map(last).chain([first.clone()]).collect()
 }
@@ -202,15 +208,14 @@ fn faults(app: &App, stride: usize) -> Vec<String> {
     for image in 0..app.binaries.len() {
         for row in rows(app, image, Selection::default()).into_iter().step_by(stride) {
             let link = Link::to(image, ListKind::Types, row.id);
-            for choice in detail(app, &link).scenes {
-                for scene in variants(app, &link.clone().scene(&choice.key)) {
+            for key in detail(app, &link).scenes {
+                for scene in variants(app, &link.clone().scene(key)) {
                     checked += 1;
                     let long =
                         scene.steps.iter().filter(|step| step.caption.chars().count() > LONGEST_CAPTION);
                     let found = swiftscope_stage::check(&scene).err().into_iter().flatten();
                     let found = found.chain(long.map(|step| step.caption.clone()));
-                    faults
-                        .extend(found.take(1).map(|fault| format!("{} {}: {fault}", row.title, choice.key)));
+                    faults.extend(found.take(1).map(|fault| format!("{} {key}: {fault}", row.title)));
                 }
             }
         }

@@ -1,16 +1,16 @@
 //! One allocation site: what it lays out, and who makes and uses it.
 
 use swiftscope_demangle::Style;
-use swiftscope_model::{Choice, Content, Detail, Entry, Fact, Figure, Known, Link, ListKind, Section, Unit};
+use swiftscope_model::{Content, Detail, Entry, Fact, Figure, Known, Link, ListKind, Section, Unit};
 
-use super::{EXISTENTIAL_SCENE, existential_link, find};
+use super::find;
 use crate::analysis::closures::{self, Fate, Kind, Site};
 use crate::analysis::functions::FunctionName;
 use crate::analysis::layout::{Field, Part};
 use crate::image::Address;
 use crate::view::functions::table;
 use crate::view::types::byte_map;
-use crate::{Result, Subject, scene};
+use crate::{Result, Subject};
 
 pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
     let (site, _) = find(subject, id).await?;
@@ -18,12 +18,6 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
     let module = name.module().map(|module| format!(" in {module}")).unwrap_or_default();
     let names = closures::capture_names(subject, site.code, site.captures().len());
 
-    let mut scenes = scene::closures::on_offer(&site);
-    if let Some(boxed) = existential_link(&site) {
-        let offered = crate::view::types::detail(subject, &boxed.item.id).await.map(|detail| detail.scenes);
-        scenes
-            .extend(offered.into_iter().flatten().filter(|choice: &Choice| choice.key == EXISTENTIAL_SCENE));
-    }
     Ok(Detail {
         title: name.title(),
         subtitle: format!("{}{module}, allocated at {}", site.kind.label(), site.address),
@@ -34,7 +28,7 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
             Fact::new("References", site.references()),
             Fact::new("Captures", site.capture_count()),
         ],
-        scenes,
+        scenes: Vec::new(),
         sections: [Some(layout(&site, &names)), captures(&site, &names), Some(origin(subject, &site))]
             .into_iter()
             .flatten()

@@ -4,11 +4,11 @@ mod detail;
 
 use std::rc::Rc;
 
-use swiftscope_model::{Figure, Link, Row, Scene, format};
+use swiftscope_model::{Figure, Row, format};
 
 pub(super) use detail::detail;
 
-use super::{Listing, no_row, no_scene};
+use super::{Listing, no_row};
 use crate::analysis::closures::{self, Closures, Kind, Site};
 use crate::analysis::functions::FunctionName;
 use crate::image::Address;
@@ -17,7 +17,6 @@ use crate::{Result, Subject};
 /// How many captured types a row names.
 const MOST_NAMED: usize = 3;
 const LONGEST_TYPE: usize = 32;
-const EXISTENTIAL_SCENE: &str = "existential";
 
 pub(super) struct ClosureList<'a> {
     subject: Subject<'a>,
@@ -95,27 +94,11 @@ impl Listing for ClosureList<'_> {
 }
 
 /// The site with that id, and the other sites of its function. Only that function is decoded.
-async fn find(subject: Subject<'_>, id: &str) -> Result<(Site, Vec<Site>)> {
+pub(super) async fn find(subject: Subject<'_>, id: &str) -> Result<(Site, Vec<Site>)> {
     let bounds = subject.bounds().await;
     let function = id.split('.').next().and_then(Address::parse).and_then(|site| bounds.containing(site));
     let sites = closures::sites_in(subject, function.as_slice()).await;
     Ok((sites.iter().find(|site| site.id() == id).ok_or_else(|| no_row(id))?.clone(), sites))
-}
-
-/// An existential's box is no closure's, so its scene is that of its type.
-fn existential_link(site: &Site) -> Option<Link> {
-    let boxed = site.variable.as_ref().filter(|_| site.kind == Kind::Existential)?;
-    Some(boxed.link()?.scene(EXISTENTIAL_SCENE))
-}
-
-pub(super) async fn scene(subject: Subject<'_>, link: &Link) -> Result<Scene> {
-    let (site, neighbours) = find(subject, &link.item.id).await?;
-    if let Some(boxed) = existential_link(&site) {
-        return super::types::scene(subject, &Link { options: link.options.clone(), ..boxed }).await;
-    }
-    crate::scene::closures::scene(subject, &site, &neighbours, link.scene.as_deref())
-        .await
-        .ok_or_else(|| no_scene(link))
 }
 
 /// A function can have many sites, and a stripped one has no name: what they capture tells them apart.

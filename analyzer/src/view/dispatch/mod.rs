@@ -5,19 +5,18 @@ mod objc;
 mod sections;
 mod swift;
 
-use swiftscope_model::{Detail, Link, Scene};
+use swiftscope_model::Detail;
 
 pub(super) use list::listing;
 
-use super::{no_row, no_scene};
+use super::no_row;
 use crate::analysis::dispatch::catalog::catalog;
 use crate::analysis::dispatch::{Id, Pointee, messages, objc_records};
 use crate::objc::class::Class;
-use crate::scene::dispatch::Calls;
 use crate::{Result, Subject};
 
 /// The item that an id names. A Swift class has one detail, whichever of its ids is used.
-async fn find<'i>(subject: Subject<'_>, text: &'i str) -> Result<Id<'i>> {
+pub(super) async fn find<'i>(subject: Subject<'_>, text: &'i str) -> Result<Id<'i>> {
     let (catalog, objc) = (catalog(subject).await, objc_records(subject.binary));
     let is_class = |address| catalog.classes.iter().any(|class| class.descriptor == address);
     let id = Id::parse(text).ok_or_else(|| no_row(text))?;
@@ -44,7 +43,7 @@ async fn find<'i>(subject: Subject<'_>, text: &'i str) -> Result<Id<'i>> {
 
 pub(super) async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
     let id = find(subject, id).await?;
-    let detail = match id {
+    Ok(match id {
         Id::Class(descriptor) => swift::class(subject, descriptor).await?,
         Id::Type(descriptor) => swift::value_type(subject, descriptor).await?,
         Id::Protocol(descriptor) => swift::protocol(subject, descriptor).await?,
@@ -54,15 +53,5 @@ pub(super) async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
         Id::Category(address) => objc::category(subject, address)?,
         Id::ObjcProtocol(address) => objc::protocol(subject, address)?,
         Id::Selector(name) => objc::selector(subject, name).await,
-    };
-    Ok(Detail { scenes: Calls::of(subject, id).await?.scenes(), ..detail })
-}
-
-pub(super) async fn scene(subject: Subject<'_>, link: &Link) -> Result<Scene> {
-    let calls = Calls::of(subject, find(subject, &link.item.id).await?).await?;
-    let mut offered = calls.scenes().into_iter().map(|scene| scene.key);
-    let key = offered
-        .find(|key| link.scene.as_ref().is_none_or(|wanted| wanted == key))
-        .ok_or_else(|| no_scene(link))?;
-    calls.scene(&key, &link.options).await.ok_or_else(|| no_scene(link))
+    })
 }

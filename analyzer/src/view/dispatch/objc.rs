@@ -1,6 +1,6 @@
 //! The details of Objective-C classes, categories, protocols and selectors.
 
-use swiftscope_model::{Detail, Entry, Fact, Figure, Known, Section};
+use swiftscope_model::{Detail, Entry, Fact, Figure, Known, OptionKey, SceneKey, Section};
 
 use super::sections::{self, count, linked, table};
 use crate::analysis::dispatch::messages::{self, Level, Listed, level_of};
@@ -62,7 +62,7 @@ pub(super) fn class_sections(level: &Level<'_>, id: Id<'_>) -> Vec<Section> {
         Ivar::list(subject.image, class.ivars),
     );
     let ivars = ivars.into_iter().flatten().filter(|_| can_slide || class.descriptor.is_none()).map(|ivar| {
-        let scene = id.link(subject.binary.id).scene("ivars").option("ivar", ivar.name);
+        let scene = id.link(subject.binary.id).scene(SceneKey::Ivars).option(OptionKey::Ivar, ivar.name);
         vec![
             sections::offset(ivar.offset.map(Into::into)),
             linked(ivar.name, (can_slide && ivar.offset.is_some()).then_some(scene)),
@@ -180,7 +180,10 @@ fn methods(subject: Subject<'_>, id: Id<'_>, listed: &[Listed<'_>]) -> Option<Se
             (None, Side::Class) => "metaclass".into(),
         };
         vec![
-            linked(listed.signed(), id.link(subject.binary.id).scene("message").option("selector", selector)),
+            linked(
+                listed.signed(),
+                id.link(subject.binary.id).scene(SceneKey::Message).option(OptionKey::Selector, selector),
+            ),
             Entry::text(format!("{owner}, {}", if listed.is_relative { "relative" } else { "absolute" })),
             sections::address(listed.code),
         ]

@@ -1,6 +1,6 @@
 //! The details of Swift's classes, value types, protocols and witness tables.
 
-use swiftscope_model::{Detail, Entry, Fact, Known, Link, ListKind, Section, format};
+use swiftscope_model::{Detail, Entry, Fact, Known, Link, ListKind, OptionKey, SceneKey, Section, format};
 
 use super::list::entries_figure;
 use super::objc;
@@ -201,14 +201,17 @@ fn vtable_section(vtable: &Vtable<'_>) -> Option<Section> {
             Some(relative) => unknown(format!("base + {relative}")),
             None => sections::offset(slot.offset),
         };
-        let scene =
-            Id::Class(class.address()).link(class.subject.binary.id).scene("vtable").option("method", label);
+        let scene = Id::Class(class.address())
+            .link(class.subject.binary.id)
+            .scene(SceneKey::Vtable)
+            .option(OptionKey::Method, label);
         let member =
             name.member.clone().or(slot.member.map(Member::describe)).unwrap_or_else(|| "slot".into());
         let inherited = above.as_ref().map(|above| {
-            above.position_of(slot).map_or_else(Entry::default, |position| {
-                sections::held(&above_names[position], above.slots[position].code)
-            })
+            above.position_of(slot).map_or_else(
+                || Entry::text(""),
+                |position| sections::held(&above_names[position], above.slots[position].code),
+            )
         });
         let head = [offset, linked(member, is_animated.then_some(scene))];
         head.into_iter()
@@ -255,10 +258,11 @@ fn hierarchy_section(vtable: &Vtable<'_>, catalog: &Catalog) -> Option<Section> 
 }
 
 fn witness_section(witnesses: &WitnessTable<'_>, names: &[EntryName]) -> Option<Section> {
-    let link = Id::Witness(witnesses.conformance.address).link(witnesses.subject.binary.id).scene("generic");
+    let link =
+        Id::Witness(witnesses.conformance.address).link(witnesses.subject.binary.id).scene(SceneKey::Generic);
     let rows = witnesses.entries.iter().zip(names).zip(witness_labels(witnesses, names)).map(
         |((entry, name), label)| {
-            let scene = entry.is_callable().then(|| link.clone().option("method", label));
+            let scene = entry.is_callable().then(|| link.clone().option(OptionKey::Method, label));
             let requirement = name.member.clone().map_or_else(|| unknown("no symbol"), Entry::text);
             let kind = entry.member().map(Member::describe).unwrap_or_default()
                 + if entry.is_default { ", the default" } else { "" };

@@ -1,51 +1,20 @@
 //! The async part of a function's detail: its context, its partial functions, and what it awaits.
 
-use std::rc::Rc;
-
-use swiftscope_model::{Choice, Detail, Entry, Fact, Figure, Known, Link, ListKind, Scene, Section, Unit};
+use swiftscope_model::{Detail, Entry, Fact, Figure, Known, Link, ListKind, Section, Unit};
 
 use super::table;
 use crate::Subject;
 use crate::analysis::async_functions::slabs::{self, Allocator};
 use crate::analysis::async_functions::{
-    self, AsyncFunction, AsyncFunctions, Awaited, Exit, ExitKind, Part, PartKind, SCENE,
+    self, AsyncFunction, AsyncFunctions, Awaited, Exit, ExitKind, Part, PartKind,
 };
-use crate::analysis::async_pointers;
 use crate::analysis::functions::FunctionName;
 use crate::image::Address;
-use crate::scene::task;
-
-/// The async functions, and the position of the one that the code at `start` is a part of.
-async fn owner(subject: Subject<'_>, start: Address) -> Option<(Rc<AsyncFunctions>, usize)> {
-    let bounds = subject.bounds().await;
-    if !is_entry(subject, start).await && !subject.decoder(&bounds).is_async_code(start) {
-        return None;
-    }
-    let functions = async_functions::async_functions(subject).await;
-    functions.owner(start).map(|position| (functions, position))
-}
-
-/// The scene of the async function that the code at `start` is a part of.
-pub(super) async fn scene(subject: Subject<'_>, start: Address) -> Option<Scene> {
-    let (functions, position) = owner(subject, start).await?;
-    Some(task::scene(subject, &functions, position))
-}
-
-/// Whether an async function starts there, whose own scene then comes before that of its first part's frame.
-pub(super) async fn is_entry(subject: Subject<'_>, start: Address) -> bool {
-    async_pointers::pointers(subject)
-        .await
-        .by_entry
-        .binary_search_by_key(&start, |pointer| pointer.entry)
-        .is_ok()
-}
 
 /// Adds to the detail of the code at `start`, if that is a part of an async function.
 pub(super) async fn describe(subject: Subject<'_>, start: Address, detail: &mut Detail) {
-    let Some((functions, position)) = owner(subject, start).await else { return };
+    let Some((functions, position)) = async_functions::owner_of(subject, start).await else { return };
     let (view, function) = (View { subject, functions: &functions }, &functions.all[position]);
-    let is_entry = function.pointer.entry == start;
-    detail.scenes.insert(if is_entry { 0 } else { detail.scenes.len() }, Choice::new(SCENE, "Async task"));
     detail.facts.insert(1, Fact::new("Async context", context_figure(function)));
     let sections = [Some(view.parts(function)), view.callees(function), Some(view.chain(position))];
     detail.sections.splice(..0, sections.into_iter().flatten());

@@ -1,30 +1,13 @@
-//! The closures part of a function's detail: the contexts that it allocates, and the closures that need none.
+//! The closures part of a function's detail: the contexts that it allocates.
 
-use swiftscope_model::{Detail, Entry, Scene, Section};
+use swiftscope_model::{Detail, Entry, Section};
 
 use super::table;
 use crate::Subject;
-use crate::analysis::closures::{self, Site, Unallocated};
-use crate::scene::closures::{unallocated_choice, unallocated_scene};
-
-async fn unallocated(subject: Subject<'_>, function: usize) -> Vec<Unallocated> {
-    let bounds = subject.bounds().await;
-    let trace = subject.decoder(&bounds).trace(function);
-    trace.map(|trace| closures::unallocated(subject, &trace)).unwrap_or_default()
-}
-
-/// The scene with that key, if the function at that position makes such a closure.
-pub(super) async fn scene(subject: Subject<'_>, function: usize, key: &str) -> Option<Scene> {
-    let found = unallocated(subject, function)
-        .await
-        .into_iter()
-        .find(|found| unallocated_choice(found).key == key)?;
-    Some(unallocated_scene(subject, subject.bounds().await.range(function).start, &found))
-}
+use crate::analysis::closures::{self, Site};
 
 /// Adds to the detail of the function at that position, ahead of its last section.
 pub(super) async fn describe(subject: Subject<'_>, function: usize, detail: &mut Detail) {
-    detail.scenes.extend(unallocated(subject, function).await.iter().map(unallocated_choice));
     let sites = closures::sites_in(subject, &[function]).await;
     let row = |site: &Site| {
         let closure = site.code.and_then(|code| closures::closure_title(subject, code));

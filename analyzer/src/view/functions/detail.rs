@@ -1,7 +1,7 @@
 //! One function: its frame, its registers, its call sites and its code.
 
 use swiftscope_demangle::Style;
-use swiftscope_model::{Choice, Content, Detail, Entry, Fact, Figure, Known, Section, Table, format};
+use swiftscope_model::{Content, Detail, Entry, Fact, Figure, Known, Section, Table, format};
 
 use super::{STACKS, awaits, closures, frame_figure, position, share, sites};
 use crate::analysis::frames::{self, Purpose, Use};
@@ -45,7 +45,6 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
         .facts
         .push(Fact::new("Saved registers", Figure::count(trace.frame.saved_registers.into(), Known::Read)));
     detail.facts.push(Fact::new("Call sites", Figure::count(trace.calls.len() as u64, Known::Read)));
-    detail.scenes.push(Choice::new("frame", "Call frame"));
     detail.sections.push(frame(subject, range.start, &trace));
     detail.sections.extend(stacks(trace.frame));
     detail.sections.extend(registers(&name, &trace, decoder.machine));

@@ -8,17 +8,15 @@ mod sites;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use swiftscope_model::{Figure, Known, Link, Row, Scene, Unit, format};
+use swiftscope_model::{Figure, Known, Row, Unit, format};
 
 pub(super) use detail::{detail, table};
 
-use super::{Listing, no_row, no_scene};
-use crate::analysis::async_functions;
+use super::{Listing, no_row};
 use crate::analysis::frames::{LARGE_FRAME, THREAD_STACK};
 use crate::analysis::functions::{self, Counted, Function, FunctionName, Functions};
 use crate::code::{Frame, Growth, Undecodable};
 use crate::image::Address;
-use crate::scene::frame;
 use crate::{Result, Subject};
 
 /// The sizes of stacks, and whose they are.
@@ -184,20 +182,4 @@ fn frame_figure(frame: std::result::Result<Frame, Undecodable>) -> Figure {
 async fn position(subject: Subject<'_>, id: &str) -> Result<usize> {
     let bounds = subject.bounds().await;
     Address::parse(id).and_then(|address| bounds.containing(address)).ok_or_else(|| no_row(id))
-}
-
-pub(super) async fn scene(subject: Subject<'_>, link: &Link) -> Result<Scene> {
-    let address = Address::parse(&link.item.id).ok_or_else(|| no_row(&link.item.id))?;
-    let key = match link.scene.as_deref() {
-        Some(key) => key,
-        None if awaits::is_entry(subject, address).await => async_functions::SCENE,
-        None => "frame",
-    };
-    let index = position(subject, &link.item.id).await?;
-    let scene = match key {
-        "frame" => return frame::scene(subject, address, &link.options).await,
-        async_functions::SCENE => awaits::scene(subject, subject.bounds().await.range(index).start).await,
-        _ => closures::scene(subject, index, key).await,
-    };
-    scene.ok_or_else(|| no_scene(link))
 }

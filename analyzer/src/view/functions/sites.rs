@@ -1,6 +1,6 @@
 //! A function's call sites: how many of each kind, and each with the way to its scene.
 
-use swiftscope_model::{Content, Entry, Fact, Figure, Known, Link, ListKind, Section};
+use swiftscope_model::{Content, Entry, Fact, Figure, Known, Link, ListKind, SceneKey, Section};
 
 use super::detail::table;
 use crate::Subject;
@@ -40,7 +40,8 @@ pub(super) fn sections<'a>(
                 ..target
             };
         }
-        let site = Link::to(subject.binary.id, ListKind::Functions, call.site.to_string()).scene("frame");
+        let site =
+            Link::to(subject.binary.id, ListKind::Functions, call.site.to_string()).scene(SceneKey::Frame);
         let offset = Entry { link: Some(site), ..Entry::text(format!("+{}", call.site.0 - start.0)) };
         vec![
             offset,
@@ -73,7 +74,8 @@ fn describe(subject: Subject<'_>, dispatch: Dispatch<'_>) -> (Entry, Entry) {
     let (kind, target) = match dispatch {
         Dispatch::Direct(callee @ Callee::Local(address)) => {
             let function = Link::to(image, ListKind::Functions, address.to_string());
-            let kind = linked("direct".into(), Some(Id::Function(address).link(image).scene("static")));
+            let kind =
+                linked("direct".into(), Some(Id::Function(address).link(image).scene(SceneKey::Static)));
             return (kind, linked(callee_title(subject, callee), Some(function)));
         }
         Dispatch::Message(Some(selector)) => {

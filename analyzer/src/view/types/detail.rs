@@ -5,7 +5,7 @@ use swiftscope_model::{Content, Detail, Entry, Fact, Known, Section, Table, form
 use super::byte_map::{self, byte_map, tail_padding};
 use crate::analysis::dispatch::Id;
 use crate::analysis::layout::{Case, Conforms, EnumShape, Layout, Shape, Storage, TypeSummary};
-use crate::scene::values::{self, Chosen};
+use crate::scene::values::Chosen;
 
 pub(super) fn detail(chosen: &Chosen<'_>) -> Detail {
     let row = &chosen.summary;
@@ -26,7 +26,7 @@ pub(super) fn detail(chosen: &Chosen<'_>) -> Detail {
         full_name: Some(row.name.clone()),
         symbol: chosen.subject.binary.names.first_at(row.descriptor).map(Into::into),
         facts: facts(row),
-        scenes: values::on_offer(chosen),
+        scenes: Vec::new(),
         sections,
     }
 }
@@ -101,7 +101,12 @@ fn cases(shape: &EnumShape) -> Option<Section> {
             Some(text) => Entry { known: Known::Computed, ..Entry::text(text) },
             None => Entry { known: Known::Unknown, ..Entry::text("unknown") },
         };
-        vec![Entry::text(case.label()), name.unwrap_or_default(), size.unwrap_or_default(), stored]
+        vec![
+            Entry::text(case.label()),
+            name.unwrap_or(Entry::text("")),
+            size.unwrap_or(Entry::text("")),
+            stored,
+        ]
     };
     let columns = ["Case", "Payload", "Size", "Stored as"];
     let table = Table::capped(&columns, shape.cases.len(), shape.cases.iter().enumerate().map(row));

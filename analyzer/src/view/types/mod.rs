@@ -7,12 +7,12 @@ use std::rc::Rc;
 
 pub(super) use byte_map::byte_map;
 
-use swiftscope_model::{Detail, Figure, Known, Link, Row, Scene, Unit, format};
+use swiftscope_model::{Detail, Figure, Known, Row, Unit, format};
 
-use super::{Listing, no_row, no_scene};
+use super::{Listing, no_row};
 use crate::analysis::layout::{self, Storage, Summaries, TypeSummary};
 use crate::image::Address;
-use crate::scene::values::{self, Chosen};
+use crate::scene::values::Chosen;
 use crate::{Result, Subject};
 
 pub(super) struct Types(Rc<Summaries>);
@@ -126,9 +126,4 @@ async fn choose<'a>(subject: Subject<'a>, id: &str) -> Result<Chosen<'a>> {
 
 pub(super) async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
     Ok(detail::detail(&choose(subject, id).await?))
-}
-
-pub(super) async fn scene(subject: Subject<'_>, link: &Link) -> Result<Scene> {
-    let chosen = choose(subject, &link.item.id).await?;
-    values::scene(&chosen, link.scene.as_deref(), &link.options).ok_or_else(|| no_scene(link))
 }

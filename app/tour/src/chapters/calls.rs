@@ -1,6 +1,7 @@
 //! The costs of a call, the kinds of dispatch, and the keywords that choose between them.
 
 use swiftscope_model::ListKind::{Dispatch, Functions};
+use swiftscope_model::{OptionKey, SceneKey};
 
 use crate::Sample::*;
 use crate::*;
@@ -53,9 +54,9 @@ pub const CHAPTER: Chapter = Chapter {
                       extension.",
             source: Some(("Drinks.swift", "final func addShot")),
             subject: Subject::Scene(Play {
-                options: &[("method", "addShot")],
+                options: &[(OptionKey::Method, "addShot")],
                 cues: &[("call", "drink.addShot()"), ("jump", "final func addShot")],
-                ..Play::whole(Named(Debug, Dispatch, "Drink"), "static")
+                ..Play::whole(Named(Debug, Dispatch, "Drink"), SceneKey::Static)
             }),
         },
         Stop {
@@ -65,7 +66,7 @@ pub const CHAPTER: Chapter = Chapter {
                       run. Each class carries a table of its methods, the vtable.",
             source: Some(("Drinks.swift", "func takeaway")),
             subject: Subject::Scene(Play {
-                options: &[("method", "cents()")],
+                options: &[(OptionKey::Method, "cents()")],
                 cues: &[
                     ("call", "drink.cents() + 20"),
                     ("jump", "override func cents"),
@@ -73,7 +74,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("other-jump", "200 + 50"),
                 ],
                 like: Ranked(Dispatch, "", &["classes"]),
-                ..Play::whole(Named(Debug, Dispatch, "Latte"), "vtable")
+                ..Play::whole(Named(Debug, Dispatch, "Latte"), SceneKey::Vtable)
             }),
         },
         Stop {
@@ -83,11 +84,11 @@ pub const CHAPTER: Chapter = Chapter {
                       up while the app runs, so the answer can change while the app runs.",
             source: Some(("Screens.swift", "dynamic func draw")),
             subject: Subject::Scene(Play {
-                options: &[("selector", "draw")],
+                options: &[(OptionKey::Selector, "draw")],
                 between: Some(("send", "jump")),
                 cues: &[("send", "screen.draw()"), ("found", "dynamic func draw")],
                 like: Ranked(Dispatch, "", &["objc"]),
-                ..Play::whole(Named(Debug, Dispatch, "Screen"), "message")
+                ..Play::whole(Named(Debug, Dispatch, "Screen"), SceneKey::Message)
             }),
         },
         Stop {
@@ -196,7 +197,7 @@ pub const CHAPTER: Chapter = Chapter {
             source: None,
             subject: Subject::Scene(Play {
                 like: Ranked(Dispatch, "", &["classes"]),
-                ..Play::whole(Named(Debug, Dispatch, "Latte"), "compare")
+                ..Play::whole(Named(Debug, Dispatch, "Latte"), SceneKey::Compare)
             }),
         },
         Stop {

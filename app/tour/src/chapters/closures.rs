@@ -1,6 +1,7 @@
 //! Contexts, the ways to capture a variable, and exclusivity checks.
 
 use swiftscope_model::ListKind::{Closures, Functions};
+use swiftscope_model::SceneKey;
 
 use crate::Sample::*;
 use crate::*;
@@ -17,7 +18,7 @@ pub const CHAPTER: Chapter = Chapter {
             source: Some(("Till.swift", "func receipt")),
             subject: Subject::Scene(Play {
                 cues: &[("code", "{ cents in print(who")],
-                ..Play::whole(Named(Debug, Closures, "receipt(for:note:)"), "pair")
+                ..Play::whole(Named(Debug, Closures, "receipt(for:note:)"), SceneKey::Pair)
             }),
         },
         Stop {
@@ -35,7 +36,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("return", "return sum"),
                 ],
                 like: Ranked(Closures, "", &["context"]),
-                ..Play::whole(Named(Debug, Functions, "round(of:cents:)"), "non-escaping")
+                ..Play::whole(Named(Debug, Functions, "round(of:cents:)"), SceneKey::NonEscaping)
             }),
         },
         Stop {
@@ -46,7 +47,7 @@ pub const CHAPTER: Chapter = Chapter {
             source: Some(("Till.swift", "func receipt")),
             subject: Subject::Scene(Play {
                 cues: &[("allocate", "{ cents in print(who")],
-                ..Play::whole(Named(Debug, Closures, "receipt(for:note:)"), "escaping")
+                ..Play::whole(Named(Debug, Closures, "receipt(for:note:)"), SceneKey::Escaping)
             }),
         },
         Stop {
@@ -58,7 +59,7 @@ pub const CHAPTER: Chapter = Chapter {
             subject: Subject::Scene(Play {
                 between: Some(("frame", "outlive")),
                 cues: &[("allocate", "return { cents")],
-                ..Play::whole(Named(Debug, Closures, "service(busy:)"), "escaping")
+                ..Play::whole(Named(Debug, Closures, "service(busy:)"), SceneKey::Escaping)
             }),
         },
         Stop {
@@ -76,7 +77,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("mutate", "count += 1"),
                 ],
                 like: Ranked(Closures, "", &["box"]),
-                ..Play::whole(Named(Debug, Closures, "tally(on:)"), "box")
+                ..Play::whole(Named(Debug, Closures, "tally(on:)"), SceneKey::Box)
             }),
         },
         Stop {
@@ -112,7 +113,7 @@ pub const CHAPTER: Chapter = Chapter {
             subject: Subject::Scene(Play {
                 cues: &[("context", "print(who.name) }")],
                 like: Ranked(Closures, "", &["context"]),
-                ..Play::whole(Named(Debug, Functions, "thank(_:)"), "reference")
+                ..Play::whole(Named(Debug, Functions, "thank(_:)"), SceneKey::Reference)
             }),
         },
         Stop {

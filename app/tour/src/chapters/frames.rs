@@ -1,6 +1,7 @@
 //! Call frames, shared slots, and the three kinds of memory.
 
 use swiftscope_model::ListKind::{Functions, Types};
+use swiftscope_model::{OptionKey, SceneKey};
 
 use crate::Sample::*;
 use crate::*;
@@ -17,7 +18,7 @@ pub const CHAPTER: Chapter = Chapter {
             source: Some(("Drinks.swift", "func takeaway")),
             subject: Subject::Scene(Play {
                 cues: &[("call", "drink.cents() + 20"), ("unlink", "func takeaway")],
-                ..Play::whole(Named(Debug, Functions, "takeaway(_:)"), "frame")
+                ..Play::whole(Named(Debug, Functions, "takeaway(_:)"), SceneKey::Frame)
             }),
         },
         Stop {
@@ -27,10 +28,10 @@ pub const CHAPTER: Chapter = Chapter {
                       are never alive at the same time can share their bytes.",
             source: Some(("Sales.swift", "func issue")),
             subject: Subject::Scene(Play {
-                options: &[("call", "no call")],
+                options: &[(OptionKey::Call(0), "no call")],
                 between: Some(("link", "reuse")),
                 cues: &[("store", "var inside"), ("reuse", "var toGo")],
-                ..Play::whole(Named(Release, Functions, "issue(_:)"), "frame")
+                ..Play::whole(Named(Release, Functions, "issue(_:)"), SceneKey::Frame)
             }),
         },
         Stop {
@@ -40,10 +41,10 @@ pub const CHAPTER: Chapter = Chapter {
                       secondary thread’s whole stack is half a megabyte.",
             source: Some(("Sales.swift", "func growth")),
             subject: Subject::Scene(Play {
-                options: &[("call", "record")],
+                options: &[(OptionKey::Call(0), "record")],
                 between: Some(("link", "callee-return")),
                 cues: &[("store", "var last"), ("call", "&last.mon"), ("callee-enter", "func record")],
-                ..Play::whole(Named(Release, Functions, "growth(_:)"), "frame")
+                ..Play::whole(Named(Release, Functions, "growth(_:)"), SceneKey::Frame)
             }),
         },
         Stop {
@@ -55,7 +56,7 @@ pub const CHAPTER: Chapter = Chapter {
             subject: Subject::Scene(Play {
                 cues: &[("reference", "var name")],
                 like: Ranked(Types, "size", &["classes"]),
-                ..Play::whole(Named(Debug, Types, "Customer"), "memory")
+                ..Play::whole(Named(Debug, Types, "Customer"), SceneKey::Memory)
             }),
         },
         Stop {

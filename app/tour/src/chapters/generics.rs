@@ -1,6 +1,7 @@
 //! Generics, specialization and existentials.
 
 use swiftscope_model::ListKind::{Dispatch, Functions, Types};
+use swiftscope_model::{OptionKey, SceneKey};
 
 use crate::Sample::*;
 use crate::*;
@@ -16,10 +17,10 @@ pub const CHAPTER: Chapter = Chapter {
                       about `T` is handed to it with each call.",
             source: Some(("Menu.swift", "func total")),
             subject: Subject::Scene(Play {
-                options: &[("method", "cents")],
+                options: &[(OptionKey::Method, "cents")],
                 cues: &[("load-witness", "sum += item.cents"), ("specialized", "One copy for every T")],
                 like: Ranked(Dispatch, "", &["witness-tables"]),
-                ..Play::whole(Named(Release, Dispatch, "Cookie: Priced"), "generic")
+                ..Play::whole(Named(Release, Dispatch, "Cookie: Priced"), SceneKey::Generic)
             }),
         },
         Stop {
@@ -126,7 +127,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("witness-table", "struct Cookie"),
                 ],
                 like: Ranked(Types, "size", &["values"]),
-                ..Play::whole(Named(Debug, Types, "Cookie"), "existential")
+                ..Play::whole(Named(Debug, Types, "Cookie"), SceneKey::Existential)
             }),
         },
         Stop {
@@ -136,10 +137,10 @@ pub const CHAPTER: Chapter = Chapter {
                       code is.",
             source: Some(("Menu.swift", "func charge")),
             subject: Subject::Scene(Play {
-                options: &[("method", "label")],
+                options: &[(OptionKey::Method, "label")],
                 cues: &[("call", "print(item.label())"), ("implementation", "String { name }")],
                 like: Ranked(Dispatch, "", &["witness-tables"]),
-                ..Play::whole(Named(Debug, Dispatch, "Cookie: Priced"), "existential")
+                ..Play::whole(Named(Debug, Dispatch, "Cookie: Priced"), SceneKey::Existential)
             }),
         },
         Stop {
@@ -151,7 +152,7 @@ pub const CHAPTER: Chapter = Chapter {
             subject: Subject::Scene(Play {
                 cues: &[("decide", "var toasted"), ("metadata", "struct Bagel")],
                 like: Ranked(Types, "size", &["boxed"]),
-                ..Play::whole(Named(Debug, Types, "Bagel"), "existential")
+                ..Play::whole(Named(Debug, Types, "Bagel"), SceneKey::Existential)
             }),
         },
         Stop {
@@ -163,7 +164,7 @@ pub const CHAPTER: Chapter = Chapter {
             subject: Subject::Scene(Play {
                 cues: &[("witness-table", "extension Drink")],
                 like: Ranked(Types, "size", &["classes"]),
-                ..Play::whole(Named(Debug, Types, "Drink"), "existential")
+                ..Play::whole(Named(Debug, Types, "Drink"), SceneKey::Existential)
             }),
         },
         Stop {
@@ -175,7 +176,7 @@ pub const CHAPTER: Chapter = Chapter {
             subject: Subject::Scene(Play {
                 cues: &[("containers", "func charge"), ("box", "struct Bagel")],
                 like: Ranked(Types, "size", &["boxed"]),
-                ..Play::whole(Named(Debug, Types, "Bagel"), "array")
+                ..Play::whole(Named(Debug, Types, "Bagel"), SceneKey::Array)
             }),
         },
         Stop {

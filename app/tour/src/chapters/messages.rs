@@ -1,6 +1,7 @@
 //! Method caches, IMP caching, speculative inlining and non-fragile ivars.
 
 use swiftscope_model::ListKind::Dispatch;
+use swiftscope_model::{OptionKey, SceneKey};
 
 use crate::Sample::*;
 use crate::*;
@@ -16,7 +17,7 @@ pub const CHAPTER: Chapter = Chapter {
                       once for each class and selector, and remembers the answer.",
             source: Some(("Screens.swift", "class SpecialsScreen")),
             subject: Subject::Scene(Play {
-                options: &[("selector", "draw")],
+                options: &[(OptionKey::Selector, "draw")],
                 cues: &[
                     ("send", "screen.draw()"),
                     ("search", "class SpecialsScreen"),
@@ -25,7 +26,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("hit", "screen.draw()"),
                 ],
                 like: Ranked(Dispatch, "", &["objc"]),
-                ..Play::whole(Named(Debug, Dispatch, "SpecialsScreen"), "message")
+                ..Play::whole(Named(Debug, Dispatch, "SpecialsScreen"), SceneKey::Message)
             }),
         },
         Stop {
@@ -35,10 +36,10 @@ pub const CHAPTER: Chapter = Chapter {
                       tempting to look the method up just once.",
             source: Some(("Screens.swift", "screen.draw()")),
             subject: Subject::Scene(Play {
-                options: &[("selector", "draw")],
+                options: &[(OptionKey::Selector, "draw")],
                 between: Some(("plain-start", "imp-after")),
                 like: Ranked(Dispatch, "", &["objc"]),
-                ..Play::whole(Named(Debug, Dispatch, "Screen"), "loop")
+                ..Play::whole(Named(Debug, Dispatch, "Screen"), SceneKey::Loop)
             }),
         },
         Stop {
@@ -49,10 +50,10 @@ pub const CHAPTER: Chapter = Chapter {
                       never did.",
             source: Some(("Screens.swift", "screen.draw()")),
             subject: Subject::Scene(Play {
-                options: &[("selector", "draw")],
+                options: &[(OptionKey::Selector, "draw")],
                 between: Some(("slot-start", "inline-after")),
                 like: Ranked(Dispatch, "", &["objc"]),
-                ..Play::whole(Named(Debug, Dispatch, "Screen"), "loop")
+                ..Play::whole(Named(Debug, Dispatch, "Screen"), SceneKey::Loop)
             }),
         },
         Stop {
@@ -68,7 +69,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("slide", "var selected"),
                 ],
                 like: Ranked(Dispatch, "", &["objc"]),
-                ..Play::whole(Named(Debug, Dispatch, "MenuScreen"), "ivars")
+                ..Play::whole(Named(Debug, Dispatch, "MenuScreen"), SceneKey::Ivars)
             }),
         },
         Stop {

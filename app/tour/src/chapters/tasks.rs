@@ -1,6 +1,7 @@
 //! Partial functions, slabs and their high-water mark.
 
 use swiftscope_model::ListKind::Functions;
+use swiftscope_model::SceneKey;
 
 use crate::Sample::*;
 use crate::*;
@@ -23,7 +24,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("finish", "return grams * 2"),
                 ],
                 like: Ranked(Functions, "", &["async"]),
-                ..Play::whole(Named(Release, Functions, "brew(_:)"), "async")
+                ..Play::whole(Named(Release, Functions, "brew(_:)"), SceneKey::Async)
             }),
         },
         Stop {
@@ -41,7 +42,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("finish", "return millilitres"),
                 ],
                 like: Ranked(Functions, "async_context", &["async"]),
-                ..Play::whole(Named(Release, Functions, "prepare(_:cents:)"), "async")
+                ..Play::whole(Named(Release, Functions, "prepare(_:cents:)"), SceneKey::Async)
             }),
         },
         Stop {

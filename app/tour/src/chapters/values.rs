@@ -1,6 +1,7 @@
 //! Layout, ownership, copies, and types of run-time size.
 
 use swiftscope_model::ListKind::{Functions, Types};
+use swiftscope_model::{OptionKey, SceneKey};
 
 use crate::Sample::*;
 use crate::*;
@@ -18,7 +19,7 @@ pub const CHAPTER: Chapter = Chapter {
             subject: Subject::Scene(Play {
                 cues: &[("padding", "var number"), ("inline", "struct Ticket")],
                 like: Ranked(Types, "saving", &["values"]),
-                ..Play::whole(Named(Debug, Types, "Ticket"), "memory")
+                ..Play::whole(Named(Debug, Types, "Ticket"), SceneKey::Memory)
             }),
         },
         Stop {
@@ -30,7 +31,7 @@ pub const CHAPTER: Chapter = Chapter {
             subject: Subject::Scene(Play {
                 cues: &[("reference", "var customer"), ("reference", "var note"), ("reference", "var items")],
                 like: Ranked(Types, "retains", &["values"]),
-                ..Play::whole(Named(Debug, Types, "Order"), "memory")
+                ..Play::whole(Named(Debug, Types, "Order"), SceneKey::Memory)
             }),
         },
         Stop {
@@ -50,7 +51,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("class", "struct Order"),
                 ],
                 like: Ranked(Types, "retains", &["values"]),
-                ..Play::whole(Named(Debug, Types, "Order"), "copy")
+                ..Play::whole(Named(Debug, Types, "Order"), SceneKey::Copy)
             }),
         },
         Stop {
@@ -67,7 +68,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("consume", "func isRegular"),
                 ],
                 like: Ranked(Types, "retains", &["values"]),
-                ..Play::whole(Named(Debug, Types, "Order"), "copy")
+                ..Play::whole(Named(Debug, Types, "Order"), SceneKey::Copy)
             }),
         },
         Stop {
@@ -114,7 +115,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("access", "visits / 10"),
                 ],
                 like: Ranked(Types, "size", &["unknown"]),
-                ..Play::whole(Named(Debug, Types, "Member"), "runtime")
+                ..Play::whole(Named(Debug, Types, "Member"), SceneKey::Runtime)
             }),
         },
         Stop {
@@ -127,7 +128,7 @@ pub const CHAPTER: Chapter = Chapter {
                 between: Some(("link", "release")),
                 cues: &[("call", "let voucher"), ("release", "return cents")],
                 like: Ranked(Functions, "", &["dynamic"]),
-                ..Play::whole(Named(Release, Functions, "discount(_:)"), "frame")
+                ..Play::whole(Named(Release, Functions, "discount(_:)"), SceneKey::Frame)
             }),
         },
         Stop {
@@ -137,9 +138,9 @@ pub const CHAPTER: Chapter = Chapter {
                       `Voucher` or the `Member` that holds one, the linker reserves only a small buffer.",
             source: Some(("Rewards.swift", "var welcome")),
             subject: Subject::Scene(Play {
-                options: &[("place", "global")],
+                options: &[(OptionKey::Place, "global")],
                 like: Ranked(Types, "size", &["unknown"]),
-                ..Play::whole(Named(Debug, Types, "Member"), "runtime")
+                ..Play::whole(Named(Debug, Types, "Member"), SceneKey::Runtime)
             }),
         },
         Stop {

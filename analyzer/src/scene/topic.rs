@@ -1,0 +1,56 @@
+//! The one way to offer a scene: a topic lists those that suit it, and makes any of them.
+
+use std::rc::Rc;
+
+use swiftscope_model::{Options, Scene, SceneKey};
+
+use super::dispatch::Calls;
+use super::values::Chosen;
+use super::{closures, frame, task, values};
+use crate::analysis::async_functions::AsyncFunctions;
+use crate::analysis::closures::{Site, Unallocated};
+use crate::image::Address;
+use crate::{Error, Result, Subject};
+
+/// Something that has scenes.
+pub enum Topic<'a> {
+    /// A type.
+    Type(Box<Chosen<'a>>),
+    /// A class, witness table, protocol or selector.
+    Dispatch(Box<Calls<'a>>),
+    /// The frame of the function that holds this address, on a way that passes it.
+    Frame(Address),
+    /// The async function at this position.
+    Task(Rc<AsyncFunctions>, usize),
+    /// A site that allocates a context or a box, and all the sites of its function.
+    Allocation(Box<Site>, Vec<Site>),
+    /// A closure that allocates nothing, and the function that makes it.
+    Closure(Unallocated, Address),
+}
+
+impl Topic<'_> {
+    /// The scenes that suit it, the best first.
+    pub fn on_offer(&self) -> Vec<SceneKey> {
+        match self {
+            Self::Type(chosen) => values::on_offer(chosen),
+            Self::Dispatch(calls) => calls.on_offer(),
+            Self::Frame(_) => vec![SceneKey::Frame],
+            Self::Task(..) => vec![SceneKey::Async],
+            Self::Allocation(site, _) => closures::on_offer(site),
+            Self::Closure(closure, _) => vec![closures::unallocated_key(closure)],
+        }
+    }
+
+    /// One of the scenes on offer.
+    pub async fn scene(self, subject: Subject<'_>, key: SceneKey, options: &Options) -> Result<Scene> {
+        let scene = match self {
+            Self::Type(chosen) => values::scene(&chosen, key, options),
+            Self::Dispatch(calls) => calls.scene(key, options).await,
+            Self::Frame(address) => Some(frame::scene(subject, address, options).await?),
+            Self::Task(functions, position) => Some(task::scene(subject, &functions, position)),
+            Self::Allocation(site, neighbours) => closures::scene(subject, &site, &neighbours, key).await,
+            Self::Closure(closure, maker) => Some(closures::unallocated_scene(subject, maker, &closure)),
+        };
+        scene.ok_or_else(|| Error::malformed(format!("the records for the scene “{key}” cannot be read")))
+    }
+}
