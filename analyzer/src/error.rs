@@ -1,6 +1,7 @@
 //! What can go wrong once a binary is open.
 
 use crate::image::Address;
+use crate::report::ReportError;
 
 /// Why a record could not be read, or a request answered.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,6 +27,15 @@ pub enum Error {
     /// The request names a scene that its row does not have.
     #[error(transparent)]
     NoScene(#[from] swiftscope_model::NoSuchScene),
+    /// The request is about contents, and a saved report is all that is open.
+    #[error("that needs the binary, which a saved report does not hold")]
+    NeedsBinary,
+    /// The request is about names, and a report without them is all that is open.
+    #[error("a trimmed report cannot be narrowed to modules. Give the binary or a whole report")]
+    Trimmed,
+    /// The report that the request compares with cannot be read.
+    #[error("the other build {0}")]
+    OtherBuild(ReportError),
     /// The request cannot be met; the text says what to do instead.
     #[error("{0}")]
     Refused(String),

@@ -56,7 +56,7 @@ pub fn drive<T>(work: impl Future<Output = T>, mut at_checkpoint: impl FnMut()) 
     }
 }
 
-/// Runs work whose progress nobody watches: `finish(async |job| app.answer(request, job).await)`.
+/// Runs work whose progress nobody watches: `finish(async |job| opened.answer(request, job).await)`.
 pub fn finish<T>(work: impl AsyncFnOnce(&Job) -> T) -> T {
     drive(work(&Job::default()), || ())
 }

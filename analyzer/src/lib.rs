@@ -1,6 +1,6 @@
 //! Reads Swift binaries and answers questions about them, with no browser and no file system.
 //!
-//! [`App::open`] takes dropped files, and [`App::answer`] is the one door for the worker.
+//! [`Opened`] is the one door: it takes dropped files, and answers the worker's and the command's requests.
 //! Each module uses only those listed above it.
 
 pub mod error;
@@ -39,4 +39,5 @@ pub use binary::{App, Binary, Subject};
 pub use error::{Error, Result};
 pub use input::DroppedFile;
 pub use job::Job;
+pub use query::Opened;
 pub use source::{Bytes, Source};

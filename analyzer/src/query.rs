@@ -1,45 +1,163 @@
-//! Request to response: the one door for the worker.
+//! The one door: the worker and the command open files and ask their questions here.
 
 use std::collections::BTreeSet;
 
-use swiftscope_model::{ListPage, ListQuery, Request, Response};
+use swiftscope_model::{
+    AppSummary, Arch, FindingsPart, ListPage, ListQuery, OpenFailure, Refusal, ReportRequest, Request,
+    Response,
+};
 
+use crate::analysis::conformances;
 use crate::analysis::order_file::order_file;
-use crate::report::Build;
+use crate::report::inventory::{Inventory, NAMED_FRAME_BYTES};
+use crate::report::{Build, Report, ReportError, export, findings, order_audit};
 use crate::scene::lookup::lookup;
 use crate::swift::context;
-use crate::{App, Job, Result, Subject, view};
+use crate::{App, DroppedFile, Job, Result, Subject, view};
 
-impl App {
-    /// Answers a request. What it works out on the way is kept for the next.
-    pub async fn answer(&self, request: Request, job: &Job) -> Result<Response> {
-        let subject = |image| Subject::new(self, image, job);
-        Ok(match request {
-            Request::Problems(image) => Response::Lines(self.binary(image)?.problems()),
-            Request::Modules(image) => Response::Lines(modules(subject(image)?).await),
-            Request::List(query) => Response::List(self.list(&query, job).await?),
-            Request::Export(query, format) => {
-                let whole = self.list(&ListQuery { offset: 0, limit: usize::MAX, ..query }, job).await?;
-                Response::Text(view::export::export(&whole, format)?)
-            }
-            Request::Detail(item) => {
-                Response::Detail(view::detail(subject(item.image)?, item.kind, &item.id).await?)
-            }
-            Request::Scene(link) => Response::Scene(view::scene(subject(link.item.image)?, &link).await?),
-            Request::Heatmap(query) => {
-                Response::Heatmap(view::heatmap::heatmap(subject(query.image)?, query.page_size).await?)
-            }
-            Request::Lit(query, ordering, selection) => Response::Lit(
-                view::heatmap::lit(subject(query.image)?, query.page_size, ordering, &selection).await?,
-            ),
-            Request::OrderFile { image, linker, merge } => {
-                Response::OrderFile(order_file(subject(image)?, linker, merge.as_deref()).await?)
-            }
-            Request::Report(request) => Build::App(self).answer(request, job).await?,
-            Request::Lookup(query) => Response::Lookup(lookup(subject(query.pages.image)?, &query).await?),
-        })
+/// How many changes of each kind, or order-file lines of each outcome, the page is sent.
+const MOST_ROWS: usize = 200;
+
+/// What one drop opened.
+pub enum Opened {
+    /// An app.
+    App(App),
+    /// A saved report, and the name of its file.
+    Saved(Report, String),
+}
+
+impl Opened {
+    /// Opens a saved report that is dropped alone, or else every image among the files. Of several slices it
+    /// takes `arch`, or else arm64.
+    pub async fn open(
+        files: Vec<DroppedFile>,
+        arch: Option<Arch>,
+        job: &Job,
+    ) -> std::result::Result<Self, OpenFailure> {
+        match &files[..] {
+            [file] if Report::is_json(&file.bytes) => match Report::read(&file.bytes, arch) {
+                Ok(report) => Ok(Self::Saved(report, file.path.clone())),
+                Err(error) => Err(refuse_report(&file.path, &error)),
+            },
+            _ => App::open(files, arch, job).await.map(Self::App),
+        }
     }
 
+    /// The same app, with names from dSYMs, link maps or unstripped builds. It fails if none of them match.
+    pub async fn with_names(
+        &self,
+        files: Vec<DroppedFile>,
+        job: &Job,
+    ) -> std::result::Result<Self, OpenFailure> {
+        match self {
+            Self::App(app) => app.with_names(files, job).await.map(Self::App),
+            Self::Saved(_, path) => Err(refuse_report(path, &ReportError::TakesNoNames)),
+        }
+    }
+
+    /// Reads what the first heatmap needs.
+    pub async fn prefetch(&self, job: &Job) {
+        if let Ok(subject) = self.build().subject(0, job) {
+            conformances::records(subject).await;
+        }
+    }
+
+    /// Its images, and the files that could not be used.
+    pub fn summary(&self) -> AppSummary {
+        match self {
+            Self::App(app) => app.summary(),
+            Self::Saved(report, file) => report.summary(file),
+        }
+    }
+
+    /// Answers a request. What it works out on the way is kept for the next.
+    pub async fn answer(&self, request: Request, job: &Job) -> Result<Response> {
+        answer(self.build(), request, job).await
+    }
+
+    /// What to ask for snapshots.
+    pub fn build(&self) -> Build<'_> {
+        match self {
+            Self::App(app) => Build::App(app),
+            Self::Saved(report, _) => Build::Saved(report),
+        }
+    }
+}
+
+fn refuse_report(path: &str, error: &ReportError) -> OpenFailure {
+    let refusal = Refusal { path: path.into(), message: format!("{path} {error}."), lacks_image: true };
+    OpenFailure { refused: vec![refusal], only_names: false }
+}
+
+/// The only router. Where an arm asks for a `subject` or the `app`, a saved report says that it has no binary.
+pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Result<Response> {
+    let subject = |image| build.subject(image, job);
+    Ok(match request {
+        Request::Problems(image) => Response::Lines(match build {
+            Build::App(app) => app.binary(image)?.problems(),
+            Build::Saved(report) => report.image(image)?.problems.clone(),
+        }),
+        Request::Modules(image) => Response::Lines(match build {
+            Build::App(_) => modules(subject(image)?).await,
+            Build::Saved(report) => {
+                let modules = report.image(image)?.inventory.iter().flat_map(Inventory::modules);
+                modules.collect::<BTreeSet<_>>().into_iter().map(Into::into).collect()
+            }
+        }),
+        Request::Heatmap(query) => Response::Heatmap(match (build, query.page_size) {
+            (Build::Saved(report), None) => report.image(query.image)?.heatmap(),
+            _ => view::heatmap::heatmap(subject(query.image)?, query.page_size).await?,
+        }),
+        Request::List(query) => Response::List(build.app()?.list(&query, job).await?),
+        Request::Export(query, format) => {
+            let whole = build.app()?.list(&ListQuery { offset: 0, limit: usize::MAX, ..query }, job).await?;
+            Response::Text(view::export::export(&whole, format)?)
+        }
+        Request::Detail(item) => {
+            Response::Detail(view::detail(subject(item.image)?, item.kind, &item.id).await?)
+        }
+        Request::Scene(link) => Response::Scene(view::scene(subject(link.item.image)?, &link).await?),
+        Request::Lit(query, ordering, selection) => Response::Lit(
+            view::heatmap::lit(subject(query.image)?, query.page_size, ordering, &selection).await?,
+        ),
+        Request::OrderFile { image, linker, merge } => {
+            Response::OrderFile(order_file(subject(image)?, linker, merge.as_deref()).await?)
+        }
+        Request::Lookup(query) => Response::Lookup(lookup(subject(query.pages.image)?, &query).await?),
+        Request::Report(ReportRequest::Findings(image, part, modules)) => {
+            let found = build.findings(image, &[part], &modules, job).await?;
+            Response::Findings(findings::abridged(found, findings::ITEMS_KEPT))
+        }
+        Request::Report(ReportRequest::ExportFindings(image, modules, format)) => {
+            let found = build.findings(image, &FindingsPart::ALL, &modules, job).await?;
+            Response::Text(export::findings(found, format)?)
+        }
+        Request::Report(ReportRequest::Save(image)) => {
+            Response::Text(build.report(image, NAMED_FRAME_BYTES, job).await?.to_json())
+        }
+        Request::Report(ReportRequest::Compare(query)) => {
+            let mut comparison = build.compare(&query, job).await?;
+            let largest = comparison.by_kind().flat_map(|(_, changes)| changes.iter().take(MOST_ROWS));
+            comparison.changes = largest.cloned().collect();
+            Response::Comparison(Box::new(comparison))
+        }
+        Request::Report(ReportRequest::ExportChanges(query, format)) => {
+            Response::Text(export::changes(build.compare(&query, job).await?.changes, format)?)
+        }
+        Request::Report(ReportRequest::AuditOrder(image, order_file)) => {
+            let mut audit = order_audit::audit(subject(image)?, &order_file).await?;
+            let outcomes = audit.lines.chunk_by(|one, next| one.outcome == next.outcome);
+            audit.lines = outcomes.flat_map(|lines| lines.iter().take(MOST_ROWS)).cloned().collect();
+            Response::OrderAudit(audit)
+        }
+        Request::Report(ReportRequest::ExportAudit(image, order_file, format)) => {
+            let audit = order_audit::audit(subject(image)?, &order_file).await?;
+            Response::Text(export::order_lines(audit.lines, format)?)
+        }
+    })
+}
+
+impl App {
     /// The window on a list that a query asks for.
     pub async fn list(&self, query: &ListQuery, job: &Job) -> Result<ListPage> {
         let subject = Subject::new(self, query.image, job)?;

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use swiftscope_analyzer::{App, Binary};
-use swiftscope_model::{Arch, ImageId, OpenFailure};
+use swiftscope_model::{Arch, ImageId};
 
+use crate::app::explain;
 use crate::{files, output, progress};
 
 /// What every command that reads an app takes.
@@ -77,9 +78,4 @@ pub fn find_image(app: &str, images: &[(&str, &str)], wanted: &str) -> Result<Im
         let names: Vec<_> = images.iter().map(|(name, _)| *name).collect();
         anyhow!("{app} has no image called {wanted}. It has: {}", names.join(", "))
     })
-}
-
-/// Why nothing was opened.
-pub fn explain(failure: OpenFailure) -> anyhow::Error {
-    anyhow!(failure.refused.into_iter().map(|refusal| refusal.message).collect::<Vec<_>>().join("\n"))
 }

@@ -1,5 +1,6 @@
 //! The `swiftscope` command: the page's queries, for terminals and CI.
 
+mod app;
 mod commands;
 mod files;
 mod input;

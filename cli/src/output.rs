@@ -8,6 +8,7 @@ use serde::Serialize;
 use swiftscope_analyzer::report::SCHEMA;
 use swiftscope_analyzer::{App, Binary, Subject};
 use swiftscope_model::Arch;
+pub use swiftscope_model::format::printable;
 
 use crate::input::Input;
 use crate::progress;
@@ -23,11 +24,6 @@ pub fn warn(message: &str) {
         // There is nowhere left to report a failure to.
         let _ = writeln!(io::stderr(), "swiftscope: {}", printable(line));
     }
-}
-
-/// Text from a binary, with nothing left in it that a terminal would act on.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
 }
 
 /// Whether the reader went away, as `head` does.

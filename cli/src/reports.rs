@@ -4,12 +4,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use swiftscope_analyzer::report::Report;
 use swiftscope_analyzer::report::document::Document;
-use swiftscope_analyzer::report::{Opened, Report};
-use swiftscope_model::{Arch, ImageId};
 
-use crate::input::{InputOptions, explain, find_image};
-use crate::{files, output, progress};
+use crate::app::OpenApp;
+use crate::input::InputOptions;
+use crate::{output, progress};
 
 /// How to print the result.
 #[derive(clap::Args)]
@@ -31,29 +31,10 @@ impl Format {
     }
 }
 
-/// Opens an app or a saved report, and warns of each file in it that cannot be used.
-pub fn open(path: &Path, arch: Option<Arch>, symbols: &[PathBuf]) -> Result<Opened> {
-    let dropped = files::gather(path)?;
-    let mut opened = progress::run(async |job| Opened::open(dropped, arch, job).await).map_err(explain)?;
-    for path in symbols {
-        let dropped = files::gather(path)?;
-        opened = progress::run(async |job| opened.with_names(dropped, job).await).map_err(explain)?;
-    }
-    opened.summary().refused.iter().for_each(|refusal| output::warn(&refusal.message));
-    Ok(opened)
-}
-
-/// The image that `--image` names, if it was given.
-pub fn image_id(opened: &Opened, wanted: Option<&str>) -> Result<Option<ImageId>> {
-    let summary = opened.summary();
-    let images: Vec<_> = summary.images.iter().map(|image| (&*image.name, &*image.path)).collect();
-    wanted.map(|wanted| find_image(&summary.name, &images, wanted)).transpose()
-}
-
 /// The report of the image with that name, or else of all.
-pub fn of(opened: &Opened, image: Option<&str>, named_frame_bytes: u64) -> Result<Report> {
-    let only = image_id(opened, image)?;
-    Ok(progress::run(async |job| opened.build().report(only, named_frame_bytes, job).await)?)
+pub fn of(app: &OpenApp, image: Option<&str>, named_frame_bytes: u64) -> Result<Report> {
+    let only = app.image(image)?;
+    Ok(progress::run(async |job| app.opened.build().report(only, named_frame_bytes, job).await)?)
 }
 
 /// The report of an older build, whose files are closed again before the newer is opened.
@@ -63,7 +44,7 @@ pub fn baseline(
     symbols: &[PathBuf],
     named_frame_bytes: u64,
 ) -> Result<Report> {
-    of(&open(path, options.arch, symbols)?, options.image.as_deref(), named_frame_bytes)
+    of(&OpenApp::open(path, options.arch, symbols)?, options.image.as_deref(), named_frame_bytes)
 }
 
 /// A misspelt module would read as one with nothing to report.

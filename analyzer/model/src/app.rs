@@ -166,12 +166,21 @@ impl Process {
 }
 
 /// A dropped file, or a file in a bundle, that could not be used.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Refusal {
     /// Where it was found.
     pub path: String,
     /// What it is, and what to drop instead.
     pub message: String,
+    /// Whether the app is short of an image for it, and not just of names.
+    pub lacks_image: bool,
+}
+
+impl Refusal {
+    /// The file's own name.
+    pub fn file_name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
 }
 
 /// Everything that one drop opened.

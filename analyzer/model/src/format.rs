@@ -48,6 +48,22 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     text.chars().take(head).chain(['…']).chain(text.chars().skip(length - tail)).collect()
 }
 
+/// Whether a character ends a line, commands a terminal, or turns the text around it right to left.
+pub fn is_unprintable(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Text from a binary or a file's name, on one line and with nothing in it that acts on its surroundings.
+pub fn printable(text: &str) -> String {
+    text.replace(is_unprintable, "\u{fffd}")
+}
+
+/// A name for a sentence in which backticks mark code. One in the name gives way to its look-alike.
+pub fn code(name: &str) -> String {
+    format!("`{}`", name.replace('`', "\u{2cb}"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

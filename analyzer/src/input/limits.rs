@@ -20,3 +20,6 @@ pub const COMPRESSION_RATIO: u64 = 500;
 
 /// The size up to which an entry may have any ratio.
 pub const SMALL_ENTRY_BYTES: u64 = 16 << 20;
+
+/// The size of a saved report. That of a million functions takes a few percent of this.
+pub const REPORT_BYTES: u64 = 512 << 20;

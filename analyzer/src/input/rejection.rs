@@ -98,6 +98,7 @@ impl Rejections {
         self.0.push(Refusal {
             path: path.into(),
             message: format!("{} {rejection}.", bundle::file_name(path)),
+            lacks_image: !matches!(rejection, Rejection::Alone(_) | Rejection::Mismatch { .. }),
         });
     }
 

@@ -13,7 +13,7 @@ fn rows(columns: &[&str], rows: impl Iterator<Item = Row>, format: ExportFormat)
 }
 
 /// A row for each finding, and after it one for each of its items. Their id is the finding's kind.
-pub(super) fn findings(findings: Vec<Finding>, format: ExportFormat) -> Result<String> {
+pub(crate) fn findings(findings: Vec<Finding>, format: ExportFormat) -> Result<String> {
     let of_finding =
         |Finding { kind, symptom, priority, title, figure, figure_label, module, items, .. }| {
             let tags = vec![symptom.title().into(), priority.label().into(), figure_label];
@@ -30,7 +30,7 @@ pub(super) fn findings(findings: Vec<Finding>, format: ExportFormat) -> Result<S
     rows(&["figure"], findings.into_iter().flat_map(of_finding), format)
 }
 
-pub(super) fn changes(changes: Vec<Change>, format: ExportFormat) -> Result<String> {
+pub(crate) fn changes(changes: Vec<Change>, format: ExportFormat) -> Result<String> {
     let row = |change: Change| {
         let absent = Figure { value: None, unit: change.kind.unit(), known: Known::Read, reason: None };
         Row {
@@ -44,7 +44,7 @@ pub(super) fn changes(changes: Vec<Change>, format: ExportFormat) -> Result<Stri
     rows(&["old", "new"], changes.into_iter().map(row), format)
 }
 
-pub(super) fn order_lines(lines: Vec<OrderLine>, format: ExportFormat) -> Result<String> {
+pub(crate) fn order_lines(lines: Vec<OrderLine>, format: ExportFormat) -> Result<String> {
     let row = |OrderLine { line, symbol, outcome }| Row {
         id: line.to_string(),
         title: symbol,

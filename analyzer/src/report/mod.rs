@@ -7,7 +7,7 @@ pub mod budget;
 mod build;
 pub mod diff;
 pub mod document;
-mod export;
+pub mod export;
 pub mod findings;
 mod gather;
 pub mod inventory;
@@ -16,5 +16,5 @@ pub mod measure;
 pub mod order_audit;
 mod saved;
 
-pub use build::{Build, Opened};
-pub use saved::{Report, SCHEMA, Snapshot};
+pub use build::Build;
+pub use saved::{Report, ReportError, SCHEMA, Snapshot};

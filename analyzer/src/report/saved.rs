@@ -4,11 +4,13 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 use swiftscope_model::{
-    AppSummary, Arch, Band, Contents, Finding, Heatmap, ImageRole, ImageSummary, PageFigures, PageGrid,
-    Platform, Process, Verdict, format,
+    AppSummary, Arch, Band, Contents, Finding, Heatmap, ImageId, ImageRole, ImageSummary, PageFigures,
+    PageGrid, Platform, Process, Refusal, Verdict, format,
 };
 
 use super::inventory::{Inventory, Key};
+use crate::input::limits;
+use crate::{Bytes, Error};
 
 /// The version of all JSON that Swiftscope prints. Fields are added freely; any other change raises it.
 pub const SCHEMA: u32 = 1;
@@ -17,6 +19,39 @@ pub const SCHEMA: u32 = 1;
 const MOST_THINGS: u64 = 1 << 24;
 const MOST_BYTES: u64 = 1 << 40;
 
+const REMEDY: &str = "Save one with `swiftscope report --json`";
+
+/// Why a file does not serve as a saved report. Each text follows the file's name.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum ReportError {
+    #[error("cannot be read: {0}")]
+    Unreadable(String),
+    #[error("is larger than the limit of {} for a report", format::bytes(limits::REPORT_BYTES))]
+    TooLarge,
+    #[error("is damaged or cut short ({0}). {REMEDY}")]
+    NotJson(String),
+    #[error("is JSON, but not a saved report ({0}). {REMEDY}")]
+    OtherJson(String),
+    #[error("is a report of schema {0}, and this Swiftscope reads schema {SCHEMA}. Update Swiftscope")]
+    LaterSchema(u64),
+    #[error("is a report without images. {REMEDY}")]
+    NoImages,
+    #[error("is damaged: the {part} of {image} do not add up. {REMEDY}")]
+    Inconsistent { image: String, part: &'static str },
+    #[error("is a report of {}, not of {}", has.name(), wanted.name())]
+    OtherArch { has: Arch, wanted: Arch },
+    #[error("is a saved report, which takes no names. Give them with the binary")]
+    TakesNoNames,
+}
+
+impl From<serde_json::Error> for ReportError {
+    fn from(error: serde_json::Error) -> Self {
+        let cause = format::shorten(&error.to_string(), 160).into();
+        if error.is_data() { Self::OtherJson(cause) } else { Self::NotJson(cause) }
+    }
+}
+
 /// An app's images, without their binaries.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
@@ -24,6 +59,9 @@ pub struct Report {
     pub schema: u32,
     /// The name of the file or folder that was analysed.
     pub app: String,
+    /// The files in it that could not be used.
+    #[serde(default)]
+    pub refused: Vec<Refusal>,
     /// The main one first. Never empty.
     pub images: Vec<Snapshot>,
 }
@@ -136,43 +174,48 @@ fn is_sound(band: &Band, page_size: u64) -> bool {
 }
 
 impl Report {
-    /// Whether a file that starts like this is JSON, and so a report or nothing of use.
-    pub(super) fn is_json(head: &[u8]) -> bool {
-        without_mark(head).trim_ascii_start().starts_with(b"{")
+    /// Whether a file is JSON, and so a report or nothing of use.
+    pub(crate) fn is_json(file: &Bytes) -> bool {
+        file.head(64).read().is_ok_and(|head| without_mark(&head).trim_ascii_start().starts_with(b"{"))
     }
 
-    /// Reads a saved report. The error's text follows the file's name.
-    pub fn parse(json: &[u8]) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Version {
-            schema: Option<u64>,
+    /// Reads the report in a file, which must be of `arch` if that is given.
+    pub(crate) fn read(file: &Bytes, arch: Option<Arch>) -> Result<Self, ReportError> {
+        if file.len() > limits::REPORT_BYTES {
+            return Err(ReportError::TooLarge);
         }
-
-        const REMEDY: &str = "Save one with `swiftscope report --json`";
-        let json = without_mark(json);
-        let unreadable = |error: serde_json::Error| {
-            let what =
-                if error.is_data() { "is JSON, but not a saved report" } else { "is damaged or cut short" };
-            format!("{what} ({}). {REMEDY}", format::shorten(&error.to_string(), 160))
-        };
-        match serde_json::from_slice::<Version>(json).map_err(unreadable)?.schema {
-            None | Some(0) => return Err(format!("is JSON, but not a saved report. {REMEDY}")),
-            Some(schema) if schema > SCHEMA.into() => {
-                return Err(format!(
-                    "is a report of schema {schema}, and this Swiftscope reads schema {SCHEMA}. Update \
-                     Swiftscope"
-                ));
-            }
-            Some(_) => {}
-        }
-        let report: Self = serde_json::from_slice(json).map_err(unreadable)?;
-        if report.images.is_empty() {
-            return Err(format!("is a report without images. {REMEDY}"));
-        }
-        match report.images.iter().find_map(|image| Some((&image.name, image.damaged_part()?))) {
-            Some((image, part)) => Err(format!("is damaged: the {part} of {image} do not add up. {REMEDY}")),
+        let report = Self::parse(&file.read().map_err(|error| ReportError::Unreadable(error.to_string()))?)?;
+        match arch.filter(|arch| report.images.iter().all(|image| image.arch != *arch)) {
+            Some(wanted) => Err(ReportError::OtherArch { has: report.images[0].arch, wanted }),
             None => Ok(report),
         }
+    }
+
+    /// Reads a saved report.
+    pub fn parse(json: &[u8]) -> Result<Self, ReportError> {
+        #[derive(Deserialize)]
+        struct Version {
+            schema: std::num::NonZeroU64,
+        }
+
+        let json = without_mark(json);
+        let schema = serde_json::from_slice::<Version>(json)?.schema.get();
+        if schema > SCHEMA.into() {
+            return Err(ReportError::LaterSchema(schema));
+        }
+        let report: Self = serde_json::from_slice(json)?;
+        if report.images.is_empty() {
+            return Err(ReportError::NoImages);
+        }
+        match report.images.iter().find_map(|image| Some((&image.name, image.damaged_part()?))) {
+            Some((image, part)) => Err(ReportError::Inconsistent { image: image.clone(), part }),
+            None => Ok(report),
+        }
+    }
+
+    /// The image with that id.
+    pub fn image(&self, id: ImageId) -> crate::Result<&Snapshot> {
+        self.images.get(id).ok_or_else(|| Error::NotFound(format!("image number {id}")))
     }
 
     /// The report as JSON, with a line for each thing, so that it has small diffs in a repository.
@@ -192,7 +235,7 @@ impl Report {
             name: file.into(),
             processes: Process::by_roles(&images),
             images,
-            refused: Vec::new(),
+            refused: self.refused.clone(),
             contents: if is_trimmed { Contents::TrimmedReport } else { Contents::Report },
         }
     }

@@ -73,7 +73,7 @@ pub fn analyze<T>(app: &App, work: impl AsyncFnOnce(Subject<'_>) -> T) -> T {
 
 /// Answers a request.
 pub fn ask(app: &App, request: Request) -> crate::Result<Response> {
-    finish(async |job| app.answer(request, job).await)
+    finish(async |job| crate::query::answer(crate::report::Build::App(app), request, job).await)
 }
 
 /// Every row of one of the main image's lists that matches `search`.

@@ -4,8 +4,8 @@ use crate::tests::support;
 use std::collections::{HashMap, HashSet};
 
 use crate::Job;
+use crate::Opened;
 use crate::job::finish;
-use crate::report::Opened;
 use swiftscope_model::{Request, Response};
 use swiftscope_tour::{Analyzer, CHAPTERS, Play, RunningOrder, Sample, Stop, Subject, find_example, resolve};
 

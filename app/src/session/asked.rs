@@ -10,42 +10,6 @@ use swiftscope_model::*;
 
 use super::{Session, Ticket};
 
-/// What a [`Response`] carries.
-pub trait Answer: Sized + Send + Sync + 'static {
-    /// The payload, if the response is of this kind.
-    fn take(response: Response) -> Option<Self>;
-}
-
-macro_rules! answers {
-    ($($variant:ident($payload:ty),)*) => {$(
-        impl Answer for $payload {
-            fn take(response: Response) -> Option<Self> {
-                if let Response::$variant(payload) = response { Some(payload) } else { None }
-            }
-        }
-    )*};
-}
-
-answers! {
-    Lines(Vec<String>),
-    Text(String),
-    List(ListPage),
-    Detail(Detail),
-    Scene(Scene),
-    Heatmap(Heatmap),
-    Lit(Vec<LitPage>),
-    OrderFile(OrderFile),
-    Lookup(Lookup),
-    Findings(Vec<Finding>),
-    OrderAudit(OrderAudit),
-}
-
-impl Answer for Comparison {
-    fn take(response: Response) -> Option<Self> {
-        if let Response::Comparison(boxed) = response { Some(*boxed) } else { None }
-    }
-}
-
 /// Where a question stands.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Status {

@@ -116,7 +116,8 @@ fn Problems() -> impl IntoView {
     let lines = Memo::new(move |_| {
         let mut lines = session.app.get().map(|app| app.summary.refused.clone()).unwrap_or_default();
         let records = records.value.get().unwrap_or_default();
-        lines.extend(records.iter().map(|message| Refusal { path: String::new(), message: message.clone() }));
+        lines
+            .extend(records.iter().map(|message| Refusal { message: message.clone(), ..Refusal::default() }));
         lines
     });
     let label = Signal::derive(move || format::counted(lines.read().len() as u64, "problem"));

@@ -48,7 +48,7 @@ impl Notices {
     }
 
     fn post(self, tone: &'static str, title: String, message: String) {
-        self.0.set(Some(Notice { tone, title, lines: vec![Refusal { path: String::new(), message }] }));
+        self.0.set(Some(Notice { tone, title, lines: vec![Refusal { message, ..Refusal::default() }] }));
     }
 }
 

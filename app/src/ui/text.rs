@@ -45,6 +45,6 @@ pub fn FigureText(figure: Figure) -> impl IntoView {
 /// Why a file was not used. The message names the file, so its path is added only if it says more.
 #[component]
 pub fn RefusalText(refusal: Refusal) -> impl IntoView {
-    let Refusal { path, message } = refusal;
+    let Refusal { path, message, .. } = refusal;
     view! { <Prose text=message />{path.contains('/').then(|| view! { <small class="path">{path}</small> })} }
 }

@@ -7,8 +7,7 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 use js_sys::Date;
-use swiftscope_analyzer::Job;
-use swiftscope_analyzer::report::Opened;
+use swiftscope_analyzer::{Job, Opened};
 use swiftscope_model::{Command, Envelope, FromWorker, OpenFailure, Reply, TaskId};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, MessageChannel};

@@ -9,6 +9,7 @@ use swiftscope_analyzer::report::budget::{self, Budget, Outcome};
 use swiftscope_analyzer::report::{Report, SCHEMA, Snapshot, document};
 use swiftscope_model::Arch;
 
+use crate::app::OpenApp;
 use crate::input::Input;
 use crate::output;
 use crate::reports::{self, Format};
@@ -67,7 +68,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let baseline =
         |path: &PathBuf| reports::baseline(path, options, &args.baseline_symbols, named_frame_bytes);
     let baseline = args.baseline.as_ref().map(baseline).transpose()?;
-    let opened = reports::open(&args.input.path, options.arch, &options.symbols)?;
+    let opened = OpenApp::open(&args.input.path, options.arch, &options.symbols)?;
     let report = reports::of(&opened, options.image.as_deref(), named_frame_bytes)?;
     let outcome = budget::check(&budget, &report.images, baseline.as_ref().map(|old| &old.images[..]))
         .map_err(|reason| anyhow!(reason))?;

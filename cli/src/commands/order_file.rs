@@ -4,10 +4,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use swiftscope_analyzer::analysis::order_file::order_file;
-use swiftscope_analyzer::{App, Binary};
-use swiftscope_model::{Linker, OrderFile, format};
+use swiftscope_model::{ImageId, Linker, OrderFile, Request, format};
 
+use crate::app::OpenApp;
 use crate::input::Input;
 use crate::output;
 
@@ -46,43 +45,44 @@ pub fn run(args: &Args) -> Result<()> {
         LinkerName::Apple => Linker::Apple,
         LinkerName::Lld => Linker::Lld,
     };
-    let app = args.input.open()?;
-    let make = |binary: &Binary| {
-        output::analyze(&app, binary, async |subject| order_file(subject, linker, merge.as_deref()).await)
-    };
+    let app = OpenApp::open_binary(&args.input)?;
+    let make = |image| app.ask::<OrderFile>(Request::OrderFile { image, linker, merge: merge.clone() });
     if let Some(folder) = args.output.as_ref().filter(|_| args.all) {
         return write_all(&app, folder, make);
     }
 
-    let binary = args.input.images(&app)?[0];
-    let file = make(binary)?;
+    let image = app.images(args.input.options.image.as_deref())?[0];
+    let file = make(image)?;
     match &args.output {
         Some(path) => output::write_file(path, file.text.as_bytes())?,
-        None if args.json => return output::print_entries(&app, [(binary, &file)]),
+        None if args.json => return app.print_images([(image, &file)]),
         None => {
             let mut out = output::stdout();
             out.write_all(file.text.as_bytes())?;
             out.flush()?;
         }
     }
-    report(binary, &file);
+    report(&app.summary.images[image].name, &file);
     Ok(())
 }
 
 /// A stripped framework does not cost the other images their files.
-fn write_all(app: &App, folder: &std::path::Path, make: impl Fn(&Binary) -> Result<OrderFile>) -> Result<()> {
+fn write_all(
+    app: &OpenApp,
+    folder: &std::path::Path,
+    make: impl Fn(ImageId) -> Result<OrderFile>,
+) -> Result<()> {
     let mut written = std::collections::HashSet::new();
-    for binary in app.binaries.iter().filter(|binary| binary.summary().conformances > 0) {
-        match make(binary) {
+    for (id, image) in app.summary.images.iter().enumerate().filter(|(_, image)| image.conformances > 0) {
+        match make(id) {
             Ok(file) => {
                 // Names that differ only in case or punctuation would share a file.
                 let is_new = written.insert(file.file_name.to_lowercase());
-                let name =
-                    if is_new { file.file_name.clone() } else { format!("{}-{}", binary.id, file.file_name) };
+                let name = if is_new { file.file_name.clone() } else { format!("{}-{}", id, file.file_name) };
                 std::fs::create_dir_all(folder)
                     .with_context(|| format!("cannot create {}", folder.display()))?;
                 output::write_file(&folder.join(name), file.text.as_bytes())?;
-                report(binary, &file);
+                report(&image.name, &file);
             }
             Err(error) => output::warn(&format!("{error:#}")),
         }
@@ -90,18 +90,15 @@ fn write_all(app: &App, folder: &std::path::Path, make: impl Fn(&Binary) -> Resu
     ensure!(
         !written.is_empty(),
         "no image of {} has conformances with names, so nothing was written",
-        app.name
+        app.summary.name
     );
     Ok(())
 }
 
-fn report(binary: &Binary, file: &OrderFile) {
+fn report(image: &str, file: &OrderFile) {
     let (descriptors, slots) =
         (format::counted(file.named, "descriptor"), format::counted(file.slots, "slot name"));
     let pages = format::counted(file.predicted_scan_pages, "page");
-    output::warn(&format!(
-        "{}: {descriptors} and {slots}; a scan is predicted to touch {pages}.",
-        binary.origin.name
-    ));
+    output::warn(&format!("{}: {descriptors} and {slots}; a scan is predicted to touch {pages}.", image));
     file.notes.iter().for_each(|note| output::warn(note));
 }

@@ -8,6 +8,7 @@ use swiftscope_analyzer::report::inventory::NAMED_FRAME_BYTES;
 use swiftscope_analyzer::report::{Build, Report};
 use swiftscope_model::{FindingsPart, NOT_A_PROFILE};
 
+use crate::app::OpenApp;
 use crate::input::Input;
 use crate::reports::{self, Format};
 use crate::{output, progress};
@@ -38,7 +39,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let options = &args.input.options;
-    let opened = reports::open(&args.input.path, options.arch, &options.symbols)?;
+    let opened = OpenApp::open(&args.input.path, options.arch, &options.symbols)?;
     let mut report = reports::of(&opened, options.image.as_deref(), NAMED_FRAME_BYTES)?;
     if !args.format.json {
         return args.format.print(&findings(&report, args)?);

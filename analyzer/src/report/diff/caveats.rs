@@ -54,7 +54,11 @@ fn unrelated(old: &Snapshot, new: &Snapshot) -> Option<String> {
         }
         _ => return None,
     };
-    Some(format!("`{}` and `{}` look like unrelated apps: {evidence}.", old.name, new.name))
+    Some(format!(
+        "{} and {} look like unrelated apps: {evidence}.",
+        format::code(&old.name),
+        format::code(&new.name)
+    ))
 }
 
 fn stripped(side: &str, inventory: &Inventory) -> Option<String> {

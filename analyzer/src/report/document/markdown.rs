@@ -1,8 +1,8 @@
 //! A document for a pull-request comment.
 
-use swiftscope_model::format;
+use swiftscope_model::format::{self, printable};
 
-use super::{Block, Column, Document, one_line};
+use super::{Block, Column, Document};
 
 /// GitHub takes 65,536 characters in a comment. The rest is room for what a CI job adds.
 const MOST_BYTES: usize = 60_000;
@@ -31,12 +31,12 @@ impl Document {
 fn code(text: &str) -> String {
     let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let (fence, space) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
-    if text.is_empty() { String::new() } else { format!("{fence}{space}{}{space}{fence}", one_line(text)) }
+    if text.is_empty() { String::new() } else { format!("{fence}{space}{}{space}{fence}", printable(text)) }
 }
 
 fn words(text: &str) -> String {
     let mut escaped = String::new();
-    for character in one_line(text).chars() {
+    for character in printable(text).chars() {
         match character {
             '<' => escaped.push_str("&lt;"),
             '\\' | '`' | '*' | '_' | '[' | ']' | '>' | '&' | '~' | '#' | '$' => {

@@ -1,10 +1,15 @@
 //! Findings, comparisons and checks as text for a terminal, or as Markdown for a pull request.
 
+mod check;
+mod comparison;
 mod content;
 mod markdown;
 mod plain;
 
-pub use content::{check, comparison, findings};
+pub use check::check;
+pub use comparison::comparison;
+pub use content::findings;
+use swiftscope_model::format::count;
 
 /// Something to read, in neither format yet.
 #[derive(Default)]
@@ -45,9 +50,29 @@ impl Document {
     pub fn say(&mut self, text: impl Into<String>) {
         self.0.push(Block::Paragraph(text.into()));
     }
-}
 
-/// Text from a binary, with nothing left in it that would end a line or that a terminal would act on.
-fn one_line(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
+    fn heading(&mut self, text: impl Into<String>) {
+        self.0.push(Block::Heading(text.into()));
+    }
+
+    /// The first `limit` rows of `total`, without the columns that are empty in all of them.
+    fn table<const N: usize>(
+        &mut self,
+        columns: [Column; N],
+        rows: impl Iterator<Item = [String; N]>,
+        limit: usize,
+        total: usize,
+    ) {
+        let rows: Vec<_> = rows.take(limit).collect();
+        let (shown, kept) =
+            (rows.len(), (0..N).filter(|&index| rows.iter().any(|row| !row[index].is_empty())));
+        let kept: Vec<_> = kept.collect();
+        if shown > 0 {
+            let rows = rows.iter().map(|row| kept.iter().map(|&index| row[index].clone()).collect());
+            self.0.push(Block::Table(kept.iter().map(|&index| columns[index]).collect(), rows.collect()));
+        }
+        if shown > 0 && total > shown {
+            self.say(format!("And {} more.", count((total - shown) as u64)));
+        }
+    }
 }

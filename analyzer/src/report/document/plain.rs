@@ -1,6 +1,8 @@
 //! A document for a terminal.
 
-use super::{Block, Column, Document, one_line};
+use swiftscope_model::format::printable;
+
+use super::{Block, Column, Document};
 
 const WIDTH: usize = 100;
 const INDENT: &str = "  ";
@@ -9,13 +11,13 @@ impl Document {
     /// As plain text.
     pub fn to_text(&self) -> String {
         let block = |block: &Block| match block {
-            Block::Title(text) => format!("{}\n", one_line(&text.replace('`', ""))),
+            Block::Title(text) => format!("{}\n", printable(&text.replace('`', ""))),
             Block::Heading(text) => {
-                let text = one_line(&text.replace('`', ""));
+                let text = printable(&text.replace('`', ""));
                 format!("{text}\n{}\n", "-".repeat(text.chars().count()))
             }
-            Block::Lead(text) => format!("* {}\n", one_line(text)),
-            Block::Paragraph(text) => wrapped(&one_line(text)),
+            Block::Lead(text) => format!("* {}\n", printable(text)),
+            Block::Paragraph(text) => wrapped(&printable(text)),
             Block::Table(columns, rows) => table(columns, rows),
         };
         self.0.iter().map(block).collect::<Vec<_>>().join("\n")
@@ -44,8 +46,8 @@ fn table(columns: &[Column], rows: &[Vec<String>]) -> String {
         let cells = line.iter().zip(columns).zip(&widths).map(|((cell, column), &width)| {
             let padding = " ".repeat(width - cell.chars().count());
             match column {
-                Column::Number(_) => format!("{INDENT}{padding}{}", one_line(cell)),
-                _ => format!("{INDENT}{}{padding}", one_line(cell)),
+                Column::Number(_) => format!("{INDENT}{padding}{}", printable(cell)),
+                _ => format!("{INDENT}{}{padding}", printable(cell)),
             }
         });
         text.extend([cells.collect::<String>().trim_end(), "\n"]);

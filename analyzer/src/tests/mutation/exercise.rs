@@ -5,8 +5,8 @@
 // Each fuzz target uses its own part of this.
 #![allow(dead_code)]
 
+use crate::Opened;
 use crate::job::finish;
-use crate::report::Opened;
 use crate::{App, DroppedFile};
 use swiftscope_model::{
     CompareQuery, FindingsPart, Link, Linker, ListKind, ListQuery, LookupQuery, Ordering, PagesQuery,
@@ -35,7 +35,7 @@ pub fn open(bytes: &[u8]) -> Option<App> {
 
 /// The answer to a request, if there is one.
 pub fn ask(app: &App, request: Request) -> Option<Response> {
-    finish(async |job| app.answer(request, job).await).ok()
+    finish(async |job| crate::query::answer(crate::report::Build::App(app), request, job).await).ok()
 }
 
 /// The heatmap, the order file and a lookup.

@@ -6,7 +6,7 @@ use crate::tests::support;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::report::Opened;
+use crate::Opened;
 use object::{Object, ObjectSection};
 
 /// `SWIFTSCOPE_MUTANTS=5000` makes a longer run of the same test.

@@ -10,7 +10,7 @@ fn order_file() -> String {
 }
 
 fn audit(app: &App, text: &str) -> crate::Result<OrderAudit> {
-    finish(async |job| Build::App(app).audit(0, text, job).await)
+    support::analyze(app, async |subject| crate::report::order_audit::audit(subject, text).await)
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The saved report's format.
 
 use crate::DroppedFile;
-use crate::report::Opened;
+use crate::Opened;
 use crate::report::inventory::Key;
 use swiftscope_model::{Contents, FindingsPart, PagesQuery, ReportRequest, Request, Response};
 

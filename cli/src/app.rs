@@ -1,0 +1,102 @@
+//! An app or a saved report, opened and questioned through the analyzer's door as the page's worker does.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Serialize;
+use swiftscope_analyzer::Opened;
+use swiftscope_analyzer::report::SCHEMA;
+use swiftscope_model::{Answer, AppSummary, Arch, Contents, ImageId, OpenFailure, Refusal, Request};
+
+use crate::input::Input;
+use crate::{files, output, progress};
+
+/// What a command works on.
+pub struct OpenApp {
+    pub opened: Opened,
+    pub summary: AppSummary,
+}
+
+impl OpenApp {
+    /// Opens an app or a saved report, and warns of each file in it that cannot be used.
+    pub fn open(path: &Path, arch: Option<Arch>, symbols: &[PathBuf]) -> Result<Self> {
+        let dropped = files::gather(path)?;
+        let mut opened =
+            progress::run(async |job| Opened::open(dropped, arch, job).await).map_err(explain)?;
+        for path in symbols {
+            let dropped = files::gather(path)?;
+            opened = progress::run(async |job| opened.with_names(dropped, job).await).map_err(explain)?;
+        }
+        let summary = opened.summary();
+        summary.refused.iter().for_each(|refusal| output::warn(&refusal.message));
+        Ok(Self { opened, summary })
+    }
+
+    /// The same for a command that a saved report is of no use to.
+    pub fn open_binary(Input { path, options }: &Input) -> Result<Self> {
+        let app = Self::open(path, options.arch, &options.symbols)?;
+        ensure!(
+            app.summary.contents == Contents::Binary,
+            "{} is a saved report, which holds no binary. Give it to `report`, `diff` or `check`",
+            app.summary.name
+        );
+        Ok(app)
+    }
+
+    /// The answer to a request, with a progress bar meanwhile.
+    pub fn ask<T: Answer>(&self, request: Request) -> Result<T> {
+        let response = progress::run(async |job| self.opened.answer(request, job).await)?;
+        T::take(response).context("the analyzer answered another question")
+    }
+
+    /// The image that `--image` names by its name or path, if it was given.
+    pub fn image(&self, wanted: Option<&str>) -> Result<Option<ImageId>> {
+        let AppSummary { name, images, .. } = &self.summary;
+        let find = |wanted| {
+            images.iter().position(|image| image.name == wanted || image.path == wanted).ok_or_else(|| {
+                let names: Vec<_> = images.iter().map(|image| image.name.as_str()).collect();
+                anyhow!("{name} has no image called {wanted}. It has: {}", names.join(", "))
+            })
+        };
+        wanted.map(find).transpose()
+    }
+
+    /// That image, or else all, the main one first. Never empty.
+    pub fn images(&self, wanted: Option<&str>) -> Result<Vec<ImageId>> {
+        Ok(self.image(wanted)?.map_or_else(|| (0..self.summary.images.len()).collect(), |image| vec![image]))
+    }
+
+    /// Prints `{"schema": 1, "images": […]}`, each image with its own fields.
+    pub fn print_images<T: Serialize>(&self, entries: impl IntoIterator<Item = (ImageId, T)>) -> Result<()> {
+        #[derive(Serialize)]
+        struct Document<'a, T> {
+            schema: u32,
+            images: Vec<ImageEntry<'a, T>>,
+            refused: &'a [Refusal],
+        }
+
+        #[derive(Serialize)]
+        struct ImageEntry<'a, T> {
+            name: &'a str,
+            path: &'a str,
+            arch: Arch,
+            uuid: Option<&'a str>,
+            problems: Vec<String>,
+            #[serde(flatten)]
+            fields: T,
+        }
+
+        let mut images = Vec::new();
+        for (id, fields) in entries {
+            let (image, problems) = (&self.summary.images[id], self.ask(Request::Problems(id))?);
+            let (name, path, uuid) = (&image.name, &image.path, image.uuid.as_deref());
+            images.push(ImageEntry { name, path, arch: image.arch, uuid, problems, fields });
+        }
+        output::print_json(&Document { schema: SCHEMA, images, refused: &self.summary.refused })
+    }
+}
+
+/// Why nothing was opened.
+pub fn explain(failure: OpenFailure) -> anyhow::Error {
+    anyhow!(failure.refused.into_iter().map(|refusal| refusal.message).collect::<Vec<_>>().join("\n"))
+}
