@@ -150,6 +150,9 @@ pub struct Verdict {
     pub reachable: Ordering,
     /// The pages of a scan with all that this linker can move moved: the headline.
     pub reachable_pages: u64,
+    /// Whether that assumes that all can move, in an ELF without the symbols that would tell.
+    #[serde(default)]
+    pub is_best_case: bool,
     /// Whether it saves enough to bother.
     pub worthwhile: bool,
     /// What it saves and for whom, in a sentence or two.

@@ -10,6 +10,7 @@ pub mod frames;
 pub mod functions;
 pub mod heap_metadata;
 pub mod layout;
+pub mod linker;
 pub mod lookup;
 pub mod order_file;
 pub mod pages;

@@ -1,6 +1,9 @@
 //! The situations in which an image's conformance records are scanned, and those in which dyld spares it.
 
-use swiftscope_model::{Os, Platform, Scenario};
+use swiftscope_model::{Os, Platform, Scenario, format};
+
+use crate::image::FileKind;
+use crate::{Binary, Subject};
 
 /// The key of the one scenario in which dyld has a table of the app's conformances.
 pub const LATER_LAUNCH: &str = "later-launch";
@@ -11,8 +14,60 @@ pub const LINUX: &str = "linux";
 /// The key of the scenario for systems whose dyld knows nothing of conformances.
 pub const OLDER_SYSTEM: &str = "older-system";
 
+/// The key of the scenario for a program that dyld never keeps a table for.
+const NO_TABLE: &str = "no-table";
+
 /// The situations on an image's platform, those that its users can be in first.
-pub fn scenarios(platform: Platform) -> Vec<Scenario> {
+pub fn scenarios(subject: Subject<'_>) -> Vec<Scenario> {
+    let obstacle = std::iter::once(subject)
+        .chain(subject.process_mates())
+        .find_map(|other| obstacle_to_a_table(other.binary));
+    on_platform(subject.image.platform, obstacle)
+}
+
+/// Who pays for the scan, in a sentence.
+pub fn audience(platform: Platform, scenarios: &[Scenario]) -> String {
+    const FIRST_LAUNCH: &str = "on the first launch after an install, an update or a restart";
+    let applicable: Vec<_> = scenarios.iter().filter(|scenario| scenario.applies).collect();
+    match (platform.os, applicable.iter().find(|scenario| scenario.key == NO_TABLE)) {
+        (Os::Linux, _) => {
+            "On Linux and Android, every run that casts to a protocol pays for the scan.".into()
+        }
+        (Os::Macos | Os::Catalyst, _) => {
+            "On a Mac, every launch that casts to a protocol pays for the scan.".into()
+        }
+        (Os::Unknown, _) => "The image names no platform, so who pays for the scan is unknown.".into(),
+        _ if platform.simulator => "A simulator scans on every launch, but users run another build.".into(),
+        (_, Some(no_table)) => no_table.explanation.clone(),
+        _ if applicable.len() > 2 => format!(
+            "Users on the oldest systems that it supports pay for the scan on every launch; the rest can pay \
+             {FIRST_LAUNCH}."
+        ),
+        _ => format!("Its users can pay for the scan {FIRST_LAUNCH}."),
+    }
+}
+
+/// What in an image keeps dyld from saving a launch closure for any process that loads it. The rules are
+/// those of dyld's `PrebuiltLoaderSet::makeLaunchSet` and `PathOverrides::dontUsePrebuiltForApp`.
+fn obstacle_to_a_table(binary: &Binary) -> Option<String> {
+    const OVERRIDES: [&str; 4] = [
+        "DYLD_LIBRARY_PATH",
+        "DYLD_FRAMEWORK_PATH",
+        "DYLD_VERSIONED_LIBRARY_PATH",
+        "DYLD_VERSIONED_FRAMEWORK_PATH",
+    ];
+    let (image, name) = (&binary.image, || format::code(&binary.origin.name));
+    if image.section("__interpose").is_some() {
+        return Some(format!("{} interposes functions", name()));
+    }
+    let mut variables =
+        image.dyld_environment().iter().filter_map(|setting| Some(setting.split_once('=')?.0));
+    let variable =
+        variables.find(|variable| image.kind == FileKind::Executable && OVERRIDES.contains(variable))?;
+    Some(format!("{} sets `{variable}` in a load command", name()))
+}
+
+fn on_platform(platform: Platform, obstacle: Option<String>) -> Vec<Scenario> {
     let mut scenarios = match platform.os {
         Os::Linux => vec![scanning(
             LINUX,
@@ -22,7 +77,7 @@ pub fn scenarios(platform: Platform) -> Vec<Scenario> {
              and those of every other Swift library in the process.",
         )],
         Os::Macos | Os::Catalyst => mac(platform),
-        _ => device(platform),
+        _ => device(platform, obstacle),
     };
     tiny_sort::stable::sort_by_key(&mut scenarios, |scenario| !scenario.applies);
     scenarios
@@ -53,7 +108,7 @@ fn mac(platform: Platform) -> Vec<Scenario> {
     ]
 }
 
-fn device(platform: Platform) -> Vec<Scenario> {
+fn device(platform: Platform, obstacle: Option<String>) -> Vec<Scenario> {
     // The first version whose dyld keeps a table of an app's conformances.
     let (system, tables) = match platform.os {
         Os::Tvos => ("tvOS", 16),
@@ -62,8 +117,9 @@ fn device(platform: Platform) -> Vec<Scenario> {
         _ => ("iOS", 16),
     };
     let on_device = !platform.simulator;
-    let first_launch = "dyld's table is written during the first launch after an install, an app update or a system \
-                        update, and is used from the next. That one launch scans these records.";
+    let first_launch = "An install, an update of the app or the system, and every restart void dyld's table. Unless \
+                        the system has built it ahead, the next launch writes it and scans these records.";
+    let gets_table = on_device && obstacle.is_none();
     let later_launch = "dyld looks conformances up in a hash table in the launch closure. These records are not \
                         scanned at all, not even for a cast that fails, unless the image is loaded with dlopen.";
     let profiled = "Running with DYLD_INSERT_LIBRARIES, DYLD_FRAMEWORK_PATH or the like, as Xcode and Instruments \
@@ -71,12 +127,17 @@ fn device(platform: Platform) -> Vec<Scenario> {
     let simulated = "dyld saves no launch closure in a simulator or for an iOS app on a Mac. Every launch scans \
                      these records.";
     let mut scenarios = vec![
-        scanning("first-launch", format!("{system} {tables}+, first launch"), on_device, first_launch),
+        scanning("first-launch", format!("{system} {tables}+, first launch"), gets_table, first_launch),
         Scenario {
             scans: false,
-            ..scanning(LATER_LAUNCH, format!("{system} {tables}+, later launches"), on_device, later_launch)
+            ..scanning(LATER_LAUNCH, format!("{system} {tables}+, later launches"), gets_table, later_launch)
         },
     ];
+    scenarios.extend(obstacle.map(|obstacle| {
+        let explanation =
+            format!("{obstacle}, so dyld keeps no table, and every launch scans these records.");
+        scanning(NO_TABLE, format!("{system} {tables}+, every launch"), on_device, explanation)
+    }));
     if tables > 1 {
         let previous = format!("{system} {}", tables - 1);
         let system_only =
@@ -99,7 +160,7 @@ mod tests {
     use super::*;
 
     fn applicable(os: Os, major: u16, simulator: bool) -> Vec<String> {
-        let scenarios = scenarios(Platform { os, simulator, minimum: Some((major, 0)) });
+        let scenarios = on_platform(Platform { os, simulator, minimum: Some((major, 0)) }, None);
         scenarios.into_iter().filter(|scenario| scenario.applies).map(|scenario| scenario.key).collect()
     }
 

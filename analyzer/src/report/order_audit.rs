@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use swiftscope_model::{LineOutcome, OrderAudit, OrderLine};
 
 use crate::analysis::conformances::{self, Record};
-use crate::analysis::order_file::{descriptor_symbol, lines, slot_symbol};
+use crate::analysis::linker::{descriptor_symbol, slot_symbol, spellings};
+use crate::analysis::order_file::lines;
 use crate::image::{Address, Image};
 use crate::{Error, Result, Subject};
 
@@ -37,8 +38,10 @@ pub async fn audit(subject: Subject<'_>, order_file: &str) -> Result<OrderAudit>
         lines.iter().map(|line| (line.symbol, Vec::new())).collect();
     let mut things = BTreeMap::<Address, Thing>::new();
     let mut place = |name: &str, address| {
-        let listed = places.get_mut(name).map(|places| places.push(address));
-        things.entry(address).or_default().is_listed |= listed.is_some();
+        for line in spellings(name) {
+            let listed = places.get_mut(line).map(|places| places.push(address));
+            things.entry(address).or_default().is_listed |= listed.is_some();
+        }
     };
 
     let symbols = binary.names.symbols().map_or(0, |symbols| symbols.len());

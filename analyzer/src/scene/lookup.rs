@@ -19,7 +19,7 @@ const MOST_MATCHES_TOLD: usize = 4;
 pub async fn lookup(subject: Subject<'_>, query: &LookupQuery) -> Result<Lookup> {
     let image = subject.image;
     let size = pages::page_size(image, query.pages.page_size)?;
-    let mut known = scenarios::scenarios(image.platform).into_iter();
+    let mut known = scenarios::scenarios(subject).into_iter();
     let scenario = known.find(|scenario| query.scenario.is_empty() || scenario.key == query.scenario);
     let scenario = scenario.ok_or_else(|| Error::NotFound(format!("scenario “{}”", query.scenario)))?;
 

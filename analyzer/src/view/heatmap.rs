@@ -15,7 +15,7 @@ pub async fn heatmap(subject: Subject<'_>, page_size: Option<u64>) -> Result<Hea
     let size = pages::page_size(subject.image, page_size)?;
     let records = conformances::records(subject).await;
     let grid = Scan::new(subject.image, &records.0, size).grid()?;
-    Ok(Heatmap { verdict: verdict(subject.binary, &records.0, size, &grid.figures), grid })
+    Ok(Heatmap { verdict: verdict(subject, &records.0, size, &grid.figures), grid })
 }
 
 /// The pages on which the descriptors of the selected conformances start.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 use swiftscope_analyzer::Subject;
 use swiftscope_analyzer::analysis::conformances::{self, Tally, UNKNOWN};
-use swiftscope_analyzer::analysis::order_file::descriptor_symbol;
+use swiftscope_analyzer::analysis::linker::descriptor_symbol;
 use swiftscope_analyzer::analysis::pages::{self, Scan};
 use swiftscope_analyzer::analysis::verdict::verdict;
 use swiftscope_analyzer::image::Address;
@@ -98,7 +98,7 @@ async fn judge(subject: Subject<'_>, args: &Args) -> swiftscope_analyzer::Result
     let size = pages::page_size(subject.image, args.page_size)?;
     let records = conformances::records(subject).await;
     let figures = Scan::new(subject.image, &records.0, size).figures();
-    Ok((figures, verdict(subject.binary, &records.0, size, &figures)))
+    Ok((figures, verdict(subject, &records.0, size, &figures)))
 }
 
 async fn fields(subject: Subject<'_>, args: &Args) -> swiftscope_analyzer::Result<Fields> {

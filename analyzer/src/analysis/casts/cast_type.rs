@@ -5,13 +5,13 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use swiftscope_demangle::{Node, NominalKind, Role, Style, Symbol, Tree, Type};
 
 use crate::Subject;
 use crate::code::{Call, Callee, CastTo, Decoder, Origin, Runtime, Trace, Value};
 use crate::image::{Address, Pointer};
-use crate::objc;
+use crate::objc::{self, protocol::Protocol, sections::ObjcSection};
 use crate::swift::context::{self, Context, ContextKind};
 use crate::swift::mangled;
 use crate::swift::type_descriptor::TypeDescriptor;
@@ -21,6 +21,14 @@ const MOST_CALLS: u8 = 6;
 /// An accessor is a few instructions long.
 const LARGEST_ACCESSOR: u64 = 256;
 const MOST_OBJC_PROTOCOLS: u64 = 16;
+/// These leave no trace at run time.
+const MARKER_PROTOCOLS: [&str; 5] = [
+    "Swift.Sendable",
+    "Swift.SendableMetatype",
+    "Swift.Copyable",
+    "Swift.Escapable",
+    "Swift.BitwiseCopyable",
+];
 
 /// What a cast casts to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +45,7 @@ impl CastType {
     fn of(node: Node<'_>) -> Self {
         let mut protocols = Vec::new();
         collect_protocols(node, &mut protocols);
-        protocols.retain(|name| !name.starts_with("__C.") && name != "Swift.Sendable");
+        protocols.retain(|name| !name.starts_with("__C.") && !MARKER_PROTOCOLS.contains(&name.as_str()));
         Self { name: node.print(Style::Stable), title: node.print(Style::Simplified), protocols }
     }
 
@@ -87,12 +95,13 @@ pub struct CastTypes<'s> {
     subject: Subject<'s>,
     /// The type descriptor of each metadata accessor.
     accessors: OnceCell<FxHashMap<Address, Address>>,
+    objc_protocol_names: OnceCell<FxHashSet<String>>,
 }
 
 impl<'s> CastTypes<'s> {
     /// Reads nothing yet.
     pub fn new(subject: Subject<'s>) -> Self {
-        Self { subject, accessors: OnceCell::new() }
+        Self { subject, accessors: OnceCell::new(), objc_protocol_names: OnceCell::new() }
     }
 
     /// What a call that casts casts to.
@@ -116,7 +125,9 @@ impl<'s> CastTypes<'s> {
                 self.type_of(call.arguments[usize::from(position)], trace, decoder, MOST_CALLS)
             }
         };
-        target.map(Rc::new)
+        let mut target = target?;
+        target.protocols.retain(|name| !self.objc_protocol_names().contains(name));
+        Some(Rc::new(target))
     }
 
     fn protocol(&self, descriptor: Pointer<'_>) -> Option<String> {
@@ -249,6 +260,20 @@ impl<'s> CastTypes<'s> {
         let image = self.subject.image;
         Context::read(image, descriptor).ok()?.nominal_kind()?;
         context::qualified_name(image, descriptor).ok().map(CastType::named)
+    }
+
+    /// An `@objc` protocol is mangled like any other, but has no conformance records to look up.
+    fn objc_protocol_names(&self) -> &FxHashSet<String> {
+        self.objc_protocol_names.get_or_init(|| {
+            let mut names = FxHashSet::default();
+            for Subject { image, .. } in std::iter::once(self.subject).chain(self.subject.process_mates()) {
+                let slots = ObjcSection::Protocols.slots(image).unwrap_or_default().into_iter();
+                let protocols =
+                    slots.filter_map(|mut slot| Protocol::read(image, slot.pointer().ok()?.local()?).ok());
+                names.extend(protocols.map(|protocol| context::objc_class_name(protocol.name)));
+            }
+            names
+        })
     }
 
     fn accessors(&self) -> &FxHashMap<Address, Address> {

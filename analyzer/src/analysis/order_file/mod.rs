@@ -6,12 +6,11 @@ mod settings;
 use rustc_hash::FxHashSet;
 use swiftscope_model::{Linker, OrderFile, format};
 
-use super::conformances::{self, Record};
+use super::conformances;
+use super::linker::{Movable, descriptor_symbol, is_in_got, slot_symbol, spellings};
 use super::pages::{Packing, Placement};
-use super::verdict::is_movable;
-use crate::image::{Address, Image, Pointer};
-use crate::swift::conformance::Conformance;
-use crate::{Binary, Error, Result, Subject};
+use crate::image::Address;
+use crate::{Error, Result, Subject};
 
 /// The order file for one image, after the lines of the user's own if there is one.
 pub async fn order_file(subject: Subject<'_>, linker: Linker, merge: Option<&str>) -> Result<OrderFile> {
@@ -28,64 +27,65 @@ pub async fn order_file(subject: Subject<'_>, linker: Linker, merge: Option<&str
         }
     }
     let (total, named) = (descriptors.seen.len() as u64, descriptors.named.len() as u64);
-    if named == 0 && total > 0 {
+    let movable = Movable::of(binary, records);
+    let placement = Placement {
+        descriptors: Packing::of_descriptors(image, records, |at| {
+            descriptors.named.contains(&at) && movable.contains(at)
+        }),
+        slots: Packing::of_slots(image, records, |at| slots.named.contains(&at) && !is_in_got(image, at)),
+    };
+    let [before, predicted] =
+        [Placement::default(), placement].map(|it| it.touches(records, image.page_size()).len() as u64);
+    let change = format!("from {} to {}", format::count(before), format::counted(predicted, "page"));
+    // Unnamed descriptors of an ELF that shows what is public would not move anyway.
+    let lacks_names = named < total && (image.is_macho() || !movable.is_known);
+    let share = format!("{} of {}", format::count(named), format::counted(total, "descriptor"));
+    if total > 0 && named == 0 || lacks_names && predicted > before {
+        let cause = match named {
+            0 => "an order file needs the names of its descriptors".into(),
+            _ => format!("names only {share}. Ordering those alone would take a scan {change}"),
+        };
         return Err(Error::Refused(format!(
-            "{} is stripped, and an order file needs the names of its descriptors. \
-             Add its dSYM, its link map or an unstripped build from the same link",
+            "{} is stripped, and {cause}. Add its dSYM, its link map or an unstripped build from the same link",
             binary.origin.name
         )));
     }
 
-    let placement = Placement {
-        descriptors: Packing::of_descriptors(image, records, |at| {
-            descriptors.named.contains(&at) && is_movable(binary, at)
+    let notes = [
+        lacks_names.then(|| {
+            format!(
+                "Only {share} have a name, and those alone take a scan {change}. The dSYM, the link map or \
+                 an unstripped build names the rest."
+            )
         }),
-        slots: Packing::of_slots(image, records, |at| slots.named.contains(&at) && !is_in_got(image, at)),
-    };
-    let names = descriptors.names.iter().chain(&slots.names).map(String::as_str);
+        (!lacks_names && total > 0 && predicted >= before)
+            .then(|| format!("This file gains nothing: it takes a scan {change}.")),
+        merge
+            .map(|_| "Your lines come first. The prediction leaves out any constants that they move.".into()),
+        Some(String::from(match (image.is_macho(), movable.is_known) {
+            (true, _) => {
+                "The prediction is checked against LLD, not Apple's linker. With `-order_file_statistics` \
+                 that names each line that it could not match."
+            }
+            (false, true) => "In ELF only public descriptors move, and the prediction is for those alone.",
+            (false, false) => {
+                "In ELF only public descriptors move. These names do not say which are, so the prediction is \
+                 the best case."
+            }
+        })),
+    ];
+    let names = descriptors.names.iter().chain(&slots.names).flat_map(|name| spellings(name));
     let file_name = format!("{}.order", safe_file_stem(&binary.origin.name));
     Ok(OrderFile {
         text: lines::merged(merge.unwrap_or_default(), names, image.arch),
         descriptors: total,
         named,
         slots: slots.names.iter().collect::<FxHashSet<_>>().len() as u64,
-        predicted_scan_pages: placement.touches(records, image.page_size()).len() as u64,
-        notes: notes(image, named, total, merge.is_some()),
+        predicted_scan_pages: predicted,
+        notes: notes.into_iter().flatten().collect(),
         settings: settings::settings(&file_name, linker, image),
         file_name,
     })
-}
-
-/// The name that the linker knows a conformance descriptor by.
-pub fn descriptor_symbol(binary: &Binary, descriptor: Address) -> Option<&str> {
-    symbol_ending_in(binary, descriptor, "Mc")
-}
-
-/// The name that a record's protocol slot has in its object file. It has none once linked.
-pub fn slot_symbol(binary: &Binary, record: &Record) -> Option<String> {
-    let protocol = match Conformance::read(&binary.image, record.descriptor).ok()?.protocol().ok()? {
-        Pointer::Null => return None,
-        Pointer::Local(address) => binary.image.unprefixed(symbol_ending_in(binary, address, "Mp")?),
-        Pointer::Import { name, .. } => name,
-    };
-    is_one_word(protocol).then(|| format!("l_got.{protocol}"))
-}
-
-/// Whether a slot is one of the linker's own, which an order file cannot name.
-pub fn is_in_got(image: &Image, slot: Address) -> bool {
-    image.section_at(slot).is_some_and(|section| section.name.ends_with("_got"))
-}
-
-/// Link-time optimization may add a suffix such as `.llvm.123`, which is then part of the name.
-fn symbol_ending_in<'a>(binary: &'a Binary, address: Address, suffix: &str) -> Option<&'a str> {
-    let fits =
-        |name: &&str| name.split('.').next().is_some_and(|stem| stem.ends_with(suffix)) && is_one_word(name);
-    binary.names.at(address).map(|symbol| symbol.name).filter(fits).min()
-}
-
-/// Anything else could start a comment, a prefix or another line of the order file.
-fn is_one_word(name: &str) -> bool {
-    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(&byte))
 }
 
 /// An image's name comes from the drop, and goes into a file name and a command line.
@@ -110,24 +110,4 @@ impl Listed {
             self.names.push(name);
         }
     }
-}
-
-fn notes(image: &Image, named: u64, total: u64, is_merged: bool) -> Vec<String> {
-    let mut notes = Vec::new();
-    if named < total {
-        notes.push(format!(
-            "Only {} of {} have a name, and the prediction is for those alone. \
-             The dSYM, the link map or an unstripped build names the rest.",
-            format::count(named),
-            format::counted(total, "descriptor")
-        ));
-    }
-    if is_merged {
-        notes.push("Your lines come first. The prediction leaves out any constants that they move.".into());
-    }
-    if !image.is_macho() {
-        notes.push("In ELF only public descriptors move, and the prediction is for those alone.".into());
-    }
-    notes.push("The prediction is checked against LLD, not Apple's linker.".into());
-    notes
 }

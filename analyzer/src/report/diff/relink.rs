@@ -36,6 +36,8 @@ pub(super) fn relink(old: &Snapshot, new: &Snapshot) -> Relink {
     let mut summary = format!("A scan now touches {}, {outcome}.", format::counted(measured, "page"));
     if !has_same_descriptors(old, new) {
         summary += " The conformances changed too, and the prediction was for the old ones.";
+    } else if old.verdict.is_best_case && measured > predicted {
+        summary += " The old build has no symbols, so its prediction was the best case.";
     } else if measured >= before && predicted < before {
         summary += " Nothing was gained: check that the linker was given the order file.";
     }

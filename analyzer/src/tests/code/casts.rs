@@ -5,7 +5,7 @@ use crate::analysis::casts::{self, Summary};
 use swiftscope_model::{Content, ListKind, OptionKey, SceneKey};
 
 use super::{BUILDS, STRIPPED, built};
-use crate::tests::support::{analyze, corpus, detail, link_to, open};
+use crate::tests::support::{analyze, corpus, detail, fixture, link_to, open};
 
 fn summaries(app: &App) -> Vec<Summary> {
     analyze(app, async |subject| casts::summaries(subject).await)
@@ -73,4 +73,16 @@ fn most_real_casts_have_a_target() {
         let known = direct.iter().filter(|cast| cast.target.is_some()).count();
         assert!(direct.len() > 100 && known * 100 >= direct.len() * 70, "{id}: {known} of {}", direct.len());
     }
+}
+
+#[test]
+fn a_cast_to_an_objc_protocol_looks_up_no_conformance() {
+    let all = summaries(&open(fixture("advice/built/advice.dylib")));
+    let protocols = |function: &str| {
+        let cast = all.iter().find(|cast| cast.function.as_deref() == Some(function)).unwrap();
+        assert!(cast.target.is_some(), "{function}");
+        cast.protocols.clone()
+    };
+    assert_eq!(["pinger(_:)", "pingers(_:)", "isPonger(_:)"].map(protocols), [[""; 0]; 3]);
+    assert_eq!(protocols("shape(_:)"), ["Advice.Shape"]);
 }

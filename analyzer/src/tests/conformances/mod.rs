@@ -4,3 +4,4 @@ mod lookup;
 mod pages;
 mod records;
 mod relink;
+mod verdict;
