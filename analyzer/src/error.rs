@@ -36,6 +36,16 @@ pub enum Error {
     /// The report that the request compares with cannot be read.
     #[error("the other build {0}")]
     OtherBuild(ReportError),
+    /// The request names a column or a filter that its list does not have.
+    #[error("there is no {what} “{key}”. This list has: {}", known.join(", "))]
+    NoSuchKey {
+        /// `column` or `filter`.
+        what: &'static str,
+        /// As the request spelled it.
+        key: String,
+        /// The keys that the list has.
+        known: Vec<String>,
+    },
     /// The request cannot be met; the text says what to do instead.
     #[error("{0}")]
     Refused(String),

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use serde::Serialize;
 use swiftscope_model::{
-    AppSummary, Arch, FindingsPart, ListPage, ListQuery, OpenFailure, Refusal, ReportRequest, Request,
-    Response,
+    AppSummary, Arch, FindingsPart, ImageId, ListKind, OpenFailure, Refusal, ReportRequest, Request, Response,
 };
 
 use crate::analysis::conformances;
@@ -75,6 +75,12 @@ impl Opened {
         answer(self.build(), request, job).await
     }
 
+    /// Every row of one image's list, as the fields of the command's `--json`. They are no [`Response`], so
+    /// that they go to the output without being held as text as well.
+    pub async fn json(&self, image: ImageId, kind: ListKind, job: &Job) -> Result<impl Serialize + use<>> {
+        Ok(view::json(self.build().subject(image, job)?, kind).await)
+    }
+
     /// What to ask for snapshots.
     pub fn build(&self) -> Build<'_> {
         match self {
@@ -108,10 +114,9 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
             (Build::Saved(report), None) => report.image(query.image)?.heatmap(),
             _ => view::heatmap::heatmap(subject(query.image)?, query.page_size).await?,
         }),
-        Request::List(query) => Response::List(build.app()?.list(&query, job).await?),
+        Request::List(query) => Response::List(view::list(build.app()?, &query, job).await?),
         Request::Export(query, format) => {
-            let whole = build.app()?.list(&ListQuery { offset: 0, limit: usize::MAX, ..query }, job).await?;
-            Response::Text(view::export::export(&whole, format)?)
+            Response::Text(view::export::list(build.app()?, query, format, job).await?)
         }
         Request::Detail(item) => {
             Response::Detail(view::detail(subject(item.image)?, item.kind, &item.id).await?)
@@ -155,16 +160,6 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
             Response::Text(export::order_lines(audit.lines, format)?)
         }
     })
-}
-
-impl App {
-    /// The window on a list that a query asks for.
-    pub async fn list(&self, query: &ListQuery, job: &Job) -> Result<ListPage> {
-        let subject = Subject::new(self, query.image, job)?;
-        let mut listing = view::listing(subject, query.kind).await?;
-        listing.prepare(&query.selection);
-        Ok(view::listing::page(&*listing, query, subject).await)
-    }
 }
 
 async fn modules(Subject { binary, image, job, .. }: Subject<'_>) -> Vec<String> {

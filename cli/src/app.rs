@@ -6,7 +6,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
 use swiftscope_analyzer::Opened;
 use swiftscope_analyzer::report::SCHEMA;
-use swiftscope_model::{Answer, AppSummary, Arch, Contents, ImageId, OpenFailure, Refusal, Request};
+use swiftscope_model::{
+    Answer, AppSummary, Arch, Contents, ImageId, ListKind, OpenFailure, Refusal, Request,
+};
 
 use crate::input::Input;
 use crate::{files, output, progress};
@@ -47,6 +49,11 @@ impl OpenApp {
     pub fn ask<T: Answer>(&self, request: Request) -> Result<T> {
         let response = progress::run(async |job| self.opened.answer(request, job).await)?;
         T::take(response).context("the analyzer answered another question")
+    }
+
+    /// Every row of one image's list, as the fields that `--json` gives it.
+    pub fn json(&self, image: ImageId, kind: ListKind) -> Result<impl Serialize + use<>> {
+        Ok(progress::run(async |job| self.opened.json(image, kind, job).await)?)
     }
 
     /// The image that `--image` names by its name or path, if it was given.

@@ -1,14 +1,9 @@
 //! The arguments that say what to analyse.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use swiftscope_analyzer::{App, Binary};
-use swiftscope_model::{Arch, ImageId};
-
-use crate::app::explain;
-use crate::{files, output, progress};
+use swiftscope_model::Arch;
 
 /// What every command that reads an app takes.
 #[derive(clap::Args)]
@@ -36,46 +31,4 @@ pub struct InputOptions {
 fn arch_parser() -> impl TypedValueParser<Value = Arch> {
     PossibleValuesParser::new(Arch::ALL.map(Arch::name))
         .try_map(|name| Arch::ALL.into_iter().find(|arch| arch.name() == name).ok_or("no such architecture"))
-}
-
-impl Input {
-    /// Opens the app.
-    pub fn open(&self) -> Result<App> {
-        self.options.open(&self.path)
-    }
-
-    /// The images that `--image` keeps, the main one first. Never empty.
-    pub fn images<'a>(&self, app: &'a App) -> Result<Vec<&'a Binary>> {
-        self.options.images(app)
-    }
-}
-
-impl InputOptions {
-    /// Opens the app at `path`, and warns of each file in it that cannot be used.
-    pub fn open(&self, path: &Path) -> Result<App> {
-        let dropped = files::gather(path)?;
-        let mut app = progress::run(async |job| App::open(dropped, self.arch, job).await).map_err(explain)?;
-        for path in &self.symbols {
-            let dropped = files::gather(path)?;
-            app = progress::run(async |job| app.with_names(dropped, job).await).map_err(explain)?;
-        }
-        app.refused.iter().for_each(|refusal| output::warn(&refusal.message));
-        Ok(app)
-    }
-
-    /// The images that `--image` keeps, the main one first. Never empty.
-    pub fn images<'a>(&self, app: &'a App) -> Result<Vec<&'a Binary>> {
-        let Some(wanted) = &self.image else { return Ok(app.binaries.iter().collect()) };
-        let images: Vec<_> =
-            app.binaries.iter().map(|binary| (&*binary.origin.name, &*binary.origin.path)).collect();
-        Ok(vec![&app.binaries[find_image(&app.name, &images, wanted)?]])
-    }
-}
-
-/// The position of the image that is wanted, among an app's images as their names and paths.
-pub fn find_image(app: &str, images: &[(&str, &str)], wanted: &str) -> Result<ImageId> {
-    images.iter().position(|(name, path)| [*name, *path].contains(&wanted)).ok_or_else(|| {
-        let names: Vec<_> = images.iter().map(|(name, _)| *name).collect();
-        anyhow!("{app} has no image called {wanted}. It has: {}", names.join(", "))
-    })
 }

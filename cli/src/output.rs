@@ -5,13 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use swiftscope_analyzer::report::SCHEMA;
-use swiftscope_analyzer::{App, Binary, Subject};
-use swiftscope_model::Arch;
 pub use swiftscope_model::format::printable;
-
-use crate::input::Input;
-use crate::progress;
 
 /// Buffered standard output. Flush it, so that a failed write is seen.
 pub fn stdout() -> impl Write {
@@ -37,58 +31,6 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
     serde_json::to_writer(&mut out, value).map_err(io::Error::from)?;
     writeln!(out)?;
     Ok(out.flush()?)
-}
-
-/// Prints `{"schema": 1, "images": […]}`, each image with the fields that `analyze` gives it.
-pub fn print_images<T: Serialize>(
-    input: &Input,
-    app: &App,
-    analyze: impl AsyncFn(Subject<'_>) -> swiftscope_analyzer::Result<T>,
-) -> Result<()> {
-    let entries =
-        input.images(app)?.into_iter().map(|binary| Ok((binary, self::analyze(app, binary, &analyze)?)));
-    print_entries(app, entries.collect::<Result<Vec<_>>>()?)
-}
-
-/// Prints `{"schema": 1, "images": […]}` for fields that are worked out already.
-pub fn print_entries<'a, T: Serialize>(
-    app: &App,
-    entries: impl IntoIterator<Item = (&'a Binary, T)>,
-) -> Result<()> {
-    #[derive(Serialize)]
-    struct Document<'a, T> {
-        schema: u32,
-        images: Vec<ImageEntry<'a, T>>,
-        refused: &'a [swiftscope_model::Refusal],
-    }
-
-    #[derive(Serialize)]
-    struct ImageEntry<'a, T> {
-        name: &'a str,
-        path: &'a str,
-        arch: Arch,
-        uuid: Option<&'a str>,
-        problems: Vec<String>,
-        #[serde(flatten)]
-        fields: T,
-    }
-
-    let mut images = Vec::new();
-    for (binary, fields) in entries {
-        let (origin, image) = (&binary.origin, &binary.image);
-        let (name, path, uuid) = (&origin.name, &origin.path, image.uuid.as_deref());
-        images.push(ImageEntry { name, path, arch: image.arch, uuid, problems: binary.problems(), fields });
-    }
-    print_json(&Document { schema: SCHEMA, images, refused: &app.refused })
-}
-
-/// Runs an analysis of one image, with progress.
-pub fn analyze<T>(
-    app: &App,
-    binary: &Binary,
-    analyze: impl AsyncFnOnce(Subject<'_>) -> swiftscope_analyzer::Result<T>,
-) -> Result<T> {
-    Ok(progress::run(async |job| analyze(Subject::new(app, binary.id, job)?).await)?)
 }
 
 /// Replaces a file in one step, so that a failure leaves the old one whole.

@@ -8,7 +8,7 @@ use swiftscope_analyzer::{Job, job};
 
 const PATIENCE: Duration = Duration::from_millis(300);
 
-/// Runs work to its end: `run(async |job| app.list(&query, job).await)`.
+/// Runs work to its end: `run(async |job| opened.answer(request, job).await)`.
 pub fn run<T>(work: impl AsyncFnOnce(&Job) -> T) -> T {
     if !std::io::stderr().is_terminal() {
         return job::finish(work);

@@ -2,13 +2,13 @@
 
 use std::io::Write;
 
-use anyhow::{Result, ensure};
-use serde::Serialize;
-use swiftscope_analyzer::{App, Binary, Subject};
-use swiftscope_model::{ListKind, ListPage, ListQuery, Selection, format};
+use anyhow::Result;
+use swiftscope_model::{
+    Filter, ImageId, ImageSummary, ListKind, ListPage, ListQuery, Request, Row, Selection, Sort, format,
+};
 
-use crate::input::Input;
-use crate::{output, progress};
+use crate::app::OpenApp;
+use crate::output;
 
 const LONGEST_NAME: usize = 100;
 
@@ -16,107 +16,111 @@ const LONGEST_NAME: usize = 100;
 #[derive(clap::Args)]
 pub struct ListOptions {
     /// Print every row as JSON
-    #[arg(long, conflicts_with_all = ["limit", "filter", "sort"])]
+    #[arg(long, conflicts_with_all = ["limit", "filter", "only", "sort"])]
     pub json: bool,
     /// How many rows the table has
     #[arg(long, default_value_t = 20, value_name = "ROWS")]
     pub limit: usize,
-    /// Keep in the table only rows whose module, name or tags contain these words
+    /// Keep in the table only rows whose module, name or tags contain these words, or that are at this
+    /// address or symbol
     #[arg(long, value_name = "WORDS")]
     pub filter: Option<String>,
+    /// Keep in the table only rows that pass this filter of the page, such as `boxed`; it may repeat
+    #[arg(long, value_name = "FILTER")]
+    pub only: Vec<String>,
     /// The column that the table is ranked by
     #[arg(long, value_name = "COLUMN")]
     pub sort: Option<String>,
 }
 
-/// The arguments of a command that prints one list.
-#[derive(clap::Args)]
-pub struct ListArgs {
-    #[command(flatten)]
-    input: Input,
-    #[command(flatten)]
-    list: ListOptions,
+/// Images whose rows are ranked together.
+pub struct Group<'a> {
+    app: &'a OpenApp,
+    /// Never empty.
+    pub images: Vec<ImageId>,
 }
 
-impl ListArgs {
-    /// Prints the top of that list for each image, or with `--json` what `fields` gives.
-    pub fn run<T: Serialize>(
-        &self,
-        kind: ListKind,
-        fields: impl AsyncFn(Subject<'_>) -> swiftscope_analyzer::Result<T>,
-    ) -> Result<()> {
-        let app = self.input.open()?;
-        if self.list.json {
-            return output::print_images(&self.input, &app, fields);
-        }
-        let mut out = output::stdout();
-        for binary in self.input.images(&app)? {
-            write_heading(&mut out, binary)?;
-            self.list.write_list(&mut out, &app, binary, kind)?;
-            write_problems(&mut out, binary)?;
-        }
-        Ok(out.flush()?)
+impl<'a> Group<'a> {
+    /// Those images by process. A framework that several processes load is listed with the first.
+    pub fn all(app: &'a OpenApp, mut images: Vec<ImageId>) -> Vec<Self> {
+        let groups = app.summary.processes.iter().map(|process| Self {
+            app,
+            images: images.extract_if(.., |image| process.images.contains(image)).collect(),
+        });
+        groups.filter(|group| !group.images.is_empty()).collect()
     }
-}
 
-impl ListOptions {
+    /// Writes the line that opens its part of the output.
+    pub fn write_heading(&self, out: &mut impl Write) -> Result<()> {
+        let others = match self.images.len() - 1 {
+            0 => String::new(),
+            others => format!(" and {}", format::counted(others as u64, "more image")),
+        };
+        Ok(writeln!(out, "{}{others}\n", heading(&self.app.summary.images[self.images[0]]))?)
+    }
+
     /// Writes the top of one list.
-    pub fn write_list(&self, out: &mut impl Write, app: &App, binary: &Binary, kind: ListKind) -> Result<()> {
-        let search = self.filter.clone().unwrap_or_default();
-        let selection = Selection { sort: self.sort.clone(), search, ..Selection::default() };
-        let query = ListQuery { image: binary.id, kind, selection, offset: 0, limit: self.limit };
-        let list = progress::run(async |job| app.list(&query, job).await)?;
-        if let Some(sort) = &self.sort {
-            let keys: Vec<_> = list.columns.iter().map(|column| column.key.as_str()).collect();
-            ensure!(keys.contains(&sort.as_str()), "there is no column {sort}. Sort by: {}", keys.join(", "));
+    pub fn write_list(&self, out: &mut impl Write, kind: ListKind, options: &ListOptions) -> Result<()> {
+        let selection = Selection {
+            sort: options.sort.as_deref().map(Sort::named),
+            search: options.filter.clone().unwrap_or_default(),
+            filters: options.only.iter().map(|filter| Filter::named(filter)).collect(),
+            modules: Vec::new(),
+        };
+        let list = self.app.ask(Request::List(ListQuery::top(
+            options.limit,
+            self.images.clone(),
+            kind,
+            selection,
+        )))?;
+        write_rows(out, &list, |row| self.describe(row))
+    }
+
+    /// Writes the first few problems.
+    pub fn write_problems(&self, out: &mut impl Write) -> Result<()> {
+        const SHOWN: usize = 5;
+        let mut problems = Vec::new();
+        for &image in &self.images {
+            let place = self.name_of(image).map(|name| format!(" in {name}")).unwrap_or_default();
+            let own: Vec<String> = self.app.ask(Request::Problems(image))?;
+            problems.extend(own.iter().map(|problem| format!("Problem{place}: {problem}")));
         }
-        write_rows(out, &list)
+        for problem in problems.iter().take(SHOWN) {
+            writeln!(out, "{}", output::printable(problem))?;
+        }
+        if problems.len() > SHOWN {
+            writeln!(out, "--json lists {} more.", problems.len() - SHOWN)?;
+        }
+        Ok(if problems.is_empty() { Ok(()) } else { writeln!(out) }?)
+    }
+
+    /// The name of an image, unless it is the only one.
+    fn name_of(&self, image: ImageId) -> Option<&str> {
+        (self.images.len() > 1).then(|| self.app.summary.images[image].name.as_str())
+    }
+
+    fn describe(&self, row: &Row) -> String {
+        let title = format::shorten(&row.title, LONGEST_NAME);
+        match row.about(self.name_of(row.image)).join(", ") {
+            about if about.is_empty() => title.into(),
+            about => format!("{title}  ({})", format::shorten(&about, LONGEST_NAME)),
+        }
     }
 }
 
-/// Writes the line that opens an image's part of the output.
-pub fn write_heading(out: &mut impl Write, binary: &Binary) -> Result<()> {
-    let image = &binary.image;
-    Ok(writeln!(
-        out,
-        "{} ({}, {})\n",
-        output::printable(&binary.origin.name),
-        image.arch.name(),
-        image.platform
-    )?)
-}
-
-/// Writes the first few of an image's problems.
-pub fn write_problems(out: &mut impl Write, binary: &Binary) -> Result<()> {
-    const SHOWN: usize = 5;
-    let problems = binary.problems();
-    for problem in problems.iter().take(SHOWN) {
-        writeln!(out, "Problem: {}", output::printable(problem))?;
-    }
-    if problems.len() > SHOWN {
-        writeln!(out, "--json lists {} more.", problems.len() - SHOWN)?;
-    }
-    Ok(if problems.is_empty() { Ok(()) } else { writeln!(out) }?)
+/// An image's name, architecture and platform.
+pub fn heading(image: &ImageSummary) -> String {
+    format!("{} ({}, {})", output::printable(&image.name), image.arch.name(), image.platform)
 }
 
 /// The figures come first, since names vary most in length.
-fn write_rows(out: &mut impl Write, list: &ListPage) -> Result<()> {
-    let mut lines =
-        vec![(list.columns.iter().map(|column| column.label.clone()).collect::<Vec<_>>(), "Name".to_owned())];
-    for row in &list.rows {
-        let module = row.module.iter().filter(|module| **module != row.title);
-        let context: Vec<_> = module.chain(&row.tags).map(String::as_str).collect();
-        let context = if context.is_empty() { String::new() } else { format!("  ({})", context.join(", ")) };
-        let name = format!("{}{context}", format::shorten(&row.title, LONGEST_NAME));
-        lines.push((row.figures.iter().map(ToString::to_string).collect(), name));
-    }
-    let width = |column| {
-        lines
-            .iter()
-            .filter_map(|(figures, _)| figures.get(column))
-            .map(|text: &String| text.chars().count())
-            .max()
-    };
+fn write_rows(out: &mut impl Write, list: &ListPage, name: impl Fn(&Row) -> String) -> Result<()> {
+    let headings: Vec<_> = list.columns.iter().map(|column| column.label.clone()).collect();
+    let mut lines = vec![(headings, "Name".to_owned())];
+    lines.extend(
+        list.rows.iter().map(|row| (row.figures.iter().map(ToString::to_string).collect(), name(row))),
+    );
+    let width = |column: usize| lines.iter().map(|(figures, _)| figures[column].chars().count()).max();
     let widths: Vec<_> = (0..list.columns.len()).map(|column| width(column).unwrap_or(0)).collect();
     if !list.rows.is_empty() {
         for (figures, name) in &lines {

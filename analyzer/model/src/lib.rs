@@ -15,6 +15,7 @@ mod pages;
 mod report;
 mod scene;
 mod scene_keys;
+mod selection;
 
 pub use app::*;
 pub use comparison::*;
@@ -27,3 +28,4 @@ pub use pages::*;
 pub use report::*;
 pub use scene::*;
 pub use scene_keys::*;
+pub use selection::*;

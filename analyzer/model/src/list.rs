@@ -2,14 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Figure, ImageId};
+use crate::{Chip, Figure, ImageId, Item, Selection, Sort};
 
 /// A list that the analyzer can rank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ListKind {
-    /// Single conformances. The filters `id:ID`, `page:N`, `module:NAME` and `protocol:NAME` narrow it further;
-    /// `page-size:BYTES` and `ordering:descriptors` or `ordering:slots` say how pages are counted.
+    /// Single conformances.
     Conformances,
     /// Modules, by the conformances that they declare. A row's id is the module's name.
     ConformanceModules,
@@ -23,28 +22,15 @@ pub enum ListKind {
     Functions,
     /// Sites that allocate a closure context or a box.
     Closures,
-    /// Sites that cast. The filter `protocol` keeps casts to protocols.
+    /// The types that each module casts to.
     Casts,
-}
-
-/// Which rows to show.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Selection {
-    /// The key of the column to rank by, largest first; the first column if it is none of them.
-    pub sort: Option<String>,
-    /// Words that a row's name must all contain, in any case.
-    pub search: String,
-    /// Keys of filters that a row must all pass.
-    pub filters: Vec<String>,
-    /// The modules to keep; all, if empty.
-    pub modules: Vec<String>,
 }
 
 /// A window on a list.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ListQuery {
-    /// The image to list.
-    pub image: ImageId,
+    /// The images whose rows are ranked together.
+    pub images: Vec<ImageId>,
     /// Which list.
     pub kind: ListKind,
     /// Which rows, in which order.
@@ -53,13 +39,22 @@ pub struct ListQuery {
     pub offset: usize,
     /// How many rows are wanted at most.
     pub limit: usize,
+    /// A row whose rank is wanted, as [`ListPage::found`].
+    pub find: Option<Item>,
+}
+
+impl ListQuery {
+    /// The first `limit` rows.
+    pub fn top(limit: usize, images: Vec<ImageId>, kind: ListKind, selection: Selection) -> Self {
+        Self { images, kind, selection, offset: 0, limit, find: None }
+    }
 }
 
 /// One of several things to pick from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Choice {
+pub struct Choice<Key = String> {
     /// What requests and links call it.
-    pub key: String,
+    pub key: Key,
     /// What the reader sees.
     pub label: String,
 }
@@ -74,6 +69,8 @@ impl Choice {
 /// One row of a list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Row {
+    /// The image that has it.
+    pub image: ImageId,
     /// Names the item in requests and links; the same whenever this binary is opened.
     pub id: String,
     /// Its name, as source would write it.
@@ -86,15 +83,45 @@ pub struct Row {
     pub figures: Vec<Figure>,
 }
 
+impl Row {
+    /// The id of the row for the modules or protocols that the binary does not name.
+    pub const UNKNOWN: &str = "(unknown)";
+
+    /// A row of the main image, without tags or figures.
+    pub fn new(id: impl ToString, title: impl Into<String>, module: Option<&str>) -> Self {
+        Self { id: id.to_string(), title: title.into(), module: module.map(Into::into), ..Self::default() }
+    }
+
+    /// What requests and links call it, as a row of that list.
+    pub fn item(&self, kind: ListKind) -> Item {
+        Item { image: self.image, kind, id: self.id.clone() }
+    }
+
+    /// What stands beside its title: its module, the name of its image, and its tags, each said once.
+    pub fn about<'a>(&'a self, image: Option<&'a str>) -> Vec<&'a str> {
+        let module = self.module.as_deref();
+        let image = image.filter(|image| Some(*image) != module);
+        let module = module.filter(|module| *module != self.title);
+        module.into_iter().chain(image).chain(self.tags.iter().map(String::as_str)).collect()
+    }
+
+    /// The same row, with more tags.
+    #[must_use]
+    pub fn tagged(mut self, tags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.tags.extend(tags.into_iter().map(Into::into));
+        self
+    }
+}
+
 /// The answer to a [`ListQuery`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ListPage {
     /// The figures that each row has; the list can be ranked by any.
-    pub columns: Vec<Choice>,
+    pub columns: Vec<Choice<Sort>>,
     /// The position in `columns` of the one that it is ranked by.
     pub sorted_by: usize,
     /// The filters on offer.
-    pub filters: Vec<Choice>,
+    pub chips: Vec<Choice<Chip>>,
     /// How many rows the list has.
     pub total: usize,
     /// How many of them the selection keeps.
@@ -105,6 +132,8 @@ pub struct ListPage {
     pub offset: usize,
     /// The rows asked for.
     pub rows: Vec<Row>,
+    /// The rank of the row that stands for [`ListQuery::find`], if the selection keeps it.
+    pub found: Option<usize>,
     /// What the reader must know to read this list rightly.
     pub notes: Vec<String>,
 }

@@ -11,7 +11,7 @@ use crate::swift::sections::SwiftSection;
 use crate::{Result, Subject};
 
 /// What stands in lists and counts for a module or protocol that the binary does not name.
-pub const UNKNOWN: &str = "(unknown)";
+pub const UNKNOWN: &str = swiftscope_model::Row::UNKNOWN;
 
 /// One non-null record, with what a scan reads for it.
 #[derive(Clone, Copy, Debug)]
@@ -70,9 +70,14 @@ pub struct Groups {
 }
 
 impl Groups {
-    /// The name of the group of the record at that position.
+    /// The position among `tallies` of the group of the record at that position.
+    pub fn group_of(&self, record: usize) -> usize {
+        self.of_record[record] as usize
+    }
+
+    /// The name of that group.
     pub fn name_of(&self, record: usize) -> &str {
-        &self.tallies[self.of_record[record] as usize].name
+        &self.tallies[self.group_of(record)].name
     }
 
     /// The groups, largest first.

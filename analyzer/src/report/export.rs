@@ -1,15 +1,13 @@
 //! Findings, changes and order-file lines as CSV or JSON, in the form that every list has.
 
-use swiftscope_model::{
-    Change, Choice, ExportFormat, Figure, Finding, FindingItem, Known, ListPage, OrderLine, Row,
-};
+use swiftscope_model::{Change, ExportFormat, Figure, Finding, FindingItem, Known, OrderLine, Row};
 
 use crate::Result;
 use crate::view::export::export;
 
 fn rows(columns: &[&str], rows: impl Iterator<Item = Row>, format: ExportFormat) -> Result<String> {
-    let columns = columns.iter().map(|key| Choice::new(*key, *key)).collect();
-    export(&ListPage { columns, rows: rows.collect(), ..ListPage::default() }, format)
+    let columns: Vec<_> = columns.iter().map(ToString::to_string).collect();
+    export(&columns, &rows.collect::<Vec<_>>(), &[], format)
 }
 
 /// A row for each finding, and after it one for each of its items. Their id is the finding's kind.
@@ -17,8 +15,9 @@ pub(crate) fn findings(findings: Vec<Finding>, format: ExportFormat) -> Result<S
     let of_finding =
         |Finding { kind, symptom, priority, title, figure, figure_label, module, items, .. }| {
             let tags = vec![symptom.title().into(), priority.label().into(), figure_label];
-            let head = Row { id: kind.clone(), title, module, tags, figures: vec![figure] };
+            let head = Row { image: 0, id: kind.clone(), title, module, tags, figures: vec![figure] };
             let item = move |FindingItem { name, module, figure, note, .. }| Row {
+                image: 0,
                 id: kind.clone(),
                 title: name,
                 module,
@@ -34,6 +33,7 @@ pub(crate) fn changes(changes: Vec<Change>, format: ExportFormat) -> Result<Stri
     let row = |change: Change| {
         let absent = Figure { value: None, unit: change.kind.unit(), known: Known::Read, reason: None };
         Row {
+            image: 0,
             id: change.kind.title().into(),
             tags: vec![change.change.label().into()],
             figures: change.figures().map(|figure| figure.unwrap_or_else(|| absent.clone())).into(),
@@ -46,6 +46,7 @@ pub(crate) fn changes(changes: Vec<Change>, format: ExportFormat) -> Result<Stri
 
 pub(crate) fn order_lines(lines: Vec<OrderLine>, format: ExportFormat) -> Result<String> {
     let row = |OrderLine { line, symbol, outcome }| Row {
+        image: 0,
         id: line.to_string(),
         title: symbol,
         module: None,

@@ -7,6 +7,7 @@ mod demangler;
 mod dispatch;
 mod input;
 mod link;
+mod lists;
 mod mutation;
 mod report;
 pub mod support;

@@ -79,8 +79,8 @@ pub fn ask(app: &App, request: Request) -> crate::Result<Response> {
 /// Every row of one of the main image's lists that matches `search`.
 pub fn list(app: &App, kind: ListKind, search: &str) -> ListPage {
     let selection = Selection { search: search.into(), ..Selection::default() };
-    let query = ListQuery { image: 0, kind, selection, offset: 0, limit: usize::MAX };
-    finish(async |job| app.list(&query, job).await).unwrap()
+    let query = ListQuery::top(usize::MAX, vec![0], kind, selection);
+    finish(async |job| crate::view::list(app, &query, job).await).unwrap()
 }
 
 /// A link to the first row with exactly that title.

@@ -1,92 +1,127 @@
-//! Casts as a list, and each with the way to its lookup.
+//! The types that each module casts to, each with its sites and the way to its lookup.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 use swiftscope_model::{
-    Content, Detail, Entry, Fact, Figure, ImageId, Known, Link, ListKind, OptionKey, Row, SceneKey, Section,
-    Table, Unit,
+    Chip, Content, Detail, Entry, Fact, Figure, ImageId, Known, Link, ListKind, OptionKey, Row, SceneKey,
+    Section, Sort, Table, format,
 };
 
-use super::{Listing, no_row};
-use crate::analysis::casts::{self, Cast, Casts};
+use super::list::{Column, List, Switch, column, kind};
+use super::no_row;
+use super::search::Places;
+use crate::analysis::casts::{self, Cast, Casts, Summary};
 use crate::analysis::functions::FunctionName;
 use crate::image::Address;
 use crate::swift::context::without_module;
 use crate::{Result, Subject};
 
-const NOT_SHOWN: &str = "the code computes the type at run time";
-
-pub(super) struct CastList<'a> {
-    subject: Subject<'a>,
+pub(super) struct CastList {
     casts: Rc<Casts>,
-    /// For each cast, how many have its target; 0 if that is unknown.
-    same_target: Rc<SameTarget>,
+    groups: Rc<Groups>,
 }
 
-struct SameTarget(Vec<u32>);
+/// The positions of each row's casts. None is empty.
+struct Groups(Vec<Vec<usize>>);
 
-pub(super) async fn listing(subject: Subject<'_>) -> CastList<'_> {
-    let casts = casts::casts(subject).await;
-    let count = async {
-        let names = || casts.0.iter().map(|cast| cast.target.as_ref().map(|target| target.name.as_str()));
-        let mut sites = FxHashMap::<_, u32>::default();
-        names().flatten().for_each(|name| *sites.entry(name).or_default() += 1);
-        SameTarget(names().map(|name| name.map_or(0, |name| sites[name])).collect())
-    };
-    CastList { subject, same_target: subject.binary.cached(count).await, casts }
+/// What the casts of one row have in common, besides their module.
+#[derive(PartialEq, Eq, Hash)]
+enum Common<'a> {
+    Target(&'a str),
+    Library(&'a str),
+    /// Casts to unknown types have nothing else.
+    Function(Address),
 }
 
-impl Listing for CastList<'_> {
-    fn columns(&self) -> &'static [(&'static str, &'static str)] {
-        &[("sites", "Sites with this target")]
+async fn group(subject: Subject<'_>, casts: &Casts) -> Groups {
+    let (mut groups, mut positions) = (Vec::<Vec<_>>::new(), FxHashMap::default());
+    for (index, cast) in casts.0.iter().enumerate() {
+        subject.job.tick("Reading names", index, casts.0.len()).await;
+        let common = match &cast.target {
+            Some(target) => Common::Target(&target.name),
+            None if cast.is_indirect() => Common::Library(cast.via.label()),
+            None => Common::Function(cast.function),
+        };
+        let module = FunctionName::at(subject, cast.function).module().map(String::from);
+        let position = *positions.entry((module, common)).or_insert_with(|| {
+            groups.push(Vec::new());
+            groups.len() - 1
+        });
+        groups[position].push(index);
+    }
+    Groups(groups)
+}
+
+#[derive(Serialize)]
+pub(super) struct Json {
+    casts: Vec<Summary>,
+}
+
+impl List for CastList {
+    const COLUMNS: &[Column<Self>] = &[column(Sort::Sites, "Sites", Self::site_count)];
+    const CHIPS: &[Switch<Self>] = &[
+        kind(Chip::Protocol, "To a protocol", |list, at| !list.first(at).protocols().is_empty()),
+        kind(Chip::Direct, "Direct", |list, at| !list.first(at).is_indirect()),
+        kind(Chip::Indirect, "Indirect", |list, at| list.first(at).is_indirect()),
+    ];
+
+    type Json = Json;
+
+    async fn open(subject: Subject<'_>) -> Self {
+        let casts = casts::casts(subject).await;
+        Self { groups: subject.binary.cached(group(subject, &casts)).await, casts }
     }
 
-    fn filters(&self) -> &'static [(&'static str, &'static str)] {
-        &[("protocol", "To a protocol"), ("direct", "Direct"), ("indirect", "Indirect")]
+    fn count(&self) -> usize {
+        self.groups.0.len()
     }
 
-    fn notes(&self) -> Vec<String> {
+    fn row(&self, subject: Subject<'_>, index: usize) -> Row {
+        let cast = self.first(index);
+        let function = FunctionName::at(subject, cast.function);
+        let place = match self.functions(index).len() {
+            1 => function.title(),
+            several => format::counted(several as u64, "function"),
+        };
+        Row::new(cast.site, describe(cast), function.module())
+            .tagged((!cast.protocols().is_empty()).then_some("protocol"))
+            .tagged(cast.is_indirect().then_some("indirect"))
+            .tagged([format!("in {place}")])
+    }
+
+    fn position(&self, id: &str) -> Option<usize> {
+        let site = Address::parse(id)?;
+        (0..self.count()).find(|index| self.sites(*index).any(|cast| cast.site == site))
+    }
+
+    fn is_at(&self, index: usize, places: &Places) -> bool {
+        self.sites(index).any(|cast| places.has(cast.site) || places.has(cast.function))
+    }
+
+    fn hidden_words(&self, subject: Subject<'_>, index: usize) -> String {
+        let functions = self.functions(index).into_iter().map(|at| FunctionName::at(subject, at).title());
+        let target = self.first(index).target.as_ref().map(|target| target.name.clone());
+        functions.chain(target).collect::<Vec<_>>().join(" ")
+    }
+
+    fn notes(_: &[Self]) -> Vec<String> {
         vec![
             "These are sites in the code, not executions: one may run never, or in a loop.".into(),
             "An indirect site calls library code that is known to cast.".into(),
         ]
     }
 
-    fn count(&self) -> usize {
-        self.casts.0.len()
+    async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
+        let list = Self::open(subject).await;
+        let index = list.position(id).ok_or_else(|| no_row(id))?;
+        let cast = list.sites(index).find(|cast| Some(cast.site) == Address::parse(id));
+        Ok(list.describe_site(subject, index, cast.ok_or_else(|| no_row(id))?))
     }
 
-    fn rank(&self, index: usize, _column: usize) -> u64 {
-        self.same_target.0[index].into()
-    }
-
-    fn passes(&self, index: usize, filter: &str) -> bool {
-        let cast = &self.casts.0[index];
-        match filter {
-            "protocol" => !cast.protocols().is_empty(),
-            "direct" => !cast.is_indirect(),
-            "indirect" => cast.is_indirect(),
-            _ => true,
-        }
-    }
-
-    fn row(&self, index: usize) -> Row {
-        let cast = &self.casts.0[index];
-        let function = FunctionName::at(self.subject, cast.function);
-        let tags = [(!cast.protocols().is_empty(), "protocol"), (cast.is_indirect(), "indirect")];
-        let sites = match (&cast.target, cast.is_indirect()) {
-            (Some(_), _) => Figure::count(self.rank(index, 0), Known::Read),
-            (None, true) => Figure::unknown(Unit::Count, None, "the library picks the types"),
-            (None, false) => Figure::unknown(Unit::Count, None, NOT_SHOWN),
-        };
-        Row {
-            id: cast.site.to_string(),
-            title: format!("{} in {}", describe(cast), function.title()),
-            module: function.module().map(Into::into),
-            tags: tags.into_iter().filter(|(applies, _)| *applies).map(|(_, tag)| tag.into()).collect(),
-            figures: vec![sites],
-        }
+    async fn json(subject: Subject<'_>) -> Json {
+        Json { casts: casts::summaries(subject).await }
     }
 }
 
@@ -104,57 +139,75 @@ pub(super) fn lookup(image: ImageId, protocol: &str) -> Link {
     Link::to(image, ListKind::Conformances, "").scene(SceneKey::Lookup).option(OptionKey::Protocol, protocol)
 }
 
-impl CastList<'_> {
-    fn position(&self, id: &str) -> Result<usize> {
-        let position = |site| self.casts.0.binary_search_by_key(&site, |cast| cast.site).ok();
-        Address::parse(id).and_then(position).ok_or_else(|| no_row(id))
+impl CastList {
+    fn sites(&self, index: usize) -> impl Iterator<Item = &Cast> {
+        self.groups.0[index].iter().map(|position| &self.casts.0[*position])
+    }
+
+    fn first(&self, index: usize) -> &Cast {
+        &self.casts.0[self.groups.0[index][0]]
+    }
+
+    fn site_count(&self, index: usize) -> Figure {
+        Figure::count(self.groups.0[index].len() as u64, Known::Read)
+    }
+
+    fn functions(&self, index: usize) -> Vec<Address> {
+        let mut functions: Vec<_> = self.sites(index).map(|cast| cast.function).collect();
+        functions.dedup();
+        functions
+    }
+
+    fn describe_site(&self, subject: Subject<'_>, index: usize, cast: &Cast) -> Detail {
+        let function = FunctionName::at(subject, cast.function);
+        let indirect = if cast.is_indirect() { "indirect " } else { "" };
+        let functions = Figure::count(self.functions(index).len() as u64, Known::Read);
+        Detail {
+            title: describe(cast),
+            subtitle: format!("{indirect}cast in {}", function.title()),
+            full_name: cast.target.as_ref().map(|target| target.name.clone()),
+            symbol: function.symbol.map(Into::into),
+            facts: vec![Fact::new("Sites", self.site_count(index)), Fact::new("Functions", functions)],
+            sections: vec![self.all_sites(subject, index), target(subject.binary.id, cast)],
+            ..Detail::default()
+        }
+    }
+
+    fn all_sites(&self, subject: Subject<'_>, index: usize) -> Section {
+        let linked = |text, kind, id: Address| Entry {
+            link: Some(Link::to(subject.binary.id, kind, id.to_string())),
+            ..Entry::text(text)
+        };
+        let rows = self.sites(index).map(|cast| {
+            vec![
+                linked(cast.site.to_string(), ListKind::Casts, cast.site),
+                linked(FunctionName::at(subject, cast.function).title(), ListKind::Functions, cast.function),
+            ]
+        });
+        let table = Table::capped(&["Instruction", "Function"], self.groups.0[index].len(), rows);
+        Section { title: "Sites".into(), note: None, content: Content::Table(table) }
     }
 }
 
-pub(super) async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
-    let list = listing(subject).await;
-    let index = list.position(id)?;
-    let (cast, row, image) = (&list.casts.0[index], list.row(index), subject.binary.id);
-    let function = FunctionName::at(subject, cast.function);
-
-    let linked = |text: String, link| Entry { link: Some(link), ..Entry::text(text) };
-    let mut rows = vec![
-        (
-            "Function",
-            linked(function.title(), Link::to(image, ListKind::Functions, cast.function.to_string())),
-        ),
-        ("Instruction", Entry::text(cast.site.to_string())),
-        ("Calls", Entry::text(cast.via.label())),
-    ];
+fn target(image: ImageId, cast: &Cast) -> Section {
+    let mut rows = vec![("Calls", Entry::text(cast.via.label()))];
     match &cast.target {
-        Some(target) => rows.push(("Target", Entry::text(&target.name))),
+        Some(target) => rows.push(("Type", Entry::text(&target.name))),
         None if cast.is_indirect() => {}
-        None => rows.push((
-            "Target",
-            Entry { known: Known::Unknown, ..Entry::text(format!("unknown: {NOT_SHOWN}")) },
-        )),
+        None => {
+            let why = Entry::text("unknown: the code computes the type at run time");
+            rows.push(("Type", Entry { known: Known::Unknown, ..why }));
+        }
     }
-    let lookups =
-        cast.protocols().iter().map(|name| linked(without_module(name).into(), lookup(image, name)));
-    rows.extend(lookups.map(|entry| ("Looks up a conformance to", entry)));
+    rows.extend(cast.protocols().iter().map(|name| {
+        let entry = Entry { link: Some(lookup(image, name)), ..Entry::text(without_module(name)) };
+        ("Looks up a conformance to", entry)
+    }));
     let rows = rows.into_iter().map(|(part, entry)| vec![Entry::text(part), entry]).collect();
-    let table = Table { columns: vec!["Part".into(), "Value".into()], rows, omitted: 0 };
-    let note = "A site in the code, not an execution. Only the first lookup for a type and a protocol can scan the records.";
-    Ok(Detail {
-        title: describe(cast),
-        subtitle: format!(
-            "{}cast in {}",
-            if cast.is_indirect() { "indirect " } else { "" },
-            function.title()
-        ),
-        full_name: Some(row.title),
-        symbol: function.symbol.map(Into::into),
-        facts: row.figures.into_iter().map(|sites| Fact::new("Sites with this target", sites)).collect(),
-        scenes: Vec::new(),
-        sections: vec![Section {
-            title: "Site".into(),
-            note: Some(note.into()),
-            content: Content::Table(table),
-        }],
-    })
+    let note = "Only the first lookup for a type and a protocol can scan the records.";
+    Section {
+        title: "Target".into(),
+        note: (!cast.protocols().is_empty()).then(|| note.into()),
+        content: Content::Table(Table { columns: vec!["Part".into(), "Value".into()], rows, omitted: 0 }),
+    }
 }

@@ -1,95 +1,126 @@
-//! Conformances as lists: one by one, by module and by protocol.
+//! Single conformances.
 
 use std::rc::Rc;
 
+use serde::Serialize;
 use swiftscope_model::{
-    Content, Detail, Entry, Fact, Figure, Known, Link, ListKind, Ordering, Row, Section, Selection, Table,
+    Content, Detail, Entry, Fact, Figure, Filter, Known, Link, ListKind, Row, Section, Sort, Table,
 };
 
-use super::{Listing, no_row};
-use crate::analysis::conformances::{self, Attribution, Records, Tally, UNKNOWN};
-use crate::analysis::pages::Placement;
-use crate::image::{Address, PageSize};
+use super::list::{Column, List, Test, column};
+use super::no_row;
+use super::search::Places;
+use crate::analysis::conformances::{self, Attribution, Records, UNKNOWN};
+use crate::analysis::linker::descriptor_symbol;
+use crate::analysis::pages::{self, Placement};
+use crate::image::Address;
 use crate::swift::conformance::Conformance;
 use crate::swift::context::without_module;
 use crate::{Result, Subject};
 
-pub(super) struct Conformances<'a> {
-    subject: Subject<'a>,
-    records: Rc<Records>,
-    attribution: Rc<Attribution>,
-    /// What a `page:` filter counts in.
-    pages: (Placement, PageSize),
+pub(super) struct Conformances {
+    pub records: Rc<Records>,
+    pub attribution: Rc<Attribution>,
 }
 
-pub(super) async fn listing(subject: Subject<'_>) -> Conformances<'_> {
-    let (records, attribution) =
-        (conformances::records(subject).await, conformances::attribution(subject).await);
-    Conformances { subject, records, attribution, pages: (Placement::default(), subject.image.page_size()) }
+#[derive(Serialize)]
+pub(super) struct Json {
+    records: Vec<RecordJson>,
 }
 
-impl Listing for Conformances<'_> {
-    fn columns(&self) -> &'static [(&'static str, &'static str)] {
-        &[("bytes", "Descriptor size")]
+#[derive(Serialize)]
+struct RecordJson {
+    r#type: Option<String>,
+    protocol: Option<String>,
+    module: Option<String>,
+    symbol: Option<String>,
+    descriptor: Address,
+    bytes: Option<u32>,
+    slot: Option<Address>,
+}
+
+impl List for Conformances {
+    const COLUMNS: &[Column<Self>] = &[column(Sort::Bytes, "Descriptor size", Self::size)];
+    const NARROWINGS: &[&str] = &["module:NAME", "protocol:NAME", "page:NUMBER", "id:ID"];
+
+    type Json = Json;
+
+    async fn open(subject: Subject<'_>) -> Self {
+        let records = conformances::records(subject).await;
+        Self { records, attribution: conformances::attribution(subject).await }
     }
 
     fn count(&self) -> usize {
         self.records.0.len()
     }
 
-    fn rank(&self, index: usize, _column: usize) -> u64 {
-        self.records.0[index].size.into()
+    fn row(&self, subject: Subject<'_>, index: usize) -> Row {
+        let (record, Attribution { modules, protocols }) = (&self.records.0[index], &*self.attribution);
+        let title = format!("{}: {}", conformances::type_name(subject, record), protocols.name_of(index));
+        Row::new(record.address, title, known(modules.name_of(index)))
     }
 
-    fn passes(&self, index: usize, filter: &str) -> bool {
-        match filter.split_once(':') {
-            Some(("module", name)) => self.attribution.modules.name_of(index) == name,
-            Some(("protocol", name)) => self.attribution.protocols.name_of(index) == name,
-            Some(("id", id)) => Address::parse(id) == Some(self.records.0[index].address),
-            Some(("page", page)) => {
-                let (placement, size) = &self.pages;
-                page.parse::<u64>().is_ok_and(|page| {
-                    placement.pages_of(&self.records.0[index], *size).any(|read| read.0 == page)
-                })
-            }
-            _ => true,
-        }
+    fn position(&self, id: &str) -> Option<usize> {
+        self.records.0.binary_search_by_key(&Address::parse(id)?, |record| record.address).ok()
     }
 
-    fn prepare(&mut self, selection: &Selection) {
-        let value = |key| selection.filters.iter().find_map(|filter| filter.strip_prefix(key));
-        let ordering = match (value("page:"), value("ordering:")) {
-            (Some(_), Some("descriptors")) => Ordering::Descriptors,
-            (Some(_), Some("slots")) => Ordering::Slots,
-            _ => Ordering::Before,
-        };
-        let size = value("page-size:").and_then(|bytes| PageSize::new(bytes.parse().ok()?));
-        self.pages =
-            (Placement::ordered(self.subject.image, &self.records.0, ordering), size.unwrap_or(self.pages.1));
-    }
-
-    fn row(&self, index: usize) -> Row {
+    fn is_at(&self, index: usize, places: &Places) -> bool {
         let record = &self.records.0[index];
-        let (type_name, protocol) =
-            (conformances::type_name(self.subject, record), self.attribution.protocols.name_of(index));
-        Row {
-            id: record.address.to_string(),
-            title: format!("{type_name}: {protocol}"),
-            module: Some(self.attribution.modules.name_of(index))
-                .filter(|name| *name != UNKNOWN)
-                .map(Into::into),
-            tags: Vec::new(),
-            figures: vec![Figure::bytes(record.size.into(), Known::Computed)],
-        }
+        places.has(record.address) || places.has(record.descriptor)
+    }
+
+    fn narrowing<'a>(&'a self, subject: Subject<'_>, filter: &'a Filter) -> Result<Option<Test<'a>>> {
+        let Attribution { modules, protocols } = &*self.attribution;
+        Ok(Some(match filter {
+            Filter::Chip(_) => return Ok(None),
+            Filter::Module(name) => Box::new(move |index| modules.name_of(index) == name),
+            Filter::Protocol(name) => Box::new(move |index| protocols.name_of(index) == name),
+            Filter::Id(id) => {
+                let wanted = self.position(id);
+                Box::new(move |index| Some(index) == wanted)
+            }
+            Filter::Page { number, size, ordering } => {
+                let size = pages::page_size(subject.image, *size)?;
+                let placed = Placement::ordered(subject.image, &self.records.0, *ordering);
+                Box::new(move |index| placed.pages_of(&self.records.0[index], size).any(|it| it.0 == *number))
+            }
+        }))
+    }
+
+    async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
+        detail(subject, id).await
+    }
+
+    async fn json(subject: Subject<'_>) -> Json {
+        let Self { records, attribution } = Self::open(subject).await;
+        let records = records.0.iter().enumerate().map(|(index, record)| RecordJson {
+            r#type: known(&conformances::type_name(subject, record)).map(Into::into),
+            protocol: known(attribution.protocols.name_of(index)).map(Into::into),
+            module: known(attribution.modules.name_of(index)).map(Into::into),
+            symbol: descriptor_symbol(subject.binary, record.descriptor).map(Into::into),
+            descriptor: record.descriptor,
+            bytes: (record.size > 0).then_some(record.size),
+            slot: record.slot,
+        });
+        Json { records: records.collect() }
     }
 }
 
-pub(super) async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
+impl Conformances {
+    fn size(&self, index: usize) -> Figure {
+        Figure::bytes(self.records.0[index].size.into(), Known::Computed)
+    }
+}
+
+fn known(name: &str) -> Option<&str> {
+    (name != UNKNOWN).then_some(name)
+}
+
+async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
     let Subject { binary, image, .. } = subject;
-    let list = listing(subject).await;
-    let position = |address| list.records.0.binary_search_by_key(&address, |record| record.address).ok();
-    let index = Address::parse(id).and_then(position).ok_or_else(|| no_row(id))?;
-    let (record, row) = (&list.records.0[index], list.row(index));
+    let list = Conformances::open(subject).await;
+    let index = list.position(id).ok_or_else(|| no_row(id))?;
+    let record = &list.records.0[index];
     let (type_name, protocol) =
         (conformances::type_name(subject, record), list.attribution.protocols.name_of(index));
 
@@ -109,56 +140,11 @@ pub(super) async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
     let table = Table { columns: vec!["Part".into(), "Value".into()], rows, omitted: 0 };
     Ok(Detail {
         subtitle: format!("conformance in {}", list.attribution.modules.name_of(index)),
-        full_name: Some(row.title),
+        full_name: Some(list.row(subject, index).title),
         symbol: binary.names.first_at(record.descriptor).map(Into::into),
-        facts: row.figures.into_iter().map(|size| Fact::new("Descriptor size", size)).collect(),
+        facts: vec![Fact::new("Descriptor size", list.size(index))],
         sections: vec![Section { title: "Record".into(), note: None, content: Content::Table(table) }],
         title: format!("{}: {}", without_module(&type_name), without_module(protocol)),
         scenes: Vec::new(),
     })
-}
-
-pub(super) struct Groups {
-    kind: ListKind,
-    tallies: Vec<Tally>,
-}
-
-pub(super) async fn groups(subject: Subject<'_>, kind: ListKind) -> Groups {
-    let attribution = conformances::attribution(subject).await;
-    let groups =
-        if kind == ListKind::ConformanceModules { &attribution.modules } else { &attribution.protocols };
-    Groups { kind, tallies: groups.ranked() }
-}
-
-impl Listing for Groups {
-    fn columns(&self) -> &'static [(&'static str, &'static str)] {
-        &[("conformances", "Conformances")]
-    }
-
-    fn count(&self) -> usize {
-        self.tallies.len()
-    }
-
-    fn rank(&self, index: usize, _column: usize) -> u64 {
-        self.tallies[index].count
-    }
-
-    fn row(&self, index: usize) -> Row {
-        let Tally { name, count } = &self.tallies[index];
-        let (module, title) = match name.split_once('.') {
-            Some((module, title)) => (Some(module), title),
-            None => (
-                (self.kind == ListKind::ConformanceModules && name != UNKNOWN).then_some(name.as_str()),
-                name.as_str(),
-            ),
-        };
-        let figures = vec![Figure::count(*count, Known::Read)];
-        Row {
-            id: name.clone(),
-            title: title.into(),
-            module: module.map(Into::into),
-            tags: Vec::new(),
-            figures,
-        }
-    }
 }

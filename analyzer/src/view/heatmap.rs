@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use swiftscope_model::{Heatmap, ListKind, LitPage, Ordering, Selection};
+use swiftscope_model::{Heatmap, LitPage, Ordering, Selection};
 
-use super::Listing;
+use super::conformances::Conformances;
+use super::list::List;
+use super::ranking;
 use crate::analysis::conformances;
 use crate::analysis::pages::{self, Placement, Scan};
 use crate::analysis::verdict::verdict;
@@ -26,18 +28,16 @@ pub async fn lit(
     selection: &Selection,
 ) -> Result<Vec<LitPage>> {
     let size = pages::page_size(subject.image, page_size)?;
-    let mut listing = super::conformances::listing(subject).await;
-    listing.prepare(selection);
-    let selected = super::listing::select(&listing, ListKind::Conformances, selection, subject).await;
-
-    let records = conformances::records(subject).await;
-    let placement = Placement::ordered(subject.image, &records.0, ordering);
+    let list = Conformances::open(subject).await;
+    let is_selected = ranking::selected(&list, subject, selection).await?;
+    let placement = Placement::ordered(subject.image, &list.records.0, ordering);
     let mut seen = rustc_hash::FxHashSet::default();
     let mut counts = BTreeMap::new();
-    for record in
-        selected.iter().map(|index| &records.0[*index]).filter(|record| seen.insert(record.descriptor))
-    {
-        *counts.entry(placement.descriptor_page(record, size).0).or_default() += 1;
+    for (index, record) in list.records.0.iter().enumerate() {
+        subject.job.tick("Finding pages", index, list.count()).await;
+        if is_selected(index) && seen.insert(record.descriptor) {
+            *counts.entry(placement.descriptor_page(record, size).0).or_default() += 1;
+        }
     }
     Ok(counts.into_iter().map(|(page, count)| LitPage { page, count }).collect())
 }

@@ -1,4 +1,4 @@
-//! What the page shows of each analysis: its list, the detail of a row, and the scenes on offer.
+//! What the page and the command show of each analysis: its list, and the detail of a row.
 
 mod casts;
 mod closures;
@@ -7,54 +7,67 @@ mod dispatch;
 pub mod export;
 mod functions;
 pub mod heatmap;
-pub mod listing;
+mod list;
+mod ranking;
 mod scenes;
+mod search;
+mod tallies;
 mod types;
 
-use swiftscope_model::{Detail, ListKind};
+use serde::Serialize;
+use swiftscope_model::{Detail, ListKind, ListPage, ListQuery};
 
-use crate::{Error, Result, Subject};
-pub use listing::Listing;
+use crate::{App, Error, Job, Result, Subject};
+use list::List;
 pub use scenes::scene;
 
-/// The rows of a list.
-pub async fn listing(subject: Subject<'_>, kind: ListKind) -> Result<Box<dyn Listing + '_>> {
-    Ok(match kind {
-        ListKind::Conformances => Box::new(conformances::listing(subject).await),
-
-        ListKind::ConformanceModules | ListKind::ConformanceProtocols => {
-            Box::new(conformances::groups(subject, kind).await)
+/// Leads each [`ListKind`] to its [`List`].
+macro_rules! lists {
+    ($($kind:ident => $list:ty,)*) => {
+        /// The window on a list that a query asks for.
+        pub async fn list(app: &App, query: &ListQuery, job: &Job) -> Result<ListPage> {
+            match query.kind {
+                $(ListKind::$kind => ranking::page::<$list>(app, query, job).await,)*
+                ListKind::ConformanceModules | ListKind::ConformanceProtocols => {
+                    tallies::page(app, query, job).await
+                }
+            }
         }
 
-        ListKind::Types => Box::new(types::listing(subject).await),
+        async fn describe(subject: Subject<'_>, kind: ListKind, id: &str) -> Result<Detail> {
+            match kind {
+                $(ListKind::$kind => <$list>::detail(subject, id).await,)*
+                ListKind::ConformanceModules | ListKind::ConformanceProtocols => Err(no_row(id)),
+            }
+        }
 
-        ListKind::Dispatch => Box::new(dispatch::listing(subject).await),
+        /// Every row of one image, as the fields that the command's `--json` gives that image.
+        pub async fn json(subject: Subject<'_>, kind: ListKind) -> impl Serialize + use<> {
+            #[derive(Serialize)]
+            #[serde(untagged)]
+            enum Json {
+                $($kind(<$list as List>::Json),)*
+            }
+            match kind {
+                $(ListKind::$kind => Some(Json::$kind(<$list>::json(subject).await)),)*
+                ListKind::ConformanceModules | ListKind::ConformanceProtocols => None,
+            }
+        }
+    };
+}
 
-        ListKind::Functions => Box::new(functions::listing(subject).await),
-
-        ListKind::Casts => Box::new(casts::listing(subject).await),
-
-        ListKind::Closures => Box::new(closures::listing(subject).await),
-    })
+lists! {
+    Conformances => conformances::Conformances,
+    Types => types::Types,
+    Dispatch => dispatch::Tables,
+    Functions => functions::FunctionList,
+    Closures => closures::ClosureList,
+    Casts => casts::CastList,
 }
 
 /// What is known about the row with that id.
 pub async fn detail(subject: Subject<'_>, kind: ListKind, id: &str) -> Result<Detail> {
-    let detail = match kind {
-        ListKind::Conformances => conformances::detail(subject, id).await,
-
-        ListKind::ConformanceModules | ListKind::ConformanceProtocols => Err(no_row(id)),
-
-        ListKind::Types => types::detail(subject, id).await,
-
-        ListKind::Dispatch => dispatch::detail(subject, id).await,
-
-        ListKind::Functions => functions::detail(subject, id).await,
-
-        ListKind::Casts => casts::detail(subject, id).await,
-
-        ListKind::Closures => closures::detail(subject, id).await,
-    }?;
+    let detail = describe(subject, kind, id).await?;
     Ok(Detail { scenes: scenes::on_offer(subject, kind, id).await?, ..detail })
 }
 

@@ -1,10 +1,10 @@
 //! Choosing the type and the protocol of a cast.
 
 use leptos::prelude::*;
-use swiftscope_model::{ImageId, ListKind, ListPage, ListQuery, Request, Row, Selection};
+use swiftscope_model::{Filter, ImageId, ListKind, ListPage, ListQuery, Request, Row, Selection};
 
 use super::LOOKUP;
-use super::state::{BY_PROTOCOL, PROTOCOL, State, TYPE};
+use super::state::{PROTOCOL, State, TYPE};
 use crate::route::{Route, use_router};
 use crate::session::use_session;
 
@@ -35,17 +35,9 @@ pub(super) fn use_cast(state: State) -> Memo<Option<(String, String)>> {
             (Some(_), Some(_)) => return None,
             (None, None) => Selection { search: String::new(), ..state.lit.get() },
             (Some(search), None) => Selection { search, ..Selection::default() },
-            (None, Some(name)) => {
-                Selection { filters: vec![format!("{BY_PROTOCOL}{name}")], ..Selection::default() }
-            }
+            (None, Some(name)) => Selection { filters: vec![Filter::Protocol(name)], ..Selection::default() },
         };
-        Some(Request::List(ListQuery {
-            image: state.image,
-            kind: ListKind::Conformances,
-            selection,
-            offset: 0,
-            limit: 1,
-        }))
+        Some(Request::List(ListQuery::top(1, vec![state.image], ListKind::Conformances, selection)))
     });
     Memo::new(move |_| {
         type_name.get().zip(protocol.get()).or_else(|| {
@@ -104,7 +96,7 @@ fn NameField(
     let typed = RwSignal::new(None);
     let matches = use_session().ask::<ListPage>(move || {
         let selection = Selection { search: typed.get()?, ..Selection::default() };
-        Some(Request::List(ListQuery { image, kind, selection, offset: 0, limit: SUGGESTIONS }))
+        Some(Request::List(ListQuery::top(SUGGESTIONS, vec![image], kind, selection)))
     });
     let suggestion = move |row: &Row| {
         let name = match &row.module {

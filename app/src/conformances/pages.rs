@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use swiftscope_model::{
-    Choice, Detail, Heatmap, ImageId, Item, ListKind, LitPage, Ordering, Request, Selection, format,
+    Choice, Detail, Filter, Heatmap, ImageId, Item, ListKind, LitPage, Ordering, Request, Selection, format,
 };
 use swiftscope_tour::Slide;
 
@@ -36,7 +36,7 @@ pub(super) fn Pages(state: State, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView 
     let id =
         router.select(move |route| route.item.clone().filter(|_| state.list.get() == ListKind::Conformances));
     let own_page = session.ask::<Vec<LitPage>>(move || {
-        let selection = Selection { filters: vec![format!("id:{}", id.get()?)], ..Selection::default() };
+        let selection = Selection { filters: vec![Filter::Id(id.get()?)], ..Selection::default() };
         Some(Request::Lit(state.pages.get(), state.ordering.get(), selection))
     });
     let ringed = Signal::derive(move || {

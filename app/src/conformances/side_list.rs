@@ -1,7 +1,7 @@
 //! The lists beside the heatmap. Choosing a module or a protocol lights its pages.
 
 use leptos::prelude::*;
-use swiftscope_model::{Choice, Link, ListKind, Selection};
+use swiftscope_model::{Chip, Choice, Filter, Item, Link, ListKind, Selection};
 
 use super::LOOKUP;
 use super::lookup_choice::watch;
@@ -66,38 +66,39 @@ fn Narrowings(page_size: Memo<u64>) -> impl IntoView {
 #[component]
 fn OneList(state: State, kind: ListKind) -> impl IntoView {
     let router = use_router();
-    let selection = router.select(move |route| match kind {
-        ListKind::Conformances => state.listed(),
-        _ => Selection {
-            sort: None,
-            search: route.search.clone(),
-            filters: if kind == ListKind::Casts { vec![PROTOCOL.into()] } else { Vec::new() },
-            modules: state.lit.read().modules.clone(),
-        },
+    let selection = router.select(move |route| {
+        let mut selection = Selection { search: route.search.clone(), ..state.listed() };
+        match kind {
+            // The chosen module or protocol is marked among the others.
+            ListKind::ConformanceModules => selection.filters.retain(|it| !matches!(it, Filter::Module(_))),
+            ListKind::ConformanceProtocols => {
+                selection.filters.retain(|it| !matches!(it, Filter::Protocol(_)))
+            }
+            ListKind::Casts => selection.filters = vec![Filter::Chip(Chip::Protocol)],
+            _ => {}
+        }
+        selection
     });
-    let list = List::new(state.image, kind, selection);
+    let list = List::new(vec![state.image].into(), kind, selection);
     let prefix = match kind {
         ListKind::ConformanceModules => Some(BY_MODULE),
         ListKind::ConformanceProtocols => Some(BY_PROTOCOL),
         _ => None,
     };
-    let selected = router.select(move |route| match prefix {
-        Some(prefix) => filter(route, prefix).map(String::from),
-        None => route.item.clone(),
+    let selected = router.select(move |route| {
+        let id = prefix.map_or(route.item.as_deref(), |prefix| filter(route, prefix))?;
+        Some(Item { image: state.image, kind, id: id.into() })
     });
     let choose = move |Chosen { row, by_key }| {
         if kind == ListKind::Casts && !by_key {
             return router.follow(&Link::to(state.image, kind, row.id));
         }
-        let is_again = !by_key && selected.get_untracked().as_ref() == Some(&row.id);
+        let is_again = !by_key && selected.get_untracked().is_some_and(|item| item.id == row.id);
         let select = |route: &mut Route| {
             let id = (!is_again).then_some(row.id.as_str());
             route.item = None;
             match prefix {
-                Some(prefix) => {
-                    route.filters.clear();
-                    set_filter(route, prefix, id);
-                }
+                Some(prefix) => set_filter(route, prefix, id),
                 None => route.item = id.map(String::from),
             }
             match (kind, route.scene.as_deref()) {

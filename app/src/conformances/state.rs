@@ -1,7 +1,7 @@
 //! What the route's options and filters mean in this view.
 
 use leptos::prelude::*;
-use swiftscope_model::{ImageId, ListKind, Ordering, PagesQuery, Selection};
+use swiftscope_model::{Filter, ImageId, ListKind, Ordering, PagesQuery, Selection};
 
 use super::LOOKUP;
 use crate::list::OwnModules;
@@ -71,7 +71,7 @@ impl State {
                     .filters
                     .iter()
                     .filter(|filter| !filter.starts_with(BY_PAGE))
-                    .cloned()
+                    .map(|filter| Filter::named(filter))
                     .collect(),
                 modules: own_modules.get(),
             }),
@@ -81,12 +81,11 @@ impl State {
     /// The conformances to list: those lit, on the page that was clicked, as the heatmap now has it.
     pub fn listed(self) -> Selection {
         let mut selection = self.lit.get();
-        if let Some(page) = self.page.get() {
-            let ordering = Some(self.ordering.get()).filter(|ordering| *ordering != Ordering::Before);
-            selection.filters.push(format!("{BY_PAGE}{page}"));
-            selection.filters.extend(self.pages.get().page_size.map(|size| format!("{PAGE_SIZE}:{size}")));
-            selection.filters.extend(ordering.map(|it| format!("{ORDERING}:{}", names(&ORDERINGS, it).0)));
-        }
+        selection.filters.extend(self.page.get().map(|number| Filter::Page {
+            number,
+            size: self.pages.get().page_size,
+            ordering: self.ordering.get(),
+        }));
         selection
     }
 }

@@ -8,7 +8,7 @@ mod sections;
 pub use detail::{Facts, Heading};
 use leptos::prelude::*;
 pub use sections::Sections;
-use swiftscope_model::{Choice, ImageId, Item, ListKind, Selection};
+use swiftscope_model::{Choice, Filter, ImageId, Item, ListKind, Selection, Sort};
 
 use crate::list::{Chosen, List, ListFooter, OwnModules, Ranking, Rows};
 use crate::route::{Route, Screen, use_router};
@@ -21,15 +21,15 @@ pub fn Explorer(image: ImageId, kind: ListKind) -> impl IntoView {
     let own_modules: OwnModules = expect_context();
     let screen = router.now().screen;
     let selection = router.select(move |route| Selection {
-        sort: route.sort.clone(),
+        sort: route.sort.as_deref().map(Sort::named),
         search: route.search.clone(),
-        filters: route.filters.clone(),
+        filters: route.filters.iter().map(|filter| Filter::named(filter)).collect(),
         modules: own_modules.get(),
     });
-    let list = List::new(image, kind, selection);
+    let list = List::new(vec![image].into(), kind, selection);
     let top_row = list.top_row();
-    let selected = router.select(move |route| route.item.clone().or_else(|| top_row.get()));
-    let item = Memo::new(move |_| selected.get().map(|id| Item { image, kind, id }));
+    let item = router
+        .select(move |route| route.item.clone().map(|id| Item { image, kind, id }).or_else(|| top_row.get()));
     let choose = move |Chosen { row, by_key }| {
         // The scene stays, so that rows can be compared in it.
         let select = |route: &mut Route| {
@@ -43,7 +43,7 @@ pub fn Explorer(image: ImageId, kind: ListKind) -> impl IntoView {
             <section class="list" aria-label=screen.title()>
                 {matches!(screen, Screen::Functions | Screen::Casts).then(|| function_tabs(screen))}
                 <Ranking list />
-                <Rows list selected on_choose=choose />
+                <Rows list selected=item on_choose=choose />
                 <ListFooter list />
             </section>
             <detail::DetailPane item />

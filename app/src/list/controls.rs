@@ -1,7 +1,7 @@
 //! What stands above and below a list's rows.
 
 use leptos::prelude::*;
-use swiftscope_model::{Choice, ListQuery, Request, format};
+use swiftscope_model::{Chip, Choice, Request, Sort, format};
 
 use super::{ExportMenu, List, ModulesMenu, noun};
 use crate::route::{Route, use_router};
@@ -12,15 +12,17 @@ use crate::ui::{Picker, Prose};
 #[component]
 pub fn Ranking(list: List) -> impl IntoView {
     let router = use_router();
-    let columns = list.read(|page| page.columns.clone());
+    let named = |it: &Choice<Sort>| Choice::new(it.key.to_string(), &it.label);
+    let columns = list.read(move |page| page.columns.iter().map(named).collect::<Vec<_>>());
     let sorted_by =
-        list.read(|page| page.columns.get(page.sorted_by).map(|it| it.key.clone()).unwrap_or_default());
-    let filters = list.read(|page| page.filters.clone());
+        list.read(|page| page.columns.get(page.sorted_by).map(|it| it.key.to_string()).unwrap_or_default());
+    let chips = list.read(|page| page.chips.clone());
     // A new order has a new top row, which is what the user is after.
     let reselect =
         |route: &Route| Route { item: None, step: 0, options: Default::default(), ..route.clone() };
     let sort = move |key| router.go(|route| *route = Route { sort: Some(key), ..reselect(route) });
-    let chip = move |Choice { key, label }| {
+    let chip = move |Choice::<Chip> { key, label }| {
+        let key = key.to_string();
         let own_key = key.clone();
         let is_on = router.select(move |route| route.filters.contains(&own_key));
         let toggle = move |_| {
@@ -41,10 +43,10 @@ pub fn Ranking(list: List) -> impl IntoView {
     view! {
         <div class="list-controls">
             {move || (!columns.read().is_empty()).then(picker)}
-            <ModulesMenu image=list.image />
+            <ModulesMenu image=list.query.read_untracked().images[0] />
         </div>
         <div class="chips" role="group" aria-label="Filters">
-            {move || filters.get().into_iter().map(chip).collect_view()}
+            {move || chips.get().into_iter().map(chip).collect_view()}
         </div>
     }
 }
@@ -80,9 +82,9 @@ pub fn ListFooter(list: List) -> impl IntoView {
 fn Export(list: List) -> impl IntoView {
     let session = use_session();
     let export = Callback::new(move |format| {
-        let List { image, kind, selection, .. } = list;
-        let query = ListQuery { image, kind, selection: selection.get_untracked(), offset: 0, limit: 0 };
-        Some((Request::Export(query, format), format!("{}-{}", session.image(image)?.name, noun(kind))))
+        let query = list.query.get_untracked();
+        let name = format!("{}-{}", session.image(*query.images.first()?)?.name, noun(list.kind));
+        Some((Request::Export(query, format), name))
     });
     view! { <ExportMenu export class="upward" /> }
 }

@@ -10,7 +10,7 @@ pub use export::{Download, ExportMenu};
 use leptos::prelude::*;
 pub use modules::{ModulesMenu, OwnModules};
 pub use rows::{Chosen, Rows};
-use swiftscope_model::{ImageId, ListKind, ListPage, ListQuery, Request, Selection};
+use swiftscope_model::{ImageId, Item, ListKind, ListPage, ListQuery, Request, Selection};
 
 use crate::session::{Asked, use_session};
 
@@ -20,32 +20,49 @@ const WINDOW: usize = 200;
 /// The state of one list, which its parts share.
 #[derive(Clone, Copy)]
 pub struct List {
-    image: ImageId,
     kind: ListKind,
-    selection: Memo<Selection>,
-    /// The rank of the first row to hold, and the selection that it was scrolled to in.
-    window: RwSignal<(usize, Selection)>,
+    /// Which rows of which images, with no window.
+    query: Memo<ListQuery>,
+    /// The rank of the first row to hold, and the query that it was scrolled to in.
+    window: RwSignal<Option<(usize, ListQuery)>>,
     /// The rows held.
     pub page: Asked<ListPage>,
 }
 
 impl List {
-    /// Starts asking for the rows of `selection`.
-    pub fn new(image: ImageId, kind: ListKind, selection: Memo<Selection>) -> Self {
-        let window = RwSignal::new((0, Selection::default()));
+    /// Starts asking for the rows of `selection` in those images.
+    pub fn new(images: Signal<Vec<ImageId>>, kind: ListKind, selection: Memo<Selection>) -> Self {
+        let query = Memo::new(move |_| ListQuery::top(0, images.get(), kind, selection.get()));
+        let window = RwSignal::new(None);
         let page = use_session().ask(move || {
-            let selection = selection.get();
-            let offset = window.with(|(offset, scrolled)| if *scrolled == selection { *offset } else { 0 });
-            Some(Request::List(ListQuery { image, kind, selection, offset, limit: WINDOW }))
+            let query = query.get();
+            let offset = window.get().filter(|(_, scrolled)| *scrolled == query).map_or(0, |(rank, _)| rank);
+            Some(Request::List(ListQuery { offset, limit: WINDOW, ..query }))
         });
-        Self { image, kind, selection, window, page }
+        Self { kind, query, window, page }
     }
 
-    /// The id of the top row, which is remembered when it scrolls out of the window.
-    pub fn top_row(self) -> Memo<Option<String>> {
-        Memo::new(move |known: Option<&Option<String>>| match self.page.value.get() {
-            Some(page) if page.offset == 0 => page.rows.first().map(|row| row.id.clone()),
+    /// The top row, which is remembered when it scrolls out of the window.
+    pub fn top_row(self) -> Memo<Option<Item>> {
+        Memo::new(move |known: Option<&Option<Item>>| match self.page.value.get() {
+            Some(page) if page.offset == 0 => page.rows.first().map(|row| row.item(self.kind)),
             _ => known.cloned().flatten(),
+        })
+    }
+
+    /// The rank of the row that stands for an item, however far that is from the rows held.
+    fn rank_of(self, item: Signal<Option<Item>>) -> Memo<Option<usize>> {
+        let is_ranked = Memo::new(move |_| self.page.value.read().is_some());
+        let answer = use_session().ask::<ListPage>(move || {
+            let find = Some(item.get().filter(|_| is_ranked.get())?);
+            Some(Request::List(ListQuery { find, ..self.query.get() }))
+        });
+        Memo::new(move |_| {
+            let (item, page) = (item.get()?, self.page.value.get()?);
+            match page.rows.iter().position(|row| row.image == item.image && row.id == item.id) {
+                Some(position) => Some(page.offset + position),
+                None => answer.value.get().filter(|_| !answer.work.is_working())?.found,
+            }
         })
     }
 
@@ -60,7 +77,7 @@ impl List {
     /// Moves the window, in large strides, so that it holds rows on both sides of `rank`.
     fn hold(self, rank: usize) {
         const STRIDE: usize = WINDOW / 4;
-        let wanted = ((rank / STRIDE).saturating_sub(1) * STRIDE, self.selection.get_untracked());
+        let wanted = Some(((rank / STRIDE).saturating_sub(1) * STRIDE, self.query.get_untracked()));
         if self.window.with_untracked(|window| *window != wanted) {
             self.window.set(wanted);
         }

@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 use leptos::{ev, html};
-use swiftscope_model::{ListKind, ListPage, Row};
+use swiftscope_model::{Item, ListKind, ListPage, Row};
 
 use super::{List, OwnModules, noun};
 use crate::browser::use_size;
+use crate::session::use_session;
 use crate::ui::{FigureText, Name, WorkStatus};
 
 /// As `list.css` has it.
@@ -64,7 +65,10 @@ impl Viewport {
 
     fn reveal(self, rank: usize) {
         let y = rank as f64 * ROW_HEIGHT;
-        self.scroll_to(self.top().max(y + ROW_HEIGHT - self.height()).min(y));
+        self.scroll_to(match self.visible().contains(&rank) {
+            true => self.top().max(y + ROW_HEIGHT - self.height()).min(y),
+            false => y - (self.height() - ROW_HEIGHT) / 2.0,
+        });
     }
 }
 
@@ -76,30 +80,19 @@ fn row_at(page: &ListPage, rank: usize) -> Option<&Row> {
 #[component]
 pub fn Rows(
     list: List,
-    /// The id of the row to mark.
+    /// The item whose row to mark, and to scroll to.
     #[prop(into)]
-    selected: Signal<Option<String>>,
+    selected: Signal<Option<Item>>,
     #[prop(into)] on_choose: Callback<Chosen>,
 ) -> impl IntoView {
     let node = NodeRef::<html::Div>::new();
     let rows = list.read(|page| page.matched);
     let viewport = Viewport { node, size: use_size(node), scrolled: RwSignal::new(0.0), rows };
     let visible = Memo::new(move |_| viewport.visible());
-    Effect::watch(move || list.selection.get(), move |_, _, _| untrack(|| viewport.scroll_to(0.0)), false);
+    Effect::watch(move || list.query.get(), move |_, _, _| untrack(|| viewport.scroll_to(0.0)), false);
     Effect::new(move || list.hold(visible.get().start));
 
-    // The rank of the selected row, which is remembered when it scrolls out of the window.
-    let cursor = Memo::new(move |known: Option<&Option<(String, usize)>>| {
-        let id = selected.get()?;
-        let held = list
-            .page
-            .value
-            .get()
-            .and_then(|page| Some(page.offset + page.rows.iter().position(|row| row.id == id)?));
-        let remembered = known.cloned().flatten().filter(|(old, _)| *old == id).map(|(_, rank)| rank);
-        Some((id, held.or(remembered)?))
-    });
-    let cursor = Memo::new(move |_| cursor.get().map(|(_, rank)| rank));
+    let cursor = list.rank_of(selected);
     let is_laid_out = Memo::new(move |_| viewport.height() > 0.0);
     Effect::new(move || {
         if let Some(rank) = cursor.get().filter(|_| is_laid_out.get()) {
@@ -140,7 +133,7 @@ pub fn Rows(
         }
     };
 
-    let line = move |rank| view! { <Line list rank viewport selected on_choose /> };
+    let line = move |rank| view! { <Line list rank viewport cursor on_choose /> };
     let in_sight =
         move || cursor.get().filter(|rank| visible.get().contains(rank)).map(|rank| format!("row-{rank}"));
     view! {
@@ -171,13 +164,15 @@ fn Line(
     list: List,
     rank: usize,
     viewport: Viewport,
-    selected: Signal<Option<String>>,
+    cursor: Memo<Option<usize>>,
     on_choose: Callback<Chosen>,
 ) -> impl IntoView {
     let held =
         list.read(move |page| row_at(page, rank).map(|row| (row.clone(), page.sorted_by, page.largest)));
-    let is_selected = move || {
-        held.with(|held| held.as_ref().is_some_and(|(row, ..)| selected.read().as_ref() == Some(&row.id)))
+    let session = use_session();
+    let content = move |(row, column, largest): (Row, usize, u64)| {
+        let image = session.image(row.image).filter(|_| list.query.read().images.len() > 1);
+        content(list.kind, row, image.map(|image| image.name), column, largest)
     };
     let top = Memo::new(move |_| rank as f64 * ROW_HEIGHT - viewport.top() + viewport.scrolled.get());
     let choose = move |_| {
@@ -190,28 +185,26 @@ fn Line(
             id=format!("row-{rank}")
             class="row"
             role="option"
-            aria-selected=move || is_selected().to_string()
+            aria-selected=move || (cursor.get() == Some(rank)).to_string()
             aria-posinset=rank + 1
             aria-setsize=viewport.rows
             style:top=move || format!("{:.0}px", top.get())
             on:click=choose
         >
-            {move || held.get().map(|(row, column, largest)| content(list.kind, row, column, largest))}
+            {move || held.get().map(content)}
         </div>
     }
 }
 
-fn content(kind: ListKind, row: Row, column: usize, largest: u64) -> impl IntoView {
-    let Row { title, module, tags, figures, .. } = row;
+fn content(kind: ListKind, row: Row, image: Option<String>, column: usize, largest: u64) -> impl IntoView {
     // `Module.Type: Module.Protocol` is too long for one line, and the module has a place of its own.
     let unqualified = |name: &str| name.split_once('.').map_or(name, |(_, rest)| rest).to_owned();
-    let (title, protocol) = match title.rsplit_once(": ").filter(|_| kind == ListKind::Conformances) {
+    let (title, protocol) = match row.title.rsplit_once(": ").filter(|_| kind == ListKind::Conformances) {
         Some((type_name, protocol)) => (unqualified(type_name), Some(unqualified(protocol))),
-        None => (title, None),
+        None => (row.title.clone(), None),
     };
-    let module = module.filter(|module| *module != title);
-    let about = protocol.into_iter().chain(module).chain(tags).collect::<Vec<_>>().join(" · ");
-    let figure = figures.into_iter().nth(column).map(|figure| {
+    let about = [Vec::from_iter(protocol.as_deref()), row.about(image.as_deref())].concat().join(" · ");
+    let figure = row.figures.into_iter().nth(column).map(|figure| {
         let share = figure.value.unwrap_or(0) as f64 / largest.max(1) as f64;
         view! {
             <FigureText figure />
@@ -231,12 +224,12 @@ fn Empty(list: List) -> impl IntoView {
     let total_if_empty = list.read(|page| (page.matched == 0).then_some(page.total));
     move || {
         let noun = noun(list.kind);
-        let is_narrowed = !list.selection.read().modules.is_empty();
+        let is_narrowed = !list.query.read().selection.modules.is_empty();
         let widen = view! {
             <button class="button" on:click=move |_| own_modules.clear()>"Show all modules"</button>
         };
         total_if_empty.get().map(|total| match total {
-            0 => view! { <div class="empty"><p>"No "{noun}" were found in this image."</p></div> }.into_any(),
+            0 => view! { <div class="empty"><p>"No "{noun}" were found."</p></div> }.into_any(),
             _ => view! { <div class="empty"><p>"No "{noun}" match."</p>{is_narrowed.then_some(widen)}</div> }
                 .into_any(),
         })

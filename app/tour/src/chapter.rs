@@ -1,6 +1,6 @@
 //! What a chapter is written in. It names things, and states no figure: those come from the binary.
 
-use swiftscope_model::{ListKind, OptionKey, SceneKey};
+use swiftscope_model::{Chip, ListKind, OptionKey, SceneKey, Sort};
 
 /// A few stops on one topic.
 pub struct Chapter {
@@ -65,9 +65,9 @@ impl Sample {
 #[derive(Clone, Copy)]
 pub struct Named(pub Sample, pub ListKind, pub &'static str);
 
-/// A list, the key of a column to rank it by, and those of the filters to apply.
+/// A list, the column to rank it by, and the filters to apply.
 #[derive(Clone, Copy)]
-pub struct Ranked(pub ListKind, pub &'static str, pub &'static [&'static str]);
+pub struct Ranked(pub ListKind, pub Option<&'static Sort>, pub &'static [Chip]);
 
 /// What a stop shows.
 pub enum Subject {
@@ -102,7 +102,7 @@ pub struct Play {
 impl Play {
     /// All of a scene as it first comes, with examples from the top of its list.
     pub const fn whole(of: Named, scene: SceneKey) -> Self {
-        Self { of, scene, options: &[], between: None, cues: &[], like: Ranked(of.1, "", &[]) }
+        Self { of, scene, options: &[], between: None, cues: &[], like: Ranked(of.1, None, &[]) }
     }
 }
 

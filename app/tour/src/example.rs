@@ -26,9 +26,9 @@ pub async fn find_example(
     let Subject::Scene(Play { scene, like: Ranked(kind, sort, filters), .. }) = stop.subject else {
         return Ok(stop.has_example().then(|| Link::to(image, ListKind::Conformances, "")));
     };
-    let filters = filters.iter().map(|filter| filter.to_string()).collect();
-    let selection = Selection { sort: Some(sort.into()), filters, ..Selection::default() };
-    let query = ListQuery { image, kind, selection, offset: 0, limit: MOST_CANDIDATES };
+    let filters = filters.iter().cloned().map(Filter::Chip).collect();
+    let selection = Selection { sort: sort.cloned(), filters, ..Selection::default() };
+    let query = ListQuery::top(MOST_CANDIDATES, vec![image], kind, selection);
     let Response::List(page) = ask(Request::List(query)).await? else { return Ok(None) };
     for row in page.rows {
         let link = Link::to(image, kind, row.id);

@@ -110,10 +110,7 @@ pub(crate) async fn list(
     kind: ListKind,
     selection: Selection,
 ) -> Result<Vec<Row>, String> {
-    match analyzer
-        .ask(sample, Request::List(ListQuery { image: 0, kind, selection, offset: 0, limit: 200 }))
-        .await?
-    {
+    match analyzer.ask(sample, Request::List(ListQuery::top(200, vec![0], kind, selection))).await? {
         Response::List(page) => Ok(page.rows),
         _ => Err(unexpected()),
     }

@@ -4,17 +4,12 @@ use std::io::Write;
 
 use anyhow::Result;
 use serde::Serialize;
-use swiftscope_analyzer::Subject;
-use swiftscope_analyzer::analysis::conformances::{self, Tally, UNKNOWN};
-use swiftscope_analyzer::analysis::linker::descriptor_symbol;
-use swiftscope_analyzer::analysis::pages::{self, Scan};
-use swiftscope_analyzer::analysis::verdict::verdict;
-use swiftscope_analyzer::image::Address;
 use swiftscope_model::format::{bytes, count, counted};
-use swiftscope_model::{ListKind, PageFigures, Verdict};
+use swiftscope_model::*;
 
+use crate::app::OpenApp;
 use crate::input::Input;
-use crate::table::ListOptions;
+use crate::table::{Group, ListOptions};
 use crate::{output, table};
 
 #[derive(clap::Args)]
@@ -32,98 +27,83 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Fields {
+struct Fields<Records> {
     #[serde(flatten)]
     figures: PageFigures,
     verdict: Verdict,
-    by_module: Vec<Group>,
-    by_protocol: Vec<Group>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    records: Option<Vec<RecordFields>>,
+    by_module: Vec<Tally>,
+    by_protocol: Vec<Tally>,
+    #[serde(flatten)]
+    records: Option<Records>,
 }
 
 #[derive(Serialize)]
-struct Group {
+struct Tally {
     name: Option<String>,
-    count: u64,
-}
-
-#[derive(Serialize)]
-struct RecordFields {
-    r#type: Option<String>,
-    protocol: Option<String>,
-    module: Option<String>,
-    symbol: Option<String>,
-    descriptor: Address,
-    bytes: Option<u32>,
-    slot: Option<Address>,
+    count: Option<u64>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let app = args.input.open()?;
+    let app = OpenApp::open_binary(&args.input)?;
+    let images = app.images(args.input.options.image.as_deref())?;
     if args.table.json {
-        return output::print_images(&args.input, &app, async |subject| fields(subject, args).await);
+        let entries = images.into_iter().map(|image| Ok((image, fields(&app, image, args)?)));
+        return app.print_images(entries.collect::<Result<Vec<_>>>()?);
     }
     let mut out = output::stdout();
-    let images = args.input.images(&app)?;
-    let mut totals = [0; 3];
-    for binary in &images {
-        let (figures, verdict) = output::analyze(&app, binary, async |subject| judge(subject, args).await)?;
-        table::write_heading(&mut out, binary)?;
-        write_figures(&mut out, &figures, &verdict)?;
-        let lists: &[_] = match (figures.conformances, args.list) {
-            (0, _) => &[],
-            (_, true) => &[ListKind::Conformances],
-            (_, false) => &[ListKind::ConformanceModules, ListKind::ConformanceProtocols],
-        };
-        for kind in lists {
-            args.table.write_list(&mut out, &app, binary, *kind)?;
-        }
-        table::write_problems(&mut out, binary)?;
-        let own = [figures.conformances, figures.scan_pages.before, verdict.reachable_pages];
-        totals = std::array::from_fn(|index| totals[index] + own[index]);
-    }
-    if images.len() > 1 {
-        let [conformances, before, after] = totals.map(count);
-        writeln!(
-            out,
-            "All {} images: {conformances} conformances on {before} pages, {after} once ordered.",
-            images.len()
-        )?;
+    for group in Group::all(&app, images) {
+        write_group(&mut out, &app, &group, args)?;
     }
     Ok(out.flush()?)
 }
 
-async fn judge(subject: Subject<'_>, args: &Args) -> swiftscope_analyzer::Result<(PageFigures, Verdict)> {
-    let size = pages::page_size(subject.image, args.page_size)?;
-    let records = conformances::records(subject).await;
-    let figures = Scan::new(subject.image, &records.0, size).figures();
-    Ok((figures, verdict(subject, &records.0, size, &figures)))
+/// The pages of each image, and then the lists of them all.
+fn write_group(out: &mut impl Write, app: &OpenApp, group: &Group<'_>, args: &Args) -> Result<()> {
+    let mut totals = [0; 3];
+    for &image in &group.images {
+        let (figures, verdict) = judge(app, image, args)?;
+        writeln!(out, "{}\n", table::heading(&app.summary.images[image]))?;
+        write_figures(out, &figures, &verdict)?;
+        let own = [figures.conformances, figures.scan_pages.before, verdict.reachable_pages];
+        totals = std::array::from_fn(|index| totals[index] + own[index]);
+    }
+    if group.images.len() > 1 {
+        let ([conformances, before, after], images) = (totals.map(count), group.images.len());
+        writeln!(
+            out,
+            "All {images} images: {conformances} conformances on {before} pages, {after} once ordered.\n"
+        )?;
+    }
+    let lists: &[_] = match (totals[0], args.list) {
+        (0, _) => &[],
+        (_, true) => &[ListKind::Conformances],
+        (_, false) => &[ListKind::ConformanceModules, ListKind::ConformanceProtocols],
+    };
+    lists.iter().try_for_each(|kind| group.write_list(out, *kind, &args.table))?;
+    group.write_problems(out)
 }
 
-async fn fields(subject: Subject<'_>, args: &Args) -> swiftscope_analyzer::Result<Fields> {
-    let (figures, verdict) = judge(subject, args).await?;
-    let (records, attribution) =
-        (conformances::records(subject).await, conformances::attribution(subject).await);
-    let known = |name: &str| (name != UNKNOWN).then(|| name.to_owned());
-    let groups = |tallies: Vec<Tally>| {
-        tallies.iter().map(|tally| Group { name: known(&tally.name), count: tally.count }).collect()
+fn judge(app: &OpenApp, image: ImageId, args: &Args) -> Result<(PageFigures, Verdict)> {
+    let heatmap: Heatmap = app.ask(Request::Heatmap(PagesQuery { image, page_size: args.page_size }))?;
+    Ok((heatmap.grid.figures, heatmap.verdict))
+}
+
+fn fields(app: &OpenApp, image: ImageId, args: &Args) -> Result<Fields<impl Serialize + use<>>> {
+    let (figures, verdict) = judge(app, image, args)?;
+    let groups = |kind| -> Result<_> {
+        let query = ListQuery::top(usize::MAX, vec![image], kind, Selection::default());
+        let group = |row: Row| Tally {
+            name: (row.id != Row::UNKNOWN).then_some(row.id),
+            count: row.figures[0].value,
+        };
+        Ok(app.ask::<ListPage>(Request::List(query))?.rows.into_iter().map(group).collect())
     };
-    let listed = records.0.iter().enumerate().map(|(index, record)| RecordFields {
-        r#type: known(&conformances::type_name(subject, record)),
-        protocol: known(attribution.protocols.name_of(index)),
-        module: known(attribution.modules.name_of(index)),
-        symbol: descriptor_symbol(subject.binary, record.descriptor).map(Into::into),
-        descriptor: record.descriptor,
-        bytes: (record.size > 0).then_some(record.size),
-        slot: record.slot,
-    });
     Ok(Fields {
         figures,
         verdict,
-        by_module: groups(attribution.modules.ranked()),
-        by_protocol: groups(attribution.protocols.ranked()),
-        records: args.list.then(|| listed.collect()),
+        by_module: groups(ListKind::ConformanceModules)?,
+        by_protocol: groups(ListKind::ConformanceProtocols)?,
+        records: args.list.then(|| app.json(image, ListKind::Conformances)).transpose()?,
     })
 }
 

@@ -1,24 +1,19 @@
 //! One module for each subcommand.
 
-mod casts;
 mod check;
-mod closures;
 mod completions;
 mod conformances;
 mod demangle;
 mod diff;
-mod dispatch;
-mod functions;
+mod list;
 mod order_file;
 mod report;
 mod scene;
-mod types;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-
-use crate::table::ListArgs;
+use swiftscope_model::ListKind;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -33,17 +28,17 @@ pub enum Command {
     /// Write the order file that packs an image's conformances
     OrderFile(order_file::Args),
     /// The size, padding and retains of each type, and whether an existential boxes it
-    Types(ListArgs),
+    Types(list::Args),
     /// Functions, ranked by their stack frames or their call sites
-    Functions(ListArgs),
+    Functions(list::Args),
     /// The sites that cast, and the types that they cast to
-    Casts(ListArgs),
+    Casts(list::Args),
     /// Demangle Swift symbols, given as arguments or found in standard input
     Demangle(demangle::Args),
     /// The sites that allocate closure contexts and boxes, and what each captures
-    Closures(ListArgs),
+    Closures(list::Args),
     /// Vtables, witness tables and Objective-C classes, by size
-    Dispatch(ListArgs),
+    Dispatch(list::Args),
     /// One row of a list in detail, or one of its animations, as JSON
     Scene(scene::Args),
     /// Print a script that completes commands and options in a shell
@@ -59,12 +54,12 @@ impl Command {
             Self::Completions(args) => completions::run(&args)?,
             Self::Conformances(args) => conformances::run(&args)?,
             Self::OrderFile(args) => order_file::run(&args)?,
-            Self::Functions(args) => functions::run(&args)?,
-            Self::Casts(args) => casts::run(&args)?,
+            Self::Functions(args) => list::run(&args, ListKind::Functions)?,
+            Self::Casts(args) => list::run(&args, ListKind::Casts)?,
             Self::Demangle(args) => demangle::run(&args)?,
-            Self::Closures(args) => closures::run(&args)?,
-            Self::Types(args) => types::run(&args)?,
-            Self::Dispatch(args) => dispatch::run(&args)?,
+            Self::Closures(args) => list::run(&args, ListKind::Closures)?,
+            Self::Types(args) => list::run(&args, ListKind::Types)?,
+            Self::Dispatch(args) => list::run(&args, ListKind::Dispatch)?,
             Self::Scene(args) => scene::run(&args)?,
         }
         Ok(ExitCode::SUCCESS)

@@ -3,9 +3,12 @@
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
-use swiftscope_analyzer::view;
-use swiftscope_model::{Link, ListKind, ListQuery, OptionKey, SceneKey, Selection};
+use swiftscope_model::{
+    Detail, ImageId, Item, Link, ListKind, ListPage, ListQuery, OptionKey, Request, Scene, SceneKey,
+    Selection,
+};
 
+use crate::app::OpenApp;
 use crate::input::Input;
 use crate::output;
 
@@ -42,25 +45,27 @@ fn option(text: &str) -> Result<(OptionKey, String), String> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let app = args.input.open()?;
-    let binary = args.input.images(&app)?[0];
-    let id = output::analyze(&app, binary, async |subject| {
-        if view::detail(subject, args.list, &args.row).await.is_ok() {
-            return Ok(Some(args.row.clone()));
-        }
-        let selection = Selection { search: args.row.clone(), ..Selection::default() };
-        let query = ListQuery { image: binary.id, kind: args.list, selection, offset: 0, limit: 1000 };
-        let rows = app.list(&query, subject.job).await?.rows;
-        Ok(rows.iter().find(|row| row.title == args.row).or(rows.first()).map(|row| row.id.clone()))
-    })?;
-    let id = id.with_context(|| format!("no row matches {}", args.row))?;
-
-    let detail = output::analyze(&app, binary, async |subject| view::detail(subject, args.list, &id).await)?;
+    let app = OpenApp::open_binary(&args.input)?;
+    let images = app.images(args.input.options.image.as_deref())?;
+    let item = images.into_iter().find_map(|image| find(&app, image, args).transpose()).transpose()?;
+    let item = item.with_context(|| format!("no row matches {}", args.row))?;
+    let detail: Detail = app.ask(Request::Detail(item.clone()))?;
     if args.detail {
         return output::print_json(&detail);
     }
     let scene = Some(SceneKey::among(&detail.scenes, args.scene.as_deref())?);
-    let options = args.options.iter().cloned().collect();
-    let link = Link { scene, options, ..Link::to(binary.id, args.list, id) };
-    output::print_json(&output::analyze(&app, binary, async |subject| view::scene(subject, &link).await)?)
+    let link = Link { item, scene, options: args.options.iter().cloned().collect() };
+    output::print_json(&app.ask::<Scene>(Request::Scene(link))?)
+}
+
+/// The row of one image with that id, else with that title, else the top one with those words.
+fn find(app: &OpenApp, image: ImageId, args: &Args) -> Result<Option<Item>> {
+    let by_id = Item { image, kind: args.list, id: args.row.clone() };
+    if app.ask::<Detail>(Request::Detail(by_id.clone())).is_ok() {
+        return Ok(Some(by_id));
+    }
+    let selection = Selection { search: args.row.clone(), ..Selection::default() };
+    let ListPage { rows, .. } =
+        app.ask(Request::List(ListQuery::top(1000, vec![image], args.list, selection)))?;
+    Ok(rows.iter().find(|row| row.title == args.row).or(rows.first()).map(|row| row.item(args.list)))
 }

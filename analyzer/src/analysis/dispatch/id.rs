@@ -48,6 +48,21 @@ impl<'a> Id<'a> {
         Address::parse(rest).map(make)
     }
 
+    /// Where its record or code is.
+    pub fn address(self) -> Option<Address> {
+        match self {
+            Self::Selector(_) => None,
+            Self::Class(address)
+            | Self::Type(address)
+            | Self::Protocol(address)
+            | Self::Witness(address)
+            | Self::ObjcClass(address)
+            | Self::Category(address)
+            | Self::ObjcProtocol(address)
+            | Self::Function(address) => Some(address),
+        }
+    }
+
     /// A link to its first scene.
     pub fn link(self, image: ImageId) -> Link {
         Link::to(image, ListKind::Dispatch, self.to_string())

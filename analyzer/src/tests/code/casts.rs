@@ -59,8 +59,8 @@ fn stripping_loses_no_runtime_call_and_no_target() {
 #[test]
 fn a_cast_to_a_protocol_opens_its_lookup() {
     let app = built("arm64-O");
-    let detail = detail(&app, &link_to(&app, ListKind::Casts, "as any Shape in toProtocol(_:)"));
-    let Content::Table(table) = &detail.sections[0].content else { panic!("the site is no table") };
+    let detail = detail(&app, &link_to(&app, ListKind::Casts, "as any Shape"));
+    let Content::Table(table) = &detail.sections[1].content else { panic!("the target is no table") };
     let link = table.rows.last().unwrap()[1].link.as_ref().unwrap();
     assert_eq!(link.options[&OptionKey::Protocol], "Code.Shape");
     assert_eq!((link.item.kind, link.scene), (ListKind::Conformances, Some(SceneKey::Lookup)));

@@ -83,22 +83,11 @@ fn an_unreachable_figure_is_not_the_headline() {
 fn a_page_lists_its_conformances_and_a_module_lights_its_pages() {
     let app = open(checkout("public/samples/large.ipa"));
     let band = heatmap(&app, None).grid.bands.remove(0);
-    let selection = |filters: &[&str]| Selection {
-        filters: filters.iter().map(ToString::to_string).collect(),
-        ..Selection::default()
-    };
+    let selection = |filter| Selection { filters: vec![filter], ..Selection::default() };
 
-    for (ordering, filter) in
-        [(Ordering::Before, "ordering:before"), (Ordering::Descriptors, "ordering:descriptors")]
-    {
-        let page = format!("page:{}", band.first_page + 3);
-        let query = ListQuery {
-            image: 0,
-            kind: ListKind::Conformances,
-            selection: selection(&[&page, filter]),
-            offset: 0,
-            limit: 1,
-        };
+    for ordering in [Ordering::Before, Ordering::Descriptors] {
+        let page = Filter::Page { number: band.first_page + 3, size: None, ordering };
+        let query = ListQuery::top(1, vec![0], ListKind::Conformances, selection(page));
         let Response::List(listed) = ask(&app, Request::List(query)).unwrap() else { unreachable!() };
         assert_eq!(listed.matched, band.counts(ordering)[3] as usize);
     }
@@ -107,7 +96,7 @@ fn a_page_lists_its_conformances_and_a_module_lights_its_pages() {
     let request = Request::Lit(
         PagesQuery { image: 0, page_size: None },
         Ordering::Before,
-        selection(&[&format!("module:{}", largest.id)]),
+        selection(Filter::Module(largest.id)),
     );
     let Response::Lit(pages) = ask(&app, request).unwrap() else { unreachable!() };
     assert_eq!(Some(pages.iter().map(|page| u64::from(page.count)).sum()), largest.figures[0].value);

@@ -62,7 +62,7 @@ pub fn pages(app: &App) {
 
 /// A whole list, then the detail and every scene of `rows` rows, which `seed` picks. Gives the number of scenes made.
 pub fn list(app: &App, kind: ListKind, rows: usize, seed: usize) -> usize {
-    let query = ListQuery { image: 0, kind, selection: Selection::default(), offset: 0, limit: usize::MAX };
+    let query = ListQuery::top(usize::MAX, vec![0], kind, Selection::default());
     let Some(Response::List(list)) = ask(app, Request::List(query)) else { return 0 };
     let picked = list
         .rows

@@ -4,8 +4,8 @@ use crate::App;
 use crate::job::finish;
 use crate::tests::support::{ask, corpus, detail, fixture, link_to, list, open, outline, scene, teaching};
 use swiftscope_model::{
-    ByteMap, Content, Detail, Known, Link, ListKind, ListQuery, OptionKey, Request, Scene, SceneKey,
-    Selection, Span,
+    ByteMap, Content, Detail, Filter, Known, Link, ListKind, ListQuery, OptionKey, Request, Scene, SceneKey,
+    Selection, Sort, Span,
 };
 
 /// The layout fixture, with the libraries that it imports.
@@ -19,8 +19,8 @@ fn layouts() -> (App, impl Fn(&App, &str) -> Link) {
 }
 
 fn rows(app: &App, image: usize, selection: Selection) -> Vec<swiftscope_model::Row> {
-    let query = ListQuery { image, kind: ListKind::Types, selection, offset: 0, limit: usize::MAX };
-    finish(async |job| app.list(&query, job).await).unwrap().rows
+    let query = ListQuery::top(usize::MAX, vec![image], ListKind::Types, selection);
+    finish(async |job| crate::view::list(app, &query, job).await).unwrap().rows
 }
 
 fn section<'a>(detail: &'a Detail, title: &str) -> (&'a str, &'a Content) {
@@ -49,8 +49,8 @@ fn spans(content: &Content) -> String {
 fn the_list_ranks_and_filters() {
     let app = teaching("debug");
     let titles = |sort: &str, filters: &[&str]| {
-        let filters = filters.iter().map(|&filter| filter.into()).collect();
-        let selection = Selection { sort: Some(sort.into()), filters, ..Selection::default() };
+        let filters = filters.iter().map(|filter| Filter::named(filter)).collect();
+        let selection = Selection { sort: Some(Sort::named(sort)), filters, ..Selection::default() };
         rows(&app, 0, selection).into_iter().map(|row| row.title).collect::<Vec<_>>()
     };
     assert_eq!(titles("retains", &[])[0], "Order");

@@ -4,12 +4,13 @@ mod detail;
 
 use std::rc::Rc;
 
-use swiftscope_model::{Figure, Row, format};
+use serde::Serialize;
+use swiftscope_model::{Chip, Detail, Row, Sort, format};
 
-pub(super) use detail::detail;
-
-use super::{Listing, no_row};
-use crate::analysis::closures::{self, Closures, Kind, Site};
+use super::list::{Column, List, Switch, column, kind, only};
+use super::no_row;
+use super::search::Places;
+use crate::analysis::closures::{self, Closures, Kind, Site, Summary};
 use crate::analysis::functions::FunctionName;
 use crate::image::Address;
 use crate::{Result, Subject};
@@ -18,78 +19,88 @@ use crate::{Result, Subject};
 const MOST_NAMED: usize = 3;
 const LONGEST_TYPE: usize = 32;
 
-pub(super) struct ClosureList<'a> {
-    subject: Subject<'a>,
-    closures: Rc<Closures>,
+pub(super) struct ClosureList(Rc<Closures>);
+
+#[derive(Serialize)]
+pub(super) struct Json {
+    metadata_records: usize,
+    tied_records: usize,
+    closures: Vec<Summary>,
 }
 
-pub(super) async fn listing(subject: Subject<'_>) -> ClosureList<'_> {
-    ClosureList { subject, closures: closures::closures(subject).await }
-}
+impl List for ClosureList {
+    const COLUMNS: &[Column<Self>] = &[
+        column(Sort::Bytes, "Size", |list, at| list.0.sites[at].size()),
+        column(Sort::References, "References", |list, at| list.0.sites[at].references()),
+        column(Sort::Captures, "Captures", |list, at| list.0.sites[at].capture_count()),
+    ];
+    const CHIPS: &[Switch<Self>] = &[
+        kind(Chip::Context, "Contexts", |list, at| list.0.sites[at].kind == Kind::Context),
+        kind(Chip::Box, "Variables’ boxes", |list, at| list.0.sites[at].kind == Kind::Box),
+        kind(Chip::Existential, "Existentials’ boxes", |list, at| {
+            list.0.sites[at].kind == Kind::Existential
+        }),
+        only(Chip::CapturesBox, "Captures a box", |list, at| list.0.sites[at].captures_box()),
+        only(Chip::Generic, "Generic", |list, at| {
+            list.0.sites[at].context.as_ref().is_some_and(|context| context.bindings > 0)
+        }),
+        only(Chip::RunTime, "Sized at run time", |list, at| {
+            list.0.sites[at].is_traced && list.0.sites[at].allocated_bytes.is_none()
+        }),
+    ];
 
-fn figures(site: &Site) -> [Figure; 3] {
-    [site.size(), site.references(), site.capture_count()]
-}
+    type Json = Json;
 
-impl Listing for ClosureList<'_> {
-    fn columns(&self) -> &'static [(&'static str, &'static str)] {
-        &[("bytes", "Size"), ("references", "References"), ("captures", "Captures")]
+    async fn open(subject: Subject<'_>) -> Self {
+        Self(closures::closures(subject).await)
     }
 
-    fn filters(&self) -> &'static [(&'static str, &'static str)] {
-        &[
-            ("context", "Contexts"),
-            ("box", "Variables’ boxes"),
-            ("existential", "Existentials’ boxes"),
-            ("captures-box", "Captures a box"),
-            ("generic", "Generic"),
-            ("run-time", "Sized at run time"),
-        ]
+    fn count(&self) -> usize {
+        self.0.sites.len()
     }
 
-    fn notes(&self) -> Vec<String> {
-        let Closures { records, tied_records, .. } = *self.closures;
+    fn row(&self, subject: Subject<'_>, index: usize) -> Row {
+        let site = &self.0.sites[index];
+        let name = FunctionName::at(subject, site.function);
+        Row::new(site.id(), name.title(), name.module())
+            .tagged([site.kind.label()])
+            .tagged(captured_types(site))
+    }
+
+    fn position(&self, id: &str) -> Option<usize> {
+        self.0.sites.iter().position(|site| site.id() == id)
+    }
+
+    fn is_at(&self, index: usize, places: &Places) -> bool {
+        let site = &self.0.sites[index];
+        [site.address, site.function].into_iter().chain(site.code).any(|address| places.has(address))
+    }
+
+    fn hidden_words(&self, _: Subject<'_>, index: usize) -> String {
+        let site = &self.0.sites[index];
+        site.captures().iter().map(|capture| &*site.layout_of(capture).name).collect::<Vec<_>>().join(" ")
+    }
+
+    fn notes(lists: &[Self]) -> Vec<String> {
+        let records: usize = lists.iter().map(|list| list.0.records).sum();
+        let untied = records - lists.iter().map(|list| list.0.tied_records).sum::<usize>();
         let mut notes = vec![
             "These are sites in the code, not executions. A closure that does not escape, or captures nothing or one reference, allocates nothing and is not listed.".into(),
         ];
-        if tied_records < records {
-            let (untied, all) = (records - tied_records, format::counted(records as u64, "metadata record"));
+        if untied > 0 {
+            let all = format::counted(records as u64, "metadata record");
             notes.push(format!("No code was found that uses {} of the {all}.", format::count(untied as u64)));
         }
         notes
     }
 
-    fn count(&self) -> usize {
-        self.closures.sites.len()
+    async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
+        detail::detail(subject, id).await
     }
 
-    fn rank(&self, index: usize, column: usize) -> u64 {
-        figures(&self.closures.sites[index])[column].value.unwrap_or(0)
-    }
-
-    fn passes(&self, index: usize, filter: &str) -> bool {
-        let site = &self.closures.sites[index];
-        match filter {
-            "context" => site.kind == Kind::Context,
-            "box" => site.kind == Kind::Box,
-            "existential" => site.kind == Kind::Existential,
-            "captures-box" => site.captures_box(),
-            "generic" => site.context.as_ref().is_some_and(|context| context.bindings > 0),
-            "run-time" => site.is_traced && site.allocated_bytes.is_none(),
-            _ => true,
-        }
-    }
-
-    fn row(&self, index: usize) -> Row {
-        let site = &self.closures.sites[index];
-        let name = FunctionName::at(self.subject, site.function);
-        Row {
-            id: site.id(),
-            title: name.title(),
-            module: name.module().map(Into::into),
-            tags: [site.kind.label().into()].into_iter().chain(captured_types(site)).collect(),
-            figures: figures(site).into(),
-        }
+    async fn json(subject: Subject<'_>) -> Json {
+        let Closures { records, tied_records, .. } = *closures::closures(subject).await;
+        Json { metadata_records: records, tied_records, closures: closures::summaries(subject).await }
     }
 }
 

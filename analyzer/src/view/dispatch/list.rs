@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
-use swiftscope_model::{Figure, Known, Row, Unit};
+use rustc_hash::FxHashSet;
+use swiftscope_model::{Chip, Detail, Figure, Known, Row, Sort, Unit};
 
 use crate::analysis::conformances::{self, Attribution, UNKNOWN};
 use crate::analysis::dispatch::catalog::{Catalog, Size, catalog};
 use crate::analysis::dispatch::messages::{self, Level, level_of};
+use crate::analysis::dispatch::summary::{Summary, summary};
 use crate::analysis::dispatch::{Id, WitnessTable, objc_records};
 use crate::image::Address;
 use crate::objc::category::Category;
@@ -15,7 +17,9 @@ use crate::objc::method::MethodLists;
 use crate::objc::protocol::Protocol;
 use crate::swift::context::{self, without_module};
 use crate::swift::type_descriptor::TypeDescriptor;
-use crate::view::Listing;
+use crate::view::list::{Column, List, Switch, column, kind};
+use crate::view::no_row;
+use crate::view::search::Places;
 use crate::{Result, Subject};
 
 enum Item {
@@ -25,19 +29,16 @@ enum Item {
     Selector(Rc<str>),
 }
 
-pub(in crate::view) struct Tables<'a> {
-    subject: Subject<'a>,
+pub(in crate::view) struct Tables {
     catalog: Rc<Catalog>,
     attribution: Rc<Attribution>,
     rows: Rc<Rows>,
 }
 
-struct Rows(Vec<(Item, Size)>);
-
-pub(in crate::view) async fn listing(subject: Subject<'_>) -> Tables<'_> {
-    let (catalog, attribution) = (catalog(subject).await, conformances::attribution(subject).await);
-    let rows = subject.binary.cached(rows(subject, &catalog)).await;
-    Tables { subject, catalog, attribution, rows }
+struct Rows {
+    all: Vec<(Item, Size)>,
+    /// The descriptors of the Swift classes that inherit from an Objective-C class.
+    objc_subclasses: FxHashSet<Address>,
 }
 
 async fn rows(subject: Subject<'_>, catalog: &Catalog) -> Rows {
@@ -52,16 +53,19 @@ async fn rows(subject: Subject<'_>, catalog: &Catalog) -> Rows {
     };
     let mut rows: Vec<_> =
         catalog.classes.iter().map(|class| (Item::Record(Id::Class(class.descriptor)), class.size)).collect();
+    let mut objc_subclasses = FxHashSet::default();
     for (index, &address) in objc.classes.iter().enumerate() {
         subject.job.tick("Reading Objective-C classes", index, objc.classes.len()).await;
         let ancestors = level_of(subject, Id::ObjcClass(address))
             .and_then(|level| level.map(Level::with_ancestors).transpose());
-        subject.binary.checked("the Objective-C class", address, ancestors);
+        let ancestors = subject.binary.checked("the Objective-C class", address, ancestors).flatten();
+        let Ok(class) = Class::read(image, address) else { continue };
         // A Swift class has its row already.
-        let class = Class::read(image, address).ok().filter(|class| class.descriptor.is_none());
-        rows.extend(
-            class.map(|class| (Item::Record(Id::ObjcClass(address)), methods(address, &[class.methods]))),
-        );
+        if class.descriptor.is_none() {
+            rows.push((Item::Record(Id::ObjcClass(address)), methods(address, &[class.methods])));
+        } else if ancestors.is_some_and(|levels| !levels.iter().any(Level::is_swift_root)) {
+            objc_subclasses.extend(class.descriptor);
+        }
     }
     for category in objc.categories.iter().filter_map(|address| Category::read(image, *address).ok()) {
         rows.push((
@@ -88,72 +92,73 @@ async fn rows(subject: Subject<'_>, catalog: &Catalog) -> Rows {
     rows.extend(selectors.0.iter().map(|(name, selector)| {
         (Item::Selector(Rc::clone(name)), sized(selector.implementers.len().min(1)))
     }));
-    Rows(rows)
+    Rows { all: rows, objc_subclasses }
 }
 
-impl Listing for Tables<'_> {
-    fn columns(&self) -> &'static [(&'static str, &'static str)] {
-        &[("entries", "Entries"), ("dead", "Dead")]
+impl List for Tables {
+    const COLUMNS: &[Column<Self>] = &[
+        column(Sort::Entries, "Entries", |list, at| entries_figure(list.rows.all[at].1)),
+        column(Sort::Dead, "Dead", |list, at| Figure::count(list.rows.all[at].1.dead.into(), Known::Read)),
+    ];
+    const CHIPS: &[Switch<Self>] = &[
+        kind(Chip::Classes, "Swift classes", |list, at| matches!(list.id(at), Id::Class(_))),
+        kind(Chip::WitnessTables, "Witness tables", |list, at| matches!(list.id(at), Id::Witness(_))),
+        kind(Chip::Protocols, "Protocols", |list, at| {
+            matches!(list.id(at), Id::Protocol(_) | Id::ObjcProtocol(_))
+        }),
+        kind(Chip::ValueTypes, "Value types", |list, at| matches!(list.id(at), Id::Type(_))),
+        kind(Chip::Objc, "Objective-C classes", |list, at| match list.id(at) {
+            Id::Class(descriptor) => list.rows.objc_subclasses.contains(&descriptor),
+            id => matches!(id, Id::ObjcClass(_) | Id::Category(_)),
+        }),
+        kind(Chip::Selectors, "Selectors", |list, at| matches!(list.id(at), Id::Selector(_))),
+    ];
+
+    type Json = Summary;
+
+    async fn open(subject: Subject<'_>) -> Self {
+        let (catalog, attribution) = (catalog(subject).await, conformances::attribution(subject).await);
+        Self { rows: subject.binary.cached(rows(subject, &catalog)).await, catalog, attribution }
     }
 
-    fn filters(&self) -> &'static [(&'static str, &'static str)] {
-        &[
-            ("classes", "Swift classes"),
-            ("witness-tables", "Witness tables"),
-            ("protocols", "Protocols"),
-            ("value-types", "Value types"),
-            ("objc", "Objective-C classes"),
-            ("selectors", "Selectors"),
-        ]
+    fn count(&self) -> usize {
+        self.rows.all.len()
     }
 
-    fn notes(&self) -> Vec<String> {
+    fn row(&self, subject: Subject<'_>, index: usize) -> Row {
+        let id = self.id(index);
+        let named = match self.rows.all[index].0 {
+            Item::Witness(position) => self.name_witness(subject, position),
+            _ => name_record(subject, id),
+        };
+        named.unwrap_or_else(|_| Row::new(id, id.to_string(), None).tagged(["unreadable"]))
+    }
+
+    fn position(&self, id: &str) -> Option<usize> {
+        let id = Id::parse(id)?;
+        (0..self.count()).find(|index| match (self.id(*index), id) {
+            (Id::Class(own), Id::Type(descriptor)) => own == descriptor,
+            (own, _) => own == id,
+        })
+    }
+
+    fn is_at(&self, index: usize, places: &Places) -> bool {
+        self.id(index).address().is_some_and(|address| places.has(address))
+    }
+
+    fn notes(_: &[Self]) -> Vec<String> {
         vec![
             "An entry does not prove that any call uses it: the optimizer calls directly where it can."
                 .into(),
         ]
     }
 
-    fn count(&self) -> usize {
-        self.rows.0.len()
+    async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
+        super::detail(subject, id).await
     }
 
-    fn rank(&self, index: usize, column: usize) -> u64 {
-        let size = self.rows.0[index].1;
-        if column == 0 { size.entries } else { size.dead }.into()
-    }
-
-    fn passes(&self, index: usize, filter: &str) -> bool {
-        let has_class_object =
-            |descriptor| objc_records(self.subject.binary).by_descriptor.contains_key(descriptor);
-        match &self.rows.0[index].0 {
-            Item::Record(Id::Class(descriptor)) if filter == "objc" => {
-                has_class_object(descriptor) && self.inherits_from_objc(*descriptor)
-            }
-            Item::Record(Id::Class(_)) => filter == "classes",
-            Item::Record(Id::Type(_)) => filter == "value-types",
-            Item::Record(Id::Protocol(_) | Id::ObjcProtocol(_)) => filter == "protocols",
-            Item::Record(_) => filter == "objc",
-            Item::Witness(_) => filter == "witness-tables",
-            Item::Selector(_) => filter == "selectors",
-        }
-    }
-
-    fn row(&self, index: usize) -> Row {
-        let (item, size) = &self.rows.0[index];
-        let (id, named) = match item {
-            Item::Record(id) => (*id, self.name_record(*id)),
-            Item::Witness(position) => {
-                (Id::Witness(self.catalog.witnesses[*position].descriptor), self.name_witness(*position))
-            }
-            Item::Selector(name) => (Id::Selector(name), Ok(row(name.to_string(), None, "selector"))),
-        };
-        let named = named.unwrap_or_else(|_| row(id.to_string(), None, "unreadable"));
-        Row {
-            id: id.to_string(),
-            figures: vec![entries_figure(*size), Figure::count(size.dead.into(), Known::Read)],
-            ..named
-        }
+    async fn json(subject: Subject<'_>) -> Summary {
+        summary(subject).await
     }
 }
 
@@ -166,52 +171,43 @@ pub(super) fn entries_figure(size: Size) -> Figure {
     Figure::unknown(Unit::Count, at_least, "its superclass or protocol is in a library that was not dropped")
 }
 
-fn row(title: String, module: Option<&str>, tag: &str) -> Row {
-    Row { title, module: module.map(Into::into), tags: vec![tag.into()], ..Row::default() }
+fn name_record(subject: Subject<'_>, id: Id<'_>) -> Result<Row> {
+    let image = subject.image;
+    let swift = |address| -> Result<_> {
+        let name = context::qualified_name(image, address)?;
+        Ok((without_module(&name).to_owned(), context::module_of(image, address)?))
+    };
+    let ((title, module), tag) = match id {
+        Id::Class(address) | Id::Type(address) => {
+            (swift(address)?, TypeDescriptor::read(image, address)?.keyword())
+        }
+        Id::Protocol(address) => (swift(address)?, "protocol"),
+        Id::ObjcClass(address) => ((Class::read(image, address)?.name.into(), None), "Objective-C class"),
+        Id::Category(address) => ((super::objc::category_title(subject, address)?, None), "category"),
+        Id::ObjcProtocol(address) => {
+            ((super::objc::protocol_title(&Protocol::read(image, address)?), None), "Objective-C protocol")
+        }
+        Id::Selector(name) => ((name.into(), None), "selector"),
+        Id::Witness(_) | Id::Function(_) => return Err(no_row(&id.to_string())),
+    };
+    Ok(Row::new(id, title, module).tagged([tag]))
 }
 
-impl Tables<'_> {
-    fn inherits_from_objc(&self, descriptor: Address) -> bool {
-        let levels = level_of(self.subject, Id::Class(descriptor))
-            .ok()
-            .flatten()
-            .and_then(|level| level.with_ancestors().ok());
-        levels.is_some_and(|levels| !levels.iter().any(Level::is_swift_root))
-    }
-
-    fn name_record(&self, id: Id<'_>) -> Result<Row> {
-        let image = self.subject.image;
-        let swift = |address, tag| {
-            let name = context::qualified_name(image, address)?;
-            Ok(row(without_module(&name).into(), context::module_of(image, address)?, tag))
-        };
-        match id {
-            Id::Class(address) | Id::Type(address) => {
-                swift(address, TypeDescriptor::read(image, address)?.keyword())
-            }
-            Id::Protocol(address) => swift(address, "protocol"),
-            Id::ObjcClass(address) => {
-                Ok(row(Class::read(image, address)?.name.into(), None, "Objective-C class"))
-            }
-            Id::Category(address) => {
-                Ok(row(super::objc::category_title(self.subject, address)?, None, "category"))
-            }
-            Id::ObjcProtocol(address) => Ok(row(
-                super::objc::protocol_title(&Protocol::read(image, address)?),
-                None,
-                "Objective-C protocol",
-            )),
-            _ => Ok(row(id.to_string(), None, "function")),
+impl Tables {
+    fn id(&self, index: usize) -> Id<'_> {
+        match &self.rows.all[index].0 {
+            Item::Record(id) => *id,
+            Item::Witness(position) => Id::Witness(self.catalog.witnesses[*position].descriptor),
+            Item::Selector(name) => Id::Selector(name),
         }
     }
 
-    fn name_witness(&self, position: usize) -> Result<Row> {
+    fn name_witness(&self, subject: Subject<'_>, position: usize) -> Result<Row> {
         let entry = &self.catalog.witnesses[position];
-        let table = WitnessTable::read(self.subject, entry.descriptor)?;
+        let table = WitnessTable::read(subject, entry.descriptor)?;
         let module = Some(self.attribution.modules.name_of(entry.record)).filter(|module| *module != UNKNOWN);
-        let mut row = row(table.title(), module, "witness table");
-        row.tags.push(table.form.label().into());
-        row.tags.extend(table.conformance.is_conditional().then(|| "conditional".into()));
-        Ok(row)
+        Ok(Row::new(Id::Witness(entry.descriptor), table.title(), module)
+            .tagged(["witness table", table.form.label()])
+            .tagged(table.conformance.is_conditional().then_some("conditional")))
     }
 }

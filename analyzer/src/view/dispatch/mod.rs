@@ -7,7 +7,7 @@ mod swift;
 
 use swiftscope_model::Detail;
 
-pub(super) use list::listing;
+pub(super) use list::Tables;
 
 use super::no_row;
 use crate::analysis::dispatch::catalog::catalog;
@@ -41,7 +41,7 @@ pub(super) async fn find<'i>(subject: Subject<'_>, text: &'i str) -> Result<Id<'
     if exists { Ok(id) } else { Err(no_row(text)) }
 }
 
-pub(super) async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
+async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
     let id = find(subject, id).await?;
     Ok(match id {
         Id::Class(descriptor) => swift::class(subject, descriptor).await?,

@@ -8,13 +8,16 @@ mod sites;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use swiftscope_model::{Figure, Known, Row, Unit, format};
+use serde::Serialize;
+use swiftscope_model::{Chip, Detail, Figure, Known, Row, Sort, Unit, format};
 
-pub(super) use detail::{detail, table};
+pub(super) use detail::table;
 
-use super::{Listing, no_row};
+use super::list::{Column, List, Switch, column, only};
+use super::no_row;
+use super::search::Places;
 use crate::analysis::frames::{LARGE_FRAME, THREAD_STACK};
-use crate::analysis::functions::{self, Counted, Function, FunctionName, Functions};
+use crate::analysis::functions::{self, Counted, Function, FunctionName, Functions, Summary};
 use crate::code::{Frame, Growth, Undecodable};
 use crate::image::Address;
 use crate::{Result, Subject};
@@ -26,116 +29,102 @@ const STACKS: [(u64, &str); 3] = [
     (8 << 20, "the main thread on macOS and Linux"),
 ];
 
-const FRAME: usize = 0;
-const ASYNC_CONTEXT: usize = 1;
-/// The columns after those two.
-const COUNTED: [Counted; 9] = [
-    Counted::Direct,
-    Counted::Table,
-    Counted::Message,
-    Counted::Closure,
-    Counted::Unclassified,
-    Counted::Retain,
-    Counted::Release,
-    Counted::Allocation,
-    Counted::Cast,
-];
-
-static COLUMNS: [(&str, &str); 2 + COUNTED.len()] = {
-    let mut columns = [("frame", "Frame"); 2 + COUNTED.len()];
-    columns[ASYNC_CONTEXT] = ("async_context", "Async context");
-    let mut index = 0;
-    while index < COUNTED.len() {
-        columns[2 + index] = COUNTED[index].names();
-        index += 1;
-    }
-    columns
-};
-
-pub(super) struct FunctionList<'a> {
-    subject: Subject<'a>,
+pub(super) struct FunctionList {
     functions: Rc<Functions>,
     contexts: Rc<FxHashMap<Address, u32>>,
+    is_arm: bool,
 }
 
-pub(super) async fn listing(subject: Subject<'_>) -> FunctionList<'_> {
-    let functions = functions::functions(subject).await;
-    FunctionList { subject, functions, contexts: functions::async_context_sizes(subject).await }
+#[derive(Serialize)]
+pub(super) struct Json {
+    functions: Vec<Summary>,
 }
 
-impl FunctionList<'_> {
-    fn context_bytes(&self, index: usize) -> Option<u32> {
-        self.contexts.get(&self.functions.bounds.range(index).start).copied()
-    }
-}
+impl List for FunctionList {
+    const COLUMNS: &[Column<Self>] = &[
+        column(Sort::Frame, "Frame", |list, at| frame_figure(list.functions.all[at].frame)),
+        column(Sort::AsyncContext, "Async context", |list, at| {
+            Figure::bytes(list.context_bytes(at).unwrap_or(0).into(), Known::Read)
+        }),
+        column(Sort::Direct, "Direct calls", |list, at| list.calls(at, Counted::Direct)),
+        column(Sort::Table, "Table calls", |list, at| list.calls(at, Counted::Table)),
+        column(Sort::Message, "Messages", |list, at| list.calls(at, Counted::Message)),
+        column(Sort::Closure, "Closure calls", |list, at| list.calls(at, Counted::Closure)),
+        column(Sort::Unclassified, "Other indirect", |list, at| list.calls(at, Counted::Unclassified)),
+        column(Sort::Retains, "Retains", |list, at| list.calls(at, Counted::Retain)),
+        column(Sort::Releases, "Releases", |list, at| list.calls(at, Counted::Release)),
+        column(Sort::Allocations, "Allocations", |list, at| list.calls(at, Counted::Allocation)),
+        column(Sort::Casts, "Casts", |list, at| list.calls(at, Counted::Cast)),
+    ];
+    const CHIPS: &[Switch<Self>] = &[
+        only(Chip::Large, "Frame of 4 KiB or more", |list, at| {
+            list.functions.all[at].frame.is_ok_and(|frame| frame.bytes >= LARGE_FRAME)
+        }),
+        only(Chip::Dynamic, "Frame grows", |list, at| {
+            list.functions.all[at].frame.is_ok_and(|frame| frame.growth != Growth::None)
+        }),
+        only(Chip::Async, "Async", |list, at| list.context_bytes(at).is_some()),
+        only(Chip::Unknown, "Not decoded", |list, at| list.functions.all[at].frame.is_err()),
+    ];
 
-impl Listing for FunctionList<'_> {
-    fn columns(&self) -> &'static [(&'static str, &'static str)] {
-        &COLUMNS
-    }
+    type Json = Json;
 
-    fn filters(&self) -> &'static [(&'static str, &'static str)] {
-        &[
-            ("large", "Frame of 4 KiB or more"),
-            ("dynamic", "Frame grows"),
-            ("async", "Async"),
-            ("unknown", "Not decoded"),
-        ]
-    }
-
-    fn notes(&self) -> Vec<String> {
-        let mut notes = vec![
-            "A secondary thread has 512 KiB of stack; the main thread has 1 MiB on iOS, and 8 MiB on macOS and Linux.".into(),
-            "Calls are counted as sites in the code, not as executions.".into(),
-        ];
-        if !self.subject.image.arch.is_arm() {
-            notes.push("A frame includes the 8 bytes of its return address.".into());
-        }
-        notes
+    async fn open(subject: Subject<'_>) -> Self {
+        let functions = functions::functions(subject).await;
+        let contexts = functions::async_context_sizes(subject).await;
+        Self { functions, contexts, is_arm: subject.image.arch.is_arm() }
     }
 
     fn count(&self) -> usize {
         self.functions.all.len()
     }
 
-    fn rank(&self, index: usize, column: usize) -> u64 {
-        let function = &self.functions.all[index];
-        u64::from(match column {
-            FRAME => function.frame.map_or(0, |frame| frame.bytes),
-            ASYNC_CONTEXT => self.context_bytes(index).unwrap_or(0),
-            _ => function.calls[COUNTED[column - 2]],
-        })
+    fn row(&self, subject: Subject<'_>, index: usize) -> Row {
+        let address = self.functions.bounds.range(index).start;
+        let name = FunctionName::at(subject, address);
+        Row::new(address, name.title(), name.module())
+            .tagged(tags(&self.functions.all[index]))
+            .tagged(self.context_bytes(index).map(|_| "async"))
     }
 
-    fn passes(&self, index: usize, filter: &str) -> bool {
-        let frame = self.functions.all[index].frame;
-        match filter {
-            "large" => frame.is_ok_and(|frame| frame.bytes >= LARGE_FRAME),
-            "dynamic" => frame.is_ok_and(|frame| frame.growth != Growth::None),
-            "async" => self.context_bytes(index).is_some(),
-            "unknown" => frame.is_err(),
-            _ => true,
+    fn position(&self, id: &str) -> Option<usize> {
+        self.functions.bounds.containing(Address::parse(id)?)
+    }
+
+    fn is_at(&self, index: usize, places: &Places) -> bool {
+        places.any_in(self.functions.bounds.range(index))
+    }
+
+    fn notes(lists: &[Self]) -> Vec<String> {
+        let mut notes = vec![
+            "A secondary thread has 512 KiB of stack; the main thread has 1 MiB on iOS, and 8 MiB on macOS and Linux.".into(),
+            "Calls are counted as sites in the code, not as executions.".into(),
+        ];
+        if lists.iter().any(|list| !list.is_arm) {
+            notes.push("A frame includes the 8 bytes of its return address.".into());
         }
+        notes
     }
 
-    fn row(&self, index: usize) -> Row {
-        let (function, address) = (&self.functions.all[index], self.functions.bounds.range(index).start);
-        let name = FunctionName::at(self.subject, address);
-        let context = self.context_bytes(index);
-        let mut figures =
-            vec![frame_figure(function.frame), Figure::bytes(context.unwrap_or(0).into(), Known::Read)];
-        figures.extend(COUNTED.map(|kind| match function.frame {
+    async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
+        detail::detail(subject, id).await
+    }
+
+    async fn json(subject: Subject<'_>) -> Json {
+        Json { functions: functions::summaries(subject).await }
+    }
+}
+
+impl FunctionList {
+    fn context_bytes(&self, index: usize) -> Option<u32> {
+        self.contexts.get(&self.functions.bounds.range(index).start).copied()
+    }
+
+    fn calls(&self, index: usize, kind: Counted) -> Figure {
+        let function = &self.functions.all[index];
+        match function.frame {
             Ok(_) => Figure::count(function.calls[kind].into(), Known::Read),
             Err(reason) => Figure::unknown(Unit::Count, None, reason.to_string()),
-        }));
-        let mut tags = tags(function);
-        tags.extend(context.map(|_| "async".into()));
-        Row {
-            id: address.to_string(),
-            title: name.title(),
-            module: name.module().map(Into::into),
-            tags,
-            figures,
         }
     }
 }

@@ -2,14 +2,17 @@
 
 mod byte_map;
 mod detail;
+mod json;
 
 use std::rc::Rc;
 
 pub(super) use byte_map::byte_map;
 
-use swiftscope_model::{Detail, Figure, Known, Row, Unit, format};
+use swiftscope_model::{Chip, Detail, Figure, Known, Row, Sort, Unit, format};
 
-use super::{Listing, no_row};
+use super::list::{Column, List, Switch, column, kind, only};
+use super::no_row;
+use super::search::Places;
 use crate::analysis::layout::{self, Storage, Summaries, TypeSummary};
 use crate::image::Address;
 use crate::scene::values::Chosen;
@@ -17,37 +20,49 @@ use crate::{Result, Subject};
 
 pub(super) struct Types(Rc<Summaries>);
 
-pub(super) async fn listing(subject: Subject<'_>) -> Types {
-    Types(layout::summaries(subject).await)
-}
+impl List for Types {
+    const COLUMNS: &[Column<Self>] = &[
+        column(Sort::Size, "Size", |list, at| list.get(at).body().figure(list.get(at).body().size)),
+        column(Sort::Padding, "Padding", |list, at| list.get(at).body().padding_figure()),
+        column(Sort::Retains, "Retains per copy", |list, at| list.get(at).value.retains_figure()),
+        column(Sort::Saving, "Saved by reordering", |list, at| saving(list.get(at))),
+    ];
+    const CHIPS: &[Switch<Self>] = &[
+        only(Chip::Boxed, "Boxed in an existential", |list, at| is_boxed(list.get(at))),
+        kind(Chip::Values, "Structs and enums", |list, at| list.get(at).instance.is_none()),
+        kind(Chip::Classes, "Classes and actors", |list, at| list.get(at).instance.is_some()),
+        only(Chip::Unknown, "Size unknown", |list, at| list.get(at).body().unknown.is_some()),
+    ];
 
-fn is_boxed(row: &TypeSummary) -> bool {
-    matches!(row.value.storage(), Some(Storage::Boxed(_)))
-}
+    type Json = json::Json;
 
-impl Listing for Types {
-    fn columns(&self) -> &'static [(&'static str, &'static str)] {
-        &[
-            ("size", "Size"),
-            ("padding", "Padding"),
-            ("retains", "Retains per copy"),
-            ("saving", "Saved by reordering"),
-        ]
+    async fn open(subject: Subject<'_>) -> Self {
+        Self(layout::summaries(subject).await)
     }
 
-    fn filters(&self) -> &'static [(&'static str, &'static str)] {
-        &[
-            ("boxed", "Boxed in an existential"),
-            ("values", "Structs and enums"),
-            ("classes", "Classes and actors"),
-            ("unknown", "Size unknown"),
-        ]
+    fn count(&self) -> usize {
+        self.0.0.len()
     }
 
-    fn notes(&self) -> Vec<String> {
-        let rows = &self.0.0;
+    fn row(&self, _: Subject<'_>, index: usize) -> Row {
+        let row = self.get(index);
+        let tags = [Some(row.kind), row.is_generic.then_some("generic"), is_boxed(row).then_some("boxed")];
+        Row::new(row.descriptor, title(row), row.module.as_deref()).tagged(tags.into_iter().flatten())
+    }
+
+    fn position(&self, id: &str) -> Option<usize> {
+        let descriptor = Address::parse(id)?;
+        self.0.0.iter().position(|row| row.descriptor == descriptor)
+    }
+
+    fn is_at(&self, index: usize, places: &Places) -> bool {
+        places.has(self.get(index).descriptor)
+    }
+
+    fn notes(lists: &[Self]) -> Vec<String> {
+        let rows = || lists.iter().flat_map(|list| &list.0.0);
         let mut notes = Vec::new();
-        let bare = rows.iter().filter(|row| !row.has_reflection && !row.name.starts_with("__C.")).count();
+        let bare = rows().filter(|row| !row.has_reflection && !row.name.starts_with("__C.")).count();
         if bare > 0 {
             notes.push(format!(
                 "Reflection metadata was left out for {}: fields have no names or types, and only the sizes and \
@@ -55,10 +70,10 @@ impl Listing for Types {
                 format::counted(bare as u64, "type")
             ));
         }
-        if rows.iter().any(|row| row.instance.is_some()) {
+        if rows().any(|row| row.instance.is_some()) {
             notes.push("The size of a class is that of an instance.".into());
         }
-        if rows.iter().any(|row| row.body().unknown.is_some() || row.value.hidden_retains.is_some()) {
+        if rows().any(|row| row.body().unknown.is_some() || row.value.hidden_retains.is_some()) {
             notes.push(
                 "≥ marks a lower bound: part of the type is generic, or is in a library outside this app."
                     .into(),
@@ -67,63 +82,35 @@ impl Listing for Types {
         notes
     }
 
-    fn count(&self) -> usize {
-        self.0.0.len()
+    async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
+        let chosen = Chosen::at(subject, Address::parse(id).ok_or_else(|| no_row(id))?).await?;
+        Ok(detail::detail(&chosen.ok_or_else(|| no_row(id))?))
     }
 
-    fn rank(&self, index: usize, column: usize) -> u64 {
-        let row = &self.0.0[index];
-        match column {
-            0 => row.body().size,
-            1 => row.body().padding,
-            2 => row.value.retains,
-            _ => row.saving,
-        }
+    async fn json(subject: Subject<'_>) -> json::Json {
+        json::json(subject).await
     }
+}
 
-    fn passes(&self, index: usize, filter: &str) -> bool {
-        let row = &self.0.0[index];
-        match filter {
-            "boxed" => is_boxed(row),
-            "values" => row.instance.is_none(),
-            "classes" => row.instance.is_some(),
-            "unknown" => row.body().unknown.is_some(),
-            _ => true,
-        }
+impl Types {
+    fn get(&self, index: usize) -> &TypeSummary {
+        &self.0.0[index]
     }
+}
 
-    fn row(&self, index: usize) -> Row {
-        let row = &self.0.0[index];
-        let body = row.body();
-        let tags = [Some(row.kind), row.is_generic.then_some("generic"), is_boxed(row).then_some("boxed")];
-        let saving = match body
-            .fields()
-            .iter()
-            .find_map(|field| field.layout.unknown.as_ref())
-            .or(body.unknown.as_ref())
-        {
-            Some(why) => Figure::unknown(Unit::Bytes, None, why.to_string()),
-            None => Figure::bytes(row.saving, Known::Computed),
-        };
-        Row {
-            id: row.descriptor.to_string(),
-            title: title(row).into(),
-            module: row.module.clone(),
-            tags: tags.into_iter().flatten().map(Into::into).collect(),
-            figures: vec![body.figure(body.size), body.padding_figure(), row.value.retains_figure(), saving],
-        }
+fn is_boxed(row: &TypeSummary) -> bool {
+    matches!(row.value.storage(), Some(Storage::Boxed(_)))
+}
+
+fn saving(row: &TypeSummary) -> Figure {
+    let body = row.body();
+    match body.fields().iter().find_map(|field| field.layout.unknown.as_ref()).or(body.unknown.as_ref()) {
+        Some(why) => Figure::unknown(Unit::Bytes, None, why.to_string()),
+        None => Figure::bytes(row.saving, Known::Computed),
     }
 }
 
 /// The name without the module, which stands beside it.
 fn title(row: &TypeSummary) -> &str {
     crate::swift::context::without_module(&row.name)
-}
-
-async fn choose<'a>(subject: Subject<'a>, id: &str) -> Result<Chosen<'a>> {
-    Chosen::at(subject, Address::parse(id).ok_or_else(|| no_row(id))?).await?.ok_or_else(|| no_row(id))
-}
-
-pub(super) async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
-    Ok(detail::detail(&choose(subject, id).await?))
 }

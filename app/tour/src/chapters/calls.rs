@@ -1,7 +1,7 @@
 //! The costs of a call, the kinds of dispatch, and the keywords that choose between them.
 
 use swiftscope_model::ListKind::{Dispatch, Functions};
-use swiftscope_model::{OptionKey, SceneKey};
+use swiftscope_model::{Chip, OptionKey, SceneKey};
 
 use crate::Sample::*;
 use crate::*;
@@ -73,7 +73,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("other-receiver", "drink.cents() + 20"),
                     ("other-jump", "200 + 50"),
                 ],
-                like: Ranked(Dispatch, "", &["classes"]),
+                like: Ranked(Dispatch, None, &[Chip::Classes]),
                 ..Play::whole(Named(Debug, Dispatch, "Latte"), SceneKey::Vtable)
             }),
         },
@@ -87,7 +87,7 @@ pub const CHAPTER: Chapter = Chapter {
                 options: &[(OptionKey::Selector, "draw")],
                 between: Some(("send", "jump")),
                 cues: &[("send", "screen.draw()"), ("found", "dynamic func draw")],
-                like: Ranked(Dispatch, "", &["objc"]),
+                like: Ranked(Dispatch, None, &[Chip::Objc]),
                 ..Play::whole(Named(Debug, Dispatch, "Screen"), SceneKey::Message)
             }),
         },
@@ -196,7 +196,7 @@ pub const CHAPTER: Chapter = Chapter {
                       before it can jump.",
             source: None,
             subject: Subject::Scene(Play {
-                like: Ranked(Dispatch, "", &["classes"]),
+                like: Ranked(Dispatch, None, &[Chip::Classes]),
                 ..Play::whole(Named(Debug, Dispatch, "Latte"), SceneKey::Compare)
             }),
         },

@@ -1,7 +1,7 @@
 //! Contexts, the ways to capture a variable, and exclusivity checks.
 
 use swiftscope_model::ListKind::{Closures, Functions};
-use swiftscope_model::SceneKey;
+use swiftscope_model::{Chip, SceneKey};
 
 use crate::Sample::*;
 use crate::*;
@@ -35,7 +35,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("mutate", "sum += cents"),
                     ("return", "return sum"),
                 ],
-                like: Ranked(Closures, "", &["context"]),
+                like: Ranked(Closures, None, &[Chip::Context]),
                 ..Play::whole(Named(Debug, Functions, "round(of:cents:)"), SceneKey::NonEscaping)
             }),
         },
@@ -76,7 +76,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("share", "return { count }"),
                     ("mutate", "count += 1"),
                 ],
-                like: Ranked(Closures, "", &["box"]),
+                like: Ranked(Closures, None, &[Chip::Box]),
                 ..Play::whole(Named(Debug, Closures, "tally(on:)"), SceneKey::Box)
             }),
         },
@@ -112,7 +112,7 @@ pub const CHAPTER: Chapter = Chapter {
             source: Some(("Till.swift", "func thank")),
             subject: Subject::Scene(Play {
                 cues: &[("context", "print(who.name) }")],
-                like: Ranked(Closures, "", &["context"]),
+                like: Ranked(Closures, None, &[Chip::Context]),
                 ..Play::whole(Named(Debug, Functions, "thank(_:)"), SceneKey::Reference)
             }),
         },

@@ -1,7 +1,7 @@
 //! Call frames, shared slots, and the three kinds of memory.
 
 use swiftscope_model::ListKind::{Functions, Types};
-use swiftscope_model::{OptionKey, SceneKey};
+use swiftscope_model::{Chip, OptionKey, SceneKey, Sort};
 
 use crate::Sample::*;
 use crate::*;
@@ -55,7 +55,7 @@ pub const CHAPTER: Chapter = Chapter {
             source: Some(("Orders.swift", "class Customer")),
             subject: Subject::Scene(Play {
                 cues: &[("reference", "var name")],
-                like: Ranked(Types, "size", &["classes"]),
+                like: Ranked(Types, Some(&Sort::Size), &[Chip::Classes]),
                 ..Play::whole(Named(Debug, Types, "Customer"), SceneKey::Memory)
             }),
         },

@@ -1,7 +1,7 @@
 //! Generics, specialization and existentials.
 
 use swiftscope_model::ListKind::{Dispatch, Functions, Types};
-use swiftscope_model::{OptionKey, SceneKey};
+use swiftscope_model::{Chip, OptionKey, SceneKey, Sort};
 
 use crate::Sample::*;
 use crate::*;
@@ -19,7 +19,7 @@ pub const CHAPTER: Chapter = Chapter {
             subject: Subject::Scene(Play {
                 options: &[(OptionKey::Method, "cents")],
                 cues: &[("load-witness", "sum += item.cents"), ("specialized", "One copy for every T")],
-                like: Ranked(Dispatch, "", &["witness-tables"]),
+                like: Ranked(Dispatch, None, &[Chip::WitnessTables]),
                 ..Play::whole(Named(Release, Dispatch, "Cookie: Priced"), SceneKey::Generic)
             }),
         },
@@ -126,7 +126,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("decide", "fits the inline"),
                     ("witness-table", "struct Cookie"),
                 ],
-                like: Ranked(Types, "size", &["values"]),
+                like: Ranked(Types, Some(&Sort::Size), &[Chip::Values]),
                 ..Play::whole(Named(Debug, Types, "Cookie"), SceneKey::Existential)
             }),
         },
@@ -139,7 +139,7 @@ pub const CHAPTER: Chapter = Chapter {
             subject: Subject::Scene(Play {
                 options: &[(OptionKey::Method, "label")],
                 cues: &[("call", "print(item.label())"), ("implementation", "String { name }")],
-                like: Ranked(Dispatch, "", &["witness-tables"]),
+                like: Ranked(Dispatch, None, &[Chip::WitnessTables]),
                 ..Play::whole(Named(Debug, Dispatch, "Cookie: Priced"), SceneKey::Existential)
             }),
         },
@@ -151,7 +151,7 @@ pub const CHAPTER: Chapter = Chapter {
             source: Some(("Menu.swift", "struct Bagel")),
             subject: Subject::Scene(Play {
                 cues: &[("decide", "var toasted"), ("metadata", "struct Bagel")],
-                like: Ranked(Types, "size", &["boxed"]),
+                like: Ranked(Types, Some(&Sort::Size), &[Chip::Boxed]),
                 ..Play::whole(Named(Debug, Types, "Bagel"), SceneKey::Existential)
             }),
         },
@@ -163,7 +163,7 @@ pub const CHAPTER: Chapter = Chapter {
             source: Some(("Menu.swift", "protocol Brewable")),
             subject: Subject::Scene(Play {
                 cues: &[("witness-table", "extension Drink")],
-                like: Ranked(Types, "size", &["classes"]),
+                like: Ranked(Types, Some(&Sort::Size), &[Chip::Classes]),
                 ..Play::whole(Named(Debug, Types, "Drink"), SceneKey::Existential)
             }),
         },
@@ -175,7 +175,7 @@ pub const CHAPTER: Chapter = Chapter {
             source: Some(("Menu.swift", "func total")),
             subject: Subject::Scene(Play {
                 cues: &[("containers", "func charge"), ("box", "struct Bagel")],
-                like: Ranked(Types, "size", &["boxed"]),
+                like: Ranked(Types, Some(&Sort::Size), &[Chip::Boxed]),
                 ..Play::whole(Named(Debug, Types, "Bagel"), SceneKey::Array)
             }),
         },

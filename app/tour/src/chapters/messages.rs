@@ -1,7 +1,7 @@
 //! Method caches, IMP caching, speculative inlining and non-fragile ivars.
 
 use swiftscope_model::ListKind::Dispatch;
-use swiftscope_model::{OptionKey, SceneKey};
+use swiftscope_model::{Chip, OptionKey, SceneKey};
 
 use crate::Sample::*;
 use crate::*;
@@ -25,7 +25,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("found", "dynamic func draw"),
                     ("hit", "screen.draw()"),
                 ],
-                like: Ranked(Dispatch, "", &["objc"]),
+                like: Ranked(Dispatch, None, &[Chip::Objc]),
                 ..Play::whole(Named(Debug, Dispatch, "SpecialsScreen"), SceneKey::Message)
             }),
         },
@@ -38,7 +38,7 @@ pub const CHAPTER: Chapter = Chapter {
             subject: Subject::Scene(Play {
                 options: &[(OptionKey::Selector, "draw")],
                 between: Some(("plain-start", "imp-after")),
-                like: Ranked(Dispatch, "", &["objc"]),
+                like: Ranked(Dispatch, None, &[Chip::Objc]),
                 ..Play::whole(Named(Debug, Dispatch, "Screen"), SceneKey::Loop)
             }),
         },
@@ -52,7 +52,7 @@ pub const CHAPTER: Chapter = Chapter {
             subject: Subject::Scene(Play {
                 options: &[(OptionKey::Selector, "draw")],
                 between: Some(("slot-start", "inline-after")),
-                like: Ranked(Dispatch, "", &["objc"]),
+                like: Ranked(Dispatch, None, &[Chip::Objc]),
                 ..Play::whole(Named(Debug, Dispatch, "Screen"), SceneKey::Loop)
             }),
         },
@@ -68,7 +68,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("grow", "var redraws"),
                     ("slide", "var selected"),
                 ],
-                like: Ranked(Dispatch, "", &["objc"]),
+                like: Ranked(Dispatch, None, &[Chip::Objc]),
                 ..Play::whole(Named(Debug, Dispatch, "MenuScreen"), SceneKey::Ivars)
             }),
         },

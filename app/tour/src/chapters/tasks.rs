@@ -1,7 +1,7 @@
 //! Partial functions, slabs and their high-water mark.
 
 use swiftscope_model::ListKind::Functions;
-use swiftscope_model::SceneKey;
+use swiftscope_model::{Chip, SceneKey, Sort};
 
 use crate::Sample::*;
 use crate::*;
@@ -23,7 +23,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("call-out", "Task.yield"),
                     ("finish", "return grams * 2"),
                 ],
-                like: Ranked(Functions, "", &["async"]),
+                like: Ranked(Functions, None, &[Chip::Async]),
                 ..Play::whole(Named(Release, Functions, "brew(_:)"), SceneKey::Async)
             }),
         },
@@ -41,7 +41,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("overflow", "await bookSale"),
                     ("finish", "return millilitres"),
                 ],
-                like: Ranked(Functions, "async_context", &["async"]),
+                like: Ranked(Functions, Some(&Sort::AsyncContext), &[Chip::Async]),
                 ..Play::whole(Named(Release, Functions, "prepare(_:cents:)"), SceneKey::Async)
             }),
         },

@@ -1,7 +1,7 @@
 //! Layout, ownership, copies, and types of run-time size.
 
 use swiftscope_model::ListKind::{Functions, Types};
-use swiftscope_model::{OptionKey, SceneKey};
+use swiftscope_model::{Chip, OptionKey, SceneKey, Sort};
 
 use crate::Sample::*;
 use crate::*;
@@ -18,7 +18,7 @@ pub const CHAPTER: Chapter = Chapter {
             source: Some(("Orders.swift", "struct Ticket")),
             subject: Subject::Scene(Play {
                 cues: &[("padding", "var number"), ("inline", "struct Ticket")],
-                like: Ranked(Types, "saving", &["values"]),
+                like: Ranked(Types, Some(&Sort::Saving), &[Chip::Values]),
                 ..Play::whole(Named(Debug, Types, "Ticket"), SceneKey::Memory)
             }),
         },
@@ -30,7 +30,7 @@ pub const CHAPTER: Chapter = Chapter {
             source: Some(("Orders.swift", "struct Order")),
             subject: Subject::Scene(Play {
                 cues: &[("reference", "var customer"), ("reference", "var note"), ("reference", "var items")],
-                like: Ranked(Types, "retains", &["values"]),
+                like: Ranked(Types, Some(&Sort::Retains), &[Chip::Values]),
                 ..Play::whole(Named(Debug, Types, "Order"), SceneKey::Memory)
             }),
         },
@@ -50,7 +50,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("retain", "var items"),
                     ("class", "struct Order"),
                 ],
-                like: Ranked(Types, "retains", &["values"]),
+                like: Ranked(Types, Some(&Sort::Retains), &[Chip::Values]),
                 ..Play::whole(Named(Debug, Types, "Order"), SceneKey::Copy)
             }),
         },
@@ -67,7 +67,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("check-unique", "items.append"),
                     ("consume", "func isRegular"),
                 ],
-                like: Ranked(Types, "retains", &["values"]),
+                like: Ranked(Types, Some(&Sort::Retains), &[Chip::Values]),
                 ..Play::whole(Named(Debug, Types, "Order"), SceneKey::Copy)
             }),
         },
@@ -114,7 +114,7 @@ pub const CHAPTER: Chapter = Chapter {
                     ("complete", "var visits"),
                     ("access", "visits / 10"),
                 ],
-                like: Ranked(Types, "size", &["unknown"]),
+                like: Ranked(Types, Some(&Sort::Size), &[Chip::Unknown]),
                 ..Play::whole(Named(Debug, Types, "Member"), SceneKey::Runtime)
             }),
         },
@@ -127,7 +127,7 @@ pub const CHAPTER: Chapter = Chapter {
             subject: Subject::Scene(Play {
                 between: Some(("link", "release")),
                 cues: &[("call", "let voucher"), ("release", "return cents")],
-                like: Ranked(Functions, "", &["dynamic"]),
+                like: Ranked(Functions, None, &[Chip::Dynamic]),
                 ..Play::whole(Named(Release, Functions, "discount(_:)"), SceneKey::Frame)
             }),
         },
@@ -139,7 +139,7 @@ pub const CHAPTER: Chapter = Chapter {
             source: Some(("Rewards.swift", "var welcome")),
             subject: Subject::Scene(Play {
                 options: &[(OptionKey::Place, "global")],
-                like: Ranked(Types, "size", &["unknown"]),
+                like: Ranked(Types, Some(&Sort::Size), &[Chip::Unknown]),
                 ..Play::whole(Named(Debug, Types, "Member"), SceneKey::Runtime)
             }),
         },

@@ -1,16 +1,14 @@
-//! `swiftscope types`: the layout of every struct, enum, class and actor.
+//! What `swiftscope types --json` gives an image.
 
-use anyhow::Result;
 use serde::Serialize;
-use swiftscope_analyzer::Subject;
-use swiftscope_analyzer::analysis::layout::{self, Layouts, Shape, Storage, TypeSummary};
-use swiftscope_analyzer::image::Address;
-use swiftscope_model::{Known, ListKind};
+use swiftscope_model::Known;
 
-use crate::table::ListArgs;
+use crate::Subject;
+use crate::analysis::layout::{self, Layouts, Shape, Storage, TypeSummary};
+use crate::image::Address;
 
 #[derive(Serialize)]
-struct Fields {
+pub(in crate::view) struct Json {
     types: Vec<TypeFields>,
 }
 
@@ -55,13 +53,9 @@ struct CaseFields {
     indirect: bool,
 }
 
-pub fn run(args: &ListArgs) -> Result<()> {
-    args.run(ListKind::Types, async |subject| Ok(fields(subject).await))
-}
-
-async fn fields(subject: Subject<'_>) -> Fields {
+pub(super) async fn json(subject: Subject<'_>) -> Json {
     let (rows, layouts) = (layout::summaries(subject).await, Layouts::of(subject).await);
-    Fields { types: rows.0.iter().map(|row| type_fields(row, &layouts)).collect() }
+    Json { types: rows.0.iter().map(|row| type_fields(row, &layouts)).collect() }
 }
 
 fn type_fields(row: &TypeSummary, layouts: &Layouts<'_>) -> TypeFields {
