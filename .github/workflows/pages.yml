@@ -27,7 +27,8 @@ jobs:
             target
           key: pages-${{ runner.os }}-${{ hashFiles('Cargo.lock', 'scripts/lib') }}
           restore-keys: pages-${{ runner.os }}-
-      - run: scripts/package
+      - run: scripts/test release
+      - run: scripts/package --built
       - uses: actions/upload-pages-artifact@v4
         with:
           path: dist

@@ -4,6 +4,8 @@ import { launchOptions } from "./support/places";
 export default defineConfig({
   testDir: "tests",
   fullyParallel: true,
+  // A test mostly waits for frames, so it needs well under a core.
+  workers: "150%",
   forbidOnly: true,
   reporter: "list",
   // These only end a hang. No test measures time.

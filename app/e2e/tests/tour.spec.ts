@@ -28,29 +28,36 @@ async function clickOn(page: Page): Promise<boolean> {
 test.describe("offline", () => {
   test.use({ serviceWorkers: "allow" });
 
-  for (const viewport of [
-    { width: 1280, height: 720 },
-    { width: 1920, height: 1080 },
-  ]) {
-    test(`a clicker walks every step at ${viewport.width}×${viewport.height}, and all can be read`, async ({
-      page,
-      site,
-    }) => {
-      test.setTimeout(1_200_000);
-      await page.setViewportSize(viewport);
-      await goOffline(page, site);
-      await open(page, "o.present=1");
-      const chapters = new Set<string>();
-      const faults: string[] = [];
-      do {
-        chapters.add(await page.locator(".presenter header span").innerText());
-        if (!(await caption(page).textContent())) faults.push(`${place(page)}: no caption`);
-        faults.push(...(await projectionFaults(page)).map((fault) => `${place(page)}: ${fault}`));
-      } while (await clickOn(page));
-      expect(faults).toEqual([]);
-      expect(chapters.size).toBe(9);
-    });
-  }
+  test("a clicker walks every step, and all can be read at 1280×720 and at 1920×1080", async ({
+    page,
+    site,
+  }) => {
+    test.setTimeout(1_200_000);
+    let [screen, otherScreen] = [
+      { width: 1280, height: 720 },
+      { width: 1920, height: 1080 },
+    ];
+    const faults: string[] = [];
+    const look = async () => {
+      const found = await projectionFaults(page);
+      faults.push(...found.map((fault) => `${place(page)} at ${screen.width}: ${fault}`));
+    };
+    await page.setViewportSize(screen);
+    await goOffline(page, site);
+    await open(page, "o.present=1");
+    const chapters = new Set<string>();
+    do {
+      chapters.add(await page.locator(".presenter header span").innerText());
+      if (!(await caption(page).textContent())) faults.push(`${place(page)}: no caption`);
+      await look();
+      [screen, otherScreen] = [otherScreen, screen];
+      await page.setViewportSize(screen);
+      await settled(page);
+      await look();
+    } while (await clickOn(page));
+    expect(faults).toEqual([]);
+    expect(chapters.size).toBe(9);
+  });
 });
 
 test("the tour marks the source line of each step, and runs on across stops in both directions", async ({
