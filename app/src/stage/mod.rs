@@ -46,10 +46,12 @@ pub fn Stage(
     let picked_node = RwSignal::new(None::<Node>);
     let controls = Memo::new(move |_| scene.read().controls.clone());
     let controls = on_option.map(|on_option| {
-        let keys = move || controls.read().iter().map(|it| (it.key, it.choices.len())).collect::<Vec<_>>();
+        // A control is drawn anew when another row gives its key another meaning.
+        let identity = |it: &Control| (it.key, it.label.clone(), it.choices.len());
+        let keys = move || controls.read().iter().map(identity).collect::<Vec<_>>();
         view! {
             <div class="stage-controls">
-                <For each=keys key=Clone::clone children=move |(key, _)| control(controls, key, on_option) />
+                <For each=keys key=Clone::clone children=move |(key, ..)| control(controls, key, on_option) />
             </div>
         }
         .into_any()

@@ -31,7 +31,7 @@ pub fn Segmented(
     chosen: Signal<String>,
     #[prop(into)] on_choose: Callback<String>,
 ) -> impl IntoView {
-    let button = move |Choice { key, label }| {
+    let button = move |Choice { key, label }: Choice| {
         let own_key = key.clone();
         let is_on = move || (chosen.get() == own_key).to_string();
         view! {
@@ -57,7 +57,7 @@ pub fn Picker(
     chosen: Signal<String>,
     #[prop(into)] on_choose: Callback<String>,
 ) -> impl IntoView {
-    let option = move |Choice { key, label }| {
+    let option = move |Choice { key, label }: Choice| {
         let value = key.clone();
         let label = format::shorten(&label, 72).into_owned();
         view! { <option value=value prop:selected=move || chosen.get() == key>{label}</option> }

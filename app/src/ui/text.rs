@@ -1,7 +1,7 @@
 //! Sentences, names and figures.
 
 use leptos::prelude::*;
-use swiftscope_model::{Figure, Refusal};
+use swiftscope_model::{Figure, Refusal, format};
 
 /// A sentence whose text between backticks is code.
 #[component]
@@ -16,7 +16,7 @@ pub fn Prose(#[prop(into)] text: String) -> impl IntoView {
 /// A name on one line, which loses its middle if it has no room: both ends of a Swift name matter.
 #[component]
 pub fn Name(#[prop(into)] text: String) -> impl IntoView {
-    let text = swiftscope_model::format::shorten(&text, 400).into_owned();
+    let text = format::printable(&format::shorten(&text, 400));
     let (head, tail) = text.split_at(tail_start(&text));
     let (head, tail) = (head.to_owned(), tail.to_owned());
     view! { <span class="name" title=text><span>{head}</span><span>{tail}</span></span> }
