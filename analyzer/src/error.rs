@@ -46,6 +46,9 @@ pub enum Error {
         /// The keys that the list has.
         known: Vec<String>,
     },
+    /// What the request gives as an order file is that instead.
+    #[error("that is no order file, but {0}. An order file lists one symbol on each line")]
+    NotAnOrderFile(&'static str),
     /// The request cannot be met; the text says what to do instead.
     #[error("{0}")]
     Refused(String),

@@ -9,8 +9,9 @@ use swiftscope_model::{
 
 use crate::analysis::conformances;
 use crate::analysis::order_file::order_file;
+use crate::input::ensure_order_file;
 use crate::report::inventory::{Inventory, NAMED_FRAME_BYTES};
-use crate::report::{Build, Report, ReportError, export, findings, order_audit};
+use crate::report::{Build, Report, ReportError, export, findings};
 use crate::scene::lookup::lookup;
 use crate::swift::context;
 use crate::{App, DroppedFile, Job, Result, Subject, view};
@@ -126,6 +127,7 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
             view::heatmap::lit(subject(query.image)?, query.page_size, ordering, &selection).await?,
         ),
         Request::OrderFile { image, linker, merge } => {
+            merge.as_deref().map(ensure_order_file).transpose()?;
             Response::OrderFile(order_file(subject(image)?, linker, merge.as_deref()).await?)
         }
         Request::Lookup(query) => Response::Lookup(lookup(subject(query.pages.image)?, &query).await?),
@@ -150,13 +152,13 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
             Response::Text(export::changes(build.compare(&query, job).await?.changes, format)?)
         }
         Request::Report(ReportRequest::AuditOrder(image, order_file)) => {
-            let mut audit = order_audit::audit(subject(image)?, &order_file).await?;
+            let mut audit = build.audit(image, &order_file, job).await?;
             let outcomes = audit.lines.chunk_by(|one, next| one.outcome == next.outcome);
             audit.lines = outcomes.flat_map(|lines| lines.iter().take(MOST_ROWS)).cloned().collect();
             Response::OrderAudit(audit)
         }
         Request::Report(ReportRequest::ExportAudit(image, order_file, format)) => {
-            let audit = order_audit::audit(subject(image)?, &order_file).await?;
+            let audit = build.audit(image, &order_file, job).await?;
             Response::Text(export::order_lines(audit.lines, format)?)
         }
     })

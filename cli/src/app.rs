@@ -17,21 +17,27 @@ use crate::{files, output, progress};
 pub struct OpenApp {
     pub opened: Opened,
     pub summary: AppSummary,
+    /// The files and folders that it is read from.
+    pub inputs: Vec<PathBuf>,
 }
 
 impl OpenApp {
     /// Opens an app or a saved report, and warns of each file in it that cannot be used.
     pub fn open(path: &Path, arch: Option<Arch>, symbols: &[PathBuf]) -> Result<Self> {
-        let dropped = files::gather(path)?;
-        let mut opened =
-            progress::run(async |job| Opened::open(dropped, arch, job).await).map_err(explain)?;
+        let mut inputs = vec![path.to_owned()];
+        let mut opened = open_together(&inputs, arch)?;
+        if let Some(dylib) = debug_dylib_beside(path, &opened.summary().refused) {
+            inputs.push(dylib);
+            opened = open_together(&inputs, arch)?;
+        }
+        inputs.extend_from_slice(symbols);
         for path in symbols {
             let dropped = files::gather(path)?;
             opened = progress::run(async |job| opened.with_names(dropped, job).await).map_err(explain)?;
         }
         let summary = opened.summary();
         summary.refused.iter().for_each(|refusal| output::warn(&refusal.message));
-        Ok(Self { opened, summary })
+        Ok(Self { opened, summary, inputs })
     }
 
     /// The same for a command that a saved report is of no use to.
@@ -103,7 +109,20 @@ impl OpenApp {
     }
 }
 
-/// Why nothing was opened.
-pub fn explain(failure: OpenFailure) -> anyhow::Error {
-    anyhow!(failure.refused.into_iter().map(|refusal| refusal.message).collect::<Vec<_>>().join("\n"))
+fn open_together(paths: &[PathBuf], arch: Option<Arch>) -> Result<Opened> {
+    let dropped = paths.iter().map(|path| files::gather(path)).collect::<Result<Vec<_>>>()?.concat();
+    progress::run(async |job| Opened::open(dropped, arch, job).await).map_err(explain)
+}
+
+/// The library that holds the code of a stub that was given alone.
+fn debug_dylib_beside(stub: &Path, refused: &[Refusal]) -> Option<PathBuf> {
+    let missing = refused.iter().find(|it| it.path.ends_with(".debug.dylib") && it.path == it.file_name())?;
+    Some(stub.canonicalize().ok()?.with_file_name(&missing.path)).filter(|dylib| dylib.is_file())
+}
+
+/// Why nothing was opened. All causes but the last are printed here, so that each has a line of its own.
+pub fn explain(OpenFailure { mut refused, .. }: OpenFailure) -> anyhow::Error {
+    let last = refused.pop().unwrap_or_default();
+    refused.iter().for_each(|refusal| output::warn(&refusal.message));
+    anyhow!(last.message)
 }

@@ -1,16 +1,15 @@
 //! Files and folders, as the analyzer takes them.
 
-use std::cell::OnceCell;
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use memmap2::Mmap;
-use swiftscope_analyzer::input::limits;
-use swiftscope_analyzer::source::InMemory;
-use swiftscope_analyzer::{Bytes, DroppedFile, Source};
-use walkdir::WalkDir;
+use anyhow::{Context, Result, anyhow, ensure};
+use swiftscope_analyzer::{Bytes, DroppedFile, Source, limits};
+use swiftscope_model::format;
+use walkdir::{DirEntry, WalkDir};
+
+use crate::mapped::Mapped;
 
 /// The file at `path`, or every file under it. Symbolic links within a folder are not followed.
 pub fn gather(path: &Path) -> Result<Vec<DroppedFile>> {
@@ -27,63 +26,69 @@ pub fn gather(path: &Path) -> Result<Vec<DroppedFile>> {
     let mut files = Vec::new();
     for entry in WalkDir::new(&root).sort_by_file_name() {
         let entry = entry.with_context(cannot_read)?;
-        if entry.file_type().is_file() {
-            ensure!(
-                files.len() < limits::FILES,
-                "{} holds over {} files. Give the app alone",
-                path.display(),
-                limits::FILES
-            );
-            let parts = entry.path().strip_prefix(&root)?.iter().map(|part| part.display().to_string());
-            let path = [name_of(&root)].into_iter().chain(parts).collect::<Vec<_>>().join("/");
-            files.push(DroppedFile { path, bytes: Mapped::bytes(entry.path(), entry.metadata()?.len()) });
-        }
+        let Some(bytes) = contents(&entry, &root).with_context(cannot_read)? else { continue };
+        ensure!(
+            files.len() < limits::FILES,
+            "{} holds over {} files. Give the app alone",
+            path.display(),
+            limits::FILES
+        );
+        let parts = entry.path().strip_prefix(&root)?.iter().map(|part| part.display().to_string());
+        let path = [name_of(&root)].into_iter().chain(parts).collect::<Vec<_>>().join("/");
+        files.push(DroppedFile { path, bytes });
     }
     ensure!(!files.is_empty(), "{} is an empty folder. Give an app, a framework or a binary", path.display());
     Ok(files)
 }
 
-/// The contents of an order file or a budget.
-pub fn read_text(path: &Path) -> Result<String> {
-    std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+/// None for a folder, and for a link to something that the walk comes to anyway.
+fn contents(entry: &DirEntry, root: &Path) -> Result<Option<Bytes>> {
+    let unread = |reason| Some(Bytes::new(Unread(reason)));
+    Ok(match entry.file_type() {
+        kind if kind.is_file() => Some(Mapped::bytes(entry.path(), entry.metadata()?.len())),
+        kind if kind.is_dir() => None,
+        kind if kind.is_symlink() => match entry.path().canonicalize() {
+            Ok(target) if target.starts_with(root) => None,
+            Ok(_) => unread("it is a symbolic link out of the folder"),
+            Err(_) => unread("it is a symbolic link to nothing"),
+        },
+        _ => unread("it is a pipe, a socket or a device"),
+    })
 }
 
-/// A file that is mapped when it is first read, so that a bundle's assets never are.
-struct Mapped {
-    path: PathBuf,
-    len: u64,
-    map: OnceCell<io::Result<InMemory<Mmap>>>,
-}
+/// Something in a folder that is left alone for that reason. Unless it is an asset, the analyzer passes that on.
+struct Unread(&'static str);
 
-impl Mapped {
-    fn bytes(path: &Path, len: u64) -> Bytes {
-        Bytes::new(Self { path: path.into(), len, map: OnceCell::new() })
-    }
-
-    fn map(&self) -> &io::Result<InMemory<Mmap>> {
-        self.map.get_or_init(|| {
-            let file = File::open(&self.path)?;
-            // SAFETY: the map is only read. As for any tool that maps its input, the file must not be
-            // rewritten in place while the command runs.
-            #[allow(unsafe_code)]
-            unsafe { Mmap::map(&file) }.map(InMemory)
-        })
-    }
-}
-
-impl Source for Mapped {
+impl Source for Unread {
     fn len(&self) -> u64 {
-        self.len
+        0
     }
 
-    fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
-        self.map()
-            .as_ref()
-            .map_err(|error| io::Error::new(error.kind(), error.to_string()))?
-            .read_at(offset, into)
+    fn read_at(&self, _: u64, _: &mut [u8]) -> io::Result<()> {
+        Err(io::Error::other(self.0))
     }
+}
 
-    fn as_slice(&self) -> Option<&[u8]> {
-        self.map().as_ref().ok()?.as_slice()
-    }
+/// The contents of `what`, such as `a budget`. It may come through a pipe, so its size is not known beforehand.
+pub fn read_text(path: &Path, what: &str, limit: u64) -> Result<String> {
+    let (mut bytes, name) = (Vec::new(), path.display());
+    let read = File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
+    let size = read.with_context(|| format!("cannot read {name}"))? as u64;
+    ensure!(size <= limit, "{name} is larger than the limit of {} for {what}", format::bytes(limit));
+    String::from_utf8(bytes).map_err(|_| anyhow!("{name} is not text in UTF-8, as {what} must be"))
+}
+
+/// The contents of the user's order file.
+pub fn read_order_file(path: &Path) -> Result<String> {
+    read_text(path, "an order file", limits::ORDER_FILE_BYTES)
+}
+
+/// The one of `inputs` that is, or holds, the file at `path`, under any name or link.
+pub fn input_holding<'a>(inputs: &'a [PathBuf], path: &Path) -> Option<&'a Path> {
+    let size = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();
+    let is_it = |entry: DirEntry| {
+        entry.path().metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() == size)
+            && same_file::is_same_file(entry.path(), path).unwrap_or(false)
+    };
+    inputs.iter().map(PathBuf::as_path).find(|input| WalkDir::new(input).into_iter().flatten().any(is_it))
 }

@@ -4,6 +4,7 @@ mod app;
 mod commands;
 mod files;
 mod input;
+mod mapped;
 mod output;
 mod progress;
 mod reports;
@@ -37,6 +38,8 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    #[cfg(unix)]
+    mapped::explain_bus_errors();
     match Cli::parse().command.run() {
         Ok(code) => code,
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,

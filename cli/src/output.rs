@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
+use swiftscope_model::format;
 pub use swiftscope_model::format::printable;
 
 /// Buffered standard output. Flush it, so that a failed write is seen.
@@ -12,12 +13,10 @@ pub fn stdout() -> impl Write {
     BufWriter::with_capacity(64 << 10, io::stdout().lock())
 }
 
-/// Prints a message on standard error.
+/// Prints a message on one line of standard error.
 pub fn warn(message: &str) {
-    for line in message.lines() {
-        // There is nowhere left to report a failure to.
-        let _ = writeln!(io::stderr(), "swiftscope: {}", printable(line));
-    }
+    // There is nowhere left to report a failure to.
+    let _ = writeln!(io::stderr(), "swiftscope: {}", printable(message));
 }
 
 /// Whether the reader went away, as `head` does.
@@ -25,10 +24,20 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
+/// Compact JSON, with an escape for each character that a terminal would act on.
+struct PrintableJson;
+
+impl serde_json::ser::Formatter for PrintableJson {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
+        out.write_all(format::escape_unprintable_json(text).as_bytes())
+    }
+}
+
 /// Prints a value as one line of JSON.
 pub fn print_json(value: &impl Serialize) -> Result<()> {
     let mut out = stdout();
-    serde_json::to_writer(&mut out, value).map_err(io::Error::from)?;
+    let mut serializer = serde_json::Serializer::with_formatter(&mut out, PrintableJson);
+    value.serialize(&mut serializer).map_err(io::Error::from)?;
     writeln!(out)?;
     Ok(out.flush()?)
 }
@@ -39,6 +48,10 @@ pub fn write_file(path: &Path, contents: &[u8]) -> Result<()> {
         let existing = path.metadata().ok();
         if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
             return std::fs::write(path, contents);
+        }
+        // A rename asks only the folder for permission.
+        if existing.as_ref().is_some_and(|metadata| metadata.permissions().readonly()) {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
         }
         // Through a symbolic link, not over it.
         let path = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };

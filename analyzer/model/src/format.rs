@@ -59,6 +59,22 @@ pub fn printable(text: &str) -> String {
     text.replace(is_unprintable, "\u{fffd}")
 }
 
+/// The same JSON, with an escape for each unprintable character that JSON would let stand in a string.
+pub fn escape_unprintable_json(json: &str) -> Cow<'_, str> {
+    let needs_escape = |character: char| character > '~' && is_unprintable(character);
+    if json.bytes().all(|byte| byte <= b'~') {
+        return json.into();
+    }
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        match needs_escape(character) {
+            true => escaped += &format!("\\u{:04x}", u32::from(character)),
+            false => escaped.push(character),
+        }
+    }
+    escaped.into()
+}
+
 /// A name for a sentence in which backticks mark code. One in the name gives way to its look-alike.
 pub fn code(name: &str) -> String {
     format!("`{}`", name.replace('`', "\u{2cb}"))

@@ -6,10 +6,13 @@ use rawzip::{CompressionMethod, ReaderAt, ZipArchive, ZipFileHeaderRecord, ZipLo
 
 use super::{DroppedFile, Rejection, Rejections, bundle, limits};
 use crate::Job;
-use crate::source::{Bytes, Deflated, FileOffset};
+use crate::source::{Bytes, Deflated, FileOffset, Stored};
 
 /// The end record and its longest comment. One found further in would be an inner zip's.
 const END_RECORD_BYTES: u64 = 22 + u16::MAX as u64;
+
+/// The longest path that a symbolic link holds.
+const LONGEST_LINK: u64 = 4096;
 
 /// The entries that could matter, each named after the archive.
 pub(super) async fn entries(
@@ -34,12 +37,17 @@ pub(super) async fn entries(
         // Zips made on Windows may part folders with backslashes.
         let name = String::from_utf8_lossy(record.file_path().as_bytes()).replace('\\', "/");
         let path = format!("{}/{name}", archive.path);
-        // A symbolic link's target is in the archive too.
-        if name.ends_with('/') || record.mode().is_symlink() || bundle::is_ignored(&path) {
+        if name.ends_with('/') || bundle::is_ignored(&path) {
             continue;
         }
         job.checkpoint("Listing the archive", count, zip.entries_hint()).await;
         match contents(&zip, &record) {
+            Ok(target) if record.mode().is_symlink() => {
+                let target = target.head(LONGEST_LINK);
+                if bundle::link_leaves(&name, &String::from_utf8_lossy(&target.read()?)) {
+                    rejections.add(&path, Rejection::LinkOut);
+                }
+            }
             Ok(bytes) => files.push(DroppedFile { path, bytes }),
             Err(rejection @ Rejection::DamagedZip(_)) => return Err(rejection),
             Err(rejection) => rejections.add(&path, rejection),
@@ -56,7 +64,7 @@ fn contents(zip: &ZipArchive<&Bytes>, record: &ZipFileHeaderRecord<'_>) -> Resul
     let packed = zip.get_ref().slice(FileOffset(start), end - start);
     let packed = packed.ok_or_else(|| Rejection::DamagedZip("an entry lies past its end".into()))?;
     match record.compression_method() {
-        CompressionMethod::STORE => Ok(packed),
+        CompressionMethod::STORE => Ok(Bytes::new(Stored { bytes: packed, checksum: record.crc32() })),
         CompressionMethod::DEFLATE => {
             Ok(Bytes::new(Deflated::new(packed, record.uncompressed_size_hint(), Some(record.crc32()))))
         }

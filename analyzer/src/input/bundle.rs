@@ -106,6 +106,38 @@ pub(super) fn is_namesake(path: &str) -> bool {
         .is_some_and(|(stem, _)| stem == file_name(path))
 }
 
+/// Whether its name alone says that a file should be a binary.
+pub(super) fn promises_code(path: &str) -> bool {
+    let is_resource = folders(path).next_back() == Some("Resources")
+        || bundles(path).next_back().is_some_and(|bundle| has_extension(bundle, &["bundle"]));
+    is_namesake(path) && !is_resource || has_extension(file_name(path), &["dylib", "so"])
+}
+
+/// The apps and extensions around a file, as paths, the outermost first.
+pub(super) fn programs_around(path: &str) -> impl Iterator<Item = &str> {
+    let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+    folders.filter(|folder| has_extension(file_name(folder), &["app", "appex"]))
+}
+
+/// The app or extension whose executable a file could be.
+pub(super) fn program_of(path: &str) -> Option<&str> {
+    let program = programs_around(path).last()?;
+    let inner = &path[program.len() + 1..];
+    let is_in_place = !inner.strip_prefix("Contents/MacOS/").unwrap_or(inner).contains('/');
+    (is_in_place && !has_extension(inner, &["dylib"])).then_some(program)
+}
+
+/// Whether a symbolic link in a zip leads out of the outermost bundle around it, or else out of the zip.
+pub(super) fn link_leaves(link: &str, target: &str) -> bool {
+    let outside = folders(link).position(|folder| has_extension(folder, BUNDLES)).map_or(0, |at| at + 1);
+    let step = |depth: usize, part| match part {
+        ".." => depth.checked_sub(1),
+        "." | "" => Some(depth),
+        _ => Some(depth + 1),
+    };
+    target.starts_with('/') || target.split('/').try_fold(folders(link).count() - outside, step).is_none()
+}
+
 /// Whether a file in a folder or an archive is plainly an asset or Finder's litter, and is not even looked at.
 pub(super) fn is_ignored(path: &str) -> bool {
     let name = file_name(path);

@@ -23,3 +23,12 @@ pub const SMALL_ENTRY_BYTES: u64 = 16 << 20;
 
 /// The size of a saved report. That of a million functions takes a few percent of this.
 pub const REPORT_BYTES: u64 = 512 << 20;
+
+/// The size of a link map.
+pub const LINK_MAP_BYTES: u64 = 2 << 30;
+
+/// The size of an order file. One for 150,000 conformances takes about a sixth of this.
+pub const ORDER_FILE_BYTES: u64 = 64 << 20;
+
+/// The size of a budget.
+pub const BUDGET_BYTES: u64 = 1 << 20;

@@ -5,7 +5,9 @@ mod bundle;
 mod choose;
 pub mod limits;
 mod link_map;
+mod missing;
 mod names;
+mod order_file;
 mod rejection;
 mod scan;
 mod sniff;
@@ -16,6 +18,7 @@ use swiftscope_model::{Arch, ImageRole, OpenFailure, Refusal};
 
 pub use names::Names;
 use names::{NameSource, NameTable};
+pub(crate) use order_file::ensure_order_file;
 use rejection::{Rejection, Rejections};
 use scan::Candidate;
 
@@ -64,7 +67,8 @@ pub(crate) async fn open(
 ) -> Result<Opened, OpenFailure> {
     let roots = root_names(&files);
     let mut rejections = Rejections::default();
-    let scan::Found { binaries, mut name_sources } = scan::scan(files, &mut rejections, job).await;
+    let scan::Found { binaries, mut name_sources, programs } = scan::scan(files, &mut rejections, job).await;
+    missing::executables(programs, &binaries, &mut rejections);
 
     let mut chosen = choose::images(binaries, arch, &mut name_sources, &mut rejections);
     let packed = chosen.iter().map(|(candidate, _)| &candidate.bytes).filter(|bytes| bytes.is_packed());
@@ -91,6 +95,7 @@ pub(crate) async fn open(
         }
         return Err(rejections.into_failure(&roots, Rejection::NoBinaries, only_names));
     }
+    missing::debug_dylibs(&images, &mut rejections);
     attach(&mut images, name_sources, &mut rejections);
     let name = images[0].origin.path.split('/').next().unwrap_or_default().into();
     Ok(Opened { name, images, refused: rejections.into_refusals() })
@@ -104,7 +109,7 @@ pub(crate) async fn add_names(
 ) -> Result<Vec<Refusal>, OpenFailure> {
     let roots = root_names(&files);
     let mut rejections = Rejections::default();
-    let scan::Found { binaries, mut name_sources } = scan::scan(files, &mut rejections, job).await;
+    let scan::Found { binaries, mut name_sources, .. } = scan::scan(files, &mut rejections, job).await;
     name_sources.extend(binaries.into_iter().map(|file| NameSource::from_slices(file.path, file.slices)));
     match attach(images, name_sources, &mut rejections) {
         0 => Err(rejections.into_failure(&roots, Rejection::NoNames, false)),
@@ -130,8 +135,9 @@ async fn load(Candidate { bytes, mut image }: Candidate, job: &Job) -> Result<Im
         return Err(Rejection::Encrypted);
     }
     if bytes.len() > limits::IMAGE_BYTES {
-        return Err(Rejection::ImageTooLarge);
+        return Err(Rejection::TooLarge(limits::IMAGE_BYTES, "one image"));
     }
+    bytes.verify(job).await?;
     if bytes.is_packed() {
         image = Image::open(&bytes.unpacked(job).await?)?;
     }

@@ -1,5 +1,6 @@
 //! Why a file cannot be used. Each message says what the file is, and what to drop instead.
 
+use rustc_hash::FxHashSet;
 use swiftscope_model::{OpenFailure, Refusal, format};
 
 use super::{bundle, limits};
@@ -59,8 +60,16 @@ pub(super) enum Rejection {
     NoBinaries,
     #[error("holds no dSYM, link map or unstripped build. Drop one from the same build as the app")]
     NoNames,
-    #[error("is larger than the limit of {} for one image", format::bytes(limits::IMAGE_BYTES))]
-    ImageTooLarge,
+    #[error("holds no executable. Build or copy it again")]
+    NoExecutable,
+    #[error("is a symbolic link to something outside the bundle. Put a copy of its target in its place")]
+    LinkOut,
+    #[error(
+        "is missing. It holds the code of {0}, which is only the stub of a debug build. Drop the whole app"
+    )]
+    NoDebugDylib(String),
+    #[error("is larger than the limit of {} for {}", format::bytes(*.0), .1)]
+    TooLarge(u64, &'static str),
     #[error(
         "unpacks past the limit of {}. Unpack the zip, and drop the folder",
         format::bytes(limits::UNPACKED_BYTES)
@@ -91,28 +100,39 @@ fn mismatch(kind: &str, uuids: &[String], image: &str, expected: Option<&str>) -
 
 /// The refusals of one drop.
 #[derive(Default)]
-pub(super) struct Rejections(Vec<Refusal>);
+pub(super) struct Rejections {
+    all: Vec<Refusal>,
+    /// An .xcframework has each file once for every platform.
+    said_of_xcframework: FxHashSet<(String, String)>,
+}
 
 impl Rejections {
     pub(super) fn add(&mut self, path: &str, rejection: Rejection) {
-        self.0.push(Refusal {
-            path: path.into(),
-            message: format!("{} {rejection}.", bundle::file_name(path)),
-            lacks_image: !matches!(rejection, Rejection::Alone(_) | Rejection::Mismatch { .. }),
-        });
+        // A newline in a name would pass for the start of another message.
+        let message = format::printable(&format!("{} {rejection}.", bundle::file_name(path)));
+        let lacks_image = !matches!(rejection, Rejection::Alone(_) | Rejection::Mismatch { .. });
+        if bundle::xcframework(path)
+            .is_none_or(|root| self.said_of_xcframework.insert((root.into(), message.clone())))
+        {
+            self.all.push(Refusal { path: path.into(), message, lacks_image });
+        }
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.all.is_empty()
+    }
+
+    pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().map(|refusal| refusal.path.as_str())
     }
 
     /// Whether a file of the same name is refused already, which explains why its dSYM matches nothing.
     pub(super) fn covers(&self, path: &str) -> bool {
-        self.0.iter().any(|refusal| bundle::file_name(&refusal.path) == bundle::file_name(path))
+        self.all.iter().any(|refusal| refusal.file_name() == bundle::file_name(path))
     }
 
     pub(super) fn into_refusals(self) -> Vec<Refusal> {
-        self.0
+        self.all
     }
 
     /// A failure always names a cause: `fallback`, if no single file gave one.
@@ -125,6 +145,6 @@ impl Rejections {
         if self.is_empty() {
             self.add(&if roots.is_empty() { "The drop".into() } else { roots.join(", ") }, fallback);
         }
-        OpenFailure { refused: self.0, only_names }
+        OpenFailure { refused: self.all, only_names }
     }
 }

@@ -1,6 +1,6 @@
 //! Walks the dropped files and the archives among them, and reads the headers of each binary.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use super::names::{NameSource, NameTable};
 use super::sniff::{self, Content};
@@ -25,6 +25,8 @@ pub(super) struct BinaryFile {
 pub(super) struct Found {
     pub binaries: Vec<BinaryFile>,
     pub name_sources: Vec<NameSource>,
+    /// The path of each app and extension that has a file in the drop.
+    pub programs: BTreeSet<String>,
 }
 
 struct Walk<'a> {
@@ -44,17 +46,18 @@ pub(super) async fn scan(files: Vec<DroppedFile>, rejections: &mut Rejections, j
     let mut done = 0;
     while let Some((file, depth)) = walk.pending.pop_front() {
         done += 1;
-        let (total, binaries) =
-            (done + walk.pending.len(), walk.found.binaries.len() + walk.found.name_sources.len());
+        let total = done + walk.pending.len();
+        job.checkpoint("Looking for binaries", done as u64, total as u64).await;
+        walk.found.programs.extend(bundle::programs_around(&file.path).map(Into::into));
+        if let Err(rejection) = walk.visit(&file, depth).await {
+            walk.rejections.add(&file.path, rejection);
+        }
+        let binaries = walk.found.binaries.len() + walk.found.name_sources.len();
         let counts = [(total, limits::FILES, "files"), (binaries, limits::BINARIES, "binaries")];
         if let Some((_, limit, what)) = counts.into_iter().find(|(count, limit, _)| count > limit) {
             walk.rejections
                 .add(file.path.split('/').next().unwrap_or_default(), Rejection::TooMany(limit, what));
             return Found::default();
-        }
-        job.checkpoint("Looking for binaries", done as u64, total as u64).await;
-        if let Err(rejection) = walk.visit(&file, depth).await {
-            walk.rejections.add(&file.path, rejection);
         }
     }
     walk.found
@@ -65,11 +68,7 @@ impl Walk<'_> {
         let is_alone = !file.path.contains('/');
         match sniff::sniff(&file.bytes.head(sniff::HEAD_SIZE).read()?) {
             Content::Other(rejection @ Rejection::StaticArchive) => Err(rejection),
-            Content::Other(rejection)
-                if is_alone || bundle::is_namesake(&file.path) && file.bytes.is_empty() =>
-            {
-                Err(rejection)
-            }
+            Content::Other(rejection) if is_alone || bundle::promises_code(&file.path) => Err(rejection),
             Content::Other(_) => Ok(()),
             Content::Zip if !bundle::may_hold_app(&file.path) => Ok(()),
             _ if file.bytes.len() > limits::SMALL_ENTRY_BYTES
@@ -78,7 +77,11 @@ impl Walk<'_> {
                 Err(Rejection::Bomb)
             }
             Content::Zip => self.enter(file, depth).await,
+            Content::LinkMap if file.bytes.len() > limits::LINK_MAP_BYTES => {
+                Err(Rejection::TooLarge(limits::LINK_MAP_BYTES, "a link map"))
+            }
             Content::LinkMap => {
+                file.bytes.verify(self.job).await?;
                 self.allow_unpacking(&file.bytes)?;
                 let tables = vec![NameTable::LinkMap(link_map::read(&file.bytes, self.job).await?)];
                 self.found.name_sources.push(NameSource { path: file.path.clone(), tables });
@@ -87,6 +90,7 @@ impl Walk<'_> {
             Content::Binary => {
                 let (path, slices) = (file.path.clone(), slices(&file.bytes)?);
                 if slices[0].image.kind == FileKind::DebugInfo {
+                    file.bytes.verify(self.job).await?;
                     self.found.name_sources.push(NameSource::from_slices(path, slices));
                 } else {
                     self.found.binaries.push(BinaryFile { path, slices });

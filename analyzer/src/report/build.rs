@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
-use swiftscope_model::{CompareQuery, Comparison, Finding, FindingsPart, ImageId};
+use swiftscope_model::{CompareQuery, Comparison, Finding, FindingsPart, ImageId, OrderAudit};
 
 use super::findings::{self, Evidence};
 use super::inventory::NAMED_FRAME_BYTES;
 use super::saved::{Report, SCHEMA, Snapshot};
-use super::{diff, gather};
+use super::{diff, gather, order_audit};
+use crate::input::ensure_order_file;
 use crate::view::heatmap::heatmap;
 use crate::{App, Error, Job, Result, Subject};
 
@@ -85,6 +86,12 @@ impl<'a> Build<'a> {
         };
         let (figures, verdict) = (&heatmap.grid.figures, &heatmap.verdict);
         Ok(findings::find(&Evidence { figures, verdict, inventory: &inventory, modules, link_to }, parts))
+    }
+
+    /// What became of each line of an order file.
+    pub async fn audit(self, image: ImageId, order_file: &str, job: &Job) -> Result<OrderAudit> {
+        ensure_order_file(order_file)?;
+        order_audit::audit(self.subject(image, job)?, order_file).await
     }
 
     /// What changed between this build and another.

@@ -252,6 +252,10 @@ struct LinePerThing {
 }
 
 impl serde_json::ser::Formatter for LinePerThing {
+    fn write_string_fragment<W: ?Sized + io::Write>(&mut self, writer: &mut W, text: &str) -> io::Result<()> {
+        writer.write_all(format::escape_unprintable_json(text).as_bytes())
+    }
+
     fn begin_array_value<W: ?Sized + io::Write>(&mut self, writer: &mut W, first: bool) -> io::Result<()> {
         self.is_in_array = true;
         writer.write_all(if first { b"" } else { b"," })

@@ -2,6 +2,7 @@
 
 mod deflated;
 mod extent;
+mod stored;
 
 use std::borrow::Cow;
 use std::io;
@@ -9,8 +10,12 @@ use std::rc::Rc;
 
 pub use deflated::Deflated;
 pub use extent::Extent;
+pub use stored::Stored;
 
 use crate::{Error, Job, Result};
+
+/// How much is inflated or summed between checkpoints.
+const CHUNK: u64 = 2 << 20;
 
 /// Somewhere that bytes can be read from.
 pub trait Source {
@@ -32,6 +37,11 @@ pub trait Source {
 
     /// The size that they are compressed to, if they are: reading those out of order is slow.
     fn packed_len(&self) -> Option<u64> {
+        None
+    }
+
+    /// The CRC-32 that they should have, if reading them does not check it.
+    fn unchecked_sum(&self) -> Option<u32> {
         None
     }
 }
@@ -116,7 +126,6 @@ impl Bytes {
 
     /// The same bytes, quick to read in any order: those of a zip entry are inflated into memory, once.
     pub async fn unpacked(&self, job: &Job) -> Result<Self> {
-        const CHUNK: u64 = 2 << 20;
         if !self.is_packed() {
             return Ok(self.clone());
         }
@@ -127,7 +136,31 @@ impl Bytes {
             buffer.resize(self.len.min(done as u64 + CHUNK) as usize, 0);
             self.source.read_at(self.start + done as u64, &mut buffer[done..])?;
         }
+        // The checksum covers the slices that follow too.
+        let (mut end, total) = (self.start + self.len, self.source.len());
+        while end < total {
+            job.checkpoint("Unpacking", end, total).await;
+            end = total.min(end + CHUNK);
+            self.source.read_at(end - 1, &mut [0])?;
+        }
         Ok(buffer.into())
+    }
+
+    /// Holds the stored zip entry that they lie in against its checksum.
+    pub async fn verify(&self, job: &Job) -> Result<()> {
+        let Some(expected) = self.source.unchecked_sum() else { return Ok(()) };
+        let (mut sum, mut chunk, total) = (flate2::Crc::new(), Vec::new(), self.source.len());
+        for start in (0..total).step_by(CHUNK as usize) {
+            job.checkpoint("Checking the archive", start, total).await;
+            chunk.resize(CHUNK.min(total - start) as usize, 0);
+            self.source.read_at(start, &mut chunk)?;
+            sum.update(&chunk);
+        }
+        if sum.sum() == expected {
+            Ok(())
+        } else {
+            Err(Error::malformed("it is damaged: the checksum is wrong"))
+        }
     }
 
     /// The bytes from an offset on, as a stream. Each read goes to the source, so put a large buffer over it.

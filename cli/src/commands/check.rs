@@ -61,7 +61,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let path = args.budget.display();
-    let text = crate::files::read_text(&args.budget)?;
+    let text = crate::files::read_text(&args.budget, "a budget", swiftscope_analyzer::limits::BUDGET_BYTES)?;
     let budget = Budget::parse(&text).map_err(|reason| anyhow!("{path}: {reason}"))?;
 
     let (options, named_frame_bytes) = (&args.input.options, budget.named_frame_bytes());

@@ -1,12 +1,15 @@
 //! `swiftscope demangle`
 
 use std::borrow::Cow;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 
 use anyhow::{Context, Result};
 use swiftscope_demangle::{Style, demangle, split_at_symbols};
 
 use crate::output;
+
+/// A longer line is copied in pieces, so that input without line ends does not fill memory.
+const LONGEST_LINE: u64 = 16 << 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,7 +36,13 @@ pub fn run(args: &Args) -> Result<()> {
 fn filter(out: &mut impl Write, style: Style) -> Result<()> {
     let mut input = BufReader::with_capacity(64 << 10, io::stdin());
     let mut line = Vec::new();
-    while input.read_until(b'\n', &mut line).context("cannot read standard input")? > 0 {
+    while input
+        .by_ref()
+        .take(LONGEST_LINE)
+        .read_until(b'\n', &mut line)
+        .context("cannot read standard input")?
+        > 0
+    {
         for chunk in line.utf8_chunks() {
             write_demangled(out, chunk.valid(), style)?;
             out.write_all(chunk.invalid())?;

@@ -7,7 +7,7 @@ use serde::Serialize;
 use swiftscope_analyzer::report::diff::{self, Pair, Scope};
 use swiftscope_analyzer::report::document::{self, Document};
 use swiftscope_analyzer::report::inventory::NAMED_FRAME_BYTES;
-use swiftscope_analyzer::report::{SCHEMA, Snapshot, order_audit};
+use swiftscope_analyzer::report::{SCHEMA, Snapshot};
 use swiftscope_model::{Arch, Change, Comparison, OrderAudit, PageFigures, Relink};
 
 use crate::app::OpenApp;
@@ -77,13 +77,12 @@ struct Side<'a> {
 
 pub fn run(args: &Args) -> Result<()> {
     let InputOptions { image, arch, symbols } = &args.options;
-    let order_file = args.order_file.as_deref().map(crate::files::read_text).transpose()?;
+    let order_file = args.order_file.as_deref().map(crate::files::read_order_file).transpose()?;
     let old = reports::baseline(&args.old, &args.options, &args.old_symbols, NAMED_FRAME_BYTES)?;
     let opened = OpenApp::open(&args.new, *arch, symbols)?;
     let first = opened.image(image.as_deref())?.unwrap_or(0);
-    let audit = |text: String| {
-        progress::run(async |job| order_audit::audit(opened.opened.build().subject(first, job)?, &text).await)
-    };
+    let audit =
+        |text: String| progress::run(async |job| opened.opened.build().audit(first, &text, job).await);
     let mut audit = order_file.map(audit).transpose()?;
     let new = reports::of(&opened, image.as_deref(), NAMED_FRAME_BYTES)?;
     reports::ensure_modules(&args.modules, &[&old, &new])?;

@@ -1,14 +1,14 @@
 //! `swiftscope order-file`: the file that tells the linker to pack conformances.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use swiftscope_model::{ImageId, Linker, OrderFile, Request, format};
 
 use crate::app::OpenApp;
 use crate::input::Input;
-use crate::output;
+use crate::{files, output};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum LinkerName {
@@ -40,12 +40,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let merge = args.merge.as_deref().map(crate::files::read_text).transpose()?;
     let linker = match args.linker {
         LinkerName::Apple => Linker::Apple,
         LinkerName::Lld => Linker::Lld,
     };
     let app = OpenApp::open_binary(&args.input)?;
+    let merge = args.merge.as_deref().map(files::read_order_file).transpose()?;
     let make = |image| app.ask::<OrderFile>(Request::OrderFile { image, linker, merge: merge.clone() });
     if let Some(folder) = args.output.as_ref().filter(|_| args.all) {
         return write_all(&app, folder, make);
@@ -54,7 +54,7 @@ pub fn run(args: &Args) -> Result<()> {
     let image = app.images(args.input.options.image.as_deref())?[0];
     let file = make(image)?;
     match &args.output {
-        Some(path) => output::write_file(path, file.text.as_bytes())?,
+        Some(path) => write(&app, path, &file)?,
         None if args.json => return app.print_images([(image, &file)]),
         None => {
             let mut out = output::stdout();
@@ -66,12 +66,27 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
+/// Writes an order file, unless something would be lost for it.
+fn write(app: &OpenApp, path: &Path, file: &OrderFile) -> Result<()> {
+    let name = path.display();
+    // A folder that is given may hold the last run's result.
+    let is_earlier_result =
+        || path.canonicalize().is_ok_and(|path| path.extension() == Some("order".as_ref()));
+    if let Some(input) = files::input_holding(&app.inputs, path)
+        && !(input.is_dir() && is_earlier_result())
+    {
+        bail!("{name} is not overwritten, as it is read from {}. Give another name with -o", input.display());
+    }
+    ensure!(
+        !file.text.trim().is_empty() || path.metadata().ok().is_none_or(|old| old.len() == 0),
+        "{name} is not overwritten, as the image has no conformances and its order file is empty. \
+         Choose another image with --image"
+    );
+    output::write_file(path, file.text.as_bytes())
+}
+
 /// A stripped framework does not cost the other images their files.
-fn write_all(
-    app: &OpenApp,
-    folder: &std::path::Path,
-    make: impl Fn(ImageId) -> Result<OrderFile>,
-) -> Result<()> {
+fn write_all(app: &OpenApp, folder: &Path, make: impl Fn(ImageId) -> Result<OrderFile>) -> Result<()> {
     let mut written = std::collections::HashSet::new();
     for (id, image) in app.summary.images.iter().enumerate().filter(|(_, image)| image.conformances > 0) {
         match make(id) {
@@ -81,7 +96,7 @@ fn write_all(
                 let name = if is_new { file.file_name.clone() } else { format!("{}-{}", id, file.file_name) };
                 std::fs::create_dir_all(folder)
                     .with_context(|| format!("cannot create {}", folder.display()))?;
-                output::write_file(&folder.join(name), file.text.as_bytes())?;
+                write(app, &folder.join(name), &file)?;
                 report(&image.name, &file);
             }
             Err(error) => output::warn(&format!("{error:#}")),

@@ -4,6 +4,8 @@ mod closures;
 mod conformances;
 mod demangle;
 mod dispatch;
+#[cfg(unix)]
+mod files;
 #[cfg(target_os = "linux")]
 mod limits;
 mod reports;

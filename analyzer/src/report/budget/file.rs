@@ -175,7 +175,7 @@ impl Budget {
             let Some(before) = error.span().and_then(|span| text.get(..span.start)) else { return message };
             let line = before.matches('\n').count();
             let shown = text.lines().nth(line).unwrap_or_default().trim_start_matches('\u{feff}').trim();
-            format!("line {}: {message}\n  {}", line + 1, swiftscope_model::format::shorten(shown, 120))
+            format!("line {}: {message}, in `{}`", line + 1, swiftscope_model::format::shorten(shown, 120))
         })?;
         let has_totals = budget.max_conformances.or(budget.max_scan_pages).is_some();
         match has_totals || budget.needs_names() || budget.needs_baseline() {

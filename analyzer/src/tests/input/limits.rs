@@ -126,3 +126,11 @@ fn a_count_of_four_billion_is_refused() {
     put(&mut macho, symbol_count, &u32::MAX.to_le_bytes());
     assert!(refusal(&[("App", macho)]).contains("its symbol table lies past the end"));
 }
+
+#[test]
+fn one_binary_too_many_is_refused() {
+    let file = DroppedFile { path: "Folder/file".into(), bytes: built("objc-only").into() };
+    let open = |count| finish(async |job| App::open(vec![file.clone(); count], None, job).await);
+    assert!(open(limits::BINARIES).is_ok());
+    assert!(open(limits::BINARIES + 1).err().unwrap().refused[0].message.contains("limit of 5,000 binaries"));
+}

@@ -1,5 +1,11 @@
 //! Each kind of unusable input has a message of its own.
 
+use std::io::{Cursor, Write};
+
+use swiftscope_model::Arch;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
 use super::make::*;
 use crate::tests::support::corpus;
 
@@ -91,4 +97,70 @@ fn an_encrypted_executable_leaves_its_frameworks_open() {
 fn a_binary_without_swift_opens() {
     let image = open(&[("tool", built("objc-only"))]).summary().images.remove(0);
     assert_eq!((image.has_swift, image.conformances), (false, 0));
+}
+
+#[test]
+fn a_wrong_checksum_is_found_however_the_entry_is_packed() {
+    for method in [CompressionMethod::Stored, CompressionMethod::Deflated] {
+        // The first of the universal file's two slices ends before the entry does.
+        for (name, arch) in [("arm64-chained", None), ("universal", Some(Arch::X86_64))] {
+            let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+            zip.start_file("App", SimpleFileOptions::default().compression_method(method)).unwrap();
+            zip.write_all(&built(name)).unwrap();
+            let mut zip = zip.finish().unwrap().into_inner();
+            assert!(try_open(&[("a.zip", zip.clone())], arch).is_ok());
+            let checksum = memchr::memmem::rfind(&zip, b"PK\x01\x02").unwrap() + 16;
+            zip[checksum] ^= 1;
+            let failure = try_open(&[("a.zip", zip)], arch).err().unwrap();
+            assert!(failure.refused[0].message.contains("the checksum is wrong"), "{failure:?}");
+        }
+    }
+}
+
+#[test]
+fn what_stands_in_for_a_binary_in_a_bundle_is_named() {
+    let pointer = b"version https://git-lfs.github.com/spec/v1\n".to_vec();
+    let kit = ("A.app/Frameworks/Kit.framework/Kit", built("libKit.dylib"));
+    let main = ("A.app/A", built("arm64-chained"));
+    for (files, cause) in [
+        (vec![("A.app/A", pointer.clone())], "A is a Git LFS pointer"),
+        (vec![("A.app/Contents/MacOS/A", vec![0; 100])], "A is data of an unknown kind"),
+        (vec![("A.app/Renamed", pointer.clone())], "A.app holds no executable"),
+        (vec![], "A.app holds no executable"),
+        (vec![main.clone(), ("A.app/PlugIns/W.appex/PkgInfo", vec![1])], "W.appex holds no executable"),
+        (vec![main.clone(), ("A.app/Frameworks/libB.dylib", pointer.clone())], "libB.dylib is a Git LFS"),
+    ] {
+        let refused = open(&[files, vec![kit.clone()]].concat()).refused;
+        assert!(
+            matches!(&refused[..], [one] if one.lacks_image && one.message.starts_with(cause)),
+            "{refused:?}"
+        );
+    }
+    assert_eq!(
+        open(&[main, ("A.app/Fonts.bundle/Fonts", pointer.clone()), ("A.app/level", pointer)]).refused,
+        []
+    );
+}
+
+#[test]
+fn a_link_out_of_a_zipped_bundle_is_named() {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    zip.start_file("Payload/A.app/A", SimpleFileOptions::default()).unwrap();
+    zip.write_all(&built("arm64-chained")).unwrap();
+    for (link, target) in [("In", "../A"), ("Up.framework", "../../K.framework"), ("Far.framework", "/K")] {
+        zip.add_symlink(format!("Payload/A.app/Frameworks/{link}"), target, SimpleFileOptions::default())
+            .unwrap();
+    }
+    let refused = open(&[("A.ipa", zip.finish().unwrap().into_inner())]).refused;
+    assert_eq!(
+        refused.iter().map(|it| it.file_name()).collect::<Vec<_>>(),
+        ["Up.framework", "Far.framework"]
+    );
+    assert!(refused[0].message.contains("is a symbolic link to something outside"));
+}
+
+#[test]
+fn a_static_xcframework_is_refused_once() {
+    let paths = ["ios", "macos", "tvos"].map(|platform| format!("K.xcframework/{platform}/K.framework/K"));
+    assert!(refusal(&paths.each_ref().map(|path| (&**path, built("archive.a")))).contains("static archive"));
 }
