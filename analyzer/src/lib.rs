@@ -37,7 +37,7 @@ mod tests;
 
 pub use binary::{App, Binary, Subject};
 pub use error::{Error, Result};
-pub use input::{DroppedFile, limits};
+pub use input::{DroppedFile, limits, read_documents};
 pub use job::Job;
 pub use query::Opened;
 pub use source::{Bytes, InMemory, Source};

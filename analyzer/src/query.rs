@@ -56,6 +56,12 @@ impl Opened {
         }
     }
 
+    /// Whether an image has more symbols than in `before`, or has gained its DWARF.
+    pub fn has_more_names_than(&self, before: &Self) -> bool {
+        let (Self::App(app), Self::App(before)) = (self, before) else { return false };
+        app.binaries.iter().zip(&before.binaries).any(|(new, old)| new.names.exceed(&old.names))
+    }
+
     /// Reads what the first heatmap needs.
     pub async fn prefetch(&self, job: &Job) {
         if let Ok(subject) = self.build().subject(0, job) {
@@ -104,6 +110,7 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
             Build::App(app) => app.binary(image)?.problems(),
             Build::Saved(report) => report.image(image)?.problems.clone(),
         }),
+        Request::AllProblems => Response::Lines(all_problems(build)),
         Request::Modules(image) => Response::Lines(match build {
             Build::App(_) => modules(subject(image)?).await,
             Build::Saved(report) => {
@@ -162,6 +169,15 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
             Response::Text(export::order_lines(audit.lines, format)?)
         }
     })
+}
+
+fn all_problems(build: Build<'_>) -> Vec<String> {
+    let images: Vec<_> = match build {
+        Build::App(app) => app.binaries.iter().map(|it| (&it.origin.name, it.problems())).collect(),
+        Build::Saved(report) => report.images.iter().map(|it| (&it.name, it.problems.clone())).collect(),
+    };
+    let line = |name, problem| if images.len() > 1 { format!("{name}: {problem}") } else { problem };
+    images.iter().flat_map(|(name, problems)| problems.iter().map(move |it| line(name, it.clone()))).collect()
 }
 
 async fn modules(Subject { binary, image, job, .. }: Subject<'_>) -> Vec<String> {

@@ -13,6 +13,8 @@ pub type TaskId = u32;
 /// Something for the worker to do. It answers no request while it still has files to open.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Command {
+    /// Read those among the blobs with these paths that are [`Document`]s.
+    ReadDocuments(Vec<String>),
     /// Open these files as the worker's app.
     Open {
         /// Where each blob lay among the dropped files.
@@ -26,6 +28,26 @@ pub enum Command {
     Ask(Request),
     /// Drop the task with the envelope's id.
     Cancel,
+}
+
+/// What a dropped text is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DocumentKind {
+    /// A list of symbols for the linker.
+    OrderFile,
+    /// A speaker's slides.
+    RunningOrder,
+}
+
+/// A dropped text that the page keeps itself.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Document {
+    /// The file's name.
+    pub path: String,
+    /// What it is.
+    pub kind: DocumentKind,
+    /// Its contents.
+    pub text: String,
 }
 
 /// What the page posts.
@@ -42,6 +64,10 @@ pub struct Envelope {
 pub enum Reply {
     /// It is still at work.
     Progress(Progress),
+    /// The documents among the files.
+    Documents(Vec<Document>),
+    /// The files fit the app, but it has all their names already.
+    NoNewNames,
     /// The files were opened, or their names taken.
     Opened(AppSummary),
     /// The files were of no use.

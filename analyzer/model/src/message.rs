@@ -20,6 +20,8 @@ pub enum ExportFormat {
 pub enum Request {
     /// The records of an image that were found unreadable so far: [`Response::Lines`].
     Problems(ImageId),
+    /// Those of all images, each after its image's name if there are several: [`Response::Lines`].
+    AllProblems,
     /// The modules that define an image's types: [`Response::Lines`].
     Modules(ImageId),
     /// [`Response::List`].

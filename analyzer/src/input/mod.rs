@@ -3,6 +3,7 @@
 mod archive;
 mod bundle;
 mod choose;
+mod document;
 pub mod limits;
 mod link_map;
 mod missing;
@@ -16,6 +17,7 @@ use std::rc::Rc;
 
 use swiftscope_model::{Arch, ImageRole, OpenFailure, Refusal};
 
+pub use document::read_documents;
 pub use names::Names;
 use names::{NameSource, NameTable};
 pub(crate) use order_file::ensure_order_file;

@@ -115,6 +115,13 @@ impl Names {
         fullest.map_or_else(|| self.image.symbols(), |position| self.supplied[position].1.symbols()).ok()
     }
 
+    /// Whether what was supplied gives more symbols than `other` has, or DWARF where it has none.
+    pub(crate) fn exceed(&self, other: &Self) -> bool {
+        let count = |names: &Self| names.symbols().map_or(0, Symbols::len);
+        !self.supplied.is_empty()
+            && (self.debug_image().is_some() && other.debug_image().is_none() || count(self) > count(other))
+    }
+
     /// Every symbol, by address.
     pub fn iter(&self) -> impl Iterator<Item = Symbol<'_>> {
         self.symbols().into_iter().flat_map(Symbols::iter)

@@ -1,5 +1,7 @@
 //! Recognises a file by its first bytes.
 
+use swiftscope_model::DocumentKind;
+
 use super::Rejection;
 
 /// How many bytes [`sniff`] wants. A link map may start with a few comments.
@@ -44,5 +46,60 @@ pub(super) fn sniff(head: &[u8]) -> Content {
         _ if super::link_map::is_link_map(head) => Content::LinkMap,
         _ if !head.contains(&0) => other("text"),
         _ => other("data of an unknown kind"),
+    }
+}
+
+/// What a file that holds no build is for, if the page keeps such files.
+pub(super) fn document_kind(name: &str, head: &[u8]) -> Option<DocumentKind> {
+    let Content::Other(_) = sniff(head) else { return None };
+    let text = String::from_utf8_lossy(head);
+    let text = text.trim_start_matches('\u{feff}').trim_start();
+    if text.starts_with('{') {
+        return text.contains("\"swiftscope-running-order\"").then_some(DocumentKind::RunningOrder);
+    }
+    // The head may end within a line.
+    let whole_lines =
+        text.rsplit_once('\n').filter(|_| head.len() as u64 == HEAD_SIZE).map_or(text, |it| it.0);
+    let lines = whole_lines.lines().filter_map(|line| line.split('#').next()).map(str::trim);
+    let is_method = |line: &str| line.ends_with(']') && (line.contains("-[") || line.contains("+["));
+    let symbols = lines.filter(|line| !line.is_empty()).map(|line| match is_method(line) {
+        true => "_",
+        false => line.rsplit(':').next().unwrap_or(line),
+    });
+    let is_symbol = |it: &str| !it.is_empty() && it.chars().all(|c| c.is_alphanumeric() || "_$.".contains(c));
+    // Any word can be the name of a C function in an ELF.
+    let is_telling = |it: &str| it.starts_with(['_', '$']) || name.to_lowercase().contains("order");
+    let is_list = symbols.clone().all(is_symbol) && symbols.clone().any(is_telling);
+    (is_list || name.ends_with(".order")).then_some(DocumentKind::OrderFile)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_document_is_known_by_what_it_holds() {
+        let order_files = [
+            ("launch.txt", "\u{feff}# hot\r\n_main\r\narm64:My App.o:_$s3App1fyyF\r\n-[View set:to:]\r\n"),
+            ("order.txt", "main\nstart"),
+            ("App.order", "# nothing yet\n"),
+            ("cut", &"My App.o:_start\n_x\n".repeat(300)[..HEAD_SIZE as usize]),
+        ];
+        for (name, text) in order_files {
+            assert_eq!(document_kind(name, text.as_bytes()), Some(DocumentKind::OrderFile), "{name}");
+        }
+        let talk = br#"{ "format": "swiftscope-running-order", "version": 1"#;
+        assert_eq!(document_kind("talk", talk), Some(DocumentKind::RunningOrder));
+
+        let others: [(_, &[u8]); 5] = [
+            ("order.txt", b"Remember the milk.\n"),
+            ("words", b"milk\neggs\n"),
+            ("report.order", br#"{"schema":1"#),
+            ("binary.order", b"\x7fELF"),
+            ("void", b""),
+        ];
+        for (name, head) in others {
+            assert_eq!(document_kind(name, head), None, "{name}");
+        }
     }
 }

@@ -1,6 +1,8 @@
 // Links into samples and private apps, good and bad.
 
-import { drop, expect, fixture, opened, openFiles, openSample, rows, test, visit } from "../support";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { drop, expect, fixture, opened, openFiles, openSample, root, rows, test, visit } from "../support";
 
 test("a link into a private app asks for the file, and then goes there", async ({ page }) => {
   const binary = fixture("formats/built/universal");
@@ -29,6 +31,43 @@ test("Back and Forward move between a sample and a dropped app", async ({ page }
   await expect(page.getByText("in Cafe")).toBeVisible();
   await page.goForward();
   await opened(page, "client");
+});
+
+test("a link and the stored settings of version 0.1 open", async ({ page }) => {
+  const talk = await readFile(join(root, "app/e2e/tests/running-order-1.json"), "utf8");
+  await page.addInitScript((talk) => {
+    localStorage.setItem("swiftscope-theme", "dark");
+    localStorage.setItem("swiftscope-running-order", talk);
+  }, talk);
+  await page.goto("./#/conformances?file=large.ipa&image=1&o.list=protocols&search=Hash");
+  await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
+  await drop(page, join(root, "public/samples/large.ipa"));
+  await expect(page.getByText("in DesignKit")).toBeVisible();
+  await expect(rows(page).first()).toContainText("Hashable");
+  await expect(page).toHaveURL(/build=[0-9A-F]{8}-.*image=DesignKit/);
+  await page.goto("./#/tour?item=mine");
+  await expect(page.getByRole("navigation", { name: "Slides" }).getByRole("link")).toHaveCount(2);
+});
+
+test("the image and the modules are in the link, and outlast the tour", async ({ page }) => {
+  await openSample(page, "large", "types");
+  await page.getByLabel("Image").selectOption("Bazaar");
+  await page.locator("summary", { hasText: "All modules" }).click();
+  await page.getByRole("checkbox", { name: "Checkout" }).check();
+  await visit(page, "Tour");
+  await visit(page, "Types");
+  await expect(page).toHaveURL(/image=Bazaar&module=Checkout/);
+  await expect(rows(page).first()).toContainText("Checkout");
+});
+
+test("Back returns to the place in the Overview", async ({ page }) => {
+  await page.setViewportSize({ width: 1200, height: 400 });
+  await openSample(page, "teaching-debug");
+  const pane = page.getByRole("article", { name: "Overview" });
+  await pane.evaluate((it) => it.scrollTo(0, 300));
+  await visit(page, "Types");
+  await page.goBack();
+  await expect.poll(() => pane.evaluate((it) => it.scrollTop)).toBe(300);
 });
 
 test("a stale or malformed link gives a message and a working page", async ({ page }) => {

@@ -31,20 +31,26 @@ test("a second drop during a load wins", async ({ page, context }) => {
   await drop(page, built("x86_64"));
   await expect(page.locator(".loading-card")).toContainText("x86_64");
   await drop(page, built("client"));
-  await expect(page.locator(".loading-card")).toContainText("client");
+  await expect(page.locator(".loading-card").last()).toContainText("client");
   release();
   await opened(page, "client");
 });
 
-test("a dSYM dropped during a load goes with the app that was loading", async ({ page, context }) => {
+test("a dSYM dropped during a load goes with that app, and a wrong file does not stop it", async ({
+  page,
+  context,
+}) => {
   const release = await stallWorkers(context);
   await page.goto("./");
   await drop(page, built("arm64-stripped"));
   await expect(page.locator(".loading-card")).toContainText("arm64-stripped");
   await drop(page, built("arm64-chained.dSYM"));
-  await expect(page.locator(".loading-card")).toContainText("dSYM");
+  await expect(page.locator(".loading-card").last()).toContainText("dSYM");
+  await drop(page, built("object.o"));
   release();
-  await expect(page.getByText("names from arm64-chained.dSYM")).toBeVisible();
+  await opened(page, "arm64-stripped");
+  await page.getByText("1 attached").click();
+  await expect(page.locator(".menu-panel")).toContainText("arm64-chained.dSYM");
 });
 
 test("a folder that is slow to list shows as a load, which a later drop replaces", async ({ page }) => {

@@ -7,9 +7,9 @@ use swiftscope_model::{
     Change, ChangeKind, CompareQuery, Comparison, ImageId, ReportRequest, Request, Unit, format,
 };
 
-use super::OtherBuild;
 use crate::list::{ExportMenu, ModulesMenu};
 use crate::route::{Router, use_router};
+use crate::session::use_opener;
 use crate::ui::{FigureText, Icon, Name};
 
 const FIRST_ROWS: usize = 6;
@@ -24,8 +24,8 @@ pub(super) fn Changes(
     let export = Callback::new(move |format| {
         Some((Request::Report(ReportRequest::ExportChanges(query.run(())?, format)), "changes".into()))
     });
-    let other: OtherBuild = expect_context();
-    let own_side = move || if other.is_new.get() { "old" } else { "new" };
+    let opener = use_opener();
+    let own_side = move || if opener.with(|it| it.other_is_newer) { "old" } else { "new" };
     let has_links =
         move || comparison.get().is_some_and(|it| it.changes.iter().any(|change| change.link.is_some()));
     let lists = |comparison: Arc<Comparison>| {

@@ -2,47 +2,39 @@
 
 mod builds;
 mod changes;
-mod other;
+mod invitation;
 mod relink;
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
-pub use other::OtherBuild;
 use swiftscope_model::{CompareQuery, Comparison, ImageId, ReportRequest, Request};
+use swiftscope_state::Slot;
 
 use crate::list::OwnModules;
-use crate::session::{OpenApp, use_session};
-use crate::shell::{FileButton, LoadingCard};
+use crate::session::{OpenApp, use_opener, use_session};
+use crate::shell::FileButton;
 use crate::ui::{Icon, Name, Prose, WorkStatus};
 
 /// Compares one image of the open app with another build of it.
 #[component]
 pub fn Compare(image: ImageId) -> impl IntoView {
-    let other: OtherBuild = expect_context();
-    let body = move || match use_session().app.get().zip(other.session.app.get()) {
-        None => view! { <other::Invitation /> }.into_any(),
+    let other = use_opener().session(Slot::Other);
+    let body = move || match use_session().app.get().zip(other.app.get()) {
+        None => view! { <invitation::Invitation /> }.into_any(),
         Some((own_app, other_app)) => match counterpart(&own_app, image, &other_app) {
             Some(other_image) => view! { <Compared image other_image own_app other_app /> }.into_any(),
             None => view! {
                 <p class="callout">
                     {other_app.summary.name.clone()}" has no image of this name. Choose another image above."
                 </p>
-                <other::Invitation />
+                <invitation::Invitation />
             }
             .into_any(),
         },
     };
     view! {
-        <article
-            class="pane overview compare"
-            aria-label="Compare"
-            tabindex="0"
-            on:drop=move |event| other.take_drop(&event)
-        >
-            {body}
-        </article>
-        <div class="floating"><LoadingCard session=other.session /></div>
+        <article class="pane overview compare" aria-label="Compare" tabindex="0">{body}</article>
     }
 }
 
@@ -59,16 +51,17 @@ fn Compared(
     own_app: Arc<OpenApp>,
     other_app: Arc<OpenApp>,
 ) -> impl IntoView {
-    let (session, other, own_modules) =
-        (use_session(), expect_context::<OtherBuild>(), expect_context::<OwnModules>());
-    let saved =
-        other.session.ask::<String>(move || Some(Request::Report(ReportRequest::Save(Some(other_image)))));
+    let (session, opener, own_modules) = (use_session(), use_opener(), expect_context::<OwnModules>());
+    let (other, is_newer) =
+        (opener.session(Slot::Other), Memo::new(move |_| opener.with(|it| it.other_is_newer)));
+    let is_relink = Memo::new(move |_| opener.with(|it| it.order_file(image).is_some()));
+    let saved = other.ask::<String>(move || Some(Request::Report(ReportRequest::Save(Some(other_image)))));
     let query = Callback::new(move |()| {
         Some(CompareQuery {
             image,
             other: saved.value.get()?.to_string(),
-            other_is_new: other.is_new.get(),
-            is_relink: other.order_file.read().is_some(),
+            other_is_new: is_newer.get(),
+            is_relink: is_relink.get(),
             modules: own_modules.get(),
         })
     });
@@ -78,13 +71,13 @@ fn Compared(
     let apps = StoredValue::new([own_app, other_app]);
     let in_order = move || {
         let [own, other_app] = apps.get_value();
-        if other.is_new.get() { [own, other_app] } else { [other_app, own] }
+        if is_newer.get() { [own, other_app] } else { [other_app, own] }
     };
     let title = move || {
         let [old, new] = in_order().map(|app| app.summary.name.clone());
         view! { <Name text=old /><span role="img" aria-label="to">"→"</span><Name text=new /> }
     };
-    let newer = move || if other.is_new.get() { (other.session, other_image) } else { (session, image) };
+    let newer = move || if is_newer.get() { (other, other_image) } else { (session, image) };
     let shown = move |comparison: Arc<Comparison>| {
         let [old, new] = untrack(in_order);
         let warning = |text: &String| {
@@ -99,20 +92,19 @@ fn Compared(
         }
     };
     let has_answer = Memo::new(move |_| asked.value.read().is_some());
-    let on_files = UnsyncCallback::new(move |files| other.take(files));
     view! {
         <header class="pane-head">
             <div class="heading"><h1>{title}</h1><p>"The older build, then the newer"</p></div>
             <div class="order-controls">
-                <button class="button" on:click=move |_| other.is_new.set(!other.is_new.get())>"Swap"</button>
-                <FileButton label="Choose another build…" on_files />
+                <button class="button" on:click=move |_| opener.change(|it| it.other_is_newer ^= true)>"Swap"</button>
+                <FileButton label="Choose another build…" />
             </div>
         </header>
         <WorkStatus work=saved.work />
         <WorkStatus work=asked.work />
         {move || asked.value.get().map(shown)}
         <Show when=move || has_answer.get()>
-            {move || { let (session, image) = newer(); view! { <relink::OrderLines session image /> } }}
+            {move || { let (session, newer) = newer(); view! { <relink::OrderLines session image=newer own_image=image /> } }}
             <changes::Changes image comparison=asked.value query />
         </Show>
     }

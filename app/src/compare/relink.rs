@@ -6,11 +6,11 @@ use leptos::prelude::*;
 use swiftscope_model::{
     Figure, ImageId, Known, LineOutcome, OrderAudit, OrderLine, Relink, ReportRequest, Request,
 };
+use swiftscope_state::{Attachment, Purpose};
 
-use super::OtherBuild;
 use super::changes::Shortlist;
 use crate::list::ExportMenu;
-use crate::session::Session;
+use crate::session::{Session, use_opener};
 use crate::shell::FileButton;
 use crate::ui::{FigureText, Name, WorkStatus};
 
@@ -43,15 +43,15 @@ pub(super) fn pages(relink: Relink) -> impl IntoView {
 
 /// Holds the order file against the newer build, which is that image of that session.
 #[component]
-pub(super) fn OrderLines(session: Session, image: ImageId) -> impl IntoView {
-    let other: OtherBuild = expect_context();
-    let text = move || other.order_file.with(|file| file.as_ref().map(|file| file.text.clone()));
+pub(super) fn OrderLines(session: Session, image: ImageId, own_image: ImageId) -> impl IntoView {
+    let opener = use_opener();
+    let file = Memo::new(move |_| opener.with(|it| it.order_file(own_image).cloned()));
+    let text = move || file.get().map(|file| file.text.clone());
     let audit =
         session.ask::<OrderAudit>(move || Some(Request::Report(ReportRequest::AuditOrder(image, text()?))));
     let export = Callback::new(move |format| {
         Some((Request::Report(ReportRequest::ExportAudit(image, text()?, format)), "order-file-lines".into()))
     });
-    let on_files = UnsyncCallback::new(move |files| other.take_order_file(files));
     let lines = move |audit: Arc<OrderAudit>| {
         let total = audit.took_effect + audit.not_moved + audit.matched_nothing + audit.unknown;
         let (summary, listed) = (audit.summary(), audit.lines.len());
@@ -63,19 +63,20 @@ pub(super) fn OrderLines(session: Session, image: ImageId) -> impl IntoView {
         };
         view! { <p>{summary}</p><Shortlist head=head.into_any() row listed total /> }
     };
-    move || match other.order_file.with(|file| file.as_ref().map(|file| file.name.clone())) {
+    move || {
+        match file.get().map(|file| file.name.clone()) {
         None => view! {
             <p class="order-offer">
                 <span>"Was the new build linked with an order file? Linkers skip bad lines silently."</span>
-                <FileButton label="Check its lines…" on_files />
+                <FileButton label="Check its lines…" purpose=Purpose::Attach />
             </p>
         }
         .into_any(),
-        Some(text) => view! {
+        Some(name) => view! {
             <section class="section changes" aria-label="Order file">
                 <header class="section-head">
-                    <h2><Name text /></h2>
-                    <button class="button quiet" on:click=move |_| other.order_file.set(None)>
+                    <h2><Name text=name.clone() /></h2>
+                    <button class="button quiet" on:click=move |_| opener.remove(&Attachment::OrderFile { image: own_image, name: name.clone() })>
                         "Remove"
                     </button>
                     <ExportMenu export session />
@@ -85,6 +86,7 @@ pub(super) fn OrderLines(session: Session, image: ImageId) -> impl IntoView {
             </section>
         }
         .into_any(),
+    }
     }
 }
 

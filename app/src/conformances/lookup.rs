@@ -40,7 +40,7 @@ pub(super) fn LookupScene(state: State, heatmap: Memo<Arc<Heatmap>>) -> impl Int
     });
     view! {
         <div class="lookup-controls">
-            <CastFields image=state.image cast />
+            <CastFields image=state.image.get_untracked() cast />
             <ScenarioPicker heatmap scenario />
         </div>
         <WorkStatus work=asked.work />

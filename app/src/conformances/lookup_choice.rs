@@ -26,7 +26,8 @@ pub(super) fn watch(route: &mut Route, title: &str) {
     (route.scene, route.step) = (Some(LOOKUP.into()), 0);
 }
 
-/// The type and the protocol that the route names. What it leaves out comes from a real conformance.
+/// The type and the protocol that the route names. What it leaves out comes from a real conformance, if
+/// there is one.
 pub(super) fn use_cast(state: State) -> Memo<Option<(String, String)>> {
     let router = use_router();
     let (type_name, protocol) = (router.option(TYPE), router.option(PROTOCOL));
@@ -37,15 +38,16 @@ pub(super) fn use_cast(state: State) -> Memo<Option<(String, String)>> {
             (Some(search), None) => Selection { search, ..Selection::default() },
             (None, Some(name)) => Selection { filters: vec![Filter::Protocol(name)], ..Selection::default() },
         };
-        Some(Request::List(ListQuery::top(1, vec![state.image], ListKind::Conformances, selection)))
+        Some(Request::List(ListQuery::top(1, vec![state.image.get()], ListKind::Conformances, selection)))
     });
     Memo::new(move |_| {
         type_name.get().zip(protocol.get()).or_else(|| {
-            let (any_type, any_protocol) =
-                example.value.get()?.rows.first().and_then(|row| names_in(&row.title)).unzip();
-            // Given no type, the analyzer picks one.
-            let type_name = type_name.get().or(any_type).unwrap_or_default();
-            Some((type_name, protocol.get().or(any_protocol).unwrap_or(ANY_PROTOCOL.into())))
+            let page = example.value.get().filter(|_| !example.work.is_working())?;
+            let (any_type, any_protocol) = page.rows.first().and_then(|row| names_in(&row.title)).unzip();
+            Some((
+                type_name.get().or(any_type)?,
+                protocol.get().or(any_protocol).unwrap_or(ANY_PROTOCOL.into()),
+            ))
         })
     })
 }
@@ -71,6 +73,14 @@ pub(super) fn CastFields(image: ImageId, cast: Memo<Option<(String, String)>>) -
     let type_name = Memo::new(move |_| own_type.get().or(cast.get().map(|cast| cast.0)).unwrap_or_default());
     let protocol =
         Memo::new(move |_| own_protocol.get().or(cast.get().map(|cast| cast.1)).unwrap_or_default());
+    let hint = move || {
+        let text = match (own_type.get(), cast.get()) {
+            (Some(_), _) => return None,
+            (None, Some(_)) => "The type is an example. Enter any other.",
+            (None, None) => "Enter the type of the value that is cast.",
+        };
+        Some(view! { <span class="note">{text}</span> })
+    };
     view! {
         <div class="cast-fields">
             <NameField label="Type" image kind=ListKind::Types name=type_name on_choose=choose(TYPE) />
@@ -81,6 +91,7 @@ pub(super) fn CastFields(image: ImageId, cast: Memo<Option<(String, String)>>) -
                 name=protocol
                 on_choose=choose(PROTOCOL)
             />
+            {hint}
         </div>
     }
 }

@@ -13,24 +13,24 @@ use std::sync::Arc;
 
 pub use headline::Headline;
 use leptos::prelude::*;
-pub use order_file::read_order_file;
 use state::State;
 pub use state::aim;
 use swiftscope_model::{Choice, Heatmap, ImageId, Request, format};
 
-use crate::route::use_router;
+use crate::route::{Route, use_router};
 use crate::session::use_session;
-use crate::ui::{Segmented, WorkStatus};
+use crate::ui::{Picker, Segmented, WorkStatus};
 
 const PAGES: &str = "pages";
 const ORDER_FILE: &str = "order-file";
 const LOOKUP: &str = "lookup";
 
-/// The view of one image.
+/// The lists of these images, beside the heatmap of one of them.
 #[component]
-pub fn Conformances(image: ImageId) -> impl IntoView {
+pub fn Conformances(images: Vec<ImageId>) -> impl IntoView {
     let (router, session) = (use_router(), use_session());
-    let state = State::new(image);
+    let state = State::new();
+    let image = state.image;
     let asked = session.ask::<Heatmap>(move || Some(Request::Heatmap(state.pages.get())));
     let heatmap =
         Memo::new(move |old: Option<&Arc<Heatmap>>| asked.value.get().or(old.cloned()).unwrap_or_default());
@@ -46,22 +46,23 @@ pub fn Conformances(image: ImageId) -> impl IntoView {
         Choice::new(LOOKUP, "`as?` lookup"),
     ];
     let open = move |key| router.go(|route| (route.scene, route.step) = (Some(key), 0));
-    let summary = Memo::new(move |_| session.image(image));
+    let summary = Memo::new(move |_| session.image(image.get()));
     let title = move || summary.get().map(|image| format::counted(image.conformances, "conformance"));
     let subtitle = move || summary.get().map(|image| format!("in {} · {}", image.name, image.platform));
-    let body = move || match (has_records.get(), scene.get()) {
-        (None, _) => ().into_any(),
-        (Some(false), _) => view! { <NoRecords image /> }.into_any(),
-        (_, ORDER_FILE) => view! { <order_file::OrderFilePanel image heatmap /> }.into_any(),
-        (_, LOOKUP) => view! { <lookup::LookupScene state heatmap /> }.into_any(),
+    let body = move || match (has_records.get(), scene.get(), image.get()) {
+        (None, ..) => ().into_any(),
+        (Some(false), _, image) => view! { <NoRecords image /> }.into_any(),
+        (_, ORDER_FILE, image) => view! { <order_file::OrderFilePanel image heatmap /> }.into_any(),
+        (_, LOOKUP, _) => view! { <lookup::LookupScene state heatmap /> }.into_any(),
         _ => view! { <pages::Pages state heatmap /> }.into_any(),
     };
     view! {
         <div class="split picture-first">
-            <side_list::SideList state page_size=Memo::new(move |_| heatmap.read().grid.figures.page_size) />
+            <side_list::SideList state images=images.clone() page_size=Memo::new(move |_| heatmap.read().grid.figures.page_size) />
             <article class="pane conformances" aria-label="Heatmap" tabindex="0">
                 <header class="pane-head">
                     <div class="heading"><h1>{title}</h1><p>{subtitle}</p></div>
+                    {image_picker(&images, image)}
                     <Segmented
                         label="Scene" choices
                         chosen=Signal::derive(move || scene.get().to_owned())
@@ -73,6 +74,24 @@ pub fn Conformances(image: ImageId) -> impl IntoView {
             </article>
         </div>
     }
+}
+
+/// Each image is linked on its own, so each of those on show has a heatmap and an order file of its own.
+fn image_picker(images: &[ImageId], image: Memo<ImageId>) -> Option<impl IntoView + use<>> {
+    let (router, app) = (use_router(), use_session().app.get_untracked()?);
+    let choice = |id: ImageId| {
+        let image = &app.summary.images[id];
+        Choice::new(id.to_string(), format!("{} ({})", image.name, format::count(image.conformances)))
+    };
+    let choices: Vec<_> = images.iter().copied().map(choice).collect();
+    let choose = move |id: String| {
+        router.go(|route| {
+            *route = Route { scene: route.scene.take(), ..route.to(route.screen) };
+            router.aim(route, id.parse().unwrap_or_default());
+        });
+    };
+    let chosen = Signal::derive(move || image.get().to_string());
+    (choices.len() > 1).then(|| view! { <Picker label="Linked into" choices chosen on_choose=choose /> })
 }
 
 /// Stands in for the heatmap of an image without conformances.

@@ -3,42 +3,35 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use swiftscope_model::{
-    BuildSetting, Choice, Fact, Figure, Heatmap, ImageId, Known, Linker, OrderFile, Request, format,
+    BuildSetting, Choice, Fact, Figure, Heatmap, ImageId, Known, Linker, OrderFile, Os, Request, format,
 };
-use wasm_bindgen_futures::JsFuture;
+use swiftscope_state::{Attachment, Purpose};
 
 use crate::browser;
 use crate::explorer::Facts;
 use crate::route::use_router;
-use crate::session::{Dropped, Status, Work, use_session};
+use crate::session::{Status, Work, use_opener, use_session};
 use crate::shell::FileButton;
-use crate::ui::{CopyButton, Icon, Name, Notices, Prose, Segmented, WorkStatus};
+use crate::ui::{CopyButton, Icon, Name, Prose, Segmented, WorkStatus};
 
 const LINKER: &str = "linker";
 const APPLE: &str = "apple";
 const LLD: &str = "lld";
 const PREVIEW_LINES: usize = 8;
-/// An order file for every function of a very large app is a fraction of this.
-const LARGEST_MERGE: f64 = 128.0 * 1024.0 * 1024.0;
-
-/// The user's own order file.
-#[derive(Clone)]
-struct OwnFile {
-    name: String,
-    text: String,
-}
 
 #[component]
 pub(super) fn OrderFilePanel(image: ImageId, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
     let (router, session) = (use_router(), use_session());
-    let linker = router
-        .select(|route| if route.options.get(LINKER).is_some_and(|key| key == LLD) { LLD } else { APPLE });
-    let own = RwSignal::new(None::<OwnFile>);
+    let is_elf = untrack(|| session.image(image)).is_some_and(|image| image.platform.os == Os::Linux);
+    let linker = router.select(move |route| {
+        if is_elf || route.options.get(LINKER).is_some_and(|key| key == LLD) { LLD } else { APPLE }
+    });
+    let opener = use_opener();
+    let own = Memo::new(move |_| opener.with(|it| it.order_file(image).cloned()));
     let file = session.ask::<OrderFile>(move || {
         let linker = if linker.get() == LLD { Linker::Lld } else { Linker::Apple };
-        Some(Request::OrderFile { image, linker, merge: own.get().map(|own| own.text) })
+        Some(Request::OrderFile { image, linker, merge: own.get().map(|own| own.text.clone()) })
     });
     // The prediction is in the platform's own pages, whichever size the heatmap is drawn at.
     let native = session.ask::<Heatmap>(move || {
@@ -59,11 +52,11 @@ pub(super) fn OrderFilePanel(image: ImageId, heatmap: Memo<Arc<Heatmap>>) -> imp
              framework is linked on its own, so each has its own file."
         </p>
         <div class="order-controls">
-            <Segmented label="Linker" choices chosen on_choose=choose />
-            <Merge own />
+            {(!is_elf).then(|| view! { <Segmented label="Linker" choices chosen on_choose=choose /> })}
+            {move || view! { <Merge image name=own.get().map(|own| own.name.clone()) /> }}
         </div>
         {move || match refusal.get() {
-            Some(reason) => view! { <NoFile reason work=file.work /> }.into_any(),
+            Some(reason) => view! { <NoFile reason is_elf work=file.work /> }.into_any(),
             None => view! { <WorkStatus work=file.work /> }.into_any(),
         }}
         {move || file.value.get().map(|file| view! { <Generated file before=before() is_busy /> })}
@@ -72,14 +65,24 @@ pub(super) fn OrderFilePanel(image: ImageId, heatmap: Memo<Arc<Heatmap>>) -> imp
 
 /// Nearly always the cause is that the image's names are stripped.
 #[component]
-fn NoFile(reason: String, work: Work) -> impl IntoView {
+fn NoFile(reason: String, is_elf: bool, work: Work) -> impl IntoView {
+    let purpose = Purpose::Attach;
+    let pickers = if is_elf {
+        view! { <FileButton label="Choose an unstripped build or debug file…" class="primary" purpose /> }
+            .into_any()
+    } else {
+        view! {
+            <FileButton label="Choose a dSYM folder…" class="primary" folder=true purpose />
+            <FileButton label="Choose a link map or build…" purpose />
+        }
+        .into_any()
+    };
     view! {
         <section class="card">
             <h2>"No order file yet"</h2>
             <p class="sentence"><Prose text=reason /></p>
             <div class="order-controls">
-                <FileButton label="Choose a dSYM folder…" class="primary" folder=true />
-                <FileButton label="Choose a link map or build…" />
+                {pickers}
                 <button class="link" on:click=move |_| work.retry()>"Try again"</button>
             </div>
         </section>
@@ -87,42 +90,21 @@ fn NoFile(reason: String, work: Work) -> impl IntoView {
 }
 
 #[component]
-fn Merge(own: RwSignal<Option<OwnFile>>) -> impl IntoView {
-    let notices: Notices = expect_context();
-    let on_files = UnsyncCallback::new(move |files: Vec<Dropped>| {
-        let Some(Dropped { path, blob }) = files.into_iter().next() else { return };
-        spawn_local(async move {
-            match read_order_file(&blob).await {
-                Ok(text) => _ = own.try_set(Some(OwnFile { name: path, text })),
-                Err(reason) => notices.fail(format!("{path} was not merged"), reason),
-            }
-        });
-    });
-    move || match own.with(|own| own.as_ref().map(|own| own.name.clone())) {
-        None => view! { <FileButton label="Merge with your order file…" on_files /> }.into_any(),
-        Some(name) => view! {
-            <button
-                class="chip on"
-                aria-label=format!("Stop merging with {name}")
-                on:click=move |_| own.set(None)
-            >
-                <Name text=format!("Merged after {name}") />
-                <Icon name="close" />
-            </button>
-        }
-        .into_any(),
+fn Merge(image: ImageId, name: Option<String>) -> impl IntoView {
+    let opener = use_opener();
+    let Some(name) = name else {
+        return view! { <FileButton label="Merge with your order file…" purpose=Purpose::Attach /> }
+            .into_any();
+    };
+    let (label, text) = (format!("Stop merging with {name}"), format!("Merged after {name}"));
+    let attachment = Attachment::OrderFile { image, name };
+    view! {
+        <button class="chip on" aria-label=label on:click=move |_| opener.remove(&attachment)>
+            <Name text />
+            <Icon name="close" />
+        </button>
     }
-}
-
-/// The file's text, byte for byte: its lines must come out unchanged.
-pub async fn read_order_file(blob: &web_sys::Blob) -> Result<String, String> {
-    const ADVICE: &str = "An order file is UTF-8 text, with one symbol on each line.";
-    if blob.size() > LARGEST_MERGE {
-        return Err(format!("It is over 128 MiB. {ADVICE}"));
-    }
-    let buffer = JsFuture::from(blob.array_buffer()).await.map_err(|error| browser::describe(&error))?;
-    String::from_utf8(js_sys::Uint8Array::new(&buffer).to_vec())
-        .map_err(|_| format!("It is not text. {ADVICE}"))
+    .into_any()
 }
 
 #[component]

@@ -71,7 +71,7 @@ pub(super) fn Pages(state: State, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView 
         <WorkStatus work=lit.work />
         <Tools state heatmap export as_table />
         {move || as_table.get().then(|| view! { <PageTable grid=grid.get() /> })}
-        <OneConformance image=state.image id />
+        <OneConformance image=state.image.get_untracked() id />
         <VerdictCard heatmap />
     }
 }
@@ -100,7 +100,7 @@ fn Tools(
     };
     let save = move |save: fn(GridExport, &str, [String; 2])| {
         let (figures, ordering) = (heatmap.read().grid.figures, state.ordering.get());
-        let image = session.image(state.image).map(|image| image.name).unwrap_or_default();
+        let image = session.image(state.image.get()).map(|image| image.name).unwrap_or_default();
         let (key, label) = names(&ORDERINGS, ordering);
         let title = format!(
             "{}: a scan touches {}",
@@ -112,7 +112,7 @@ fn Tools(
         save(export, &format!("{image}-pages-{key}"), [title, format!("{label}{predicted}. {caveat}")]);
     };
     let slide = Callback::new(move |()| {
-        let image = session.image(state.image).map(|image| image.name).unwrap_or_default();
+        let image = session.image(state.image.get()).map(|image| image.name).unwrap_or_default();
         Slide::of_heatmap(&image, &heatmap.read())
     });
     view! {

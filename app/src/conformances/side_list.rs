@@ -1,7 +1,7 @@
 //! The lists beside the heatmap. Choosing a module or a protocol lights its pages.
 
 use leptos::prelude::*;
-use swiftscope_model::{Chip, Choice, Filter, Item, Link, ListKind, Selection};
+use swiftscope_model::{Chip, Choice, Filter, ImageId, Item, Link, ListKind, Selection};
 
 use super::LOOKUP;
 use super::lookup_choice::watch;
@@ -11,7 +11,7 @@ use crate::route::{Route, use_router};
 use crate::ui::{Icon, Name, Segmented};
 
 #[component]
-pub(super) fn SideList(state: State, page_size: Memo<u64>) -> impl IntoView {
+pub(super) fn SideList(state: State, images: Vec<ImageId>, page_size: Memo<u64>) -> impl IntoView {
     let router = use_router();
     let choices = LISTS.map(|(_, key, label)| Choice::new(key, label)).to_vec();
     let chosen = Signal::derive(move || names(&LISTS, state.list.get()).0.to_owned());
@@ -26,9 +26,9 @@ pub(super) fn SideList(state: State, page_size: Memo<u64>) -> impl IntoView {
             <Segmented label="List" choices chosen on_choose=open />
             <div class="list-controls">
                 <Narrowings page_size />
-                <ModulesMenu image=state.image />
+                <ModulesMenu image=state.image.get_untracked() />
             </div>
-            {move || view! { <OneList state kind=state.list.get() /> }}
+            {move || view! { <OneList state images=images.clone() kind=state.list.get() /> }}
         </section>
     }
 }
@@ -64,7 +64,7 @@ fn Narrowings(page_size: Memo<u64>) -> impl IntoView {
 }
 
 #[component]
-fn OneList(state: State, kind: ListKind) -> impl IntoView {
+fn OneList(state: State, images: Vec<ImageId>, kind: ListKind) -> impl IntoView {
     let router = use_router();
     let selection = router.select(move |route| {
         let mut selection = Selection { search: route.search.clone(), ..state.listed() };
@@ -79,7 +79,12 @@ fn OneList(state: State, kind: ListKind) -> impl IntoView {
         }
         selection
     });
-    let list = List::new(vec![state.image].into(), kind, selection);
+    // A page is one of the heatmap's image.
+    let images = Signal::derive(move || match state.page.get() {
+        Some(_) if kind != ListKind::Casts => vec![state.image.get()],
+        _ => images.clone(),
+    });
+    let list = List::new(images, kind, selection);
     let prefix = match kind {
         ListKind::ConformanceModules => Some(BY_MODULE),
         ListKind::ConformanceProtocols => Some(BY_PROTOCOL),
@@ -87,16 +92,17 @@ fn OneList(state: State, kind: ListKind) -> impl IntoView {
     };
     let selected = router.select(move |route| {
         let id = prefix.map_or(route.item.as_deref(), |prefix| filter(route, prefix))?;
-        Some(Item { image: state.image, kind, id: id.into() })
+        Some(Item { image: state.image.get(), kind, id: id.into() })
     });
     let choose = move |Chosen { row, by_key }| {
         if kind == ListKind::Casts && !by_key {
-            return router.follow(&Link::to(state.image, kind, row.id));
+            return router.follow(&Link::to(row.image, kind, row.id));
         }
         let is_again = !by_key && selected.get_untracked().is_some_and(|item| item.id == row.id);
         let select = |route: &mut Route| {
             let id = (!is_again).then_some(row.id.as_str());
             route.item = None;
+            router.aim(route, row.image);
             match prefix {
                 Some(prefix) => set_filter(route, prefix, id),
                 None => route.item = id.map(String::from),

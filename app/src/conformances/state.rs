@@ -36,7 +36,8 @@ pub const ORDERINGS: [(Ordering, &str, &str); 3] = [
 
 #[derive(Clone, Copy)]
 pub struct State {
-    pub image: ImageId,
+    /// The image of the heatmap.
+    pub image: Memo<ImageId>,
     pub pages: Memo<PagesQuery>,
     pub ordering: Memo<Ordering>,
     pub list: Memo<ListKind>,
@@ -47,14 +48,15 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(image: ImageId) -> Self {
+    pub fn new() -> Self {
         let router = use_router();
         let own_modules: OwnModules = expect_context();
         let list = router.select(|route| chosen(&LISTS, route, LIST));
+        let image = router.image();
         Self {
             image,
             pages: router.select(move |route| PagesQuery {
-                image,
+                image: image.get(),
                 page_size: route.options.get(PAGE_SIZE).and_then(|size| size.parse().ok()),
             }),
             ordering: router.select(|route| chosen(&ORDERINGS, route, ORDERING)),

@@ -16,7 +16,7 @@ use crate::ui::Segmented;
 
 /// The view of one kind of list.
 #[component]
-pub fn Explorer(image: ImageId, kind: ListKind) -> impl IntoView {
+pub fn Explorer(images: Vec<ImageId>, kind: ListKind) -> impl IntoView {
     let router = use_router();
     let own_modules: OwnModules = expect_context();
     let screen = router.now().screen;
@@ -26,13 +26,16 @@ pub fn Explorer(image: ImageId, kind: ListKind) -> impl IntoView {
         filters: route.filters.iter().map(|filter| Filter::named(filter)).collect(),
         modules: own_modules.get(),
     });
-    let list = List::new(vec![image].into(), kind, selection);
+    let list = List::new(images.into(), kind, selection);
     let top_row = list.top_row();
-    let item = router
-        .select(move |route| route.item.clone().map(|id| Item { image, kind, id }).or_else(|| top_row.get()));
+    let image = router.image();
+    let item = router.select(move |route| {
+        route.item.clone().map(|id| Item { image: image.get(), kind, id }).or_else(|| top_row.get())
+    });
     let choose = move |Chosen { row, by_key }| {
         // The scene stays, so that rows can be compared in it.
         let select = |route: &mut Route| {
+            router.aim(route, row.image);
             (route.item, route.step) = (Some(row.id), 0);
             route.options.clear();
         };

@@ -40,7 +40,10 @@ pub(super) fn Scenes(shown: Memo<Option<(Item, Vec<SceneKey>)>>) -> impl IntoVie
 
     // The top row is selected without the route saying so, but a link to a step must name its item.
     let pin = move |route: &mut Route| {
-        route.item = route.item.take().or(shown.get_untracked().map(|(item, _)| item.id))
+        if let Some((item, _)) = shown.get_untracked().filter(|_| route.item.is_none()) {
+            router.aim(route, item.image);
+            route.item = Some(item.id);
+        }
     };
     let choose = move |key| {
         router.go(|route| {

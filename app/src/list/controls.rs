@@ -18,8 +18,13 @@ pub fn Ranking(list: List) -> impl IntoView {
         list.read(|page| page.columns.get(page.sorted_by).map(|it| it.key.to_string()).unwrap_or_default());
     let chips = list.read(|page| page.chips.clone());
     // A new order has a new top row, which is what the user is after.
-    let reselect =
-        |route: &Route| Route { item: None, step: 0, options: Default::default(), ..route.clone() };
+    let reselect = |route: &Route| Route {
+        item_image: None,
+        item: None,
+        step: 0,
+        options: Default::default(),
+        ..route.clone()
+    };
     let sort = move |key| router.go(|route| *route = Route { sort: Some(key), ..reselect(route) });
     let chip = move |Choice::<Chip> { key, label }| {
         let key = key.to_string();

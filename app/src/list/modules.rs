@@ -3,20 +3,18 @@
 use leptos::prelude::*;
 use swiftscope_model::{ImageId, Request, format};
 
-use crate::session::{Session, use_session};
+use crate::route::Router;
+use crate::session::use_session;
 use crate::ui::{Menu, Name, WorkStatus};
 
-/// The modules that lists keep; all, if it is empty. It lasts across views, until another app is opened.
+/// The modules that lists keep, as the route has them; all, if it is empty.
 #[derive(Clone, Copy)]
-pub struct OwnModules(RwSignal<Vec<String>>);
+pub struct OwnModules(Memo<Vec<String>>, Router);
 
 impl OwnModules {
-    /// No narrowing yet, for the apps of that session.
-    pub fn of(session: Session) -> Self {
-        let modules = Self(RwSignal::default());
-        let origin = Memo::new(move |_| session.app.get().map(|app| app.origin.clone()));
-        Effect::watch(move || origin.get(), move |_, _, _| modules.clear(), false);
-        modules
+    /// Those of that router.
+    pub fn of(router: Router) -> Self {
+        Self(router.select(|route| route.modules.clone()), router)
     }
 
     /// The modules' names.
@@ -25,13 +23,13 @@ impl OwnModules {
     }
 
     pub(super) fn clear(self) {
-        self.0.set(Vec::new());
+        self.1.go(|route| route.modules.clear());
     }
 
     fn keep(self, name: &str, keep: bool) {
-        self.0.update(|modules| {
-            modules.retain(|other| other != name);
-            modules.extend(keep.then(|| name.to_owned()));
+        self.1.go(|route| {
+            route.modules.retain(|other| other != name);
+            route.modules.extend(keep.then(|| name.to_owned()));
         });
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use swiftscope_model::{ImageId, ImageRole, ImageSummary, format};
 
-use crate::route::{Route, use_router};
+use crate::route::use_router;
 use crate::session::OpenApp;
 use crate::ui::RefusalText;
 
@@ -14,11 +14,11 @@ const FIRST_IMAGES: usize = 6;
 
 #[component]
 pub(super) fn Images(app: Arc<OpenApp>, current: ImageId) -> impl IntoView {
-    let route = use_router().now();
+    let router = use_router();
     let images = &app.summary.images;
     let shows_all = RwSignal::new(images.len() <= FIRST_IMAGES);
     let row = |(id, image): (ImageId, &ImageSummary)| {
-        let href = Route { image: id, ..route.to(route.screen) }.href();
+        let href = router.href_of_image(id);
         let conformances =
             if image.has_swift { format::count(image.conformances) } else { "no Swift".into() };
         let names =

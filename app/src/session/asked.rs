@@ -3,12 +3,10 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use futures::StreamExt;
-use futures::channel::mpsc;
 use leptos::prelude::*;
 use swiftscope_model::*;
 
-use super::{Session, Ticket};
+use super::{Failure, Session, Ticket};
 
 /// Where a question stands.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -65,13 +63,10 @@ impl Session {
 
     /// Asks once, for a series of questions that depend on each other. Dropping the future cancels it.
     pub async fn answer(self, request: Request) -> Result<Response, String> {
-        let (sender, mut answers) = mpsc::unbounded();
-        let _ticket = self.client()?.send(Command::Ask(request), &[], move |reply| match reply {
-            Reply::Answered(response) => _ = sender.unbounded_send(Ok(response)),
-            Reply::Failed(reason) => _ = sender.unbounded_send(Err(reason)),
-            _ => {}
-        });
-        answers.next().await.unwrap_or_else(|| Err("The app was closed.".into()))
+        match self.client()?.run(Command::Ask(request), &[], drop).await {
+            Reply::Answered(response) => Ok(response),
+            other => Err(Failure::from(other).to_string()),
+        }
     }
 }
 
@@ -146,7 +141,7 @@ impl Work {
                 self.settle(Some(response), Status::Idle);
             }
             Reply::Failed(reason) => self.settle(None, Status::Failed(reason)),
-            Reply::Opened(_) | Reply::Refused(_) => {}
+            _ => {}
         }
     }
 

@@ -4,8 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
+use futures::StreamExt;
+use futures::channel::mpsc;
 use js_sys::Array;
-use swiftscope_model::{Command, Envelope, FromWorker, Reply, TaskId};
+use swiftscope_model::{Command, Envelope, FromWorker, Progress, Reply, TaskId};
 use wasm_bindgen::prelude::*;
 use web_sys::{Event, MessageEvent, Worker};
 
@@ -99,6 +101,21 @@ impl Client {
     /// Calls `report` with the reason if the worker dies. Each of its tasks fails as well.
     pub fn on_death(&self, report: impl FnOnce(&str) + 'static) {
         self.0.on_death.set(Some(Box::new(report)));
+    }
+
+    /// Runs a task to its last reply. Dropping the future cancels it.
+    pub async fn run(
+        &self,
+        command: Command,
+        files: &[Dropped],
+        on_progress: impl Fn(Progress) + 'static,
+    ) -> Reply {
+        let (sender, mut replies) = mpsc::unbounded();
+        let _ticket = self.send(command, files, move |reply| match reply {
+            Reply::Progress(progress) => on_progress(progress),
+            last => _ = sender.unbounded_send(last),
+        });
+        replies.next().await.unwrap_or_else(|| Reply::Failed("The app was closed.".into()))
     }
 
     /// Starts a task, whose every reply goes to `on_reply`.

@@ -11,13 +11,7 @@ use web_sys::{
 const MOST_ENTRIES: usize = 500_000;
 
 /// A file that has not been read.
-#[derive(Clone)]
-pub struct Dropped {
-    /// Its path, from the dropped folder's name on.
-    pub path: String,
-    /// Its bytes.
-    pub blob: Blob,
-}
+pub type Dropped = swiftscope_state::File<Blob>;
 
 /// The files chosen in an `<input type="file">`, which is emptied so that they can be chosen again.
 pub fn picked_files(input: &HtmlInputElement) -> Vec<Dropped> {
@@ -46,14 +40,13 @@ pub(super) fn dropped_items(transfer: &DataTransfer) -> (Vec<Dropped>, Vec<FileS
     (files, folders)
 }
 
-/// Adds every file under the folders, for as long as they are wanted.
+/// The files of a drop with every file under its folders, by path.
 pub(super) async fn walk(
+    mut files: Vec<Dropped>,
     mut folders: Vec<FileSystemEntry>,
-    files: &mut Vec<Dropped>,
-    is_wanted: impl Fn() -> bool,
-) -> Result<(), String> {
+) -> Result<Vec<Dropped>, String> {
     let mut seen = 0;
-    while let Some(folder) = folders.pop().filter(|_| is_wanted()) {
+    while let Some(folder) = folders.pop() {
         let entries = list(folder.unchecked_ref()).await.map_err(|error| {
             format!("{} could not be read: {}", path_of(&folder), crate::browser::describe(&error))
         })?;
@@ -72,7 +65,8 @@ pub(super) async fn walk(
             }
         }
     }
-    Ok(())
+    tiny_sort::stable::sort_by(&mut files, |one, other| one.path.cmp(&other.path));
+    Ok(files)
 }
 
 fn path_of(entry: &FileSystemEntry) -> String {

@@ -1,12 +1,12 @@
-//! One open app and the worker that holds it. A view that needs a second app makes a second [`Session`].
+//! The workers. A [`Session`] asks questions of one open build, and the [`Opener`] reads what the user gives.
 
 mod asked;
 mod client;
 mod files;
-mod opening;
+mod load;
+mod opener;
 mod samples;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use asked::{Asked, Status, Work};
@@ -14,54 +14,30 @@ pub use client::Client;
 use client::Ticket;
 pub use files::{Dropped, picked_files};
 use leptos::prelude::*;
-pub use opening::{Loading, Outcome};
+use load::Failure;
+pub use opener::{Opener, use_opener};
 pub use samples::{SAMPLES, Sample};
-use swiftscope_model::{AppSummary, Arch, Command, Contents, ImageId, ImageSummary, Reply};
+use swiftscope_model::{Command, Contents, ImageId, ImageSummary, Reply};
+use swiftscope_state::InputId;
+pub use swiftscope_state::OpenApp;
 
-use crate::route::Origin;
 use crate::ui::Notices;
 
-/// An app that is open.
-#[derive(Clone, Debug, PartialEq)]
-pub struct OpenApp {
-    /// Counts the apps that the session has opened. Adding names keeps it.
-    pub serial: u32,
-    /// Where it came from.
-    pub origin: Origin,
-    /// The slice that was asked for.
-    pub arch: Option<Arch>,
-    /// What it holds.
-    pub summary: AppSummary,
-}
-
-/// Opens files and asks questions about them.
+/// One open build and the worker that holds it.
 #[derive(Clone, Copy)]
 pub struct Session {
-    /// The open app. It stays open until another has opened.
+    /// The open build. It stays open until another has opened.
     pub app: RwSignal<Option<Arc<OpenApp>>>,
-    /// What is being opened.
-    pub loading: RwSignal<Option<Loading>>,
     /// Fires when a list or a heatmap arrives, since making one may have come upon unreadable records.
     pub analyses_done: Trigger,
     notices: Notices,
     held: StoredValue<Option<Held>, LocalStorage>,
-    attempt: StoredValue<Option<opening::Attempt>, LocalStorage>,
-    /// The user's apps that were open before, so that Back can return to them. Files are only handles.
-    earlier: StoredValue<BTreeMap<String, Input>, LocalStorage>,
-}
-
-/// All that it takes to open an app again.
-#[derive(Clone, Default)]
-struct Input {
-    files: Vec<Dropped>,
-    /// Each later drop of dSYMs and link maps.
-    names: Vec<Vec<Dropped>>,
-    arch: Option<Arch>,
 }
 
 struct Held {
-    input: Input,
     client: Client,
+    /// What the worker has carried out, for a new one to repeat.
+    given: Vec<(Command, Vec<Dropped>)>,
     /// Keeps the tasks that restore the app in a new worker from being cancelled.
     restoring: Vec<Ticket>,
 }
@@ -76,13 +52,20 @@ impl Session {
     pub fn new() -> Self {
         Self {
             app: RwSignal::new(None),
-            loading: RwSignal::new(None),
             analyses_done: Trigger::new(),
             notices: expect_context(),
             held: StoredValue::new_local(None),
-            attempt: StoredValue::new_local(None),
-            earlier: StoredValue::new_local(BTreeMap::new()),
         }
+    }
+
+    /// Opens a sample apart from what the user has open.
+    pub async fn open_sample(self, sample: &Sample) -> Result<(), String> {
+        let mut held = Held::fresh()?;
+        let opened = held.open(vec![sample.fetch().await?], None, drop).await;
+        let summary = opened.map_err(|failure| failure.to_string())?;
+        self.hold(held);
+        self.app.set(Some(Arc::new(OpenApp::new(InputId::default(), sample.origin(), None, summary))));
+        Ok(())
     }
 
     /// One image of the open app.
@@ -95,6 +78,21 @@ impl Session {
         self.app.with(|app| app.as_ref().map_or(Contents::Binary, |app| app.summary.contents))
     }
 
+    fn hold(self, held: Held) {
+        self.watch(&held.client);
+        self.held.set_value(Some(held));
+    }
+
+    /// Shows what the workspace now has in this session's slot.
+    fn show(self, app: Option<Arc<OpenApp>>) {
+        if app.is_none() {
+            self.held.set_value(None);
+        }
+        if self.app.get_untracked() != app {
+            self.app.set(app);
+        }
+    }
+
     /// The open app's worker. One that has died is replaced only now, so a fault cannot loop.
     fn client(self) -> Result<Client, String> {
         let mut held = self.held.write_value();
@@ -102,16 +100,14 @@ impl Session {
         if !held.client.is_alive() {
             held.client = Client::fresh()?;
             self.watch(&held.client);
-            let Input { files, arch, .. } = &held.input;
-            let notices = self.notices;
-            let open =
-                held.client.send(Command::Open { paths: paths(files), arch: *arch }, files, move |reply| {
+            let repeat = |(command, files): &(Command, Vec<Dropped>)| {
+                held.client.send(command.clone(), files, move |reply| {
                     if let Reply::Refused(failure) = reply {
-                        notices.refuse("The app could not be opened again", failure.refused);
+                        self.notices.refuse("The app could not be opened again", failure.refused);
                     }
-                });
-            held.restoring = held.restore_names();
-            held.restoring.push(open);
+                })
+            };
+            held.restoring = held.given.iter().map(repeat).collect();
         }
         Ok(held.client.clone())
     }
@@ -121,15 +117,4 @@ impl Session {
             self.notices.fail("The analyzer was restarted", format!("{reason} Your app is still open."));
         });
     }
-}
-
-impl Held {
-    fn restore_names(&self) -> Vec<Ticket> {
-        let add = |files: &Vec<Dropped>| self.client.send(Command::AddNames(paths(files)), files, drop);
-        self.input.names.iter().map(add).collect()
-    }
-}
-
-fn paths(files: &[Dropped]) -> Vec<String> {
-    files.iter().map(|file| file.path.clone()).collect()
 }

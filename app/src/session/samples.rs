@@ -61,6 +61,11 @@ impl Sample {
         SAMPLES.iter().find(|sample| sample.key == key)
     }
 
+    /// What links call it.
+    pub fn origin(&self) -> Origin {
+        Origin::Sample(self.key.into())
+    }
+
     pub(super) async fn fetch(&self) -> Result<Dropped, String> {
         let fetched = async {
             let url = browser::asset(&format!("samples/{}", self.file));

@@ -1,26 +1,32 @@
 //! The first screen: what this is, a place to drop an app, and the samples.
 
 use leptos::prelude::*;
+use swiftscope_state::Purpose;
 
 use super::FileButton;
 use crate::browser;
 use crate::route::{Origin, Route, Screen, use_router};
-use crate::session::{SAMPLES, Sample, use_session};
+use crate::session::{SAMPLES, Sample, use_opener, use_session};
 use crate::ui::{Icon, Prose};
 
 #[component]
 pub(super) fn Landing() -> impl IntoView {
-    let session = use_session();
-    let awaited = use_router().select(|route| match &route.origin {
-        Some(Origin::File(name)) if route.screen != Screen::Home => Some(name.clone()),
+    let (session, router, opener) = (use_session(), use_router(), use_opener());
+    let awaited = router.select(move |route| match &route.origin {
+        _ if opener.with(|it| it.loads().iter().any(|load| load.purpose == Purpose::Link)) => None,
+        Some(Origin::File(name)) if route.screen != Screen::Home => Some((name.clone(), route.build.clone())),
         _ => None,
     });
     let invitation = move || match awaited.get() {
-        Some(name) => view! {
-            <h2>"Drop "{name}" to follow this link"</h2>
-            <p>"A link holds no part of an app, so the page needs that file again."</p>
+        Some((name, build)) => {
+            let text = match session.app.get().filter(|app| app.summary.name == name).and(build) {
+                Some(build) => {
+                    format!("The link was made in build `{build}`, and another of that name is open.")
+                }
+                None => "A link holds no part of an app, so the page needs that file again.".into(),
+            };
+            view! { <h2>"Drop "{name}" to follow this link"</h2><p><Prose text /></p> }.into_any()
         }
-        .into_any(),
         None => view! {
             <h2>"Drop an app here"</h2>
             <p>
@@ -31,12 +37,7 @@ pub(super) fn Landing() -> impl IntoView {
     };
     let way_back = move || {
         let app = session.app.get()?;
-        let route = Route {
-            screen: Screen::Overview,
-            origin: Some(app.origin.clone()),
-            arch: app.arch,
-            ..Route::default()
-        };
+        let route = router.start_of(Screen::Overview);
         Some(view! { <a href=route.href()>"Back to "{app.summary.name.clone()}</a> })
     };
     view! {
@@ -67,7 +68,7 @@ pub(super) fn Landing() -> impl IntoView {
 }
 
 fn sample_card(sample: &'static Sample) -> impl IntoView {
-    let origin = Some(Origin::Sample(sample.key.into()));
+    let origin = Some(sample.origin());
     view! {
         <a href=Route { screen: Screen::Overview, origin, ..Route::default() }.href()>
             <small>"Sample"</small>

@@ -1,35 +1,37 @@
 //! What surrounds every view: the bars, the landing page, and the ways to open files.
 
+mod attachments;
+mod drop;
 mod landing;
-mod opener;
+mod scope;
 mod side_bar;
 mod theme;
 mod top_bar;
 
 use std::time::Duration;
 
+pub use drop::FileButton;
 use leptos::prelude::*;
-use opener::{DropTarget, Opener};
-pub use opener::{FileButton, LoadingCard};
 use swiftscope_model::{Contents, ImageId, ListKind};
+use swiftscope_state::InputId;
 pub use theme::use_theme;
 
-use crate::compare::{Compare, OtherBuild};
+use crate::compare::Compare;
 use crate::conformances::Conformances;
 use crate::explorer::Explorer;
 use crate::list::OwnModules;
 use crate::overview::{NeedsBinary, Overview};
 use crate::route::{Router, Screen};
-use crate::session::{Client, Sample, Session, use_session};
+use crate::session::{Client, Opener, Sample, Session, use_session};
 use crate::tour::{Order, Tour};
 use crate::ui::{self, NoticeBoard, Notices};
 
-/// What fills the window. It is built anew whenever this changes, so no view outlives its app or image.
-#[derive(Clone, Copy, PartialEq)]
+/// What fills the window. It is built anew whenever this changes, so no view outlives its app or its images.
+#[derive(Clone, Debug, PartialEq)]
 enum Content {
     Landing,
     Tour,
-    App { serial: u32, image: ImageId, screen: Screen },
+    App { input: InputId, build: String, images: Vec<ImageId>, screen: Screen },
 }
 
 /// The whole page.
@@ -37,28 +39,24 @@ enum Content {
 pub fn Shell() -> impl IntoView {
     let notices = Notices::default();
     provide_context(notices);
-    let router = Router::start(notices);
-    provide_context(router);
     let session = Session::new();
     provide_context(session);
-    provide_context(Opener::start(session, router, notices));
-    provide_context(OwnModules::of(session));
-    provide_context(OtherBuild::start(notices));
+    let router = Router::start(session.app, notices);
+    provide_context(router);
+    let order = Order::restore(notices);
+    provide_context(order);
+    provide_context(Opener::start(session, router, notices, order));
+    provide_context(OwnModules::of(router));
     provide_context(theme::Theme::start());
-    provide_context(Order::restore(notices));
     ui::close_menus_when_left();
     request_animation_frame(|| set_timeout(Client::warm_up, Duration::ZERO));
 
-    let content = router.select(move |route| {
-        let is_wanted = |origin| route.origin.as_ref().is_none_or(|wanted| wanted == origin);
-        match (route.screen, session.app.get()) {
-            (Screen::Tour, _) => Content::Tour,
-            (screen, Some(app)) if screen != Screen::Home && is_wanted(&app.origin) => {
-                let image = if route.image < app.summary.images.len() { route.image } else { 0 };
-                Content::App { serial: app.serial, image, screen }
-            }
-            _ => Content::Landing,
+    let content = router.select(move |route| match (route.screen, session.app.get()) {
+        (Screen::Tour, _) => Content::Tour,
+        (screen, Some(app)) if screen.shows_app() && app.answers(route) => {
+            Content::App { input: app.input, build: app.build.clone(), images: app.images(route), screen }
         }
+        _ => Content::Landing,
     });
     Effect::new(move || {
         let name = session.app.with(|app| app.as_ref().map(|app| app.summary.name.clone()));
@@ -71,6 +69,13 @@ pub fn Shell() -> impl IntoView {
     ui::catch_focus_after(content);
     let is_landing = Memo::new(move |_| content.get() == Content::Landing);
     let shows_app = Memo::new(move |_| matches!(content.get(), Content::App { .. }));
+    let scrolls = ui::Scrolls::default();
+    let view = move || {
+        let content = content.get();
+        let is_long = matches!(content, Content::App { screen: Screen::Overview | Screen::Compare, .. });
+        scrolls.switch_to(is_long.then(|| format!("{content:?}")));
+        show(content)
+    };
     let caveat = move || session.app.with(|app| Sample::of(&app.as_ref()?.origin)?.caveat);
 
     view! {
@@ -82,29 +87,30 @@ pub fn Shell() -> impl IntoView {
                 {move || caveat().filter(|_| shows_app.get()).map(|text| view! {
                     <p class="caveat">{text}</p>
                 })}
-                {move || show(content.get())}
+                {view}
             </main>
         </div>
         <div class="floating">
             <NoticeBoard notices />
-            <LoadingCard session />
+            <drop::LoadingCards />
         </div>
-        <DropTarget />
+        <drop::DropTarget />
     }
 }
 
 fn show(content: Content) -> AnyView {
-    let (image, screen) = match content {
+    let (images, screen) = match content {
         Content::Landing => return landing::Landing().into_any(),
         Content::Tour => return Tour().into_any(),
-        Content::App { image, screen, .. } => (image, screen),
+        Content::App { images, screen, .. } => (images, screen),
     };
-    let explore = |kind| view! { <Explorer image kind /> }.into_any();
+    let image = images[0];
+    let explore = |kind| view! { <Explorer images=images.clone() kind /> }.into_any();
     match screen {
         Screen::Home | Screen::Tour | Screen::Overview => view! { <Overview image /> }.into_any(),
         Screen::Compare => view! { <Compare image /> }.into_any(),
         _ if untrack(|| use_session().contents()) != Contents::Binary => NeedsBinary().into_any(),
-        Screen::Conformances => view! { <Conformances image /> }.into_any(),
+        Screen::Conformances => view! { <Conformances images=images.clone() /> }.into_any(),
         Screen::Types => explore(ListKind::Types),
         Screen::Dispatch => explore(ListKind::Dispatch),
         Screen::Functions => explore(ListKind::Functions),

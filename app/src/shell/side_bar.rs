@@ -23,11 +23,9 @@ pub(super) fn SideBar() -> impl IntoView {
     let current =
         router.select(|route| if route.screen == Screen::Casts { Screen::Functions } else { route.screen });
     let link = move |screen: Screen| {
-        let href = router.select(move |route| match session.app.get() {
-            Some(app) if screen != Screen::Tour => {
-                Route { origin: Some(app.origin.clone()), arch: app.arch, ..route.to(screen) }.href()
-            }
-            _ => Route::default().to(screen).href(),
+        let href = router.select(move |_| {
+            session.app.track();
+            if screen.shows_app() { router.start_of(screen) } else { Route::default().to(screen) }.href()
         });
         view! {
             <a href=href aria-current=move || (current.get() == screen).then_some("page")>

@@ -2,19 +2,15 @@
 
 use leptos::ev::Event;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use swiftscope_tour::{Slide, Source};
-use wasm_bindgen_futures::JsFuture;
-use web_sys::HtmlInputElement;
 
 use super::{Order, Place, Show, contents, figure};
 use crate::browser;
-use crate::ui::{Icon, Notices, Prose};
+use crate::shell::FileButton;
+use crate::ui::{Icon, Prose};
 
 /// Presenter mode has room for a caption of this length.
 const LONGEST_CAPTION: usize = 240;
-/// A larger file is something else, and reading it would hold up the page.
-const LARGEST_FILE: f64 = 64e6;
 
 /// The running order's screen.
 pub fn editor(show: Show, order: Order) -> AnyView {
@@ -45,38 +41,13 @@ pub fn editor(show: Show, order: Order) -> AnyView {
         <header class="tour-head">
             <h1>"Your running order"</h1>
             <button class="button" hidden=move || !order.can_undo() on:click=move |_| order.undo()>"Undo"</button>
-            {open_button(show, order)}
+            <FileButton label="Open a running order…" />
             <button class="button" hidden=is_empty on:click=save><Icon name="download" />"Save"</button>
             {move || (!is_empty.get()).then(|| contents::present_button(navigator))}
         </header>
         {body}
     }
     .into_any()
-}
-
-fn open_button(show: Show, order: Order) -> AnyView {
-    let notices: Notices = expect_context();
-    let open = move |event: Event| {
-        let input: HtmlInputElement = event_target(&event);
-        let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
-        input.set_value("");
-        spawn_local(async move {
-            let text =
-                if file.size() > LARGEST_FILE { Ok("".into()) } else { JsFuture::from(file.text()).await };
-            match text {
-                Ok(text) => {
-                    if let Some(first) = order.import(&file.name(), &text.as_string().unwrap_or_default()) {
-                        show.navigator.show(Place::Own(first));
-                    }
-                }
-                Err(error) => {
-                    notices.fail(format!("{} was not opened", file.name()), browser::describe(&error))
-                }
-            }
-        });
-    };
-    view! { <label class="button tour-open">"Open a running order…"<input type="file" accept=".json" on:change=open /></label> }
-        .into_any()
 }
 
 /// Rewrites the slide on show.

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures::FutureExt;
-use futures::channel::oneshot;
 use futures::future::{LocalBoxFuture, Shared};
 use leptos::prelude::*;
 use leptos::task::spawn_local_scoped_with_cancellation;
@@ -13,7 +12,7 @@ use swiftscope_tour::{Analyzer, Sample, Slide, resolve};
 
 use super::Place;
 use crate::route::Origin;
-use crate::session::{self, Outcome, Session};
+use crate::session::{self, Session};
 
 /// A stop's slide, and the place in a sample that it shows.
 #[derive(Clone, PartialEq)]
@@ -74,13 +73,12 @@ impl Library {
 
 fn open(sample: Sample) -> (Session, Opening) {
     let session = Session::new();
-    let (sender, opened) = oneshot::channel();
-    let sender = std::cell::Cell::new(Some(sender));
-    if let Some(sample) = session::Sample::of(&Origin::Sample(sample.key().into())) {
-        session
-            .open_sample(sample, None, move |outcome| _ = sender.take().map(|sender| sender.send(outcome)));
-    }
-    (session, opened.map(|outcome| outcome == Ok(Outcome::Opened)).boxed_local().shared())
+    let sample = session::Sample::of(&Origin::Sample(sample.key().into()));
+    let opening = async move {
+        let Some(sample) = sample else { return false };
+        session.open_sample(sample).await.is_ok()
+    };
+    (session, opening.boxed_local().shared())
 }
 
 impl Analyzer for Library {

@@ -6,7 +6,9 @@ use std::time::Duration;
 use leptos::prelude::*;
 use swiftscope_tour::{RunningOrder, Slide};
 
+use super::Place;
 use crate::browser;
+use crate::route::{Route, Router, Screen};
 use crate::ui::{Icon, Notices};
 
 const STORAGE_KEY: &str = "swiftscope-running-order";
@@ -86,19 +88,18 @@ impl Order {
         }
     }
 
-    /// Adds the slides of a file after those that there are, and says where the first of them is.
-    pub(super) fn import(self, name: &str, text: &str) -> Option<usize> {
+    /// Adds the slides of a file after those that there are, and shows the first of them.
+    pub fn open(self, name: &str, text: &str, router: Router) {
         match RunningOrder::from_json(text) {
             Ok(RunningOrder { slides }) => {
                 let first = untrack(|| self.len());
-                self.notices.clear();
                 self.edit(|own| own.extend(slides));
-                Some(first)
+                router.go(|route| {
+                    *route = Route::default().to(Screen::Tour);
+                    Place::Own(first).aim(route);
+                });
             }
-            Err(error) => {
-                self.notices.fail(format!("{name} was not opened"), error.to_string());
-                None
-            }
+            Err(error) => self.notices.fail(format!("{name} was not opened"), error.to_string()),
         }
     }
 }

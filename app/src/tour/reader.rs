@@ -5,7 +5,7 @@ use leptos::task::spawn_local_scoped_with_cancellation;
 use swiftscope_tour::{CHAPTERS, CREDITS, Credit, Stop, find_example};
 
 use super::{PinButton, Place, Show, contents, figure};
-use crate::route::{Origin, Route, use_router};
+use crate::route::{Origin, Route, following, use_router};
 use crate::session::use_session;
 use crate::ui::{Notices, Prose};
 
@@ -47,7 +47,7 @@ pub fn reader(show: Show) -> AnyView {
 fn sample_link(show: Show) -> Option<AnyView> {
     let (sample, link) = show.library.get(show.navigator.place.get())?.ok()?.origin?;
     let route =
-        Route { origin: Some(Origin::Sample(sample.key().into())), ..Route::default() }.following(&link);
+        following(&Route { origin: Some(Origin::Sample(sample.key().into())), ..Route::default() }, &link);
     // In this tab the sample would take the place of the reader's own app.
     let has_own_app =
         use_session().app.read().as_ref().is_some_and(|app| matches!(app.origin, Origin::File(_)));
@@ -68,16 +68,10 @@ fn own_example(show: Show) -> AnyView {
         is_searching.set(true);
         spawn_local_scoped_with_cancellation(async move {
             let found =
-                find_example(stop, router.now().image, async |request| session.answer(request).await).await;
+                find_example(stop, router.images()[0], async |request| session.answer(request).await).await;
             is_searching.set(false);
             match found {
-                Ok(Some(link)) => router.go(|route| {
-                    // The tour's links name no app, but this one must.
-                    if let Some(app) = session.app.get_untracked() {
-                        (route.origin, route.arch) = (Some(app.origin.clone()), app.arch);
-                    }
-                    *route = route.following(&link);
-                }),
+                Ok(Some(link)) => router.follow(&link),
                 Ok(None) => notices
                     .tell("No example found", "Nothing near the top of this image's list has this scene."),
                 Err(reason) => notices.fail("No example found", reason),

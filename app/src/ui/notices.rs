@@ -47,6 +47,11 @@ impl Notices {
         self.0.set(None);
     }
 
+    /// Takes away what was said of earlier files. A warning may be about the link that is being followed.
+    pub fn clear_outcome(self) {
+        self.0.update(|notice| _ = notice.take_if(|notice| notice.tone != "warning"));
+    }
+
     fn post(self, tone: &'static str, title: String, message: String) {
         self.0.set(Some(Notice { tone, title, lines: vec![Refusal { message, ..Refusal::default() }] }));
     }

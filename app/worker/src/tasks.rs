@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 use js_sys::Date;
-use swiftscope_analyzer::{Job, Opened};
+use swiftscope_analyzer::{Job, Opened, read_documents};
 use swiftscope_model::{Command, Envelope, FromWorker, OpenFailure, Reply, TaskId};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, MessageChannel};
@@ -128,11 +128,17 @@ fn make_headroom() {
 async fn run(command: Command, blobs: Vec<Blob>, open: OpenApp, job: Rc<Job>) -> Reply {
     let app = open.borrow().clone();
     match (command, app) {
+        (Command::ReadDocuments(paths), _) => {
+            read_documents(&dropped_files(paths, blobs)).map_or_else(Reply::Refused, Reply::Documents)
+        }
         (Command::Open { paths, arch }, _) => {
             keep(Opened::open(dropped_files(paths, blobs), arch, &job).await, &open)
         }
         (Command::AddNames(paths), Some(app)) => {
-            keep(app.with_names(dropped_files(paths, blobs), &job).await, &open)
+            match app.with_names(dropped_files(paths, blobs), &job).await {
+                Ok(named) if !named.has_more_names_than(&app) => Reply::NoNewNames,
+                named => keep(named, &open),
+            }
         }
         (Command::Ask(request), Some(app)) => match app.answer(request, &job).await {
             Ok(response) => Reply::Answered(response),

@@ -1,7 +1,7 @@
 //! Names for a stripped binary, from a dSYM, a link map or an unstripped build.
 
-use crate::App;
 use crate::job::finish;
+use crate::{App, Opened};
 use swiftscope_model::{OpenFailure, OrderFile};
 
 use super::make::*;
@@ -21,6 +21,19 @@ fn stripped() -> App {
 
 fn link_map() -> String {
     String::from_utf8_lossy(&built("arm64-chained.map")).into_owned()
+}
+
+#[test]
+fn names_are_new_only_if_the_app_lacked_them() {
+    let adds = |app: App, file| {
+        let named = add(&app, &[("names", built(file))]).unwrap();
+        Opened::App(named).has_more_names_than(&Opened::App(app))
+    };
+    let with = |file| add(&stripped(), &[("first", built(file))]).unwrap();
+    assert!(adds(stripped(), "arm64-chained.map"));
+    assert!(adds(with("arm64-chained"), DSYM));
+    assert!(!adds(stripped(), "arm64-stripped"));
+    assert!(!adds(with(DSYM), DSYM));
 }
 
 #[test]

@@ -1,13 +1,15 @@
 //! Keeps the [`Route`] and the browser's history in step.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use leptos::ev;
 use leptos::prelude::*;
-use swiftscope_model::Link;
+use swiftscope_model::{ImageId, Link};
+use swiftscope_state::OpenApp;
+pub use swiftscope_state::{Origin, Route, Screen};
 use wasm_bindgen::JsValue;
 
-use super::Route;
 use crate::ui::Notices;
 
 /// Safari refuses over 100 changes of address in 10 seconds, and past 200 Chromium ignores links as well.
@@ -18,6 +20,9 @@ const MOST_REPLACEMENTS_A_SECOND: u32 = 8;
 #[derive(Clone, Copy)]
 pub struct Router {
     route: RwSignal<Route>,
+    app: RwSignal<Option<Arc<OpenApp>>>,
+    /// The latest route into an app, which the tour and the landing page lead back to.
+    in_app: RwSignal<Route>,
     recent_replacements: StoredValue<u32>,
     /// The address, if the route has moved on from it.
     stale_address: StoredValue<Option<String>>,
@@ -27,6 +32,15 @@ fn address() -> String {
     window().location().hash().unwrap_or_default()
 }
 
+/// Where one of the analyzer's links leads from `start`, in an app that need not be open.
+pub fn following(start: &Route, link: &Link) -> Route {
+    let mut route = start.following(link);
+    if route.screen == Screen::Conformances {
+        crate::conformances::aim(&mut route, link.item.kind);
+    }
+    route
+}
+
 /// The page's router.
 pub fn use_router() -> Router {
     expect_context()
@@ -34,15 +48,17 @@ pub fn use_router() -> Router {
 
 impl Router {
     /// Starts from the address bar, and follows it from now on.
-    pub fn start(notices: Notices) -> Self {
+    pub fn start(app: RwSignal<Option<Arc<OpenApp>>>, notices: Notices) -> Self {
         let router = Self {
             route: RwSignal::default(),
+            app,
+            in_app: RwSignal::default(),
             recent_replacements: StoredValue::new(0),
             stale_address: StoredValue::new(None),
         };
         let read_address = move || {
             let (route, fault) = Route::parse(&address());
-            router.route.set(route);
+            router.set(route);
             if let Some(part) = fault {
                 notices.warn("Part of this link was ignored", format!("“{part}” means nothing here."));
                 router.record(false);
@@ -71,14 +87,53 @@ impl Router {
         self.route.get_untracked()
     }
 
-    /// The address of one of the analyzer's links.
+    /// The start of a screen of the open app, on the images and modules that were last on show.
+    pub fn start_of(self, screen: Screen) -> Route {
+        let (Some(app), last) = (self.app.get_untracked(), self.in_app.read_untracked()) else {
+            return Route::default().to(screen);
+        };
+        if app.answers(&last) { last.to(screen) } else { app.route(screen) }
+    }
+
+    /// The image of the selected row or of the heatmap.
+    pub fn image(self) -> Memo<ImageId> {
+        self.select(move |route| self.app.get().map_or(0, |app| app.image(route)))
+    }
+
+    /// The images that were last on show.
+    pub fn images(self) -> Vec<ImageId> {
+        let route = self.start_of(Screen::Overview);
+        self.app.get_untracked().map(|app| app.images(&route)).unwrap_or_default()
+    }
+
+    /// Makes `image` that of the route's row or heatmap.
+    pub fn aim(self, route: &mut Route, image: ImageId) {
+        if let Some(app) = self.app.get_untracked() {
+            app.aim(route, image);
+        }
+    }
+
+    /// The address of this screen, for one image alone.
+    pub fn href_of_image(self, image: ImageId) -> String {
+        let image = self.app.get_untracked().and_then(|app| app.key_of(image).map(Into::into));
+        Route { image, process: None, ..self.start_of(self.now().screen) }.href()
+    }
+
+    /// The address of one of the analyzer's links. It changes with the ticked modules, which it carries on.
     pub fn href(self, link: &Link) -> String {
-        self.route.with_untracked(|route| route.following(link).href())
+        self.in_app.track();
+        self.leading_to(link).href()
     }
 
     /// Follows one of the analyzer's links.
     pub fn follow(self, link: &Link) {
-        self.go(|route| *route = route.following(link));
+        self.go(|route| *route = self.leading_to(link));
+    }
+
+    fn leading_to(self, link: &Link) -> Route {
+        let mut route = following(&self.start_of(Screen::Overview), link);
+        self.aim(&mut route, link.item.image);
+        route
     }
 
     /// Moves to a new place, which Back returns from.
@@ -91,6 +146,14 @@ impl Router {
         self.change(change, false);
     }
 
+    fn set(self, route: Route) {
+        let start = route.to(Screen::Overview);
+        if route.screen.shows_app() && *self.in_app.read_untracked() != start {
+            self.in_app.set(start);
+        }
+        self.route.set(route);
+    }
+
     fn change(self, change: impl FnOnce(&mut Route), push: bool) {
         let mut route = self.now();
         change(&mut route);
@@ -98,7 +161,7 @@ impl Router {
             if push {
                 self.catch_up();
             }
-            self.route.set(route);
+            self.set(route);
             if push || self.recent_replacements.get_value() < MOST_REPLACEMENTS_A_SECOND {
                 self.record(push);
             } else {

@@ -2,15 +2,19 @@
 
 use swiftscope_model::{Arch, format};
 
-use super::{Origin, Route, Screen};
+use crate::{Origin, Route, Screen};
 
 const SAMPLE: &str = "sample";
 const FILE: &str = "file";
+const BUILD: &str = "build";
 const ARCH: &str = "arch";
+const PROCESS: &str = "process";
 const IMAGE: &str = "image";
+const MODULE: &str = "module";
 const SEARCH: &str = "search";
 const SORT: &str = "sort";
 const FILTER: &str = "filter";
+const ITEM_IMAGE: &str = "in";
 const ITEM: &str = "item";
 const SCENE: &str = "scene";
 /// Stands before the key of each option.
@@ -32,13 +36,19 @@ impl Route {
             Some(Origin::File(name)) => put(FILE, Some(name)),
             None => {}
         }
+        put(BUILD, self.build.as_deref());
         put(ARCH, self.arch.map(Arch::name));
-        put(IMAGE, (self.image > 0).then(|| self.image.to_string()).as_deref());
+        put(PROCESS, self.process.as_deref());
+        put(IMAGE, self.image.as_deref());
+        for module in &self.modules {
+            put(MODULE, Some(module));
+        }
         put(SEARCH, (!self.search.is_empty()).then_some(&self.search));
         put(SORT, self.sort.as_deref());
         for filter in &self.filters {
             put(FILTER, Some(filter));
         }
+        put(ITEM_IMAGE, self.item_image.as_deref());
         put(ITEM, self.item.as_deref());
         put(SCENE, self.scene.as_deref());
         for (key, value) in &self.options {
@@ -50,11 +60,11 @@ impl Route {
     }
 
     /// As much of a link as makes sense, and the first part of it that does not.
-    pub(super) fn parse(fragment: &str) -> (Self, Option<String>) {
+    pub fn parse(fragment: &str) -> (Self, Option<String>) {
         let fragment = fragment.trim_start_matches('#');
         let (path, query) = fragment.split_once('?').unwrap_or((fragment, ""));
         let path = path.trim_matches('/');
-        let screen = Screen::ALL.into_iter().find(|screen| screen.key() == path);
+        let screen = path.parse().ok();
         let mut fault = screen.is_none().then(|| path.to_owned());
         let mut route = Self { screen: screen.unwrap_or(Screen::Overview), ..Self::default() };
         for (key, value) in form_urlencoded::parse(query.as_bytes()) {
@@ -70,10 +80,14 @@ impl Route {
             SAMPLE => self.origin = Some(Origin::Sample(value)),
             FILE => self.origin = Some(Origin::File(value)),
             ARCH => self.arch = Some(Arch::ALL.into_iter().find(|arch| arch.name() == value)?),
-            IMAGE => self.image = value.parse().ok()?,
+            BUILD => self.build = Some(value),
+            PROCESS => self.process = Some(value),
+            IMAGE => self.image = Some(value),
+            MODULE => self.modules.push(value),
             SEARCH => self.search = value,
             SORT => self.sort = Some(value),
             FILTER => self.filters.push(value),
+            ITEM_IMAGE => self.item_image = Some(value),
             ITEM => self.item = Some(value),
             SCENE => self.scene = Some(value),
             STEP => self.step = value.parse::<usize>().ok()?.checked_sub(1)?,

@@ -1,0 +1,33 @@
+//! The texts among dropped files that the page keeps itself.
+
+use swiftscope_model::{Document, DocumentKind, OpenFailure, Refusal, format};
+
+use super::DroppedFile;
+use super::sniff::{HEAD_SIZE, document_kind};
+
+/// An order file for every function of a very large app is a fraction of this.
+const MOST_BYTES: u64 = 128 << 20;
+
+/// Reads the order files and running orders among the files, and leaves the others alone.
+pub fn read_documents(files: &[DroppedFile]) -> Result<Vec<Document>, OpenFailure> {
+    let mut documents = Vec::new();
+    for DroppedFile { path, bytes } in files {
+        let head = bytes.head(HEAD_SIZE);
+        let Some(kind) = head.read().ok().and_then(|head| document_kind(path, &head)) else { continue };
+        let refuse = |fault: String| {
+            let what = if kind == DocumentKind::OrderFile { "an order file" } else { "a running order" };
+            let message = format!("{path} is {what}, but {fault}.");
+            OpenFailure {
+                refused: vec![Refusal { path: path.clone(), message, lacks_image: false }],
+                only_names: false,
+            }
+        };
+        if bytes.len() > MOST_BYTES {
+            return Err(refuse(format!("larger than the limit of {}", format::bytes(MOST_BYTES))));
+        }
+        let read = bytes.read().map_err(|error| refuse(format!("cannot be read: {error}")))?;
+        let text = String::from_utf8(read.into_owned()).map_err(|_| refuse("not UTF-8 text".into()))?;
+        documents.push(Document { path: path.clone(), kind, text });
+    }
+    Ok(documents)
+}
