@@ -153,7 +153,7 @@ impl Binary {
     }
 
     fn descriptors(&self, section: SwiftSection) -> Vec<Address> {
-        let start = section.of(&self.image).map_or(self.image.base, |section| section.address);
+        let start = section.of(&self.image).next().map_or(self.image.base, |section| section.address);
         let records = self.checked("the records", start, section.records(&self.image)).into_iter().flatten();
         records
             .filter_map(|record| {

@@ -26,6 +26,8 @@ pub enum Resolved {
     },
     /// The symbol of a type, protocol or opaque type descriptor (`…Mn`, `…Mp`, `…MQ`).
     Symbol(String),
+    /// The existential type in a shape, whose generic parameters stand for the arguments that follow.
+    Shape(Tree),
     /// Nothing is known. The rest of the name is still read, around a [`Type::Unresolved`](crate::Type).
     Unresolved,
 }

@@ -122,6 +122,22 @@ impl Tree {
         Ok(moved(node.id))
     }
 
+    /// A copy of `id` with `arguments` for the outermost generic parameters.
+    pub(crate) fn substitute(&mut self, id: Id, arguments: &[Id]) -> Result<Id, Error> {
+        // Children come before their parents, so one pass copies each shared node once.
+        let mut copies: Vec<Id> = Vec::with_capacity(id.0 as usize + 1);
+        for node in (0..=id.0).map(Id) {
+            let (kind, edges) = (self.node(node).kind(), self.node(node).edges());
+            let children: Vec<_> = edges.iter().map(|child| copies[child.0 as usize]).collect();
+            copies.push(match kind {
+                Kind::GenericParameter(0, index) => arguments.get(index as usize).copied().unwrap_or(node),
+                _ if children == edges => node,
+                _ => self.add(kind, &children)?,
+            });
+        }
+        Ok(copies[id.0 as usize])
+    }
+
     fn append(&mut self, entry: Entry) -> Result<Id, Error> {
         if self.entries.len() >= MAX_NODES {
             return Err(Error::TooComplex);

@@ -34,7 +34,7 @@ pub async fn records(subject: Subject<'_>) -> Rc<Records> {
     let Subject { binary, image, job, .. } = subject;
     let read = async {
         let section = SwiftSection::Conformances;
-        let total = section.of(image).map_or(0, |section| (section.size / 4) as usize);
+        let total = section.of(image).map(|section| (section.size / 4) as usize).sum();
         let readers = binary.checked("the conformance records", image.base, section.records(image));
         let mut records = Vec::new();
         for (index, mut reader) in readers.into_iter().flatten().enumerate() {
@@ -172,7 +172,9 @@ impl<'a> Attributor<'a> {
 
 /// The qualified name of a record's type.
 pub fn type_name(subject: Subject<'_>, record: &Record) -> String {
-    let read = || Conformance::read(subject.image, record.descriptor)?.conforming_type()?.name(subject.image);
+    let read = || {
+        subject.binary.name_of_type(Conformance::read(subject.image, record.descriptor)?.conforming_type()?)
+    };
     let name = (record.size > 0)
         .then(read)
         .and_then(|name| subject.binary.checked("the conformance record", record.address, name));

@@ -15,4 +15,5 @@ pub mod lookup;
 pub mod order_file;
 pub mod pages;
 pub mod scenarios;
+pub mod type_names;
 pub mod verdict;

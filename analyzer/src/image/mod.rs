@@ -178,6 +178,11 @@ impl Image {
         }
     }
 
+    /// Whether it loads Swift's runtime as a library. If not, any Swift code in it has its own copy.
+    pub fn links_swift_runtime(&self) -> bool {
+        self.libraries.iter().any(|library| library.file_name().starts_with("libswiftCore."))
+    }
+
     /// The `NAME=value` settings that it gives dyld through `LC_DYLD_ENVIRONMENT`.
     pub fn dyld_environment(&self) -> &[String] {
         if let Tables::MachO(tables) = &self.tables { &tables.environment } else { &[] }

@@ -62,7 +62,7 @@ impl NameTable {
 /// Whether two files come from one link. Stripping keeps the UUID and every loaded section.
 pub(super) fn is_same_build(one: &Image, other: &Image) -> bool {
     let layout = |section: &crate::image::Section| (section.address, section.size);
-    let records = |image| crate::swift::sections::SwiftSection::Conformances.reader(image).ok().flatten();
+    let records = |image| crate::swift::sections::SwiftSection::Conformances.readers(image).ok()?.pop();
     one.arch == other.arch
         && match (&one.uuid, &other.uuid) {
             (Some(uuid), Some(other)) => uuid == other,

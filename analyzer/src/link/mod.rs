@@ -2,5 +2,6 @@
 
 mod graph;
 mod imports;
+mod local_types;
 
 pub(crate) use graph::LinkGraph;

@@ -132,8 +132,7 @@ async fn types(subject: Subject<'_>) -> ByModule<TypeEntry> {
             name: summary.name.clone(),
             kind: summary.kind.into(),
             bytes: summary.body().size,
-            at_least: summary.body().unknown.is_some()
-                || summary.instance.is_none() && summary.kind == "class",
+            at_least: summary.body().unknown.is_some(),
             boxed: summary.value.storage().map(|storage| storage != Storage::Inline),
             conforms: summary.conforms,
             noncopyable: !summary.value.copyable,

@@ -46,7 +46,9 @@ impl HeapMetadata {
         image.section_at(destructor).filter(|section| section.is_code)?;
         let descriptor = match image.pointer(address + 16).ok()? {
             Pointer::Null => None,
-            Pointer::Local(target) if SwiftSection::Captures.of(image)?.contains(target) => Some(target),
+            Pointer::Local(target) if SwiftSection::Captures.of(image).any(|it| it.contains(target)) => {
+                Some(target)
+            }
             _ => return None,
         };
         Some(Self { address, destructor, descriptor })

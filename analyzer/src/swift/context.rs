@@ -6,6 +6,8 @@ use super::mangled;
 use crate::image::{Address, Image, Pointer, Reader};
 use crate::{Error, Result};
 
+/// The module of all that is imported from C and Objective-C (`MANGLING_MODULE_OBJC` in `Strings.h`).
+pub const C_MODULE: &str = "__C";
 /// Real nesting is a few levels deep; more is a cycle.
 const MOST_PARENTS: usize = 64;
 
@@ -127,7 +129,11 @@ pub fn module_of(image: &Image, address: Address) -> Result<Option<&str>> {
 
 /// `Module.Outer.Type`. A type in an extension is named after the extended type, as source would name it.
 pub fn qualified_name(image: &Image, address: Address) -> Result<String> {
-    let chain = ancestry(image, address)?;
+    name_of_chain(image, &ancestry(image, address)?)
+}
+
+/// The same, from a context's [`ancestry`].
+pub fn name_of_chain(image: &Image, chain: &[Context<'_>]) -> Result<String> {
     let mut name = chain[0].parent.import().map(imported_name).unwrap_or_default();
     for context in chain {
         if context.kind == ContextKind::Extension {

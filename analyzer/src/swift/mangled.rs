@@ -6,6 +6,15 @@ use super::context::{self, ContextKind};
 use crate::image::{Address, Image, Pointer};
 use crate::{Error, Result};
 
+// The kinds of symbolic reference (`SymbolicReferenceKind` in `Demangling/Demangler.h`).
+const DESCRIPTOR: u8 = 0x01;
+const INDIRECT_DESCRIPTOR: u8 = 0x02;
+const ACCESSOR: u8 = 0x09;
+const UNIQUE_SHAPE: u8 = 0x0a;
+const NON_UNIQUE_SHAPE: u8 = 0x0b;
+const OBJC_PROTOCOL: u8 = 0x0c;
+const PADDING: u8 = 0xff;
+
 /// An extension's name can refer to a type in another extension, but not without end.
 const MOST_NESTED_EXTENSIONS: u8 = 8;
 
@@ -20,6 +29,32 @@ pub fn bytes_at(image: &Image, address: Address) -> Result<&[u8]> {
 /// The type named at an address. The token of a type that the image defines is its descriptor's address.
 pub fn type_at(image: &Image, address: Address) -> Result<Tree> {
     parse(image, address, &mut { MOST_NESTED_EXTENSIONS }, true)
+}
+
+/// The type with the descriptor at an address, without generic arguments.
+pub fn type_of(image: &Image, descriptor: Address) -> Option<Tree> {
+    let resolved = resolve(image, DESCRIPTOR, descriptor, &mut { MOST_NESTED_EXTENSIONS }).ok()?;
+    Tree::type_name(&[DESCRIPTOR, 0, 0, 0, 0], |_| resolved.clone()).ok()
+}
+
+/// The function that returns the type, if the name at an address is only a pointer to one.
+pub fn accessor_at(image: &Image, address: Address) -> Option<Address> {
+    let mut reader = image.at(address).ok()?;
+    let kind = std::iter::from_fn(|| reader.u8().ok()).take(4).find(|byte| *byte != PADDING)?;
+    reader.relative().ok()?.filter(|_| kind == ACCESSOR)
+}
+
+/// The name that `__swift_instantiateConcreteTypeFromMangledName` is called for, from its two arguments.
+///
+/// A record holds a relative pointer to the name and its length: negated where the record is also the cache, and
+/// as it is where the cache is the argument before.
+pub fn instantiated_name(image: &Image, first: Option<Address>, second: Option<Address>) -> Option<Address> {
+    let read = |record: Address, sign: i64| {
+        let mut reader = image.at(record).ok()?;
+        let (name, length) = (reader.relative().ok()??, i64::from(reader.i32().ok()?) * sign);
+        (length > 0 && bytes_at(image, name).ok()?.len() as i64 == length).then_some(name)
+    };
+    read(first?, -1).or_else(|| read(second?, 1))
 }
 
 /// `extensions` is what is left of one budget for a top-level reference, so a cycle ends quickly.
@@ -39,9 +74,12 @@ fn parse(image: &Image, address: Address, extensions: &mut u8, is_outermost: boo
 
 fn resolve(image: &Image, kind: u8, target: Address, extensions: &mut u8) -> Result<Resolved> {
     let descriptor = match kind {
-        0x01 => Pointer::Local(target),
-        0x02 => image.pointer(target)?,
-        0x0c => return objc_protocol(image, target),
+        DESCRIPTOR => Pointer::Local(target),
+        INDIRECT_DESCRIPTOR => image.pointer(target)?,
+        UNIQUE_SHAPE => return shape(image, target, extensions),
+        // A pointer to a cache comes before such a shape.
+        NON_UNIQUE_SHAPE => return shape(image, target + 4, extensions),
+        OBJC_PROTOCOL => return objc_protocol(image, target),
         _ => Pointer::Null,
     };
     Ok(match descriptor {
@@ -51,6 +89,12 @@ fn resolve(image: &Image, kind: u8, target: Address, extensions: &mut u8) -> Res
             Resolved::Context { scopes: scopes(image, address, extensions)?, token: address.0 }
         }
     })
+}
+
+/// `TargetExtendedExistentialTypeShape` in `ABI/Metadata.h`: flags, then the existential's name.
+fn shape(image: &Image, address: Address, extensions: &mut u8) -> Result<Resolved> {
+    *extensions = extensions.checked_sub(1).ok_or_else(|| Error::malformed("shapes form a cycle"))?;
+    Ok(Resolved::Shape(parse(image, image.at(address + 4)?.required_relative()?, extensions, false)?))
 }
 
 fn scopes(image: &Image, address: Address, extensions: &mut u8) -> Result<Vec<Scope>> {

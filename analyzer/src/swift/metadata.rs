@@ -7,10 +7,12 @@ use super::type_descriptor::{Initialization, Shape, TypeDescriptor};
 use crate::image::{Address, Image, Pointer};
 use crate::{Error, Result};
 
+// `MetadataKind` in `ABI/MetadataKind.def`.
 const STRUCT: u64 = 0x200;
 const ENUM: u64 = 0x201;
 const OPTIONAL: u64 = 0x202;
 
+// `TargetValueWitnessFlags` in `ABI/MetadataValues.h`.
 const NOT_TRIVIAL: u32 = 0x1_0000;
 const NOT_BITWISE_TAKABLE: u32 = 0x10_0000;
 const INCOMPLETE: u32 = 0x40_0000;
@@ -93,6 +95,12 @@ pub fn address_point(image: &Image, descriptor: &TypeDescriptor<'_>, slot: Addre
             is_class.then(|| slot.offset(-40 - objc_words(image) as i64))
         }
     }
+}
+
+/// The descriptor of a struct or an enum, if its metadata is at that address.
+pub fn value_descriptor(image: &Image, metadata: Address) -> Option<Address> {
+    let mut reader = image.at(metadata).ok()?;
+    matches!(reader.u64().ok()?, STRUCT | ENUM).then(|| reader.pointer().ok()?.local())?
 }
 
 /// The size of an instance, from a class's metadata.

@@ -29,8 +29,8 @@ pub enum SwiftSection {
 }
 
 impl SwiftSection {
-    /// That section of an image.
-    pub fn of(self, image: &Image) -> Option<&Section> {
+    /// The sections of that name. An ELF linker keeps apart those whose flags differ.
+    pub fn of(self, image: &Image) -> impl Iterator<Item = &Section> {
         let (macho, elf) = match self {
             Self::Conformances => ("__swift5_proto", "swift5_protocol_conformances"),
             Self::Protocols => ("__swift5_protos", "swift5_protocols"),
@@ -43,21 +43,22 @@ impl SwiftSection {
             Self::Captures => ("__swift5_capture", "swift5_capture"),
             Self::TypeNames => ("__swift5_typeref", "swift5_typeref"),
         };
-        image.section(if image.is_macho() { macho } else { elf })
+        let name = if image.is_macho() { macho } else { elf };
+        image.sections().iter().filter(move |section| section.name == name)
     }
 
-    /// A reader over that section, if the image has it.
-    pub fn reader(self, image: &Image) -> Result<Option<Reader<'_>>> {
-        self.of(image).map(|section| image.at(section.address)).transpose()
+    /// A reader over each of those sections.
+    pub fn readers(self, image: &Image) -> Result<Vec<Reader<'_>>> {
+        self.of(image).map(|section| image.at(section.address)).collect()
     }
 
-    /// A reader for each 4-byte record of that section.
+    /// A reader for each 4-byte record of those sections.
     pub fn records(self, image: &Image) -> Result<impl Iterator<Item = Reader<'_>>> {
-        let section = self.reader(image)?.map(|mut reader| {
+        let sections = self.readers(image)?.into_iter().map(|mut reader| {
             let count = u32::try_from(reader.rest().len() / 4).unwrap_or(u32::MAX);
             reader.records(count, 4)
         });
-        Ok(section.transpose()?.into_iter().flatten())
+        Ok(sections.collect::<Result<Vec<_>>>()?.into_iter().flatten())
     }
 }
 

@@ -2,7 +2,9 @@
 
 use super::conformance::TypeReference;
 use super::context::{Context, ContextKind};
+use super::fields::FieldDescriptor;
 use super::generics::GenericContext;
+use super::mangled;
 use crate::image::{Address, Image, Reader};
 use crate::{Error, Result};
 
@@ -123,11 +125,26 @@ impl<'a> TypeDescriptor<'a> {
         if let Shape::Class(class) = &self.shape { Some(class) } else { None }
     }
 
-    /// `struct`, `enum`, `class` or `actor`.
+    /// The mangled name of its superclass. Where older runtimes could not read the name, the descriptor has a
+    /// function instead, and reflection has the name.
+    pub fn superclass_name(&self, image: &Image) -> Result<Option<Address>> {
+        let Some(name) = self.class().and_then(|class| class.superclass) else { return Ok(None) };
+        let is_function = mangled::accessor_at(image, name).is_some();
+        let Some(fields) = self.fields.filter(|_| is_function) else { return Ok(Some(name)) };
+        Ok(FieldDescriptor::read(&mut image.at(fields)?)?.superclass.or(Some(name)))
+    }
+
+    /// Whether it is a Core Foundation type, which Swift counts as a class but knows only as a reference.
+    pub fn is_foreign_class(&self) -> bool {
+        self.class().is_some() && self.initialization == Initialization::Foreign
+    }
+
+    /// `struct`, `enum`, `class`, `actor` or `foreign class`.
     pub fn keyword(&self) -> &'static str {
         match self.shape {
             Shape::Struct { .. } => "struct",
             Shape::Enum { .. } => "enum",
+            Shape::Class(_) if self.is_foreign_class() => "foreign class",
             Shape::Class(_) if self.context.has_flag(23) => "actor",
             Shape::Class(_) => "class",
         }

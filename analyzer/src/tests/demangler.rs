@@ -56,7 +56,7 @@ fn reflection_names(image: &Image) -> BTreeSet<Address> {
     for section in
         [SwiftSection::Fields, SwiftSection::AssociatedTypes, SwiftSection::Captures, SwiftSection::Builtins]
     {
-        let Some(mut reader) = section.reader(image).unwrap() else { continue };
+        let Some(mut reader) = section.readers(image).unwrap().pop() else { continue };
         while !reader.rest().is_empty() {
             read_record(section, &mut reader, &mut names).unwrap();
         }

@@ -95,6 +95,8 @@ impl Parser<'_> {
         }
         let mut role = self.role(1)?;
         let operands = match role {
+            // The first object's number is part of its code, `Tv_r`.
+            Role::OutlinedObject => vec![self.pop_global()?, self.literal("0")?],
             Role::OutlinedVariable => {
                 let number = self.input.index()?.to_string();
                 if self.input.eat(b'r') {

@@ -79,7 +79,11 @@ pub(crate) fn type_name(bytes: &[u8], resolver: Resolver<'_>) -> Result<Tree> {
             _ => parser.operator()?,
         }
     }
-    tree.root = parser.finish()?;
+    tree.root = match parser.stack[..] {
+        // The symbols on names put a generic signature first.
+        [Item::Node(signature), Item::Node(ty)] if parser.kind(signature) == Kind::Signature => ty,
+        _ => parser.finish()?,
+    };
     Ok(tree)
 }
 

@@ -17,6 +17,10 @@ impl Parser<'_> {
         let node = match resolved {
             Resolved::Context { scopes, token } => self.context_chain(&scopes, token)?,
             Resolved::Symbol(symbol) => self.described_context(&symbol),
+            Resolved::Shape(existential) => {
+                let existential = self.tree.graft(existential.root())?;
+                Some(self.tree.add(Kind::Unresolved(kind), &[existential])?)
+            }
             Resolved::Unresolved => None,
         };
         let node = match node {

@@ -150,7 +150,10 @@ impl Parser<'_> {
         let is_shape = |kind| matches!(kind, Kind::Unresolved(0x0a | 0x0b));
         let arguments = self.pop_all(|kind| kind.is_type() && !is_shape(kind));
         let shape = self.pop(is_shape)?;
-        self.add_headed(Kind::Bound, shape, arguments)
+        match self.tree.node(shape).child(0).present().map(|existential| existential.id) {
+            Some(existential) => self.tree.substitute(existential, &arguments),
+            None => self.add_headed(Kind::Bound, shape, arguments),
+        }
     }
 
     fn sil_box(&mut self, signature: Id, arguments: Id) -> Result<Id> {

@@ -82,6 +82,7 @@ impl Printer {
                 self.node(first)?;
                 write!(self, ".{index}")
             }
+            Kind::Unresolved(0x09) => self.put("(named at run time)"),
             Kind::Unresolved(_) => self.put("<unknown>"),
             _ => self.put("<ERROR TYPE>"),
         }

@@ -98,6 +98,8 @@ pub struct Nominal<'t> {
     pub kind: NominalKind,
     /// `Module.Outer.Type`, without generic arguments or private discriminators.
     pub name: String,
+    /// Whether it comes from C or Objective-C. A type in an extension of such a type does not.
+    pub is_imported: bool,
     /// What the resolver gave, if the type was named by a symbolic reference.
     pub token: Option<u64>,
     /// The generic arguments of the type and of those around it, outermost first.
@@ -206,6 +208,9 @@ impl<'t> Node<'t> {
                 if name.len() < Style::Stable.max_length() {
                     name.push('.');
                     name.push_str(self.child(1).base_name().unwrap_or_default());
+                    if let Kind::LocalName(index @ 1..) = self.child(1).kind() {
+                        name.push_str(&format!(" #{}", u64::from(index) + 1));
+                    }
                 }
                 name
             }
@@ -214,6 +219,11 @@ impl<'t> Node<'t> {
             }
             _ => self.print(Style::Stable),
         }
+    }
+
+    /// Whether a named type, or one around it, is declared in a function.
+    pub fn is_local(self) -> bool {
+        self.contexts().any(|context| matches!(context.child(1).kind(), Kind::LocalName(_)))
     }
 
     /// The text of a name, without what makes it private or local.
@@ -242,7 +252,13 @@ impl<'t> Node<'t> {
             arguments.extend(level.children().skip(1).rev());
         }
         arguments.reverse();
-        Type::Nominal(Nominal { kind, name: self.qualified_name(), token: self.token(), arguments })
+        Type::Nominal(Nominal {
+            kind,
+            name: self.qualified_name(),
+            is_imported: self.module() == Some("__C"),
+            token: self.token(),
+            arguments,
+        })
     }
 
     /// This node and the contexts around it, from the inside out.

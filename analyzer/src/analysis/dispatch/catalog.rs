@@ -11,6 +11,7 @@ use crate::analysis::conformances;
 use crate::image::{Address, Pointer};
 use crate::swift::context::{Context, ContextKind};
 use crate::swift::protocol::Protocol;
+use crate::swift::type_descriptor::TypeDescriptor;
 use crate::{Binary, Subject};
 
 /// How many of a protocol's tables are asked for the names of its requirements.
@@ -122,6 +123,8 @@ impl Catalog {
                 .checked("the type", descriptor, Context::read(image, descriptor))
                 .map(|context| context.kind)
             {
+                Some(ContextKind::Class)
+                    if TypeDescriptor::read(image, descriptor).is_ok_and(|it| it.is_foreign_class()) => {}
                 Some(ContextKind::Class) => self.classes.push(ClassEntry::read(subject, descriptor)),
                 Some(ContextKind::Struct | ContextKind::Enum) => self.value_types.push(descriptor),
                 _ => {}

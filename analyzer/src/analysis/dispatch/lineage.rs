@@ -3,17 +3,13 @@
 use swiftscope_demangle::Type;
 
 use super::directory;
+use crate::analysis::type_names;
 use crate::image::{Address, Pointer};
 use crate::swift::conformance::TypeReference;
 use crate::swift::context;
-use crate::swift::fields::FieldDescriptor;
-use crate::swift::mangled;
 use crate::swift::type_descriptor::MOST_SUPERCLASSES;
 use crate::swift::type_descriptor::{ClassShape, Initialization, TypeDescriptor};
 use crate::{Error, Result, Subject};
-
-/// The kind of symbolic reference that leads to a function which returns the type.
-const ACCESSOR: u8 = 9;
 
 /// A Swift class in one of the app's images.
 #[derive(Clone)]
@@ -66,7 +62,7 @@ impl<'a> SwiftClass<'a> {
 
     /// `Module.Outer.Class`, or the last of that if its parents cannot be read.
     pub fn qualified_name(&self) -> String {
-        let name = context::qualified_name(self.subject.image, self.address());
+        let name = self.subject.binary.type_name(self.address());
         name.unwrap_or_else(|_| self.descriptor.context.name.into())
     }
 
@@ -102,21 +98,13 @@ impl<'a> SwiftClass<'a> {
         }
     }
 
-    /// Where older runtimes could not read a name, the descriptor has a function instead. Reflection has the name.
-    fn superclass_name(&self) -> Result<Option<Address>> {
-        let (image, Some(name)) = (self.subject.image, self.shape.superclass) else { return Ok(None) };
-        let is_function = matches!(mangled::bytes_at(image, name)?, [ACCESSOR, ..] | [0xff, ACCESSOR, ..]);
-        let Some(fields) = self.descriptor.fields.filter(|_| is_function) else { return Ok(Some(name)) };
-        Ok(FieldDescriptor::read(&mut image.at(fields)?)?.superclass.or(Some(name)))
-    }
-
     fn superclass(&self) -> Result<Superclass<'a>> {
         let Subject { binary, image, .. } = self.subject;
-        let name = match (self.shape.resilient_superclass, self.superclass_name()?) {
+        let name = match (self.shape.resilient_superclass, self.descriptor.superclass_name(image)?) {
             (Some(TypeReference::Descriptor(Pointer::Local(address))), _) => {
                 return Ok(Superclass::Swift(self.subject, address));
             }
-            (_, Some(name)) => match mangled::type_at(image, name)?.root().as_type() {
+            (_, Some(name)) => match type_names::type_at(self.subject, name)?.root().as_type() {
                 Type::Nominal(nominal) => match nominal.token {
                     Some(address) => return Ok(Superclass::Swift(self.subject, Address(address))),
                     None => nominal.name,
@@ -126,7 +114,7 @@ impl<'a> SwiftClass<'a> {
             (Some(reference), None) => reference.name(image)?.unwrap_or_else(|| "a missing class".into()),
             (None, None) => return Ok(Superclass::Base(Base::None)),
         };
-        if name.starts_with("__C.") {
+        if name.strip_prefix("__C.").is_some_and(|class| !class.contains('.')) {
             return Ok(Superclass::Base(Base::Objc(name)));
         }
         let here = directory::swift_by_name(binary, &name).map(|address| (self.subject, address));

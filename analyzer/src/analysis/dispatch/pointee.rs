@@ -1,7 +1,9 @@
 //! What an entry of a table leads to.
 
 use crate::Binary;
+use crate::code::is_deleted_method_trap;
 use crate::image::{Address, Pointer};
+use crate::swift::async_pointer;
 
 /// The runtime's traps, which fill the slots of methods that the optimizer removed.
 const DEAD_METHOD_TRAPS: [&str; 2] = ["swift_deleted", "_swift_dead_"];
@@ -29,7 +31,7 @@ impl<'a> Pointee<'a> {
         }
     }
 
-    /// The function that a table's entry leads to, through the async function pointer if there is one.
+    /// The function that a table's entry leads to, through the record of an async function or a coroutine.
     pub fn function(binary: &'a Binary, pointer: Pointer<'a>) -> Self {
         let image = &*binary.image;
         let is_trap = |name: &str| DEAD_METHOD_TRAPS.iter().any(|trap| name.starts_with(trap));
@@ -38,7 +40,8 @@ impl<'a> Pointee<'a> {
             Pointer::Null => Self::Dead,
             Pointer::Import { name, .. } if is_trap(name) => Self::Dead,
             Pointer::Import { name, .. } => {
-                let function = name.strip_suffix("Tu").filter(|_| swiftscope_demangle::is_swift_symbol(name));
+                let function = async_pointer::function_of(name).or_else(|| name.strip_suffix("Twc"));
+                let function = function.filter(|_| swiftscope_demangle::is_swift_symbol(name));
                 Self::Imported(binary, function.unwrap_or(name))
             }
             Pointer::Local(entry) => {
@@ -47,8 +50,11 @@ impl<'a> Pointee<'a> {
                     return Self::Unknown;
                 };
                 // A trap has one or two names, and folded functions may have thousands.
-                let is_dead =
-                    binary.names.at(code).take(4).any(|symbol| is_trap(image.unprefixed(symbol.name)));
+                let mut symbols = binary.names.at(code).take(4).peekable();
+                let is_dead = match symbols.peek() {
+                    Some(_) => symbols.any(|symbol| is_trap(image.unprefixed(symbol.name))),
+                    None => !image.links_swift_runtime() && is_deleted_method_trap(image, code),
+                };
                 if is_dead { Self::Dead } else { Self::At(binary, code) }
             }
         }

@@ -102,7 +102,7 @@ impl<'a> WitnessTable<'a> {
 
     /// The qualified name of the type that conforms.
     pub fn type_name(&self) -> String {
-        self.checked(self.conformance.conforming_type().and_then(|ty| ty.name(self.subject.image)))
+        self.checked(self.conformance.conforming_type().and_then(|ty| self.subject.binary.name_of_type(ty)))
     }
 
     /// The qualified name of the protocol.

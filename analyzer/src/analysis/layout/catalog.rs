@@ -33,7 +33,7 @@ impl Key {
     fn at(image: &Image, name: Address) -> Result<Self> {
         let tree = mangled::type_at(image, name)?;
         Ok(match tree.root().as_type() {
-            Type::Nominal(nominal) => match nominal.token.filter(|_| !nominal.name.starts_with("__C.")) {
+            Type::Nominal(nominal) => match nominal.token.filter(|_| !nominal.is_imported) {
                 Some(token) => Self::Descriptor(Address(token)),
                 None => Self::Name(nominal.name),
             },
@@ -175,19 +175,20 @@ async fn each_record<'a, T>(
     mut visit: impl FnMut(T) -> Result<()>,
 ) {
     const WHAT: &str = "the reflection record";
-    let Some(Some(mut reader)) = binary.checked(WHAT, image.base, section.reader(image)) else { return };
-    let total = reader.rest().len();
-    for index in 0usize.. {
-        if index.is_multiple_of(256) {
-            job.checkpoint(TASK, (total - reader.rest().len()) as u64, total as u64).await;
+    for mut reader in binary.checked(WHAT, image.base, section.readers(image)).unwrap_or_default() {
+        let total = reader.rest().len();
+        for index in 0usize.. {
+            if index.is_multiple_of(256) {
+                job.checkpoint(TASK, (total - reader.rest().len()) as u64, total as u64).await;
+            }
+            // Linkers can leave zeros between the records of two objects.
+            while reader.rest().starts_with(&[0; 4]) && reader.skip(4).is_ok() {}
+            let address = reader.address();
+            if reader.rest().is_empty() {
+                break;
+            }
+            let Some(record) = binary.checked(WHAT, address, read(&mut reader)) else { break };
+            binary.checked(WHAT, address, visit(record));
         }
-        // Linkers can leave zeros between the records of two objects.
-        while reader.rest().starts_with(&[0; 4]) && reader.skip(4).is_ok() {}
-        let address = reader.address();
-        if reader.rest().is_empty() {
-            return;
-        }
-        let Some(record) = binary.checked(WHAT, address, read(&mut reader)) else { return };
-        binary.checked(WHAT, address, visit(record));
     }
 }

@@ -10,6 +10,7 @@ use super::nominal::{Opened, place_fields};
 use super::resolve::Scope;
 use super::types::{Named, Ty, TypeId};
 use super::{Aggregate, Layout, Layouts, OBJECT_HEADER, Unknown, WORD};
+use crate::swift::context::without_module;
 use crate::swift::metadata;
 use crate::swift::type_descriptor::MOST_SUPERCLASSES;
 use crate::swift::type_descriptor::TypeDescriptor;
@@ -71,7 +72,7 @@ impl Layouts<'_> {
         if let Some(&(_, size)) = ROOT_CLASSES.iter().find(|(name, _)| *name == &*named.name) {
             return Instance { layout: Layout::plain(size, WORD), superclass: None, is_imported: true };
         }
-        let Some(declaration) = named.declaration.filter(|_| !named.is_imported()) else {
+        let Some(declaration) = named.declaration.filter(|_| !named.is_imported) else {
             return undescribed(named, Unknown::External(named.name.clone()));
         };
         let instance =
@@ -90,10 +91,13 @@ impl Layouts<'_> {
     ) -> Result<Instance> {
         let class =
             opened.descriptor.class().ok_or_else(|| Error::malformed("a value type is named as a class"))?;
-        let superclass = class.superclass.map(|name| {
+        let superclass = opened.descriptor.superclass_name(opened.image)?.map(|name| {
             let superclass = self.resolve_at(name, opened.scope(arguments));
-            self.instance(superclass)
-                .unwrap_or_else(|| undescribed(named, Unknown::Superclass(self.name(superclass))).into())
+            self.instance(superclass).unwrap_or_else(|| {
+                let unnamed = undescribed(named, Unknown::Unnamed);
+                Instance { layout: Layout { name: "its superclass".into(), ..unnamed.layout }, ..unnamed }
+                    .into()
+            })
         });
         let mut instance = Instance { layout: Layout::plain(0, 1), superclass, is_imported: false };
         let mut start = instance.start();
@@ -129,13 +133,15 @@ impl Layouts<'_> {
         for level in 0..MOST_SUPERCLASSES {
             let foreign = if level == 0 { Objects::Any } else { Objects::SwiftSubclass };
             let Ty::Nominal(named, _) = &*self.get(id) else { return foreign };
-            if named.is_imported() {
+            if named.is_imported {
                 return foreign;
             }
             let Some(declaration) = named.declaration else { break };
             let image = self.in_image(declaration.image).image;
             let descriptor = TypeDescriptor::read(image, declaration.descriptor);
-            let Some(superclass) = descriptor.ok().and_then(|read| read.class()?.superclass) else { break };
+            let Some(superclass) = descriptor.ok().and_then(|read| read.superclass_name(image).ok()?) else {
+                break;
+            };
             id = self.resolve_at(superclass, Scope::empty(declaration.image));
         }
         Objects::Native
@@ -144,10 +150,15 @@ impl Layouts<'_> {
 
 /// An object of which only the header is certain.
 fn undescribed(named: &Named, why: Unknown) -> Instance {
-    let is_imported = named.is_imported();
+    let is_imported = named.is_imported;
     let size = if is_imported { WORD } else { OBJECT_HEADER };
     Instance {
-        layout: Layout { size, alignment: WORD, ..Layout::undescribed(why) },
+        layout: Layout {
+            size,
+            alignment: WORD,
+            name: without_module(&named.name).into(),
+            ..Layout::undescribed(why)
+        },
         superclass: None,
         is_imported,
     }

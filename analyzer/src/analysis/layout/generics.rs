@@ -21,6 +21,7 @@ impl Layouts<'_> {
         let named = Named {
             kind: descriptor.context.nominal_kind().ok_or(Error::OutOfBounds(address))?,
             name: context::qualified_name(image, address)?.into(),
+            is_imported: context::module_of(image, address)? == Some(context::C_MODULE),
             declaration: Some(declaration),
             image: id,
         };

@@ -50,7 +50,7 @@ impl<'a> Layouts<'a> {
         if named.kind == NominalKind::Class {
             return self.abi.reference(self.objects(id), Referent::Object);
         }
-        if named.is_imported() {
+        if named.is_imported {
             return self.imported(named);
         }
         // The table comes first even when the app bundles the library, since it knows what a buffer is.

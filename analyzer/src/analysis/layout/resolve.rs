@@ -12,6 +12,7 @@ use super::catalog::Key;
 use super::standard::{self, EntryKind};
 use super::types::{Named, Ty, TypeId};
 use super::{Declaration, Layouts, Protocol, ProtocolKind, Unknown};
+use crate::analysis::type_names;
 use crate::image::Address;
 use crate::swift::associated_types::AssociatedTypes;
 use crate::swift::context::{Context, ContextKind};
@@ -63,11 +64,8 @@ impl Layouts<'_> {
             return known;
         }
         let subject = self.in_image(scope.image);
-        let ty = match subject.binary.checked(
-            "the type name",
-            address,
-            mangled::type_at(subject.image, address),
-        ) {
+        let ty = match subject.binary.checked("the type name", address, type_names::type_at(subject, address))
+        {
             Some(tree) => self.resolve(tree.root(), scope),
             None => self.intern(Ty::Unknown(Unknown::Unreadable(format!("the type at {address}").into()))),
         };
@@ -238,7 +236,7 @@ impl Walk<'_, '_> {
             Type::Integer(value) => Ty::Integer(value),
             Type::Pack(_) | Type::PackExpansion { .. } => Ty::Unknown(Unknown::Generic(text())),
             Type::Opaque { .. } => Ty::Unknown(Unknown::RunTime("an opaque result type".into())),
-            Type::Unresolved { .. } | Type::Other => Ty::Unknown(Unknown::RunTime("a field's type".into())),
+            Type::Unresolved { .. } | Type::Other => Ty::Unknown(Unknown::Unnamed),
         };
         layouts.intern(ty)
     }
@@ -253,7 +251,16 @@ impl Walk<'_, '_> {
             nominal.arguments.iter().map(|&argument| self.ty(argument, stored && is_optional)).collect();
         let declaration = self.declaration(&nominal).or_else(|| self.layouts.find(&nominal.name));
         let image = declaration.map_or(self.scope.image, |declaration| declaration.image);
-        Ty::Nominal(Named { kind: nominal.kind, name: nominal.name.into(), declaration, image }, arguments)
+        Ty::Nominal(
+            Named {
+                kind: nominal.kind,
+                name: nominal.name.into(),
+                is_imported: nominal.is_imported,
+                declaration,
+                image,
+            },
+            arguments,
+        )
     }
 
     fn protocol(&self, node: Node<'_>) -> Protocol {

@@ -6,10 +6,10 @@ use swiftscope_demangle::Style;
 
 use super::aggregate::smaller_order;
 use super::{Conformers, Declaration, Instance, Layout, Layouts};
+use crate::analysis::type_names;
 use crate::image::Address;
 use crate::swift::context::{self, Context, ContextKind};
 use crate::swift::fields::FieldRecord;
-use crate::swift::mangled;
 use crate::swift::type_descriptor::{Initialization, TypeDescriptor};
 use crate::{Result, Subject};
 
@@ -22,7 +22,7 @@ pub struct TypeSummary {
     pub name: String,
     /// The module that declares it, which for a type in an extension is not the one in its name.
     pub module: Option<String>,
-    /// `struct`, `enum`, `class` or `actor`.
+    /// `struct`, `enum`, `class`, `actor`, or `foreign class` for a Core Foundation type.
     pub kind: &'static str,
     /// Whether it, or a type around it, has generic parameters.
     pub is_generic: bool,
@@ -44,6 +44,11 @@ impl TypeSummary {
         self.instance.as_ref().map_or(&self.value, |instance| &instance.layout)
     }
 
+    /// Whether it is imported from C.
+    pub fn is_imported(&self) -> bool {
+        self.module.as_deref() == Some(context::C_MODULE)
+    }
+
     /// The body with its fields in a better order, if there is one.
     pub fn reordered(&self) -> Option<Layout> {
         let body = self.body();
@@ -51,7 +56,7 @@ impl TypeSummary {
         // An actor's own storage stays first, and C decides the order of its structs.
         let pinned =
             body.fields().iter().take_while(|field| field.label().starts_with("$defaultActor")).count();
-        if body.padding == 0 || body.unknown.is_some() || self.name.starts_with("__C.") {
+        if body.padding == 0 || body.unknown.is_some() || self.is_imported() {
             return None;
         }
         smaller_order(&start, body.fields(), pinned, body.size)
@@ -107,7 +112,7 @@ impl Layouts<'_> {
     pub fn member_type_names(&self, descriptor: Address) -> Vec<Option<String>> {
         let opened = self.open(Declaration { image: self.subject.binary.id, descriptor });
         let name = |record: FieldRecord<'_>| {
-            Some(mangled::type_at(self.subject.image, record.ty?).ok()?.root().print(Style::Stable))
+            Some(type_names::type_at(self.subject, record.ty?).ok()?.root().print(Style::Stable))
         };
         opened.ok().and_then(|opened| opened.records).into_iter().flatten().map(name).collect()
     }
@@ -119,13 +124,13 @@ impl Layouts<'_> {
         let value = self.of_descriptor(address)?;
         let mut summary = TypeSummary {
             descriptor: address,
-            name: context::qualified_name(image, address)?,
+            name: self.subject.binary.type_name(address)?,
             module: context::module_of(image, address)?.map(Into::into),
             kind: descriptor.keyword(),
             is_generic: descriptor.generics.is_some(),
             has_reflection: descriptor.fields.is_some(),
             conforms: !conformers.descriptors(address).is_empty(),
-            instance: self.object(&value),
+            instance: self.object(&value).filter(|_| !descriptor.is_foreign_class()),
             value,
             saving: 0,
         };

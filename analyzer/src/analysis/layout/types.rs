@@ -33,19 +33,16 @@ pub(super) struct Named {
     pub kind: NominalKind,
     /// `Module.Outer.Type`
     pub name: Rc<str>,
+    /// Whether it is imported from C or Objective-C.
+    pub is_imported: bool,
     pub declaration: Option<Declaration>,
     /// The image whose reflection records are asked about it: its own, or else the one that names it.
     pub image: ImageId,
 }
 
 impl Named {
-    /// Whether it is imported from C or Objective-C.
-    pub fn is_imported(&self) -> bool {
-        self.name.starts_with("__C.")
-    }
-
     pub fn key(&self) -> Key {
-        match self.declaration.filter(|_| !self.is_imported()) {
+        match self.declaration.filter(|_| !self.is_imported) {
             Some(declaration) => Key::Descriptor(declaration.descriptor),
             None => Key::Name(self.name.to_string()),
         }

@@ -17,7 +17,7 @@ pub const OBJECT_HEADER: u64 = 2 * WORD;
 /// Counts of extra inhabitants stop here.
 pub(super) const MAX_EXTRA_INHABITANTS: u32 = 0x7fff_ffff;
 
-/// Why a layout is not in the binary. Each variant holds the name of the type to blame.
+/// Why a layout is not in the binary. Most variants hold the name of the type to blame.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Unknown {
     /// A type of a library that was not dropped, usually the system's.
@@ -32,6 +32,8 @@ pub enum Unknown {
     NoReflection(Rc<str>),
     /// A type that only running code can name.
     RunTime(Rc<str>),
+    /// A type that the binary names only by the code that builds it.
+    Unnamed,
     /// A damaged record, or a type that contains itself or is nested too deeply.
     Unreadable(Rc<str>),
 }
@@ -47,6 +49,7 @@ impl Unknown {
             | Self::NoReflection(name)
             | Self::RunTime(name)
             | Self::Unreadable(name) => name,
+            Self::Unnamed => "(named at run time)",
         }
     }
 }
@@ -61,6 +64,7 @@ impl fmt::Display for Unknown {
             Self::Generic(_) => write!(f, "it depends on the generic argument {name}"),
             Self::NoReflection(_) => write!(f, "{name} has no reflection metadata"),
             Self::RunTime(_) => write!(f, "{name} is resolved only at run time"),
+            Self::Unnamed => f.write_str("the binary names a part of it only by code that runs later"),
             Self::Unreadable(_) => write!(f, "the records of {name} are damaged or nested too deeply"),
         }
     }

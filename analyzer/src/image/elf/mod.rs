@@ -1,5 +1,6 @@
 //! ELF headers and section headers.
 
+mod packed;
 mod tables;
 
 use std::rc::Rc;
@@ -9,8 +10,8 @@ use object::read::elf::{FileHeader, NoteIterator, SectionHeader};
 use object::{LittleEndian as LE, from_bytes};
 use swiftscope_model::{Arch, Os, Platform};
 
-use tables::SymbolTable;
 pub(super) use tables::Tables;
+use tables::{RelocationFormat as Format, SymbolTable};
 
 use super::{Address, FileKind, Header, ImageError, LinkedLibrary, Section, c_string, entries, hex, part};
 use crate::source::{Bytes, Deflated, Extent, FileOffset};
@@ -36,7 +37,7 @@ pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
     let names = names.ok_or_else(|| ImageError::Unsupported("an ELF without section headers".into()))?;
     let names = names.read()?;
 
-    let mut tables = Tables::new(arch);
+    let mut tables = Tables::new(arch, file.len());
     let mut sections = Vec::new();
     let mut uuid = None;
     let (mut install_name, mut libraries) = (None, Vec::new());
@@ -51,16 +52,16 @@ pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
         match (section.sh_type(LE), &bytes) {
             (elf::SHT_SYMTAB, Some(bytes)) => tables.full = symbol_table(bytes)?,
             (elf::SHT_DYNSYM, Some(bytes)) => tables.dynamic = symbol_table(bytes)?,
-            (elf::SHT_RELA, Some(bytes)) if is_allocated => tables.add_relocations(bytes, file)?,
+            (elf::SHT_RELA, Some(bytes)) if is_allocated => tables.add_relocations(Format::Rela, bytes)?,
+            (elf::SHT_REL, Some(bytes)) if is_allocated => tables.add_relocations(Format::Rel, bytes)?,
+            (elf::SHT_ANDROID_RELA, Some(bytes)) => tables.add_relocations(Format::PackedRela, bytes)?,
+            (elf::SHT_ANDROID_REL, Some(bytes)) => tables.add_relocations(Format::PackedRel, bytes)?,
             (elf::SHT_DYNAMIC, Some(bytes)) if libraries.is_empty() => {
                 if let Some(strings) = contents(section.sh_link(LE) as usize)? {
                     (install_name, libraries) = linkage(&bytes.read()?, &strings)?;
                 }
             }
             (elf::SHT_NOTE, Some(bytes)) if name == ".note.gnu.build-id" => uuid = build_id(&bytes.read()?),
-            (elf::SHT_ANDROID_RELA, _) => {
-                return Err(ImageError::Unsupported("an ELF with Android's packed relocations".into()));
-            }
             _ => {}
         }
         let bytes =

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use object::LittleEndian as LE;
-use object::elf::{self, Rela64, Sym64};
+use object::elf::{self, Rel64, Rela64, Sym64};
 use object::read::elf::{Rela, Sym};
 use swiftscope_model::Arch;
 
@@ -17,23 +17,37 @@ pub(in crate::image) struct SymbolTable {
     pub(super) strings: Rc<Extent>,
 }
 
+/// How a table lists relocations. Without the `a`, the addend is in the slot.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum RelocationFormat {
+    Rela,
+    Rel,
+    PackedRela,
+    PackedRel,
+}
+
+/// Stands in for an addend that is in the slot, which spares a flag on each of a million entries.
+const ADDEND_IN_SLOT: i64 = i64::MIN;
+
 pub(in crate::image) struct Tables {
     arch: Arch,
+    file_size: u64,
     pub(in crate::image) full: Option<SymbolTable>,
     pub(super) dynamic: Option<SymbolTable>,
-    relocation_tables: Vec<Bytes>,
+    relocation_tables: Vec<(RelocationFormat, Bytes)>,
     relocations: OnceCell<Result<Vec<Rela64<LE>>>>,
 }
 
 impl Tables {
-    pub(super) fn new(arch: Arch) -> Self {
-        Self { arch, full: None, dynamic: None, relocation_tables: Vec::new(), relocations: OnceCell::new() }
+    pub(super) fn new(arch: Arch, file_size: u64) -> Self {
+        let (relocation_tables, relocations) = Default::default();
+        Self { arch, file_size, full: None, dynamic: None, relocation_tables, relocations }
     }
 
-    pub(super) fn add_relocations(&mut self, table: &Bytes, file: &Bytes) -> Result<()> {
-        self.relocation_tables.push(table.clone());
+    pub(super) fn add_relocations(&mut self, format: RelocationFormat, table: &Bytes) -> Result<()> {
+        self.relocation_tables.push((format, table.clone()));
         if self.relocation_tables.len() > 16
-            || self.relocation_tables.iter().map(Bytes::len).sum::<u64>() > file.len()
+            || self.relocation_tables.iter().map(|(_, table)| table.len()).sum::<u64>() > self.file_size
         {
             return Err(Error::malformed("its relocation tables overlap"));
         }
@@ -48,8 +62,17 @@ impl Tables {
             return Ok(stored_pointer(stored));
         };
         let relocation = &relocations[index];
-        let addend = relocation.r_addend(LE);
-        let relative = if self.arch.is_arm() { elf::R_AARCH64_RELATIVE } else { elf::R_X86_64_RELATIVE };
+        let (relative, jump_slot) = if self.arch.is_arm() {
+            (elf::R_AARCH64_RELATIVE, elf::R_AARCH64_JUMP_SLOT)
+        } else {
+            (elf::R_X86_64_RELATIVE, elf::R_X86_64_JUMP_SLOT)
+        };
+        let addend = match relocation.r_addend(LE) {
+            // A jump slot holds the way to the lazy binder.
+            ADDEND_IN_SLOT if relocation.r_type(LE, false) == jump_slot => 0,
+            ADDEND_IN_SLOT => stored as i64,
+            addend => addend,
+        };
         if relocation.r_type(LE, false) == relative {
             return Ok(Pointer::Local(Address(0).offset(addend)));
         }
@@ -66,8 +89,21 @@ impl Tables {
 
     fn read_relocations(&self) -> Result<Vec<Rela64<LE>>> {
         let mut relocations: Vec<Rela64<LE>> = Vec::new();
-        for table in &self.relocation_tables {
-            relocations.extend_from_slice(entries(&table.read()?));
+        for (format, table) in &self.relocation_tables {
+            use RelocationFormat::*;
+            let (table, first) = (table.read()?, relocations.len());
+            match format {
+                Rela => relocations.extend_from_slice(entries(&table)),
+                Rel => {
+                    relocations.extend(entries::<Rel64<LE>>(&table).iter().map(|entry| Rela64::from(*entry)))
+                }
+                PackedRela | PackedRel => {
+                    super::packed::unpack(&table, self.file_size / 8, &mut relocations)?
+                }
+            }
+            if matches!(format, Rel | PackedRel) {
+                relocations[first..].iter_mut().for_each(|entry| entry.r_addend.set(LE, ADDEND_IN_SLOT));
+            }
         }
         // Linkers write long sorted runs, which a stable sort merges quickly.
         relocations.sort_by_key(|entry| entry.r_offset(LE));

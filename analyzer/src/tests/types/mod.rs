@@ -2,4 +2,5 @@
 
 mod damaged;
 mod layout;
+mod readings;
 mod views;

@@ -62,7 +62,7 @@ impl List for Types {
     fn notes(lists: &[Self]) -> Vec<String> {
         let rows = || lists.iter().flat_map(|list| &list.0.0);
         let mut notes = Vec::new();
-        let bare = rows().filter(|row| !row.has_reflection && !row.name.starts_with("__C.")).count();
+        let bare = rows().filter(|row| !row.has_reflection && !row.is_imported()).count();
         if bare > 0 {
             notes.push(format!(
                 "Reflection metadata was left out for {}: fields have no names or types, and only the sizes and \
