@@ -16,6 +16,7 @@ use crate::{Error, Result};
 pub struct Bounds {
     starts: Vec<Address>,
     sizes: Vec<u32>,
+    are_complete: bool,
     /// What the linker marks as data within code, by address.
     pub(super) data: Vec<Range<Address>>,
 }
@@ -31,8 +32,10 @@ impl Bounds {
         let mut found: Vec<_> = starts.into_iter().flatten().map(|start| (start, 0)).collect();
         let code =
             |start| image.section_at(start).filter(|section| section.is_code && !is_stub_section(section));
+        let lacks_starts =
+            found.is_empty() && image.kind != FileKind::DebugInfo && image.section("__text").is_some();
         if found.is_empty() {
-            if image.is_macho() && image.kind != FileKind::DebugInfo && image.section("__text").is_some() {
+            if lacks_starts {
                 let missing =
                     "there are none, so a function without a symbol may be merged with the one before";
                 report("the function starts", Error::malformed(missing));
@@ -65,7 +68,14 @@ impl Bounds {
             bounds.starts.push(start);
             bounds.sizes.push(if size == 0 { room } else { size.min(room) });
         }
+        let has_code = image.sections().iter().any(|section| section.is_code && !is_stub_section(section));
+        bounds.are_complete = !(lacks_starts || has_code && bounds.is_empty());
         bounds
+    }
+
+    /// Whether the file says where its functions are. If not, some hide behind others, frames and all.
+    pub fn are_complete(&self) -> bool {
+        self.are_complete
     }
 
     /// How many functions there are.

@@ -1,6 +1,7 @@
 //! What a call reaches, through stubs, PLT entries, selector stubs and branch islands.
 
 use super::decoder::Decoder;
+use super::dispatch::is_dispatch_thunk;
 use super::op::{Destination, Line, Op, Place, Register, Source};
 use super::runtime::Runtime;
 use super::trace::{Effect, Trace};
@@ -41,6 +42,7 @@ pub(super) struct Resolved<'a> {
     pub runtime: Option<Runtime>,
     /// Where a retain or a release takes its object, if not as the first argument.
     pub object: Option<Register>,
+    pub is_thunk: bool,
 }
 
 pub(super) fn is_stub_section(section: &Section) -> bool {
@@ -88,6 +90,11 @@ impl<'a> Decoder<'a> {
     /// The selector that a value is.
     pub fn selector(&self, value: Value, trace: &Trace<'_>) -> Option<&'a str> {
         selector::referenced_at(self.image, trace.loaded_from(value)?.address()?)
+    }
+
+    /// What the function that starts at an address does, if it is one of the runtime's.
+    pub fn runtime_at(&mut self, start: Address) -> Option<Runtime> {
+        self.resolve(start).runtime
     }
 
     pub(super) fn resolve_value(&mut self, target: Value, trace: &Trace<'_>) -> Option<Resolved<'a>> {
@@ -149,7 +156,12 @@ impl<'a> Decoder<'a> {
             Callee::Selector(_) => Some(Runtime::Message),
             _ => symbol.and_then(Runtime::of),
         };
-        Resolved { callee, runtime, object: runtime.and(symbol).and_then(Runtime::object_register) }
+        Resolved {
+            callee,
+            runtime,
+            is_thunk: symbol.is_some_and(is_dispatch_thunk),
+            object: runtime.and(symbol).and_then(Runtime::object_register),
+        }
     }
 
     /// Where the code at an address leads, if the linker made it only to lead there.

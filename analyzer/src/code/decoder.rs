@@ -118,7 +118,7 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    fn lower(&self, range: &Range<Address>, lines: &mut Vec<Line>) -> Result<(), Undecodable> {
+    pub(super) fn lower(&self, range: &Range<Address>, lines: &mut Vec<Line>) -> Result<(), Undecodable> {
         self.bytes(range)?;
         for (run, ends_in_data) in self.runs(range) {
             if !run.is_empty() {

@@ -19,6 +19,8 @@ pub enum Dispatch<'a> {
     VTable(i64),
     /// Through a witness table, which is also an argument.
     Witness(i64),
+    /// Through a dispatch thunk, which loads the slot for code outside a library that may evolve.
+    Thunk(Callee<'a>),
     /// An Objective-C message, with its selector if the code shows it.
     Message(Option<&'a str>),
     /// A function value or a block.
@@ -45,11 +47,12 @@ impl<'a> Decoder<'a> {
                     call.arguments[1..3].iter().find_map(|argument| self.selector(*argument, trace)),
                 )
             }
+            (Some(callee), _) if call.is_thunk => Dispatch::Thunk(callee),
             (Some(callee), _) => Dispatch::Direct(callee),
             _ => match trace.async_function_pointer(call.target) {
                 Some(record) => self
                     .async_callee(record, trace)
-                    .map_or_else(|| self.indirect(record, call, trace), Dispatch::Direct),
+                    .map_or_else(|| self.indirect(record, call, trace), |callee| self.named(callee)),
                 None => self.indirect(call.target, call, trace),
             },
         }
@@ -75,6 +78,14 @@ impl<'a> Decoder<'a> {
             }
         }
         false
+    }
+
+    fn named(&self, callee: Callee<'a>) -> Dispatch<'a> {
+        if self.symbol(callee).is_some_and(is_dispatch_thunk) {
+            Dispatch::Thunk(callee)
+        } else {
+            Dispatch::Direct(callee)
+        }
     }
 
     fn async_callee(&self, record: Value, trace: &Trace<'a>) -> Option<Callee<'a>> {
@@ -164,6 +175,11 @@ impl Trace<'_> {
             .find(|(record, offset)| is_record(*record, *offset))
             .map(|(record, _)| record)
     }
+}
+
+/// Whether a symbol is that of a dispatch thunk.
+pub(super) fn is_dispatch_thunk(symbol: &str) -> bool {
+    symbol.starts_with("$s") && symbol.ends_with("Tj")
 }
 
 /// Unoptimized code loads a value anew for each use.

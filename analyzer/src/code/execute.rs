@@ -1,7 +1,7 @@
 //! What one operation does to the state.
 
 use super::flow::Flow;
-use super::frame::{Growth, Move, Prologue};
+use super::frame::{Growth, Move, PROBE_STEP, Prologue};
 use super::op::{Destination, Op, Place, Register, Source};
 use super::runtime::Runtime;
 use super::state::State;
@@ -24,6 +24,9 @@ impl Flow<'_, '_> {
             Op::Load { to, from, bytes, signed } => load(to, from, bytes, signed, index, state),
             Op::Store { from, to, bytes } => {
                 let to = address(to, state);
+                if from == Source::Number(0) && to == stack {
+                    state.prologue.touch();
+                }
                 self.store(from, to, bytes, self.is_spill(from, to, state), state)
             }
             Op::Push(from) => {
@@ -52,7 +55,9 @@ impl Flow<'_, '_> {
             Op::Enter { callee, is_outlined: false } => {
                 self.note_call(index, Destination::Direct(callee), false, state)
             }
-            Op::Jump(Destination::Register(register)) if self.is_switch(state.get(register), stack) => {
+            Op::Jump(Destination::Register(register))
+                if self.is_switch(index, state.get(register), stack) =>
+            {
                 Effect::Switch(self.table(state.get(register)).map(|table| table.entries))
             }
             Op::Jump(Destination::Direct(target)) | Op::Branch(target)
@@ -74,7 +79,8 @@ impl Flow<'_, '_> {
             }
             _ => compute(op, index, state),
         };
-        if moved.is_none() && (state.get(STACK) != stack || matches!(op, Op::And { to: STACK, .. })) {
+        let aligns = matches!(op, Op::And { to, .. } if to == STACK || effect == Effect::Set(stack));
+        if moved.is_none() && (state.get(STACK) != stack || aligns) {
             moved = Some(reason_for_move(op, stack, index, state));
         }
         self.trace.outcomes[index as usize] =
@@ -137,12 +143,15 @@ impl Flow<'_, '_> {
         }
     }
 
-    /// A jump is no tail call if its target comes from a table, or while the frame still stands.
-    fn is_switch(&self, target: Value, stack: Value) -> bool {
+    /// A jump is no tail call if its target comes from a table, or while the frame still stands. An async tail
+    /// call may leave room for its arguments, but has just unmarked its frame.
+    fn is_switch(&self, index: u32, target: Value, stack: Value) -> bool {
+        let mut epilogue = self.trace.lines[..index as usize].iter().rev().take(3);
         let entry = -i64::from(self.machine.return_address_bytes());
         self.table(target).is_some()
             || stack.frame_offset().is_some_and(|offset| i64::from(offset) < entry - 8)
                 && !matches!(self.trace.source(target), Effect::Load { .. })
+                && !epilogue.any(|line| line.op == Op::AsyncMark)
     }
 
     fn call(&mut self, index: u32, target: Destination, state: &mut State) -> Effect {
@@ -190,6 +199,7 @@ impl Flow<'_, '_> {
             is_tail,
             callee: resolved.map(|resolved| resolved.callee),
             runtime: resolved.and_then(|resolved| resolved.runtime),
+            is_thunk: resolved.is_some_and(|resolved| resolved.is_thunk),
             target,
             arguments,
             self_value: state.get(self.machine.self_register),
@@ -269,6 +279,10 @@ fn compute(op: Op, index: u32, state: &mut State) -> Effect {
                 (Origin::Number, Some(mask)) => Some(number(left.offset as u64 & mask)),
                 // The frame is laid out as if it had been aligned already.
                 (Origin::Frame, Some(_)) if to == STACK => Some(left),
+                // Alignment to a page or more is worked out in another register, and then probed up to.
+                (Origin::Frame, Some(mask)) if mask.wrapping_neg().is_multiple_of(PROBE_STEP) => {
+                    Some(left).filter(|left| *left == state.get(STACK) && !state.prologue.is_over())
+                }
                 _ => None,
             };
             (to, known, Effect::Masked(left, right))
@@ -298,7 +312,7 @@ fn reason_for_move(op: Op, before: Value, index: u32, state: &mut State) -> Move
     let change = after.past(before);
     let reason = match (op, change) {
         (Op::And { .. }, _) if !state.prologue.is_over() && after.origin == Origin::Frame => {
-            state.prologue.resume();
+            state.prologue.realign();
             return Move::Realign;
         }
         (Op::Offset { from: STACK, .. } | Op::Subtract { left: STACK, .. }, Some(change @ ..0)) => {

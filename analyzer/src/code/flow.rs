@@ -18,6 +18,8 @@ const WORD_BUDGET: usize = 1 << 19;
 /// Real functions settle after running each line two or three times.
 const MOST_RUNS_OF_A_LINE: usize = 48;
 const MOST_CASES: u64 = 4096;
+/// LLVM makes no table for fewer.
+const FEWEST_CASES: u64 = 4;
 
 /// The state at the start of a block.
 pub(super) struct Arrival {
@@ -229,9 +231,14 @@ impl<'a, 'b> Flow<'a, 'b> {
         let (mut cases, mut sure_entries) = (Vec::new(), None);
         for index in 0..MOST_CASES {
             let target = entry().map(|entry| table.base.offset(entry.wrapping_shl(table.shift.into())));
+            // A case that cannot happen may lead just past the function.
+            if target == Some(self.range.end) {
+                continue;
+            }
             let Some(target) = target.filter(|target| self.range.contains(target)) else { break };
             match blocks::at(self.trace, &self.range, target) {
                 Some(block) => cases.push(block),
+                None if blocks::line_at(self.trace, target) as usize == self.trace.lines.len() => {}
                 None if index < *sure_entries.get_or_insert_with(|| self.sure_entries(table)) => {
                     self.hidden_cases.push(blocks::line_at(self.trace, target));
                 }
@@ -243,10 +250,10 @@ impl<'a, 'b> Flow<'a, 'b> {
     }
 
     /// How many entries can be believed even if they lead into a block, as when one case falls through to
-    /// another. x86-64 counts them from the table, which ends before the next address that the function takes.
+    /// another. A table of words ends before the next address that the function takes.
     fn sure_entries(&mut self, table: &Table) -> u64 {
         if table.base != table.entries || table.bytes != 4 {
-            return 0;
+            return FEWEST_CASES;
         }
         self.lines_left = self.lines_left.saturating_sub(self.trace.lines.len() / 64);
         let taken = self.trace.lines.iter().filter_map(|line| match line.op {

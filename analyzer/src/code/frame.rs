@@ -2,6 +2,9 @@
 
 use super::op::Register;
 
+/// How far apart a prologue touches the stack.
+pub(super) const PROBE_STEP: u64 = 4096;
+
 /// How a frame grows after its prologue. The compiler calls both kinds of growth dynamic.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Growth {
@@ -56,11 +59,12 @@ pub enum Move {
 pub(super) struct Prologue {
     saved: u64,
     has_subtracted: bool,
+    is_realigned: bool,
     is_over: bool,
 }
 
 impl Prologue {
-    pub const OVER: Self = Self { saved: u64::MAX, has_subtracted: true, is_over: true };
+    pub const OVER: Self = Self { saved: u64::MAX, has_subtracted: true, is_realigned: false, is_over: true };
 
     /// Notes a store of the caller's value of a preserved register, and says whether that saves it.
     pub fn save(&mut self, register: Register) -> bool {
@@ -77,12 +81,22 @@ impl Prologue {
         self.has_subtracted = false;
     }
 
+    pub fn realign(&mut self) {
+        self.is_realigned = true;
+        self.resume();
+    }
+
+    /// Notes a store of zero at the stack pointer. After realignment, that probes a first step of less than a page.
+    pub fn touch(&mut self) {
+        self.has_subtracted &= !self.is_realigned;
+    }
+
     pub fn subtract(&mut self, bytes: u64) -> Move {
         if self.is_over || self.has_subtracted {
             self.end();
             return Move::Arguments;
         }
-        self.has_subtracted = !bytes.is_multiple_of(4096);
+        self.has_subtracted = !bytes.is_multiple_of(PROBE_STEP);
         Move::Reserve
     }
 
@@ -98,6 +112,7 @@ impl Prologue {
         Self {
             saved: self.saved | other.saved,
             has_subtracted: self.has_subtracted || other.has_subtracted,
+            is_realigned: self.is_realigned || other.is_realigned,
             is_over: self.is_over || other.is_over,
         }
     }

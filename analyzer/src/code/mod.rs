@@ -18,6 +18,7 @@ mod machine;
 mod op;
 mod operand;
 mod outlined;
+mod oversized;
 mod runtime;
 mod state;
 mod trace;

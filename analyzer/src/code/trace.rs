@@ -21,6 +21,8 @@ pub struct Call<'a> {
     pub callee: Option<Callee<'a>>,
     /// What the callee does, if it is a known function.
     pub runtime: Option<Runtime>,
+    /// Whether the callee is a dispatch thunk.
+    pub(super) is_thunk: bool,
     /// The address that is called.
     pub target: Value,
     /// The integer argument registers. Those that the callee does not take hold leftovers.

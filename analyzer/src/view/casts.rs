@@ -13,7 +13,7 @@ use super::list::{Column, List, Switch, column, kind};
 use super::no_row;
 use super::search::Places;
 use crate::analysis::casts::{self, Cast, Casts, Summary};
-use crate::analysis::functions::FunctionName;
+use crate::analysis::functions::{FunctionName, Uncounted, unnamed_runtime};
 use crate::image::Address;
 use crate::swift::context::without_module;
 use crate::{Result, Subject};
@@ -21,6 +21,7 @@ use crate::{Result, Subject};
 pub(super) struct CastList {
     casts: Rc<Casts>,
     groups: Rc<Groups>,
+    unknown: Option<Uncounted>,
 }
 
 /// The positions of each row's casts. None is empty.
@@ -56,7 +57,8 @@ async fn group(subject: Subject<'_>, casts: &Casts) -> Groups {
 
 #[derive(Serialize)]
 pub(super) struct Json {
-    casts: Vec<Summary>,
+    /// None if they cannot be found.
+    casts: Option<Vec<Summary>>,
 }
 
 impl List for CastList {
@@ -71,7 +73,11 @@ impl List for CastList {
 
     async fn open(subject: Subject<'_>) -> Self {
         let casts = casts::casts(subject).await;
-        Self { groups: subject.binary.cached(group(subject, &casts)).await, casts }
+        Self {
+            groups: subject.binary.cached(group(subject, &casts)).await,
+            casts,
+            unknown: unnamed_runtime(subject),
+        }
     }
 
     fn count(&self) -> usize {
@@ -106,11 +112,15 @@ impl List for CastList {
         functions.chain(target).collect::<Vec<_>>().join(" ")
     }
 
-    fn notes(_: &[Self]) -> Vec<String> {
-        vec![
+    fn notes(lists: &[Self]) -> Vec<String> {
+        let unknown = lists.iter().find_map(|list| list.unknown);
+        let unknown =
+            unknown.map(|why| format!("Casts cannot be found where {why}. Add the unstripped build."));
+        let general = [
             "These are sites in the code, not executions: one may run never, or in a loop.".into(),
             "An indirect site calls library code that is known to cast.".into(),
-        ]
+        ];
+        unknown.into_iter().chain(general).collect()
     }
 
     async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
@@ -121,7 +131,7 @@ impl List for CastList {
     }
 
     async fn json(subject: Subject<'_>) -> Json {
-        Json { casts: casts::summaries(subject).await }
+        Json { casts: Some(casts::summaries(subject).await).filter(|_| unnamed_runtime(subject).is_none()) }
     }
 }
 

@@ -2,109 +2,28 @@
 
 mod calls;
 mod name;
+mod references;
+mod survey;
+mod value_operations;
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-pub use calls::{CallCounts, Counted};
+pub use calls::{CallCounts, Counted, Uncounted};
 pub use name::{FunctionName, callee_title};
+pub use references::{Reference, References, Use};
+pub use survey::{Function, Functions, unnamed_runtime};
 
-use super::{async_pointers, heap_metadata};
+use super::async_pointers;
 use crate::Subject;
-use crate::code::{Bounds, Effect, Frame, Growth, Op, Trace, Undecodable};
+use crate::code::Growth;
 use crate::image::Address;
-
-/// How many bytes of code are read between checkpoints.
-const BYTES_PER_CHECKPOINT: u64 = 32 << 10;
-
-/// What the pass keeps of a function.
-#[derive(Clone, Copy, Debug)]
-pub struct Function {
-    /// Its frame, or why nothing is known of it.
-    pub frame: Result<Frame, Undecodable>,
-    /// Its call sites.
-    pub calls: CallCounts,
-    /// Whether it is outlined code, whose call sites are counted in its callers.
-    pub is_outlined: bool,
-}
-
-/// The functions of an image, in the order of their bounds.
-pub struct Functions {
-    /// Where each is.
-    pub bounds: Rc<Bounds>,
-    /// What each does.
-    pub all: Vec<Function>,
-    /// The positions of those that form the address of a closure context's or a box's metadata.
-    pub closure_makers: Vec<usize>,
-}
 
 /// Traces every function once.
 pub async fn functions(subject: Subject<'_>) -> Rc<Functions> {
-    subject.binary.cached(survey(subject)).await
-}
-
-async fn survey(subject: Subject<'_>) -> Functions {
-    let bounds = subject.bounds().await;
-    let heap_metadata = heap_metadata::records(subject).await;
-    let mut decoder = subject.decoder(&bounds);
-    let (mut all, mut closure_makers) = (Vec::with_capacity(bounds.len()), Vec::new());
-    let (mut outlined, mut tables) = (FxHashSet::default(), Vec::new());
-    let mut trace = Trace::default();
-    let mut last_checkpoint = Address(0);
-    for index in 0..bounds.len() {
-        let start = bounds.range(index).start;
-        if index == 0 || start.since(last_checkpoint) >= Some(BYTES_PER_CHECKPOINT) {
-            subject.job.checkpoint("Reading code", index as u64, bounds.len() as u64).await;
-            last_checkpoint = start;
-        }
-        let frame = decoder.retrace(index, &mut trace).map(|()| trace.frame);
-        let mut calls = CallCounts::default();
-        if frame.is_ok() {
-            calls = CallCounts::of(&trace, &decoder);
-            if trace.addresses().any(|(_, address)| heap_metadata.at(address).is_some()) {
-                closure_makers.push(index);
-            }
-            tables.extend(trace.outcomes.iter().filter_map(|outcome| match outcome.effect {
-                Effect::Switch(table) => bounds.starting_at(table?),
-                _ => None,
-            }));
-            outlined.extend(trace.lines.iter().filter_map(|line| match line.op {
-                Op::Enter { callee, is_outlined: true } => Some(callee),
-                _ => None,
-            }));
-        }
-        all.push(Function { frame, calls, is_outlined: false });
-    }
-    for index in outlined.into_iter().filter_map(|address| bounds.starting_at(address)) {
-        all[index] = Function { calls: CallCounts::default(), is_outlined: true, ..all[index] };
-    }
-    for index in tables {
-        all[index].frame = Err(Undecodable::JumpTable);
-    }
-    closure_makers.retain(|index| !all[*index].is_outlined);
-    note_problems(subject, &bounds, &all);
-    Functions { bounds: Rc::clone(&bounds), all, closure_makers }
-}
-
-fn note_problems(Subject { binary, image, .. }: Subject<'_>, bounds: &Bounds, all: &[Function]) {
-    if all.is_empty() && image.sections().iter().any(|section| section.is_code) {
-        binary.note_problem("no function starts, symbols or unwind table say where the functions are".into());
-    }
-    let failures =
-        all.iter().enumerate().filter_map(|(index, function)| Some((index, function.frame.err()?)));
-    let mut missing = 0;
-    for (index, failure) in failures {
-        match failure {
-            Undecodable::Missing => missing += 1,
-            Undecodable::JumpTable => {}
-            _ => binary.note_problem(format!("the function at {}: {failure}", bounds.range(index).start)),
-        }
-    }
-    if missing > 0 {
-        binary.note_problem(format!("the code of {missing} functions is encrypted or not in the file"));
-    }
+    subject.binary.cached(survey::survey(subject)).await
 }
 
 /// The size of each async function's context, by the function's address.

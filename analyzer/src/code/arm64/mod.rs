@@ -6,10 +6,14 @@ use yaxpeax_arch::{Decoder, U8Reader};
 use yaxpeax_arm::armv8::a64::{self, InstDecoder, Opcode, Operand};
 
 use super::Machine;
-use super::op::{Instruction, Line, Lowered, Register};
+use super::op::{Instruction, Line, Lowered, Op, Register};
 use crate::image::Address;
 
 const FRAME_POINTER: Register = Register(29);
+/// `ldrsw Xt, [Xn, Xm, lsl #2]`, without its registers.
+const TABLE_LOAD: u32 = 0xb8a0_7800;
+/// `adrp` and `add` for the table, and `adr` for the place that its entries count from.
+const TABLE_SETUP_BYTES: usize = 12;
 
 pub(super) static MACHINE: Machine = Machine {
     arguments: &[
@@ -42,7 +46,34 @@ fn decode(word: &[u8], into: &mut a64::Instruction) -> bool {
         && into.opcode != Opcode::Invalid
 }
 
+/// The code before the jump tables that follow a function. On arm64e nothing marks those as data, so they are known
+/// by the load of an entry, just after the table's address is formed.
+fn before_tables(bytes: &[u8], start: Address) -> &[u8] {
+    let is_table_load = |word: u32| word & 0xffe0_fc00 == TABLE_LOAD;
+    let mut end = bytes.len();
+    for (word, load) in bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).zip((0..).step_by(4))
+    {
+        if is_table_load(word) && load < end {
+            let (first, base) = (load.saturating_sub(TABLE_SETUP_BYTES), Register((word >> 5 & 31) as u8));
+            let mut setup = Vec::new();
+            let _ = lower_all(&bytes[first..load], start + first as u64, &mut setup);
+            let table = setup.iter().fold(None, |table: Option<Address>, line| match line.op {
+                Op::Address { to, address } if to == base => Some(address),
+                Op::Offset { to, from, by } if to == base && from == base => Some(table?.offset(by)),
+                _ => table,
+            });
+            let offset = table.and_then(|table| usize::try_from(table.since(start)?).ok());
+            end = offset.filter(|offset| (load + 4..end).contains(offset)).unwrap_or(end);
+        }
+    }
+    &bytes[..end]
+}
+
 fn lower(bytes: &[u8], start: Address, lines: &mut Vec<Line>) -> Result<(), Address> {
+    lower_all(before_tables(bytes, start), start, lines)
+}
+
+fn lower_all(bytes: &[u8], start: Address, lines: &mut Vec<Line>) -> Result<(), Address> {
     let mut lowered = Lowered { lines, address: start };
     let mut instruction = a64::Instruction::default();
     for word in bytes.chunks(4) {
@@ -62,7 +93,7 @@ fn disassemble(bytes: &[u8], start: Address) -> Vec<Instruction> {
         let text = if decode(word, &mut instruction) { text(&instruction, address) } else { "(data)".into() };
         Instruction { address, text }
     };
-    bytes.chunks(4).zip(0..).map(describe).collect()
+    before_tables(bytes, start).chunks(4).zip(0..).map(describe).collect()
 }
 
 /// The decoder's text, with an address in place of an offset from the program counter.

@@ -360,7 +360,7 @@ impl<'s, 'a> Story<'s, 'a> {
 
     fn callee(&self, call: &Call<'a>, live: &Live<'_, 'a>) -> String {
         match self.decoder.dispatch(call, &live.activation.trace) {
-            Dispatch::Direct(callee) => code(&callee_title(self.subject, callee)),
+            Dispatch::Direct(callee) | Dispatch::Thunk(callee) => code(&callee_title(self.subject, callee)),
             Dispatch::VTable(_) => "a method from a vtable".into(),
             Dispatch::Witness(_) => "a method from a witness table".into(),
             Dispatch::Message(Some(selector)) => format!("the method for {}", code(selector)),

@@ -1,6 +1,6 @@
 //! Call sites, by how the source makes them.
 
-use crate::analysis::functions::{Counted, Summary};
+use crate::analysis::functions::{Counted, Summary, Uncounted};
 use swiftscope_model::{Content, ListKind};
 
 use super::{BUILDS, built, named, summaries};
@@ -28,7 +28,8 @@ fn each_kind_of_call_is_told_apart() {
         ] {
             assert_eq!(indirect_calls(named(&functions, name)), [(kind, 1)], "{name} in {build}");
         }
-        assert_eq!(indirect_calls(named(&functions, "jumpTable(_:_:)")), [], "{build}");
+        let switching = indirect_calls(named(&functions, "jumpTable(_:_:)"));
+        assert!(switching.iter().all(|(kind, _)| *kind == Counted::ValueWitness), "{build}");
         if build != "arm64-outlined" {
             assert_eq!(indirect_calls(named(&functions, "waits(_:)")), [(Counted::Closure, 1)], "{build}");
         }
@@ -69,4 +70,38 @@ fn a_call_through_an_overwritten_slot_is_not_direct() {
         let calls = indirect_calls(named(&summaries(&built(build)), name));
         assert_eq!(calls, [(Counted::Unclassified, 1)], "{name}");
     }
+}
+
+#[test]
+fn a_dispatch_thunk_is_a_table_call() {
+    assert_eq!(indirect_calls(named(&summaries(&built("helpers-O")), "viaThunk(_:)")), [(Counted::Table, 1)]);
+}
+
+#[test]
+fn an_outlined_copy_counts_in_its_caller() {
+    for build in ["helpers-O", "helpers-O-stripped"] {
+        let calls = named(&summaries(&built(build)), "keepsPayload(_:)").calls.unwrap();
+        // The largest case has three references, and the others share its calls.
+        assert_eq!((calls[Counted::Retain], calls[Counted::Release]), (3, 3), "{build}");
+    }
+}
+
+#[test]
+fn a_direct_retain_is_known_with_or_without_its_name() {
+    for build in ["arm64-odd", "arm64-odd-stripped"] {
+        let calls = named(&summaries(&built(build)), "retains_directly").calls.unwrap();
+        assert_eq!(calls[Counted::Retain], 2, "{build}");
+    }
+}
+
+#[test]
+fn retains_and_casts_are_unknown_where_a_static_runtime_is_stripped() {
+    let counts = |build| {
+        let functions = summaries(&built(build));
+        let calls = named(&functions, "twice(_:)").calls.unwrap();
+        [Counted::Direct, Counted::Retain, Counted::Cast].map(|kind| calls.get(kind))
+    };
+    assert_eq!(counts("static-runtime"), [Ok(1), Ok(1), Ok(0)]);
+    let unknown = Err(Uncounted::UnnamedRuntime);
+    assert_eq!(counts("static-runtime-stripped"), [Ok(1), unknown, unknown]);
 }

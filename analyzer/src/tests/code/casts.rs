@@ -44,6 +44,19 @@ fn targets_are_those_of_the_source() {
 }
 
 #[test]
+fn a_cast_helper_gives_all_its_protocols() {
+    let casts = summaries(&built("helpers-Onone"));
+    for (function, via, protocols) in [
+        ("toBoth(_:)", "dynamic_cast_existential_2_conditional", &["Helpers.Left", "Helpers.Right"][..]),
+        ("toSubclass(_:)", "dynamic_cast_existential_1_superclass_conditional", &["Helpers.Left"]),
+    ] {
+        let cast = casts.iter().find(|cast| cast.function.as_deref() == Some(function)).unwrap();
+        assert_eq!(cast.via, via);
+        assert_eq!(cast.protocols, protocols);
+    }
+}
+
+#[test]
 fn stripping_loses_no_runtime_call_and_no_target() {
     for build in STRIPPED {
         let casts = |name: &str| -> Vec<_> {
@@ -68,10 +81,20 @@ fn a_cast_to_a_protocol_opens_its_lookup() {
 
 #[test]
 fn most_real_casts_have_a_target() {
-    for id in ["swiftlint-macos", "swiftlint-linux", "macros-stripped", "expo-core", "xcodegen"] {
+    for (id, percent) in [
+        ("swiftlint-macos", 92),
+        ("swiftlint-linux", 93),
+        ("macros-stripped", 94),
+        ("expo-core", 84),
+        ("xcodegen", 89),
+    ] {
         let direct: Vec<_> = summaries(&open(corpus(id))).into_iter().filter(|cast| !cast.indirect).collect();
         let known = direct.iter().filter(|cast| cast.target.is_some()).count();
-        assert!(direct.len() > 100 && known * 100 >= direct.len() * 70, "{id}: {known} of {}", direct.len());
+        assert!(
+            direct.len() > 100 && known * 100 >= direct.len() * percent,
+            "{id}: {known} of {}",
+            direct.len()
+        );
     }
 }
 

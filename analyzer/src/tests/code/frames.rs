@@ -1,6 +1,6 @@
 //! Frame sizes against `-fstack-usage`.
 
-use crate::analysis::functions::Summary;
+use crate::analysis::functions::{Counted, Summary, Uncounted};
 
 use super::{BUILDS, STRIPPED, built, named, summaries};
 use crate::tests::support::{analyze, fixture, table};
@@ -11,6 +11,7 @@ fn uncounted(build: &str, symbol: &str, has_record: bool) -> u32 {
     match symbol {
         _ if !build.contains("x86_64") => 0,
         "realigned" => 8 + 16,
+        "realigned_and_probed" | "realigned_few_pages" | "realigned_to_pages" => 8 + 16,
         _ if symbol.contains("Ya") && has_record => 8 + 16,
         _ => 8,
     }
@@ -81,6 +82,18 @@ fn without_function_starts_the_unwind_table_finds_frames() {
     assert!(found.len() * 4 > whole.len() && found.iter().all(|function| function.symbol.is_none()));
     assert!(frames(&found).iter().all(|bytes| frames(&whole).contains(bytes)));
     assert!(app.binaries[0].problems()[0].contains("may be merged"));
+    let are_complete = |app| analyze(app, async |subject| subject.bounds().await.are_complete());
+    assert_eq!([&app, &built("arm64-O-stripped")].map(are_complete), [false, true]);
+}
+
+#[test]
+fn a_function_too_large_to_trace_has_its_frame_and_no_counts() {
+    let app = built("arm64-huge.zip");
+    let functions = summaries(&app);
+    let huge = named(&functions, "huge");
+    assert_eq!((huge.frame_bytes, huge.dynamic_stack), (Some(16 + 2048), Some(false)));
+    assert_eq!(huge.calls.unwrap().get(Counted::Retain), Err(Uncounted::Untraced));
+    assert_eq!(app.binaries[0].problems(), [""; 0]);
 }
 
 #[test]
@@ -102,6 +115,7 @@ fn handwritten_prologues_are_read() {
         ("signed_vtable_call", 48, false),
         ("calls_itself_last", 16, false),
         ("darwin_probe", 16 + 0x5010, true),
+        ("table_after_code", 16, false),
         ("probe_loop", 16 + 0x10000 + 32, true),
     ] {
         let function = named(&functions, name);

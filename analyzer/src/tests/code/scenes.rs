@@ -1,11 +1,12 @@
 //! The frame scene and a function's detail.
 
 use crate::App;
+use crate::code::{Effect, Trace};
 use swiftscope_model::{Content, Link, ListKind, OptionKey, Scene, SceneKey};
 
 use super::{BUILDS, built};
 use crate::tests::support::{
-    corpus, detail, dropped, link_to, list, open, open_files, outline, scene, teaching,
+    analyze, corpus, detail, dropped, link_to, list, open, open_files, outline, scene, teaching,
 };
 
 fn frame(app: &App, function: &str) -> Link {
@@ -79,6 +80,36 @@ fn a_late_or_outlined_prologue_is_still_told() {
     let outlined = scene(&app, &frame(&app, "floats(_:_:)").option(OptionKey::Call(0), "none"));
     assert_eq!(outlined.steps.iter().map(|step| step.counters[0].value).max(), Some(32));
     assert_eq!(outlined.steps.last().unwrap().counters[0].value, 0);
+}
+
+#[test]
+fn the_way_through_a_jump_table_goes_on_to_the_exit() {
+    let app = built("arm64-odd");
+    assert_eq!(keys(&scene(&app, &frame(&app, "table_after_code"))).last(), Some(&"return"));
+}
+
+#[test]
+fn real_jump_tables_lead_on() {
+    for id in ["swiftlint-macos", "xcodegen", "expo-core"] {
+        analyze(&open(corpus(id)), async |subject| {
+            let bounds = subject.bounds().await;
+            let (mut decoder, mut trace) = (subject.decoder(&bounds), Trace::default());
+            let (mut switches, mut dead_ends) = (0, Vec::new());
+            for index in 0..bounds.len() {
+                if decoder.retrace(index, &mut trace).is_err() || trace.lines.is_empty() {
+                    continue;
+                }
+                for (block, end) in (0..).zip(&trace.blocks[1..]) {
+                    if matches!(trace.outcomes[*end as usize - 1].effect, Effect::Switch(_)) {
+                        switches += 1;
+                        let leads_on = trace.edges.iter().any(|(from, _)| *from == block);
+                        dead_ends.extend((!leads_on).then(|| trace.lines[*end as usize - 1].site));
+                    }
+                }
+            }
+            assert!(switches > 0 && dead_ends.is_empty(), "{id}: {dead_ends:?} of {switches}");
+        });
+    }
 }
 
 #[test]

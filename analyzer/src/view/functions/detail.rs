@@ -17,7 +17,8 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
     let mut decoder = subject.decoder(&bounds);
     let name = FunctionName::at(subject, range.start);
     // Only the pass over every function can tell a jump table from code.
-    let trace = functions::functions(subject).await.all[index].frame.and_then(|_| decoder.trace(index));
+    let function = functions::functions(subject).await.all[index];
+    let trace = function.frame.and_then(|_| decoder.trace(index));
     let module = name.module().map(|module| format!(" in {module}")).unwrap_or_default();
     let mut detail = Detail {
         title: name.title(),
@@ -25,10 +26,7 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
         full_name: name.styled(Style::Full),
         symbol: name.symbol.map(Into::into),
         facts: vec![
-            Fact::new(
-                "Frame",
-                frame_figure(trace.as_ref().map(|trace| trace.frame).map_err(|reason| *reason)),
-            ),
+            Fact::new("Frame", frame_figure(function.frame)),
             Fact::new("Code", Figure::bytes(range.end.0 - range.start.0, Known::Read)),
         ],
         ..Detail::default()
@@ -36,7 +34,10 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
     let trace = match trace {
         Ok(trace) => trace,
         Err(reason) => {
-            let note = format!("Nothing is known about this function: {reason}.");
+            let note = format!(
+                "Nothing {}is known about this function: {reason}.",
+                if function.frame.is_ok() { "more " } else { "" }
+            );
             detail.sections.push(Section { title: "Frame".into(), note: Some(note), content: Content::None });
             return Ok(detail);
         }
@@ -48,7 +49,7 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
     detail.sections.push(frame(subject, range.start, &trace));
     detail.sections.extend(stacks(trace.frame));
     detail.sections.extend(registers(&name, &trace, decoder.machine));
-    detail.sections.extend(sites::sections(subject, range.start, &trace, &mut decoder));
+    detail.sections.extend(sites::sections(subject, range.start, &trace, function.calls, &mut decoder));
     detail.sections.extend(aliases(subject, range.start));
     detail.sections.push(code(&Listing::new(subject, &decoder, range, &trace)));
     awaits::describe(subject, bounds.range(index).start, &mut detail).await;

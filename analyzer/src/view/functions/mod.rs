@@ -123,7 +123,7 @@ impl FunctionList {
     fn calls(&self, index: usize, kind: Counted) -> Figure {
         let function = &self.functions.all[index];
         match function.frame {
-            Ok(_) => Figure::count(function.calls[kind].into(), Known::Read),
+            Ok(_) => function.calls.figure(kind),
             Err(reason) => Figure::unknown(Unit::Count, None, reason.to_string()),
         }
     }

@@ -1,6 +1,6 @@
 //! A function's call sites: how many of each kind, and each with the way to its scene.
 
-use swiftscope_model::{Content, Entry, Fact, Figure, Known, Link, ListKind, SceneKey, Section};
+use swiftscope_model::{Content, Entry, Fact, Known, Link, ListKind, SceneKey, Section};
 
 use super::detail::table;
 use crate::Subject;
@@ -16,14 +16,12 @@ pub(super) fn sections<'a>(
     subject: Subject<'_>,
     start: Address,
     trace: &Trace<'a>,
+    counts: CallCounts,
     decoder: &mut Decoder<'a>,
 ) -> Vec<Section> {
-    let counts = CallCounts::of(trace, decoder);
-    let kinds = Counted::ALL.into_iter().filter(|kind| counts[*kind] > 0);
-    let bars: Vec<_> = kinds
-        .map(|kind| Fact::new(kind.names().1, Figure::count(counts[kind].into(), Known::Read)))
-        .collect();
-    let note = "Sites in the code, not executions. Retains, releases, allocations and casts are among the direct calls.";
+    let kinds = Counted::ALL.into_iter().filter(|kind| counts.get(*kind) != Ok(0));
+    let bars: Vec<_> = kinds.map(|kind| Fact::new(kind.names().1, counts.figure(kind))).collect();
+    let note = "Sites in the code, not executions. Retains and releases include those of outlined copies.";
 
     // Reference counting would crowd out the rest.
     let is_listed =
@@ -85,6 +83,7 @@ fn describe(subject: Subject<'_>, dispatch: Dispatch<'_>) -> (Entry, Entry) {
             );
         }
         Dispatch::Direct(callee) => ("direct, imported", Entry::text(callee_title(subject, callee))),
+        Dispatch::Thunk(callee) => ("table, by thunk", Entry::text(callee_title(subject, callee))),
         Dispatch::Message(None) => ("message", unknown("a selector from elsewhere")),
         Dispatch::VTable(offset) => ("vtable", Entry::text(format!("the slot at +{offset}"))),
         Dispatch::Witness(offset) => ("witness table", Entry::text(format!("the slot at +{offset}"))),

@@ -1,0 +1,141 @@
+//! The one pass over all of an image's code.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::{CallCounts, References, Uncounted, Use, value_operations};
+use crate::Subject;
+use crate::analysis::{async_pointers, heap_metadata};
+use crate::code::{Bounds, Callee, Dispatch, Effect, Frame, Op, Runtime, Trace, Undecodable};
+use crate::image::Address;
+use crate::swift::context;
+
+/// How many bytes of code are read between checkpoints.
+const BYTES_PER_CHECKPOINT: u64 = 32 << 10;
+
+/// What the pass keeps of a function.
+#[derive(Clone, Copy, Debug)]
+pub struct Function {
+    /// Its frame, or why nothing is known of it.
+    pub frame: Result<Frame, Undecodable>,
+    /// Its call sites, with those of the outlined code that it calls.
+    pub calls: CallCounts,
+    /// Whether it is outlined code, whose call sites are counted in its callers.
+    pub is_outlined: bool,
+}
+
+/// The functions of an image, in the order of their bounds.
+pub struct Functions {
+    /// Where each is.
+    pub bounds: Rc<Bounds>,
+    /// What each does.
+    pub all: Vec<Function>,
+    /// Which of the others each uses.
+    pub references: References,
+    /// The positions of those that form the address of a closure context's or a box's metadata.
+    pub closure_makers: Vec<usize>,
+}
+
+pub(super) async fn survey(subject: Subject<'_>) -> Functions {
+    let bounds = subject.bounds().await;
+    let (records, pointers) =
+        (heap_metadata::records(subject).await, async_pointers::pointers(subject).await);
+    let uncounted = unnamed_runtime(subject);
+    let mut decoder = subject.decoder(&bounds);
+    let (mut all, mut helpers) = (Vec::with_capacity(bounds.len()), Vec::with_capacity(bounds.len()));
+    let (mut references, mut uses, mut closure_makers) = (References::default(), Vec::new(), Vec::new());
+    let (mut outlined, mut tables) = (FxHashSet::default(), Vec::new());
+    let mut trace = Trace::default();
+    let mut last_checkpoint = Address(0);
+    for index in 0..bounds.len() {
+        let start = bounds.range(index).start;
+        if index == 0 || start.since(last_checkpoint) >= Some(BYTES_PER_CHECKPOINT) {
+            subject.job.checkpoint("Reading code", index as u64, bounds.len() as u64).await;
+            last_checkpoint = start;
+        }
+        if let Err(failure) = decoder.retrace(index, &mut trace) {
+            let frame =
+                if failure == Undecodable::Tangled { decoder.frame_alone(index) } else { Err(failure) };
+            all.push(Function { frame, calls: CallCounts::UNTRACED, is_outlined: false });
+            helpers.push(None);
+            references.push(&mut uses);
+            continue;
+        }
+
+        let mut calls = CallCounts::default();
+        calls.uncounted = uncounted;
+        let mut note = |to: Address, kind| uses.extend(bounds.starting_at(to).map(|to| (to, kind)));
+        for call in &trace.calls {
+            let dispatch = decoder.dispatch(call, &trace);
+            calls.count(call, dispatch);
+            if let Dispatch::Direct(Callee::Local(to)) | Dispatch::Thunk(Callee::Local(to)) = dispatch {
+                note(to, if call.is_tail { Use::TailCall } else { Use::Call });
+            }
+        }
+        for (_, address) in trace.exact_addresses(decoder.machine) {
+            let behind_record = || pointers.entries.get(&address).copied();
+            note(
+                records.at(address).map(|record| record.destructor).or_else(behind_record).unwrap_or(address),
+                Use::Address,
+            );
+        }
+        if trace.addresses().any(|(_, address)| records.at(address).is_some()) {
+            closure_makers.push(index);
+        }
+        tables.extend(trace.outcomes.iter().filter_map(|outcome| match outcome.effect {
+            Effect::Switch(table) => bounds.starting_at(table?),
+            _ => None,
+        }));
+        outlined.extend(trace.lines.iter().filter_map(|line| match line.op {
+            Op::Enter { callee, is_outlined: true } => Some(callee),
+            _ => None,
+        }));
+        all.push(Function { frame: Ok(trace.frame), calls, is_outlined: false });
+        // A call to one of the runtime's own functions has been counted as what it is.
+        helpers.push(
+            value_operations::recognise(start, &trace, &decoder)
+                .filter(|_| decoder.runtime_at(start).is_none()),
+        );
+        references.push(&mut uses);
+    }
+
+    value_operations::count_in_callers(&mut all, &references, helpers);
+    for index in outlined.into_iter().filter_map(|address| bounds.starting_at(address)) {
+        all[index] = Function { calls: CallCounts::default(), is_outlined: true, ..all[index] };
+    }
+    for index in tables {
+        all[index].frame = Err(Undecodable::JumpTable);
+    }
+    closure_makers.retain(|index| !all[*index].is_outlined);
+    note_problems(subject, &bounds, &all);
+    Functions { bounds: Rc::clone(&bounds), all, references, closure_makers }
+}
+
+/// Says so if the image holds the standard library, and with it the runtime, but no name for that.
+pub fn unnamed_runtime(Subject { binary, image, .. }: Subject<'_>) -> Option<Uncounted> {
+    let is_standard = |protocol| context::module_of(image, protocol) == Ok(Some("Swift"));
+    let is_retain = |name| Runtime::is_swifts(name) && Runtime::of(name) == Some(Runtime::Retain);
+    let is_unnamed = binary.protocol_descriptors().into_iter().any(is_standard)
+        && !binary.names.iter().any(|symbol| is_retain(image.unprefixed(symbol.name)));
+    is_unnamed.then_some(Uncounted::UnnamedRuntime)
+}
+
+fn note_problems(Subject { binary, image, .. }: Subject<'_>, bounds: &Bounds, all: &[Function]) {
+    if all.is_empty() && image.sections().iter().any(|section| section.is_code) {
+        binary.note_problem("no function starts, symbols or unwind table say where the functions are".into());
+    }
+    let failures =
+        all.iter().enumerate().filter_map(|(index, function)| Some((index, function.frame.err()?)));
+    let mut missing = 0;
+    for (index, failure) in failures {
+        match failure {
+            Undecodable::Missing => missing += 1,
+            Undecodable::JumpTable => {}
+            _ => binary.note_problem(format!("the function at {}: {failure}", bounds.range(index).start)),
+        }
+    }
+    if missing > 0 {
+        binary.note_problem(format!("the code of {missing} functions is encrypted or not in the file"));
+    }
+}
