@@ -49,6 +49,10 @@ pub enum Error {
     /// What the request gives as an order file is that instead.
     #[error("that is no order file, but {0}. An order file lists one symbol on each line")]
     NotAnOrderFile(&'static str),
+    /// A scene refers to something that it does not show, as records that contradict each other can make it.
+    #[error("the scene “{scene}” cannot be drawn from these records ({fault})")]
+    #[allow(missing_docs)]
+    Undrawable { scene: String, fault: String },
     /// The request cannot be met; the text says what to do instead.
     #[error("{0}")]
     Refused(String),

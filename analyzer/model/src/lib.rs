@@ -14,8 +14,10 @@ mod message;
 mod pages;
 mod report;
 mod scene;
+mod scene_faults;
 mod scene_keys;
 mod selection;
+mod short_name;
 
 pub use app::*;
 pub use comparison::*;
@@ -29,3 +31,4 @@ pub use report::*;
 pub use scene::*;
 pub use scene_keys::*;
 pub use selection::*;
+pub use short_name::short_name;

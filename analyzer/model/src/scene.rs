@@ -8,8 +8,21 @@ use serde::{Deserialize, Serialize};
 use crate::{Choice, Known, Link, OptionKey};
 
 /// What a thing is. Each has one colour everywhere.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Hue {
     /// Plain data, which is copied bit by bit.
     #[default]
@@ -29,14 +42,7 @@ pub enum Hue {
 impl Hue {
     /// What style sheets call it.
     pub fn key(self) -> &'static str {
-        match self {
-            Self::Value => "value",
-            Self::Reference => "reference",
-            Self::Metadata => "metadata",
-            Self::Code => "code",
-            Self::Linkage => "linkage",
-            Self::Padding => "padding",
-        }
+        self.into()
     }
 }
 
@@ -155,7 +161,7 @@ pub struct Arrow {
 /// A value that glides from one cell to another as a step begins.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Transfer {
-    /// The id of the cell that it leaves.
+    /// The id of the cell or block that it leaves.
     pub from: String,
     /// The id of the cell that it reaches.
     pub to: String,
@@ -187,6 +193,18 @@ pub struct Step {
     pub counters: Vec<Counter>,
 }
 
+impl Step {
+    /// Brings it to rest: nothing is active, and nothing moves.
+    pub fn settle(&mut self) {
+        for block in &mut self.blocks {
+            let emphases = block.cells.iter_mut().map(|cell| &mut cell.emphasis).chain([&mut block.emphasis]);
+            emphases.filter(|it| **it == Emphasis::Active).for_each(|it| *it = Emphasis::Normal);
+        }
+        self.arrows.iter_mut().for_each(|arrow| arrow.active = false);
+        self.transfers.clear();
+    }
+}
+
 /// Something about a scene that the reader may change, such as the receiver's class.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Control {
@@ -209,6 +227,9 @@ pub struct Scene {
     pub note: Option<String>,
     /// What the reader may change.
     pub controls: Vec<Control>,
+    /// A sentence for each of the reader's options that it does not have, and has left at its default.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<String>,
     /// The areas of the stage.
     pub regions: Vec<Region>,
     /// Its steps. Never empty.

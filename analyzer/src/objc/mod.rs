@@ -1,6 +1,7 @@
 //! Objective-C's metadata, one file for each kind of record.
 
 pub mod block;
+pub mod cache;
 pub mod category;
 pub mod class;
 pub mod ivar;

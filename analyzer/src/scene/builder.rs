@@ -1,185 +1,232 @@
-//! Writes a scene as a story: change the picture, then say what happened.
+//! Writes a scene: change the picture, then say what happened. An id that is not on the stage is refused.
+
+use std::fmt::Display;
 
 use swiftscope_model::{
     Arrow, Block, Cell, Choice, Control, Counter, Emphasis, Hue, Known, Link, OptionKey, Options, Region,
     RegionKind, Scene, Step, Transfer, format,
 };
 
-/// A cell with that id and label; [`CellExt`] sets the rest.
-pub fn cell(id: impl Into<String>, label: impl Into<String>, hue: Hue) -> Cell {
-    Cell::new(id, label, hue, Known::Read)
+use crate::analysis::layout::WORD;
+use crate::{Error, Result};
+
+/// A cell in the making. Unless it says otherwise, it is known as its block is.
+#[derive(Clone)]
+pub struct CellDraft(Cell, Option<Known>);
+
+/// A cell whose id will be its block's, a dot, and `key`.
+pub fn cell(key: impl Display, label: impl Into<String>, hue: Hue) -> CellDraft {
+    CellDraft(Cell::new(key.to_string(), label, hue, Known::Unknown), None)
 }
 
-/// A cell of padding.
-pub fn padding(id: impl Into<String>, offset: u64, bytes: u64) -> Cell {
-    cell(id, "padding", Hue::Padding).at(offset).bytes(bytes).known(Known::Computed)
-}
-
-/// One cell that stands for a run of them, such as `12 more slots`.
-pub fn folded(id: impl Into<String>, count: usize, noun: &str, hue: Hue) -> Cell {
-    cell(id, format!("… {}", format::counted(count as u64, &format!("more {noun}"))), hue)
-}
-
-/// Chained setters for a [`Cell`].
-pub trait CellExt: Sized {
-    /// Puts `+offset` in the margin.
-    #[must_use]
-    fn at(self, offset: u64) -> Self {
-        self.margin(format!("+{offset}"))
-    }
-    /// Sets what stands in the margin.
-    #[must_use]
-    fn margin(self, margin: impl Into<String>) -> Self;
-    /// Sets what it holds.
-    #[must_use]
-    fn value(self, value: impl Into<String>) -> Self;
-    /// Sets its size.
-    #[must_use]
-    fn bytes(self, bytes: u64) -> Self;
-    /// Sets how it is known.
-    #[must_use]
-    fn known(self, known: Known) -> Self;
-    /// Sets where it leads.
-    #[must_use]
-    fn link(self, link: impl Into<Option<Link>>) -> Self;
-}
-
-impl CellExt for Cell {
-    fn margin(self, margin: impl Into<String>) -> Self {
-        Self { margin: margin.into(), ..self }
+impl CellDraft {
+    /// Puts `+offset` in the margin, or `+?` for one that is set at run time.
+    pub fn at(self, offset: impl Into<Option<u64>>) -> Self {
+        self.margin(offset.into().map_or("+?".into(), |offset| format!("+{offset}")))
     }
 
-    fn value(self, value: impl Into<String>) -> Self {
-        Self { value: value.into(), ..self }
+    /// Makes it the word at that position of its block.
+    pub fn word(self, index: u64) -> Self {
+        self.at(index * WORD).bytes(WORD)
     }
 
-    fn bytes(self, bytes: u64) -> Self {
-        Self { bytes: Some(bytes), ..self }
+    pub fn margin(self, margin: impl Into<String>) -> Self {
+        Self(Cell { margin: margin.into(), ..self.0 }, self.1)
     }
 
-    fn known(self, known: Known) -> Self {
-        Self { known, ..self }
+    pub fn value(self, value: impl Into<String>) -> Self {
+        Self(Cell { value: value.into(), ..self.0 }, self.1)
     }
 
-    fn link(self, link: impl Into<Option<Link>>) -> Self {
-        Self { link: link.into(), ..self }
+    pub fn hue(self, hue: Hue) -> Self {
+        Self(Cell { hue, ..self.0 }, self.1)
+    }
+
+    pub fn bytes(self, bytes: impl Into<Option<u64>>) -> Self {
+        Self(Cell { bytes: bytes.into(), ..self.0 }, self.1)
+    }
+
+    pub fn link(self, link: impl Into<Option<Link>>) -> Self {
+        Self(Cell { link: link.into(), ..self.0 }, self.1)
+    }
+
+    pub fn known(self, known: Known) -> Self {
+        Self(self.0, Some(known))
     }
 }
 
-/// A scene in the making. What is changed between two calls of [`SceneBuilder::step`] is active in the second.
+/// A block in the making.
+pub struct BlockDraft(Block);
+
+/// A block without cells.
+pub fn block(id: &str, title: impl Into<String>, known: Known) -> BlockDraft {
+    BlockDraft(Block::new(id, "", title, known, Vec::new()))
+}
+
+impl BlockDraft {
+    /// Sets the word or two beside its heading.
+    pub fn note(self, note: impl Display) -> Self {
+        Self(Block { note: note.to_string(), ..self.0 })
+    }
+
+    pub fn cell(mut self, CellDraft(cell, known): CellDraft) -> Self {
+        let (id, known) = (format!("{}.{}", self.0.id, cell.id), known.unwrap_or(self.0.known));
+        self.0.cells.push(Cell { id, known, ..cell });
+        self
+    }
+
+    pub fn cells(self, cells: impl IntoIterator<Item = CellDraft>) -> Self {
+        cells.into_iter().fold(self, Self::cell)
+    }
+}
+
+/// A scene in the making. What is changed between two steps is active in the second.
+#[derive(Default)]
 pub struct SceneBuilder {
     scene: Scene,
     picture: Step,
+    /// The reader's choices that no control has taken yet.
+    options: Options,
+    /// The first id that was used while it was not on the stage.
+    fault: Option<String>,
 }
 
 impl SceneBuilder {
-    /// An empty stage.
-    pub fn new(title: impl Into<String>) -> Self {
-        Self { scene: Scene { title: title.into(), ..Scene::default() }, picture: Step::default() }
+    pub fn new(options: &Options) -> Self {
+        Self { options: options.clone(), ..Self::default() }
     }
 
-    /// Says what is modelled or left out.
-    pub fn note(&mut self, note: impl Into<String>) {
-        self.scene.note = Some(note.into());
+    pub fn title(&mut self, title: impl Into<String>) {
+        self.scene.title = title.into();
+    }
+
+    /// Says what is modelled or left out, after what has been said of that.
+    pub fn note(&mut self, note: &str) {
+        let earlier = self.scene.note.take().map(|earlier| earlier + " ");
+        self.scene.note = Some(earlier.unwrap_or_default() + note);
     }
 
     /// Adds an area of the stage.
-    pub fn region(&mut self, id: &str, kind: RegionKind, title: impl Into<String>, column: u8) {
+    pub fn region(&mut self, id: &str, kind: RegionKind, title: &str, column: u8) -> &mut Self {
         self.scene.regions.push(Region { id: id.into(), kind, title: title.into(), column });
+        self
     }
 
-    /// Offers a choice, and gives the position of the one that `options` holds, or else `default`.
-    pub fn control(
-        &mut self,
-        key: OptionKey,
-        label: &str,
-        choices: Vec<Choice>,
-        default: usize,
-        options: &Options,
-    ) -> usize {
-        let wanted =
-            options.get(&key).and_then(|wanted| choices.iter().position(|choice| choice.key == *wanted));
-        let position = wanted.unwrap_or(default);
-        if let Some(chosen) =
-            choices.get(position).filter(|_| choices.len() > 1).map(|choice| choice.key.clone())
-        {
+    /// Offers a choice, and gives the position of the reader's, or else `default`.
+    ///
+    /// A choice is named by its key, or by its label as far as any ` · `.
+    pub fn choose(&mut self, key: OptionKey, label: &str, choices: Vec<Choice>, default: usize) -> usize {
+        let wanted = self.options.get(&key).and_then(|wanted| {
+            let by_label = || choices.iter().position(|it| it.label.split(" · ").next() == Some(wanted));
+            choices.iter().position(|it| it.key == *wanted).or_else(by_label)
+        });
+        let position = wanted.inspect(|_| _ = self.options.remove(&key)).unwrap_or(default);
+        if let Some(chosen) = choices.get(position).filter(|_| choices.len() > 1).map(|it| it.key.clone()) {
             self.scene.controls.push(Control { key, label: label.into(), choices, chosen });
         }
         position
     }
 
-    /// Adds a block at the bottom of a region, or replaces the block with that id where it stands.
-    pub fn block(
-        &mut self,
-        id: &str,
-        region: &str,
-        title: impl Into<String>,
-        cells: impl IntoIterator<Item = Cell>,
-    ) -> &mut Block {
-        let cells = cells.into_iter().collect();
-        let block = Block::new(id, region, title, Known::Read, cells);
+    /// Adds a block at the bottom of a region, or replaces the one with its id where that stands.
+    pub fn place(&mut self, region: &str, BlockDraft(block): BlockDraft) -> &mut Self {
         let blocks = &mut self.picture.blocks;
-        let position = blocks.iter().position(|block| block.id == id).unwrap_or(blocks.len());
-        blocks.splice(position..blocks.len().min(position + 1), [block]);
-        &mut blocks[position]
+        let position = blocks.iter().position(|other| other.id == block.id).unwrap_or(blocks.len());
+        blocks.splice(position..blocks.len().min(position + 1), [Block { region: region.into(), ..block }]);
+        self
     }
 
-    /// The block with that id, to change at will.
-    pub fn block_mut(&mut self, id: &str) -> Option<&mut Block> {
-        self.picture.blocks.iter_mut().find(|block| block.id == id)
+    /// Places a block, as what the step is about.
+    pub fn show(&mut self, region: &str, BlockDraft(block): BlockDraft) -> &mut Self {
+        self.place(region, BlockDraft(Block { emphasis: Emphasis::Active, ..block }))
     }
 
-    /// The cell with that id, to change at will.
-    pub fn cell_mut(&mut self, id: &str) -> Option<&mut Cell> {
-        self.picture.blocks.iter_mut().flat_map(|block| &mut block.cells).find(|cell| cell.id == id)
+    /// Whether a block or a cell is on the stage.
+    pub fn has(&self, id: &str) -> bool {
+        self.picture.blocks.iter().flat_map(Block::ids).any(|own| own == id)
     }
 
-    /// Takes a block or a cell away, with the arrows that start or end on it.
-    pub fn remove(&mut self, id: &str) {
-        self.picture.blocks.retain(|block| block.id != id);
-        self.picture.blocks.iter_mut().for_each(|block| block.cells.retain(|cell| cell.id != id));
+    /// Changes a block at will.
+    pub fn edit_block(&mut self, id: &str, change: impl FnOnce(&mut Block)) -> &mut Self {
+        match self.picture.blocks.iter_mut().find(|block| block.id == id) {
+            Some(block) => change(block),
+            None => self.refuse(id),
+        }
+        self
+    }
+
+    /// Changes a cell at will.
+    pub fn edit(&mut self, id: &str, change: impl FnOnce(&mut Cell)) -> &mut Self {
+        match self.picture.blocks.iter_mut().flat_map(|block| &mut block.cells).find(|cell| cell.id == id) {
+            Some(cell) => change(cell),
+            None => self.refuse(id),
+        }
+        self
+    }
+
+    /// Adds an active cell at the bottom of a block.
+    pub fn append(&mut self, id: &str, CellDraft(cell, known): CellDraft) -> &mut Self {
+        let cell = CellDraft(Cell { emphasis: Emphasis::Active, ..cell }, known);
+        self.edit_block(id, |block| *block = BlockDraft(block.clone()).cell(cell).0)
+    }
+
+    /// Takes a block away, with the arrows that start in it. One that still ends on it dangles.
+    pub fn remove(&mut self, id: &str) -> &mut Self {
+        let Step { blocks, arrows, .. } = &mut self.picture;
+        match blocks.extract_if(.., |block| block.id == id).last() {
+            Some(block) => arrows.retain(|arrow| block.ids().all(|id| id != arrow.from)),
+            None => self.refuse(id),
+        }
+        self
     }
 
     /// Changes what a cell holds.
-    pub fn set(&mut self, id: &str, value: impl Into<String>) {
-        if let Some(cell) = self.cell_mut(id) {
-            cell.value = value.into();
-            cell.emphasis = Emphasis::Active;
-        }
+    pub fn set(&mut self, id: &str, value: impl Into<String>) -> &mut Self {
+        self.edit(id, |cell| (cell.value, cell.emphasis) = (value.into(), Emphasis::Active))
+    }
+
+    /// Changes what a cell holds, and what kind of thing that is.
+    pub fn store(&mut self, id: &str, value: impl Into<String>, hue: Hue) -> &mut Self {
+        self.set(id, value).edit(id, |cell| cell.hue = hue)
     }
 
     /// Makes a block or a cell active for one step.
-    pub fn touch(&mut self, id: &str) {
-        self.emphasize(id, Emphasis::Active);
+    pub fn touch(&mut self, id: &str) -> &mut Self {
+        self.emphasize(id, Emphasis::Active)
     }
 
     /// Shows a block or a cell as dead, until it is set or touched.
-    pub fn fade(&mut self, id: &str) {
-        self.emphasize(id, Emphasis::Faded);
+    pub fn fade(&mut self, id: &str) -> &mut Self {
+        self.emphasize(id, Emphasis::Faded)
     }
 
     /// Makes a cell point at a cell or a block, or follows that pointer again. A cell holds one pointer.
-    pub fn point(&mut self, from: &str, to: &str) {
-        self.unpoint(from);
-        self.picture.arrows.push(Arrow { from: from.into(), to: to.into(), active: true });
+    pub fn point(&mut self, from: &str, to: &str) -> &mut Self {
+        self.unpoint(from).picture.arrows.push(Arrow { from: from.into(), to: to.into(), active: true });
+        self
     }
 
-    /// Takes away the arrow from a cell.
-    pub fn unpoint(&mut self, from: &str) {
+    /// Draws a pointer that this step neither makes nor follows.
+    pub fn point_quietly(&mut self, from: &str, to: &str) -> &mut Self {
+        self.unpoint(from).picture.arrows.push(Arrow { from: from.into(), to: to.into(), active: false });
+        self
+    }
+
+    /// Takes away the arrow from a cell, if it has one.
+    pub fn unpoint(&mut self, from: &str) -> &mut Self {
         self.picture.arrows.retain(|arrow| arrow.from != from);
+        self.edit(from, |_| ())
     }
 
-    /// Lets a value glide from one cell to another, which then holds it.
-    pub fn transfer(&mut self, from: &str, to: &str) {
-        if let Some(value) = self.cell_mut(from).map(|cell| cell.value.clone()) {
-            self.set(to, value);
-            self.picture.transfers.push(Transfer { from: from.into(), to: to.into() });
-        }
-    }
-
-    /// Lets a value glide from one cell to another, and leaves what both say as it is.
-    pub fn glide(&mut self, from: &str, to: &str) {
+    /// Lets a value travel from a cell or a block to a cell, and leaves what both say as it is.
+    pub fn send(&mut self, from: &str, to: &str) -> &mut Self {
         self.picture.transfers.push(Transfer { from: from.into(), to: to.into() });
+        self
+    }
+
+    /// Lets a value travel from one cell to another, which then holds it.
+    pub fn copy(&mut self, from: &str, to: &str) -> &mut Self {
+        let mut value = String::new();
+        self.edit(from, |cell| value.clone_from(&cell.value)).set(to, value).send(from, to)
     }
 
     /// Empties the stage, for a scene that draws each step anew.
@@ -187,58 +234,79 @@ impl SceneBuilder {
         self.picture = Step::default();
     }
 
-    /// Draws a pointer that this step neither makes nor follows.
-    pub fn point_quietly(&mut self, from: &str, to: &str) {
-        self.unpoint(from);
-        self.picture.arrows.push(Arrow { from: from.into(), to: to.into(), active: false });
-    }
-
     /// Adds to a tally. Adding 0 ahead of the first step shows it from the start.
-    pub fn count(&mut self, label: &str, more: u64) {
+    pub fn count(&mut self, label: &str, more: u64) -> &mut Self {
         match self.picture.counters.iter_mut().find(|counter| counter.label == label) {
             Some(counter) => counter.value = counter.value.saturating_add(more),
             None => self.picture.counters.push(Counter { label: label.into(), value: more }),
         }
+        self
     }
 
     /// Sets every tally back to 0.
-    pub fn reset_counters(&mut self) {
+    pub fn reset_counters(&mut self) -> &mut Self {
         self.picture.counters.iter_mut().for_each(|counter| counter.value = 0);
+        self
     }
 
-    /// Ends a step with its sentence.
+    /// Ends a step with its sentence, which may start with a phrase in lower case.
     pub fn step(&mut self, key: &str, caption: impl Into<String>) {
-        let Step { blocks, arrows, transfers, .. } = &mut self.picture;
-        let exists = |id: &str| {
-            blocks.iter().any(|block| block.id == id || block.cells.iter().any(|cell| cell.id == id))
-        };
-        arrows.retain(|arrow| exists(&arrow.from) && exists(&arrow.to));
-        transfers.retain(|transfer| exists(&transfer.from) && exists(&transfer.to));
-        self.scene.steps.push(Step { key: key.into(), caption: caption.into(), ..self.picture.clone() });
-
-        let settle = |emphasis: &mut Emphasis| {
-            if *emphasis == Emphasis::Active {
-                *emphasis = Emphasis::Normal;
-            }
-        };
-        for block in &mut self.picture.blocks {
-            settle(&mut block.emphasis);
-            block.cells.iter_mut().for_each(|cell| settle(&mut cell.emphasis));
+        let mut caption: String = caption.into();
+        if !caption.starts_with("dyld") {
+            caption.get_mut(..1).map(str::make_ascii_uppercase);
         }
-        self.picture.arrows.iter_mut().for_each(|arrow| arrow.active = false);
-        self.picture.transfers.clear();
+        self.scene.steps.push(Step { key: key.into(), caption, ..self.picture.clone() });
+        self.picture.settle();
     }
 
-    /// The finished scene.
-    pub fn finish(self) -> Scene {
-        self.scene
+    /// The finished scene, unless an id in it does not resolve.
+    pub fn finish(mut self) -> Result<Scene> {
+        if let Some(fault) = self.fault.or_else(|| self.scene.faults().into_iter().next()) {
+            return Err(Error::Undrawable { scene: self.scene.title, fault });
+        }
+        let ignored = |(key, choice): (&OptionKey, &String)| {
+            let control = self.scene.controls.iter().find(|control| control.key == *key);
+            let keys: Vec<_> = control.iter().flat_map(|it| &it.choices).map(|it| it.key.as_str()).collect();
+            let offer = control.map(|_| format!(" On offer: {}.", format::shorten(&keys.join(", "), 400)));
+            format!("This scene has no {key} “{}”.{}", format::shorten(choice, 60), offer.unwrap_or_default())
+        };
+        self.scene.ignored = self.options.iter().map(ignored).collect();
+        Ok(self.scene)
     }
 
-    fn emphasize(&mut self, id: &str, emphasis: Emphasis) {
-        if let Some(block) = self.block_mut(id) {
-            block.emphasis = emphasis;
-        } else if let Some(cell) = self.cell_mut(id) {
-            cell.emphasis = emphasis;
+    fn emphasize(&mut self, id: &str, emphasis: Emphasis) -> &mut Self {
+        match self.picture.blocks.iter().any(|block| block.id == id) {
+            true => self.edit_block(id, |block| block.emphasis = emphasis),
+            false => self.edit(id, |cell| cell.emphasis = emphasis),
         }
+    }
+
+    fn refuse(&mut self, id: &str) {
+        self.fault.get_or_insert(format!("step {}: `{id}` is not on the stage", self.scene.steps.len() + 1));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outcome(change: impl FnOnce(&mut SceneBuilder) -> &mut SceneBuilder) -> Result<Scene> {
+        let mut stage = SceneBuilder::default();
+        stage.region("heap", RegionKind::Heap, "Heap", 0);
+        for id in ["a", "b"] {
+            stage.place("heap", block(id, id, Known::Modelled).cell(cell(0, "word", Hue::Value)));
+        }
+        change(&mut stage).step("key", "A step.");
+        stage.finish()
+    }
+
+    #[test]
+    fn unknown_ids_and_dangling_arrows_are_refused() {
+        let fault = |outcome: Result<Scene>| outcome.unwrap_err().to_string();
+        assert!(fault(outcome(|it| it.set("a.1", "x"))).contains("step 1: `a.1` is not on the stage"));
+        assert!(fault(outcome(|it| it.fade("c"))).contains("`c` is not on the stage"));
+        assert!(fault(outcome(|it| it.point("a.0", "c"))).contains("an end at `c`"));
+        assert!(fault(outcome(|it| it.point("a.0", "b").remove("b"))).contains("an end at `b`"));
+        assert!(outcome(|it| it.point("a.0", "b").remove("a")).unwrap().steps[0].arrows.is_empty());
     }
 }

@@ -6,11 +6,11 @@ use swiftscope_model::{Options, Scene, SceneKey};
 
 use super::dispatch::Calls;
 use super::values::Chosen;
-use super::{closures, frame, task, values};
+use super::{SceneBuilder, closures, frame, task, values};
 use crate::analysis::async_functions::AsyncFunctions;
 use crate::analysis::closures::{Site, Unallocated};
 use crate::image::Address;
-use crate::{Error, Result, Subject};
+use crate::{Result, Subject};
 
 /// Something that has scenes.
 pub enum Topic<'a> {
@@ -43,14 +43,18 @@ impl Topic<'_> {
 
     /// One of the scenes on offer.
     pub async fn scene(self, subject: Subject<'_>, key: SceneKey, options: &Options) -> Result<Scene> {
-        let scene = match self {
-            Self::Type(chosen) => values::scene(&chosen, key, options),
-            Self::Dispatch(calls) => calls.scene(key, options).await,
-            Self::Frame(address) => Some(frame::scene(subject, address, options).await?),
-            Self::Task(functions, position) => Some(task::scene(subject, &functions, position)),
-            Self::Allocation(site, neighbours) => closures::scene(subject, &site, &neighbours, key).await,
-            Self::Closure(closure, maker) => Some(closures::unallocated_scene(subject, maker, &closure)),
-        };
-        scene.ok_or_else(|| Error::malformed(format!("the records for the scene “{key}” cannot be read")))
+        let mut builder = SceneBuilder::new(options);
+        let stage = &mut builder;
+        match self {
+            Self::Type(chosen) => values::play(stage, &chosen, key),
+            Self::Dispatch(calls) => calls.play(stage, key).await?,
+            Self::Frame(address) => frame::play(stage, subject, address).await?,
+            Self::Task(functions, position) => task::play(stage, subject, &functions, position),
+            Self::Allocation(site, neighbours) => {
+                closures::play(stage, subject, &site, &neighbours, key).await
+            }
+            Self::Closure(closure, maker) => closures::play_unallocated(stage, subject, maker, &closure),
+        }
+        builder.finish()
     }
 }

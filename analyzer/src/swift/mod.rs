@@ -13,6 +13,7 @@ pub mod member;
 pub mod metadata;
 pub mod protocol;
 pub mod sections;
+pub mod storage;
 pub mod type_descriptor;
 pub mod value_witness;
 pub mod vtable;

@@ -1,10 +1,7 @@
 //! Whether a scene is well formed, and legible once it is laid out.
 
-use std::collections::HashSet;
+use swiftscope_model::{Block, Scene};
 
-use swiftscope_model::{Scene, Step};
-
-use crate::columns::ids;
 use crate::{Picture, Rect, Viewport, lay_out};
 
 /// The most blocks and cells that a step may have.
@@ -41,43 +38,17 @@ pub fn check(scene: &Scene) -> Result<(), Vec<String>> {
 /// A line for each fault, with its step counted from 1.
 pub fn check_structure(scene: &Scene) -> Result<(), Vec<String>> {
     let mut faults = Vec::new();
-    if scene.steps.is_empty() {
-        faults.push("the scene has no steps".into());
-    }
-    let mut regions = HashSet::new();
-    let repeated = scene.regions.iter().filter(|region| !regions.insert(region.id.as_str()));
-    faults.extend(repeated.map(|region| format!("the region `{}` is there twice", region.id)));
-    for (index, step) in scene.steps.iter().enumerate() {
-        let found = step_faults(step, &scene.steps[index.saturating_sub(1)], &regions).into_iter();
-        faults.extend(found.map(|fault| format!("step {}: {fault}", index + 1)));
-    }
-    if faults.is_empty() { Ok(()) } else { Err(faults) }
-}
-
-fn step_faults(step: &Step, before: &Step, regions: &HashSet<&str>) -> Vec<String> {
-    let mut faults = Vec::new();
-    if step.caption.trim().is_empty() {
-        faults.push("it has no caption".into());
-    }
-    let mut known = HashSet::new();
-    for block in &step.blocks {
-        if !regions.contains(&*block.region) {
-            faults.push(format!("the block `{}` is in `{}`, which is no region", block.id, block.region));
+    for (number, step) in (1..).zip(&scene.steps) {
+        if step.caption.trim().is_empty() {
+            faults.push(format!("step {number}: it has no caption"));
         }
-        faults.extend(
-            ids(block).filter(|id| !known.insert(*id)).map(|id| format!("the id `{id}` is there twice")),
-        );
+        let boxes = step.blocks.iter().flat_map(Block::ids).count();
+        if boxes > MOST_BOXES {
+            faults.push(format!("step {number}: it has {boxes} boxes, more than {MOST_BOXES}"));
+        }
     }
-    if known.len() > MOST_BOXES {
-        faults.push(format!("it has {} boxes, more than {MOST_BOXES}", known.len()));
-    }
-    let ends = step.arrows.iter().flat_map(|arrow| [&arrow.from, &arrow.to]);
-    let ends = ends.chain(step.transfers.iter().map(|transfer| &transfer.to));
-    let sources = step.transfers.iter().map(|transfer| &transfer.from);
-    let sources = sources.filter(|id| !before.blocks.iter().flat_map(ids).any(|old| old == *id));
-    let loose = ends.chain(sources).filter(|id| !known.contains(id.as_str()));
-    faults.extend(loose.map(|id| format!("an arrow or transfer has an end at `{id}`, which is not there")));
-    faults
+    faults.extend(scene.faults());
+    if faults.is_empty() { Ok(()) } else { Err(faults) }
 }
 
 fn picture_faults(picture: &Picture, viewport: Viewport) -> Vec<String> {

@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-use swiftscope_model::{Block, Region, RegionKind, Scene, Step, format};
+use swiftscope_model::{Block, Cell, Region, RegionKind, Scene, Step, format};
 
 use crate::fold::{blocks_in, focus, has_heading};
-use crate::metrics::{Spacing, length, pair_length};
+use crate::metrics::{Spacing, length, pair_length, wish};
 
 /// No row asks for more characters than this.
 const MOST_CHARS: usize = 64;
@@ -61,13 +61,9 @@ fn regions_of(scene: &Scene, column: u8) -> Vec<&Region> {
 
 fn busy_columns(scene: &Scene, step: &Step) -> BTreeSet<u8> {
     let focus = focus(step);
-    let busy = |region: &&Region| blocks_in(step, &[region]).flat_map(ids).any(|id| focus.contains(id));
+    let busy =
+        |region: &&Region| blocks_in(step, &[region]).flat_map(Block::ids).any(|id| focus.contains(id));
     scene.regions.iter().filter(busy).map(|region| region.column).collect()
-}
-
-/// A block's id and its cells'.
-pub fn ids(block: &Block) -> impl Iterator<Item = &str> {
-    block.cells.iter().map(|cell| cell.id.as_str()).chain([block.id.as_str()])
 }
 
 /// Puts the `shown` columns into at most `capacity`, by stacking the neighbours with the fewest rows.
@@ -101,22 +97,26 @@ pub struct RowFormat<'a> {
 
 impl<'a> RowFormat<'a> {
     /// What a block asks for, in all the versions that the steps have of it.
-    fn wanted(versions: &[&'a Block]) -> Self {
+    fn wanted(versions: &[&'a Block], listing: bool) -> Self {
         let cells = || versions.iter().flat_map(|block| &block.cells);
         let part = |longest: Option<usize>| longest.filter(|&chars| chars > 0).map_or(0, |chars| chars + 1);
+        // A line of code is read whole.
+        let unabridged = |cell: &Cell| if listing { length(&cell.label) - wish(&cell.label) } else { 0 };
+        let text = |cell: &Cell| pair_length(&cell.label, &cell.value) + unabridged(cell);
         Self {
             margin: part(cells().map(|cell| length(&cell.margin).min(12)).max()),
             size: part(
                 cells().filter_map(|cell| cell.bytes).map(|bytes| length(&format::bytes(bytes)) + 1).max(),
             ),
-            text: cells().map(|cell| pair_length(&cell.label, &cell.value)).max().unwrap_or(0),
+            text: cells().map(text).max().unwrap_or(0),
+            listing,
             ..Self::default()
         }
     }
 
     /// What it gets in a column of `chars`: sizes go first, since the gauge shows them too, then margins.
     fn granted(versions: &[&'a Block], listing: bool, chars: usize, spacing: &Spacing) -> Self {
-        let mut format = Self { listing, ..Self::wanted(versions) };
+        let mut format = Self::wanted(versions, listing);
         let labels = versions.iter().flat_map(|block| &block.cells).map(|cell| length(&cell.label));
         // An offset is worth more than the middle of a name, but an address is not.
         let before_margin = if listing || format.margin > 6 { labels.max().unwrap_or(0).min(30) } else { 14 };
@@ -160,10 +160,14 @@ fn block_versions<'a>(steps: &'a [Step], regions: &[&Region]) -> HashMap<&'a str
     versions
 }
 
+fn is_listing(block: &Block, regions: &[&Region]) -> bool {
+    regions.iter().any(|region| region.id == block.region && region.kind == RegionKind::Listing)
+}
+
 /// How many characters would let a column show all of its text.
 fn wanted_chars(steps: &[Step], regions: &[&Region], spacing: &Spacing) -> usize {
     let of_block = |versions: Vec<&Block>| {
-        let format = RowFormat::wanted(&versions);
+        let format = RowFormat::wanted(&versions, is_listing(versions[0], regions));
         let headings = versions.iter().filter(|block| has_heading(block));
         let heading = headings.map(|block| pair_length(&block.title, &block.note)).max().unwrap_or(0);
         heading.max(format.margin + format.text + 1 + format.size)
@@ -179,7 +183,7 @@ fn gutters(steps: &[Step], columns: &[Vec<&Region>], spacing: &Spacing) -> Vec<f
     for step in steps {
         let mut column_of = HashMap::new();
         for (index, regions) in columns.iter().enumerate() {
-            column_of.extend(blocks_in(step, regions).flat_map(ids).map(|id| (id, index)));
+            column_of.extend(blocks_in(step, regions).flat_map(Block::ids).map(|id| (id, index)));
         }
         let mut targets = vec![HashSet::new(); columns.len()];
         for arrow in &step.arrows {
@@ -230,13 +234,18 @@ pub fn measure<'a>(
     for ((regions, width), gutter) in columns.into_iter().zip(widths).zip(gutters) {
         let to_gutter = if gutter > 0.0 { (extra / 3.0).min(24.0).floor() } else { 0.0 };
         let (width, gutter) = ((width + extra - to_gutter).floor(), gutter + to_gutter);
-        let in_listing = |block: &Block| {
-            regions.iter().any(|region| region.id == block.region && region.kind == RegionKind::Listing)
-        };
         let formats = block_versions(steps, &regions)
             .into_iter()
             .map(|(id, versions)| {
-                (id, RowFormat::granted(&versions, in_listing(versions[0]), spacing.chars_in(width), spacing))
+                (
+                    id,
+                    RowFormat::granted(
+                        &versions,
+                        is_listing(versions[0], &regions),
+                        spacing.chars_in(width),
+                        spacing,
+                    ),
+                )
             })
             .collect();
         measured.push(Column { regions, x, width, gutter, formats });

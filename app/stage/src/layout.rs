@@ -137,7 +137,7 @@ impl<'a> PlacedRun<'a> {
                     Part::Region(_) => {}
                     Part::Block { block, collapsed } => {
                         let top = Rect { height: frame.height.min(self.spacing.row), ..*frame };
-                        let ids = columns::ids(block).filter(|id| *collapsed || *id == block.id);
+                        let ids = block.ids().filter(|id| *collapsed || *id == block.id);
                         anchors.extend(ids.map(|id| (id, (End { column, frame: top }, None))));
                     }
                     Part::Cell(cell, _) => anchors.extend([(cell.id.as_str(), (end, Some(*cell)))]),

@@ -1,5 +1,6 @@
 //! What the colours and outlines of a scene mean.
 
+use strum::VariantArray;
 use swiftscope_model::{Emphasis, Hue, Known, RegionKind, Scene};
 
 use crate::Shape;
@@ -16,8 +17,6 @@ pub struct LegendEntry {
     /// The sample, within [`SWATCH_SIZE`].
     pub shapes: Vec<Shape>,
 }
-
-const HUES: [Hue; 6] = [Hue::Value, Hue::Reference, Hue::Metadata, Hue::Code, Hue::Linkage, Hue::Padding];
 
 /// An entry for each look that `scene` uses, outside its listings.
 pub fn legend(scene: &Scene) -> Vec<LegendEntry> {
@@ -37,7 +36,7 @@ pub fn legend(scene: &Scene) -> Vec<LegendEntry> {
         entry
     };
 
-    let hues = HUES.into_iter().filter(|hue| cells().any(|cell| cell.hue == *hue));
+    let hues = Hue::VARIANTS.iter().copied().filter(|hue| cells().any(|cell| cell.hue == *hue));
     let mut entries: Vec<_> = hues.map(|hue| entry(hue.key(), Look { hue, ..plain })).collect();
     let knowns = [Known::Read, Known::Computed, Known::Modelled, Known::Unknown];
     let knowns = knowns.into_iter().filter(|known| cells().any(|cell| cell.known == *known));

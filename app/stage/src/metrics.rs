@@ -1,6 +1,6 @@
 //! The sizes of things, and text measured in characters. One unit is a pixel at [`FONT_SIZE`].
 
-use swiftscope_model::format::shorten;
+use swiftscope_model::short_name;
 use unicode_width::UnicodeWidthStr;
 
 /// The size of all text on the stage, before [`Picture::scale`](crate::Picture::scale).
@@ -77,16 +77,22 @@ pub fn length(text: &str) -> usize {
     text.width()
 }
 
-/// The room that two texts take on one line.
-pub fn pair_length(left: &str, right: &str) -> usize {
-    length(left) + length(right) + usize::from(!left.is_empty() && !right.is_empty())
+/// The room that a name asks for. A long one takes more only where that is free.
+pub fn wish(name: &str) -> usize {
+    const ENOUGH: usize = 26;
+    if length(name) <= ENOUGH { length(name) } else { length(&fit(name, ENOUGH)) }
 }
 
-/// `text` in at most `room` characters' room, shortened in the middle.
+/// The room that two names ask for on one line.
+pub fn pair_length(left: &str, right: &str) -> usize {
+    wish(left) + wish(right) + usize::from(!left.is_empty() && !right.is_empty())
+}
+
+/// `text` in at most `room` characters' room, shortened as a name is.
 pub fn fit(text: &str, room: usize) -> String {
     let printable: String = text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
-    let mut candidates = (0..=room).rev().map(|limit| shorten(&printable, limit));
-    candidates.find(|short| length(short) <= room).unwrap_or_default().into_owned()
+    let mut candidates = (0..=room).rev().map(|limit| short_name(&printable, limit));
+    candidates.find(|short| length(short) <= room).unwrap_or_default()
 }
 
 /// Two texts on one line of `room` characters. The longer gives way first.
@@ -110,7 +116,7 @@ mod tests {
 
     #[test]
     fn the_longer_of_two_texts_gives_way() {
-        assert_eq!(fit_pair("id", "Swift.Optional<Int>", 12), ("id".into(), "Swif…Int>".into()));
+        assert_eq!(fit_pair("id", "Swift.Set<Int>", 12), ("id".into(), "Set<…>".into()));
         assert_eq!(fit_pair("shippingAddress", "nil", 12), ("ship…ess".into(), "nil".into()));
     }
 }

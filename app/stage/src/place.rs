@@ -6,7 +6,7 @@ use std::ops::Range;
 use swiftscope_model::{Block, Cell, Region, Step};
 
 use crate::Rect;
-use crate::columns::{Column, ids};
+use crate::columns::Column;
 use crate::fold::{Card, Folding, Panel, Ranking, Row, has_heading, panel};
 use crate::metrics::{LINE, Spacing};
 use crate::stacking::{Pile, bottom, stack, tallest};
@@ -150,7 +150,7 @@ impl<'a> Placer<'a, '_> {
                 let frame = self.frame(top + y, height);
                 match card {
                     Card::Fold(blocks) => {
-                        let hidden = blocks.iter().flat_map(|block| ids(block)).collect();
+                        let hidden = blocks.iter().flat_map(|block| block.ids()).collect();
                         sheet.push(Placed { part: Part::Fold { count: blocks.len(), hidden }, frame });
                     }
                     Card::Block(block, rows) => {

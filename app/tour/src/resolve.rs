@@ -73,12 +73,7 @@ pub async fn resolve(
 /// Puts a step in front that shows the first picture at rest.
 fn open_with(slide: &mut Slide, caption: &str, line: Option<usize>) {
     let mut step = slide.scene.steps.first().cloned().unwrap_or_default();
-    for block in &mut step.blocks {
-        let emphases = block.cells.iter_mut().map(|cell| &mut cell.emphasis).chain([&mut block.emphasis]);
-        emphases.filter(|emphasis| **emphasis == Emphasis::Active).for_each(|it| *it = Emphasis::Normal);
-    }
-    step.arrows.iter_mut().for_each(|arrow| arrow.active = false);
-    step.transfers.clear();
+    step.settle();
     slide.scene.steps.insert(0, Step { key: OPENING.into(), caption: caption.into(), ..step });
     slide.lines.insert(0, line);
     if let Some(pages) = &mut slide.pages {

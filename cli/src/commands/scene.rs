@@ -55,7 +55,9 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let scene = Some(SceneKey::among(&detail.scenes, args.scene.as_deref())?);
     let link = Link { item, scene, options: args.options.iter().cloned().collect() };
-    output::print_json(&app.ask::<Scene>(Request::Scene(link))?)
+    let scene: Scene = app.ask(Request::Scene(link))?;
+    anyhow::ensure!(scene.ignored.is_empty(), "{}", scene.ignored.join(" "));
+    output::print_json(&scene)
 }
 
 /// The row of one image with that id, else with that title, else the top one with those words.

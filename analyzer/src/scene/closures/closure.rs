@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use swiftscope_model::{Cell, Emphasis, Hue, Known, Link, ListKind, format};
+use swiftscope_model::{Hue, Known, Link, ListKind, RegionKind};
 
 use crate::Subject;
 use crate::analysis::closures::{self, Fate, Form, Kind, Site, Unallocated, Word};
@@ -10,24 +10,12 @@ use crate::analysis::functions::FunctionName;
 use crate::analysis::layout::{Content, Field, Layout, Layouts, OBJECT_HEADER, Part, WORD};
 use crate::code::Machine;
 use crate::image::Address;
-use crate::scene::naming::brief;
-use crate::scene::values::{Target, short};
-use crate::scene::{CellExt, SceneBuilder, cell, folded};
+use crate::scene::parts::{self, ALLOCATIONS, RETAINS};
+use crate::scene::values::HeapObject;
+use crate::scene::{BlockDraft, CellDraft, SceneBuilder, cell, code, short};
 
 /// More captures than this are folded into one cell.
 const MOST_SHOWN: usize = 5;
-const LONGEST_TYPE: usize = 26;
-
-/// The cell of the closure's code.
-pub(super) const CODE: &str = "code.entry";
-/// The block of the context.
-pub(super) const CONTEXT: &str = "context";
-/// The cell of a heap context's reference count.
-pub(super) const COUNT: &str = "context.count";
-/// The counter of calls of `swift_allocObject`.
-pub(super) const ALLOCATIONS: &str = "Heap allocations";
-/// The counter of retains.
-pub(super) const RETAINS: &str = "Retains";
 
 /// A closure, and the function that makes it.
 #[derive(Clone)]
@@ -61,7 +49,7 @@ pub(super) struct Capture {
     pub part: Part,
     pub type_name: String,
     /// What its first reference leads to.
-    pub target: Option<Target>,
+    pub referent: Option<HeapObject>,
     /// Whether it is a `var` that is captured by reference.
     pub is_variable: bool,
     /// That variable's type, if the binary gives it.
@@ -76,35 +64,23 @@ impl Capture {
     /// What a caption calls it.
     pub fn phrase(&self) -> String {
         match (&self.name, self.part.layout()) {
-            (Some(name), _) => format!("`{}`", short(name)),
-            (None, Some(layout)) => {
-                format!("the `{}`", short(&self.variable.as_ref().unwrap_or(layout).name))
-            }
+            (Some(name), _) => code(name),
+            (None, Some(layout)) => format!("the {}", code(&self.variable.as_ref().unwrap_or(layout).name)),
             (None, None) => self.part.name.clone(),
         }
     }
 
     /// A cell with its name and type, and no place.
-    pub fn cell(&self, id: String) -> Cell {
+    pub fn cell(&self, index: usize) -> CellDraft {
         let label = self.name.as_ref().unwrap_or(&self.part.name);
         let link = self.part.layout().and_then(|layout| layout.link());
-        cell(id, label, self.part.hue()).value(&self.type_name).link(link)
+        cell(index, label, self.part.hue()).value(&self.type_name).link(link)
     }
-}
 
-pub(super) fn type_name(layout: &Layout) -> String {
-    format::shorten(&layout.name, LONGEST_TYPE).into()
-}
-
-/// The id of a capture's cell in a block.
-pub(super) fn slot(block: &str, index: usize) -> String {
-    format!("{block}.{index}")
-}
-
-/// A cell, put where a part is.
-pub(super) fn placed(cell: Cell, part: &Part) -> Cell {
-    let margin = part.offset.map_or("+?".into(), |offset| format!("+{offset}"));
-    Cell { bytes: part.size, ..cell.margin(margin).known(part.known) }
+    /// Where it is in the context.
+    pub fn place(&self) -> String {
+        self.part.offset.map_or("an offset set at run time".into(), |offset| format!("offset {offset}"))
+    }
 }
 
 impl Closure {
@@ -116,14 +92,14 @@ impl Closure {
         fate: Option<Fate>,
     ) -> Self {
         let machine = Machine::of(subject.image.arch);
-        let title = |address| brief(&FunctionName::at(subject, address).plain_title());
+        let title = |address| short(&FunctionName::at(subject, address).plain_title());
         let name = code.and_then(|code| closures::closure_title(subject, code));
         // The scene's title names the function already.
         let in_maker = format!(" in {}", FunctionName::at(subject, maker).plain_title());
         let name = name.as_deref().map(|name| name.strip_suffix(&in_maker).unwrap_or(name));
         Self {
             maker: title(maker),
-            name: name.map_or("The closure".into(), brief),
+            name: name.map_or("The closure".into(), Into::into),
             code: code.map(|code| (code, Link::to(subject.binary.id, ListKind::Functions, code.to_string()))),
             is_async: false,
             site: Some(site),
@@ -148,8 +124,8 @@ impl Closure {
             Capture {
                 name: names.get(index).cloned(),
                 part,
-                type_name: type_name(layout),
-                target: Target::of(layouts, layout),
+                type_name: layout.name.to_string(),
+                referent: HeapObject::of(layouts, layout),
                 is_variable: variable.is_some(),
                 variable,
             }
@@ -177,7 +153,7 @@ impl Closure {
                 name: names.get(index).cloned(),
                 part: Part { known: Known::Read, ..part },
                 type_name: "a value".into(),
-                target: None,
+                referent: None,
                 is_variable: word.is_address,
                 variable: None,
             }
@@ -202,77 +178,50 @@ impl Closure {
         }
     }
 
-    /// Draws the closure's code.
-    pub fn show_code(&self, stage: &mut SceneBuilder, region: &str) {
-        let entry = cell(CODE, if self.is_async { "code, via record" } else { "code" }, Hue::Code);
-        let entry = match &self.code {
-            Some((address, link)) => entry.value(address.to_string()).link(link.clone()),
-            None => entry.known(if self.site.is_some() { Known::Unknown } else { Known::Modelled }),
+    /// Starts a scene with the closure's code, the block `code`, in that column.
+    pub fn begin(&self, stage: &mut SceneBuilder, column: u8) {
+        let (location, known) = match (&self.code, self.site) {
+            (Some((address, _)), _) if self.is_async => (format!("{address}, via record"), Known::Read),
+            (Some((address, _)), _) => (address.to_string(), Known::Read),
+            (None, site) => ("code".into(), if site.is_some() { Known::Unknown } else { Known::Modelled }),
         };
-        stage.block("code", region, &self.name, [entry]);
+        let link = self.code.as_ref().map(|(_, link)| link.clone());
+        stage.region("binary", RegionKind::Binary, "Binary", column).count(ALLOCATIONS, 0).count(RETAINS, 0);
+        stage.place("binary", parts::function("code", &self.name, &location, known, link));
     }
 
-    /// Draws the frame of the closure while it runs. The cell `run.context` is the register.
-    pub fn show_call(&self, stage: &mut SceneBuilder, region: &str) {
-        let context = cell("run.context", "context", Hue::Reference).margin(&self.register);
-        stage.block("run", region, &self.name, [context]).emphasis = Emphasis::Active;
-        stage.touch(CODE);
+    /// Shows a function value that points at the code and at the block `context`.
+    pub fn show_value(&self, stage: &mut SceneBuilder, region: &str, id: &str, title: &str) {
+        stage.show(region, parts::function_value(id, title));
+        stage.point(&parts::row(id, "code"), "code.entry").point(&parts::row(id, "context"), "context");
     }
 
-    /// The cell `{block}.rest`, if some captures are folded.
-    pub fn rest(&self, block: &str) -> Option<Cell> {
+    /// Shows the closure while it runs, as the block `run`, with the context word of `value` in its register.
+    pub fn show_call<'s>(&self, stage: &'s mut SceneBuilder, region: &str) -> &'s mut SceneBuilder {
+        stage.show(region, parts::frame("run", &self.name, Known::Modelled, &self.register, Hue::Reference));
+        stage.touch("code.entry").send("value.context", "run.context")
+    }
+
+    /// The cell `rest`, if some captures are folded.
+    pub fn rest(&self) -> Option<CellDraft> {
         let (count, retains) = self.folded;
-        let hue = if retains > 0 { Hue::Reference } else { Hue::Value };
-        (count > 0).then(|| folded(format!("{block}.rest"), count, "capture", hue))
+        parts::folded("rest", count, "capture", if retains > 0 { Hue::Reference } else { Hue::Value })
     }
 
-    /// Draws a site's object, with its captures filled in or still empty.
-    pub fn show_context(&self, stage: &mut SceneBuilder, site: &Site, region: &str, is_filled: bool) {
-        let mut cells = header(CONTEXT, Some(site.metadata.address));
+    /// A site's object as the block `context`, with its captures filled in or still empty.
+    pub fn context(&self, site: &Site, is_filled: bool) -> BlockDraft {
+        let mut context = parts::object("context", "Context", Some(site.metadata.address)).note(site.size());
         let mut captures = self.captures.iter().enumerate();
-        for (index, part) in site
-            .parts()
-            .iter()
-            .enumerate()
-            .filter(|(_, part)| part.offset.is_none_or(|at| at >= OBJECT_HEADER))
-        {
-            if part.layout().is_none() {
-                cells.push(placed(cell(format!("{CONTEXT}.part{index}"), &part.name, part.hue()), part));
-                continue;
-            }
-            let Some((index, capture)) = captures.next() else { break };
-            let filled = placed(capture.cell(slot(CONTEXT, index)), part);
-            cells.push(if is_filled { filled } else { filled.value("") });
+        let body = site.parts().into_iter().enumerate();
+        for (index, part) in body.filter(|(_, part)| part.offset.is_none_or(|at| at >= OBJECT_HEADER)) {
+            let cell = match part.layout().map(|_| captures.next()) {
+                None => cell(format!("part{index}"), &part.name, part.hue()),
+                Some(Some((index, capture))) if is_filled => capture.cell(index),
+                Some(Some((index, capture))) => capture.cell(index).value(""),
+                Some(None) => break,
+            };
+            context = context.cell(parts::placed(cell, &part));
         }
-        cells.extend(self.rest(CONTEXT));
-        let block = stage.block(CONTEXT, region, "Context", cells);
-        (block.note, block.emphasis) = (site.size().to_string(), Emphasis::Active);
+        context.cells(self.rest())
     }
-}
-
-/// The two words that start an object: `{block}.metadata` and `{block}.count`.
-pub(super) fn header(block: &str, metadata: Option<Address>) -> Vec<Cell> {
-    let pointer = cell(format!("{block}.metadata"), "metadata", Hue::Metadata).at(0).bytes(WORD);
-    let count = cell(format!("{block}.count"), "retain count", Hue::Reference).at(WORD).bytes(WORD);
-    let pointer = match metadata {
-        Some(address) => pointer.value(address.to_string()),
-        None => pointer.known(Known::Modelled),
-    };
-    vec![pointer, count.value("1").known(Known::Modelled)]
-}
-
-/// The two words of a function value: `{id}.code` and `{id}.context`.
-pub(super) fn function_value(id: &str) -> [Cell; 2] {
-    [
-        cell(format!("{id}.code"), "function", Hue::Code).at(0).bytes(WORD),
-        cell(format!("{id}.context"), "context", Hue::Reference).at(WORD).bytes(WORD),
-    ]
-}
-
-/// A sentence that starts with a capture's phrase.
-pub(super) fn capitalized(mut sentence: String) -> String {
-    if let Some(first) = sentence.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    sentence
 }

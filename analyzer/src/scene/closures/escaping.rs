@@ -1,81 +1,78 @@
 //! An escaping closure's context: allocated on the heap, filled, outliving its frame, and freed.
 
-use swiftscope_model::{Hue, Known, RegionKind, Scene, format};
+use swiftscope_model::{Hue, Known, RegionKind, format};
 
-use super::closure::{
-    ALLOCATIONS, CODE, CONTEXT, COUNT, Capture, Closure, RETAINS, capitalized, function_value, slot,
-};
+use super::closure::{Capture, Closure};
 use crate::analysis::closures::{Fate, Kind, Site};
-use crate::analysis::layout::{Content, Referent};
-use crate::scene::{CellExt, SceneBuilder, cell};
+use crate::analysis::layout::{Content, OBJECT_HEADER, Referent};
+use crate::scene::parts::{ALLOCATIONS, RETAINS, row};
+use crate::scene::{SceneBuilder, block, bytes, cell};
 
-const FRAME: &str = "frame";
-const VALUE: &str = "value";
-
-pub(super) fn scene(closure: &Closure, site: &Site) -> Scene {
-    let mut stage = SceneBuilder::new(format!("An escaping closure in {}", closure.maker));
-    let mut note = "The size and the captures are read from the binary. Reference counts are modelled: the \
-        optimizer may hand a reference over in place of a retain and a release."
-        .to_owned();
+pub(super) fn play(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
+    stage.title(format!("An escaping closure in {}", closure.maker));
+    stage.note(
+        "Counts are modelled: the optimizer may hand a reference over in place of a retain and a release.",
+    );
     if site.kind == Kind::Either {
-        note += " The code does not show whether this object is a context or a box.";
+        stage.note("The code does not show whether this object is a context or a box.");
     }
-    stage.note(note);
-    stage.region("stack", RegionKind::Stack, "Stack", 0);
-    stage.region("binary", RegionKind::Binary, "Binary", 0);
+    closure.begin(stage.region("stack", RegionKind::Stack, "Stack", 0), 0);
     stage.region("heap", RegionKind::Heap, "Heap", 1);
-    if closure.captures.iter().any(|capture| capture.target.is_some()) {
+    let captures = || closure.captures.iter().enumerate();
+    let referents: Vec<_> =
+        captures().filter_map(|(index, it)| Some((index, it.referent.as_ref()?))).collect();
+    if !referents.is_empty() {
         stage.region("kept", RegionKind::Heap, "What it refers to", 2);
     }
-    stage.count(ALLOCATIONS, 0);
-    stage.count(RETAINS, 0);
-
-    show_frame(&mut stage, closure, site);
-    allocate(&mut stage, closure, site);
-    for (index, capture) in closure.captures.iter().enumerate() {
-        copy(&mut stage, index, capture);
-    }
+    referents.iter().for_each(|(index, it)| _ = stage.show("kept", it.block(&row("kept", index), false)));
+    show_frame(stage, closure, site);
+    allocate(stage, closure, site);
+    captures().for_each(|(index, capture)| copy(stage, index, capture));
     if let (count @ 1.., retains) = closure.folded {
-        stage.touch(&format!("{CONTEXT}.rest"));
-        stage.count(RETAINS, retains);
-        let rest = format::counted(count as u64, "more capture");
+        stage.touch("context.rest").count(RETAINS, retains);
         let retains = match retains {
             0 => "no known reference to retain".into(),
             _ => format!("at most {}", format::counted(retains, "retain")),
         };
-        stage.step("capture", format!("The same goes for {rest}, with {retains}."));
+        let rest = format::counted(count as u64, "more capture");
+        step!(stage, "capture" => "The same goes for {rest}, with {retains}.");
     }
-    escape(&mut stage, closure);
-    free(&mut stage, closure, site);
-    stage.finish()
-}
 
-fn target_id(index: usize) -> String {
-    format!("kept{index}")
-}
+    closure.show_value(stage, "stack", "value", "Function value");
+    let code = if closure.is_async { "the record of its async code" } else { "its code" };
+    step!(stage, "pair" => "The closure is now a value of two words: a pointer to {code}, and one to the context.");
 
-fn targets(closure: &Closure) -> impl Iterator<Item = usize> {
-    closure
-        .captures
-        .iter()
-        .enumerate()
-        .filter(|(_, capture)| capture.target.is_some())
-        .map(|(index, _)| index)
+    referents.iter().for_each(|(index, _)| _ = stage.set(&format!("kept.{index}.count"), "1"));
+    let how = match (closure.fate, &closure.receiver) {
+        (Some(Fate::Returned), _) => "The function returns that value".into(),
+        (Some(Fate::Passed(_)), Some(receiver)) => format!("`{receiver}` gets that value and may keep it"),
+        (Some(Fate::Passed(_)), None) => "Another function gets that value and may keep it".into(),
+        _ => "That value can be stored anywhere".into(),
+    };
+    step!(stage.remove("frame"), "outlive" => "{how}. The frame goes, but the context and what it retains live on.");
+
+    closure.show_call(stage, "stack").point("run.context", "context");
+    captures().for_each(|(index, _)| _ = stage.touch(&row("context", index)));
+    step!(stage, "call" => "A call, however much later, passes the context in `{}`, and the code finds its captures \
+        there.", closure.register);
+
+    stage.remove("run").remove("value").set("context.count", "0").fade("context");
+    for (index, _) in &referents {
+        stage
+            .unpoint(&row("context", index))
+            .set(&format!("kept.{index}.count"), "0")
+            .fade(&row("kept", index));
+    }
+    let releases = if referents.is_empty() { "" } else { "releases the captures and " };
+    step!(stage, "release" => "When the last copy of the value goes, the context’s destructor at {} {releases}frees \
+        it.", site.metadata.destructor);
 }
 
 fn show_frame(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
-    let locals = closure.captures.iter().enumerate().map(|(index, capture)| capture.cell(slot(FRAME, index)));
-    let mut cells: Vec<_> = locals.chain(closure.rest(FRAME)).collect();
-    if cells.is_empty() {
-        cells.push(cell("frame.locals", "locals", Hue::Value).known(Known::Modelled));
-    }
-    stage.block(FRAME, "stack", &closure.maker, cells);
-    closure.show_code(stage, "binary");
-    for (index, capture) in closure.captures.iter().enumerate() {
-        if let Some(target) = &capture.target {
-            target.show(stage, &target_id(index), "kept", false);
-        }
-    }
+    let locals = closure.captures.iter().enumerate().map(|(index, capture)| capture.cell(index));
+    let unnamed = closure.captures.is_empty().then(|| cell("locals", "locals", Hue::Value));
+    let frame = block("frame", &closure.maker, Known::Modelled);
+    stage.place("stack", frame.cells(locals).cells(closure.rest()).cells(unnamed));
     let supposed = if site.kind == Kind::Either { "Suppose that " } else { "" };
     let used = match (&site.context, site.captures().len()) {
         (None, _) => "values that no descriptor lists".into(),
@@ -83,133 +80,53 @@ fn show_frame(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
         (_, 1) => "one of its values".into(),
         (_, count) => format!("{} of its values", format::count(count as u64)),
     };
-    stage.step(
-        "frame",
-        format!("{supposed}`{}` makes a closure that uses {used} and may outlive the call.", closure.maker),
-    );
+    step!(stage, "frame" => "{supposed}`{}` makes a closure that uses {used} and may outlive the call.", closure.maker);
 }
 
 fn allocate(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
-    closure.show_context(stage, site, "heap", false);
-    stage.count(ALLOCATIONS, 1);
-    let size = match (site.size().known, site.size().value) {
-        (Known::Unknown, _) | (_, None) => "room of a size worked out at run time".into(),
-        (_, Some(bytes)) => format::counted(bytes, "byte"),
-    };
-    stage.step(
-        "allocate",
-        format!(
-            "So at {} it gets {size} from `swift_allocObject`: a context, which starts like any object.",
-            site.address
-        ),
-    );
+    stage.show("heap", closure.context(site, false)).count(ALLOCATIONS, 1);
+    let size = site.size().value.filter(|_| site.size().known != Known::Unknown);
+    let size = size.map_or("room of a size worked out at run time".into(), bytes);
+    step!(stage, "allocate" => "So at {} it gets {size} from `swift_allocObject`: a context, which starts like any \
+        object.", site.address);
 
-    let Some(bindings) = site.context.as_ref().map(|context| context.bindings).filter(|count| *count > 0)
-    else {
-        return;
-    };
-    for (index, part) in site.parts().iter().enumerate() {
-        if matches!(part.content, Content::Metadata) {
-            stage.touch(&format!("{CONTEXT}.part{index}"));
+    if let Some(bindings @ 1..) = site.context.as_ref().map(|context| context.bindings) {
+        for (index, part) in site.parts().iter().enumerate() {
+            if matches!(part.content, Content::Metadata) && part.offset.is_none_or(|at| at >= OBJECT_HEADER) {
+                stage.touch(&format!("context.part{index}"));
+            }
         }
+        step!(stage, "bindings" => "The closure is generic, so it first saves {} of type metadata and witness tables.",
+            format::counted(bindings.into(), "word"));
     }
-    let words = format::counted(bindings.into(), "word");
-    stage.step(
-        "bindings",
-        format!("The closure is generic, so it first saves {words} of type metadata and witness tables."),
-    );
 }
 
 fn copy(stage: &mut SceneBuilder, index: usize, capture: &Capture) {
-    stage.transfer(&slot(FRAME, index), &slot(CONTEXT, index));
-    let place =
-        capture.part.offset.map_or("an offset set at run time".into(), |offset| format!("offset {offset}"));
-    let what = capture.phrase();
-    let Some(target) = &capture.target else {
-        let caption = match capture.part.size {
-            None => format!("{what} is copied to {place}. The binary does not give its size."),
-            Some(0) => format!("{what} takes no room."),
-            Some(size) => format!(
-                "{what} is copied to {place}: {}, with nothing to retain.",
-                format::counted(size, "byte")
-            ),
+    stage.copy(&row("frame", index), &row("context", index));
+    let (what, place) = (capture.phrase(), capture.place());
+    let Some(referent) = &capture.referent else {
+        return match capture.part.size {
+            None => {
+                step!(stage, "capture" => "{what} is copied to {place}. The binary does not give its size.")
+            }
+            Some(0) => step!(stage, "capture" => "{what} takes no room."),
+            Some(size) => {
+                step!(stage, "capture" => "{what} is copied to {place}: {}, with nothing to retain.", bytes(size))
+            }
         };
-        return stage.step("capture", capitalized(caption));
     };
-    stage.point(&slot(CONTEXT, index), &target_id(index));
-    stage.set(&format!("{}.count", target_id(index)), "2");
+    stage.point(&row("context", index), &row("kept", index)).set(&format!("kept.{index}.count"), "2");
     stage.count(RETAINS, capture.retains());
-    let caption = match (capture.retains(), target.referent) {
+    let effect = match (capture.retains(), referent.kind) {
         _ if capture.is_variable => {
-            format!("{what} lives in a box, so the context holds a retained pointer to that, at {place}.")
+            return step!(stage, "retain" => "{what} lives in a box, so the context holds a \
+            retained pointer to that, at {place}.");
         }
-        (_, Referent::Unowned | Referent::Weak) => {
-            format!("{what} is copied to {place}, which does not keep the object alive.")
-        }
-        (1, Referent::Text) => format!(
-            "{what} is copied to {place}, which retains its storage, unless the string is short or a literal."
-        ),
-        (1, _) if target.is_conditional => {
-            format!("{what} is copied to {place}, which retains its {}, if it has one.", target.noun())
-        }
-        (1, _) => format!("{what} is copied to {place}, which retains its {}.", target.noun()),
-        (count, _) => {
-            format!("{what} is copied to {place}, which retains up to {count} references. One is drawn.")
-        }
+        (_, Referent::Unowned | Referent::Weak) => "does not keep the object alive".into(),
+        (1, Referent::Text) => "retains its storage, unless the string is short or a literal".into(),
+        (1, _) if referent.is_conditional => format!("retains its {}, if it has one", referent.noun()),
+        (1, _) => format!("retains its {}", referent.noun()),
+        (count, _) => format!("retains up to {count} references. One is drawn"),
     };
-    stage.step("retain", capitalized(caption));
-}
-
-fn escape(stage: &mut SceneBuilder, closure: &Closure) {
-    stage.block(VALUE, "stack", "Function value", function_value(VALUE));
-    stage.touch(VALUE);
-    stage.point("value.code", CODE);
-    stage.point("value.context", CONTEXT);
-    let code = if closure.is_async { "the record of its async code" } else { "its code" };
-    stage.step(
-        "pair",
-        format!("The closure is now a value of two words: a pointer to {code}, and one to the context."),
-    );
-
-    stage.remove(FRAME);
-    for index in targets(closure) {
-        stage.set(&format!("{}.count", target_id(index)), "1");
-    }
-    let how = match (closure.fate, &closure.receiver) {
-        (Some(Fate::Returned), _) => "The function returns that value".into(),
-        (Some(Fate::Passed(_)), Some(receiver)) => format!("`{receiver}` gets that value and may keep it"),
-        (Some(Fate::Passed(_)), None) => "Another function gets that value and may keep it".into(),
-        _ => "That value can be stored anywhere".into(),
-    };
-    stage.step("outlive", format!("{how}. The frame goes, but the context and what it retains live on."));
-
-    closure.show_call(stage, "stack");
-    stage.point("run.context", CONTEXT);
-    (0..closure.captures.len()).for_each(|index| stage.touch(&slot(CONTEXT, index)));
-    stage.step(
-        "call",
-        format!(
-            "A call, however much later, passes the context in `{}`, and the code finds its captures there.",
-            closure.register
-        ),
-    );
-}
-
-fn free(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
-    stage.remove("run");
-    stage.remove(VALUE);
-    stage.set(COUNT, "0");
-    stage.fade(CONTEXT);
-    for index in targets(closure) {
-        stage.unpoint(&slot(CONTEXT, index));
-        stage.set(&format!("{}.count", target_id(index)), "0");
-        stage.fade(&target_id(index));
-    }
-    let releases =
-        if targets(closure).next().is_some() { "releases the captures and frees it" } else { "frees it" };
-    let destructor = site.metadata.destructor;
-    stage.step(
-        "release",
-        format!("When the last copy of the value goes, the context’s destructor at {destructor} {releases}."),
-    );
+    step!(stage, "retain" => "{what} is copied to {place}, which {effect}.");
 }

@@ -6,11 +6,11 @@ mod pair;
 mod stack;
 mod variable;
 
-use swiftscope_model::{Scene, SceneKey};
+use swiftscope_model::{Known, SceneKey};
 
 use self::closure::Closure;
-use self::pair::Second;
-use self::stack::Home;
+use self::pair::Context;
+use super::SceneBuilder;
 use crate::Subject;
 use crate::analysis::async_pointers;
 use crate::analysis::closures::{Form, Kind, Site, Unallocated};
@@ -29,29 +29,28 @@ pub(super) fn on_offer(site: &Site) -> Vec<SceneKey> {
     }
 }
 
-/// One of those scenes. `neighbours` are all the sites of the same function.
-pub(super) async fn scene(
+/// Plays one of those scenes. `neighbours` are all the sites of the same function.
+pub(super) async fn play(
+    stage: &mut SceneBuilder,
     subject: Subject<'_>,
     site: &Site,
     neighbours: &[Site],
     key: SceneKey,
-) -> Option<Scene> {
-    let layouts = Layouts::of(subject).await;
-    let pointers = async_pointers::pointers(subject).await;
+) {
+    let (layouts, pointers) = (Layouts::of(subject).await, async_pointers::pointers(subject).await);
     let is_async = pointers.by_entry.iter().any(|pointer| Some(pointer.entry) == site.code);
     let closure = Closure { is_async, ..Closure::at(subject, site, &layouts) };
-    Some(match key {
-        SceneKey::Escaping => escaping::scene(&closure, site),
-        SceneKey::Pair => pair::scene(&closure, Second::Context(site)),
-        SceneKey::Box => variable::scene(&closure, site, neighbours),
+    match key {
+        SceneKey::Escaping => escaping::play(stage, &closure, site),
+        SceneKey::Pair => pair::play(stage, &closure, Context::Allocated(site)),
+        SceneKey::Box => variable::play(stage, &closure, site, neighbours),
         SceneKey::NonEscaping => {
-            let bounds = subject.bounds().await;
-            let is_in_task = subject.decoder(&bounds).is_async_code(site.function);
-            stack::scene(&closure, if is_in_task { Home::ModelledSlab } else { Home::ModelledFrame })
+            let is_in_task = subject.decoder(&*subject.bounds().await).is_async_code(site.function);
+            stack::play(stage, &closure, Known::Modelled, is_in_task);
         }
-        SceneKey::Reference => pair::scene(&closure.imagined(), Second::Reference),
-        _ => pair::scene(&closure.imagined(), Second::Null),
-    })
+        SceneKey::Reference => pair::play(stage, &closure.imagined(), Context::Reference),
+        _ => pair::play(stage, &closure.imagined(), Context::Null),
+    }
 }
 
 /// The one scene of a closure that allocates nothing.
@@ -63,12 +62,17 @@ pub(super) fn unallocated_key(closure: &Unallocated) -> SceneKey {
     }
 }
 
-/// That scene, for a closure that the function at `maker` makes.
-pub fn unallocated_scene(subject: Subject<'_>, maker: Address, found: &Unallocated) -> Scene {
+/// Plays that scene, for a closure that the function at `maker` makes.
+pub(super) fn play_unallocated(
+    stage: &mut SceneBuilder,
+    subject: Subject<'_>,
+    maker: Address,
+    found: &Unallocated,
+) {
     let closure = Closure::unallocated(subject, maker, found);
     match found.form {
-        Form::Null => pair::scene(&closure, Second::Null),
-        Form::Reference => pair::scene(&closure, Second::Reference),
-        Form::Stack(_) => stack::scene(&closure, Home::Frame),
+        Form::Null => pair::play(stage, &closure, Context::Null),
+        Form::Reference => pair::play(stage, &closure, Context::Reference),
+        Form::Stack(_) => stack::play(stage, &closure, Known::Read, false),
     }
 }

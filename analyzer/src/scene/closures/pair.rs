@@ -1,168 +1,108 @@
 //! A function value as a pair of pointers, whose second is a context, one captured reference, or null.
 
-use swiftscope_model::{Emphasis, Hue, Known, RegionKind, Scene};
+use swiftscope_model::{Hue, RegionKind, format};
 
-use super::closure::{ALLOCATIONS, CODE, CONTEXT, COUNT, Closure, RETAINS, function_value, header, slot};
+use super::closure::Closure;
 use crate::analysis::closures::Site;
-use crate::analysis::layout::{OBJECT_HEADER, Referent};
-use crate::scene::values::short;
-use crate::scene::{CellExt, SceneBuilder, cell};
-
-const VALUE: &str = "value";
-const SECOND: &str = "value.context";
+use crate::analysis::layout::{OBJECT_HEADER, Referent, WORD};
+use crate::scene::parts::{self, ALLOCATIONS, RETAINS};
+use crate::scene::{BlockDraft, SceneBuilder, cell};
 
 /// What the second word of a function value is.
 #[derive(Clone, Copy)]
-pub(super) enum Second<'a> {
-    Context(&'a Site),
+pub(super) enum Context<'a> {
+    Allocated(&'a Site),
     Reference,
     Null,
 }
 
-pub(super) fn scene(closure: &Closure, second: Second<'_>) -> Scene {
-    let (title, imagined) = match second {
-        Second::Context(_) => ("A function value", ""),
-        Second::Reference => ("One reference as the context", "captured only one object"),
-        Second::Null => ("A closure without a context", "captured nothing"),
+pub(super) fn play(stage: &mut SceneBuilder, closure: &Closure, context: Context<'_>) {
+    let (title, imagined, heap) = match context {
+        Context::Allocated(_) => ("A function value", "", "Heap"),
+        Context::Reference => ("One reference as the context", "captured only one object", "Heap"),
+        Context::Null => ("A closure without a context", "captured nothing", "Heap: not used"),
     };
-    let mut stage = SceneBuilder::new(match closure.site {
-        Some(_) => format!("{title} in {}", closure.maker),
-        None => format!("If the closure in {} {imagined}", closure.maker),
-    });
-    stage.note(match closure.site {
-        Some(site) => format!("The closure is made at {site}. Reference counts are modelled."),
-        None => {
-            format!("Modelled: what this closure would be if it {imagined}. Such a closure leaves no record.")
-        }
-    });
-    stage.region("binary", RegionKind::Binary, "Binary", 0);
-    stage.region("stack", RegionKind::Stack, "Stack", 1);
-    stage.region(
-        "heap",
-        RegionKind::Heap,
-        if matches!(second, Second::Null) { "Heap: not used" } else { "Heap" },
-        2,
-    );
-    stage.count(ALLOCATIONS, 0);
-    stage.count(RETAINS, 0);
-
-    let value = stage.block(VALUE, "stack", "Function value", function_value(VALUE));
-    (value.note, value.emphasis) = ("16 B".into(), Emphasis::Active);
-    closure.show_code(&mut stage, "binary");
-    if let Second::Reference = second {
-        show_object(&mut stage, closure);
+    let Closure { maker, register, .. } = closure;
+    if let Some(site) = closure.site {
+        stage.title(format!("{title} in {maker}"));
+        stage.note(&format!("The closure is made at {site}. Reference counts are modelled."));
+    } else {
+        stage.title(format!("If the closure in {maker} {imagined}"));
+        stage.note(&format!(
+            "Modelled: what this closure would be if it {imagined}. Such a closure leaves no record."
+        ));
+    }
+    closure.begin(stage, 0);
+    stage.region("stack", RegionKind::Stack, "Stack", 1).region("heap", RegionKind::Heap, heap, 2);
+    stage.show("stack", parts::function_value("value", "Function value").note(format::bytes(2 * WORD)));
+    if let Context::Reference = context {
+        stage.place("heap", captured_object(closure));
     }
     stage.step("value", "Whatever a closure captures, a value of function type is two words.");
 
-    stage.point("value.code", CODE);
-    stage.touch("value.code");
-    stage.step(
-        "code",
-        match &closure.code {
-            Some((address, _)) if closure.is_async => format!(
-                "This closure is async, so the first points at a record: the size of its async context, and its code, at {address}."
-            ),
-            Some((address, _)) => format!(
-                "The first points at the code, at {address}, which every instance of this closure shares."
-            ),
-            None => "The first points at the code, which every instance of this closure shares.".into(),
-        },
-    );
-
-    match second {
-        Second::Context(site) => with_context(&mut stage, closure, site),
-        Second::Reference => with_reference(&mut stage, closure),
-        Second::Null => with_null(&mut stage, closure),
+    stage.point("value.code", "code.entry").touch("value.code");
+    let at = closure.code.as_ref().map(|(address, _)| format!(", at {address}")).unwrap_or_default();
+    match closure.is_async {
+        true => {
+            step!(stage, "code" => "This closure is async, so the first points at a record: the size of its \
+            async context, and its code{at}.")
+        }
+        false => {
+            step!(stage, "code" => "The first points at the code{at}, which every instance of this closure shares.")
+        }
     }
-    stage.finish()
+
+    let either = |real: &'static str, imagined| if closure.site.is_some() { real } else { imagined };
+    match context {
+        Context::Allocated(site) => allocated(stage, closure, site),
+        Context::Reference => {
+            stage.point("value.context", "context").touch("value.context").set("context.count", "2");
+            let serves = either(
+                "It captures just one Swift object, so that object serves",
+                "If it captured just one Swift object, that would serve",
+            );
+            step!(stage.count(RETAINS, 1), "context" => "{serves} as the context: one retain, no allocation.");
+            call(stage, closure, "The caller cannot tell, and need not: the code gets the object itself in");
+        }
+        Context::Null => {
+            let caption = either(
+                "It captures nothing, so the second word is null: nothing is allocated or retained.",
+                "If it captured nothing, the second word would be null, with nothing to allocate or retain.",
+            );
+            stage.set("value.context", "null").step("context", caption);
+            closure.show_call(stage, "stack").set("run.context", "null");
+            step!(stage, "call" => "A call still passes that word in `{register}`, and the code ignores it.");
+        }
+    }
 }
 
-fn with_context(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
-    closure.show_context(stage, site, "heap", true);
-    stage.point(SECOND, CONTEXT);
-    stage.touch(SECOND);
-    stage.count(ALLOCATIONS, 1);
+fn allocated(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
+    stage.show("heap", closure.context(site, true)).count(ALLOCATIONS, 1);
+    stage.point("value.context", "context").touch("value.context");
     stage.step("context", "The second points at the context, which holds what this instance captured.");
 
     call(stage, closure, "A call jumps to the code and passes the second word in");
     if let Some(capture) = closure.captures.first() {
-        stage.touch(&slot(CONTEXT, 0));
-        let place = capture
-            .part
-            .offset
-            .map_or("an offset that it works out".into(), |offset| format!("offset {offset}"));
-        stage.step(
-            "load",
-            format!(
-                "The caller need not know the context’s layout: the code finds {} at {place}.",
-                capture.phrase()
-            ),
-        );
+        step!(stage.touch("context.0"), "load" => "The caller need not know the context’s layout: the code finds {} \
+            at {}.", capture.phrase(), capture.place());
     }
 
-    stage.remove("run");
-    stage.block("copy", "stack", "A copy", function_value("copy")).emphasis = Emphasis::Active;
-    stage.point("copy.code", CODE);
-    stage.point("copy.context", CONTEXT);
-    stage.set(COUNT, "2");
-    stage.count(RETAINS, 1);
-    stage.step(
-        "copy",
-        "Copying the value copies two words and retains the context, however much is captured.",
-    );
+    closure.show_value(stage.remove("run"), "stack", "copy", "A copy");
+    stage.send("value.code", "copy.code").send("value.context", "copy.context");
+    step!(stage.set("context.count", "2").count(RETAINS, 1), "copy" => "Copying the value copies two words and \
+        retains the context, however much is captured.");
 }
 
 /// The object takes the place of the context, and so its id.
-fn show_object(stage: &mut SceneBuilder, closure: &Closure) {
-    let objects = closure.captures.iter().filter_map(|capture| capture.target.as_ref());
-    let class = objects
-        .filter(|target| target.referent == Referent::Object)
-        .find_map(|target| target.contents.as_ref());
-    let variable =
-        closure.captures.first().filter(|_| closure.site.is_some()).and_then(|capture| capture.name.as_ref());
-    let title =
-        class.map(|class| short(&class.name)).or(variable.cloned()).unwrap_or("The captured object".into());
-    let fields = cell("context.fields", "fields", Hue::Value).at(OBJECT_HEADER).known(Known::Modelled);
-    stage.block(CONTEXT, "heap", title, header(CONTEXT, None).into_iter().chain([fields])).known =
-        Known::Modelled;
-}
-
-fn with_reference(stage: &mut SceneBuilder, closure: &Closure) {
-    stage.point(SECOND, CONTEXT);
-    stage.touch(SECOND);
-    stage.set(COUNT, "2");
-    stage.count(RETAINS, 1);
-    stage.step(
-        "context",
-        match closure.site {
-            Some(_) => "It captures just one Swift object, so that object serves as the context: one retain, no allocation.",
-            None => "If it captured just one Swift object, that would serve as the context: one retain, no allocation.",
-        },
-    );
-    call(stage, closure, "The caller cannot tell, and need not: the code gets the object itself in");
-}
-
-fn with_null(stage: &mut SceneBuilder, closure: &Closure) {
-    stage.set(SECOND, "null");
-    stage.step(
-        "context",
-        match closure.site {
-            Some(_) => "It captures nothing, so the second word is null: nothing is allocated or retained.",
-            None => {
-                "If it captured nothing, the second word would be null, with nothing to allocate or retain."
-            }
-        },
-    );
-    closure.show_call(stage, "stack");
-    stage.transfer(SECOND, "run.context");
-    stage.step(
-        "call",
-        format!("A call still passes that word in `{}`, and the code ignores it.", closure.register),
-    );
+fn captured_object(closure: &Closure) -> BlockDraft {
+    let referents = closure.captures.iter().filter_map(|capture| capture.referent.as_ref());
+    let class = referents.filter(|it| it.kind == Referent::Object).find_map(|it| it.contents.as_ref());
+    let variable = closure.site.and(closure.captures.first()).and_then(|capture| capture.name.as_deref());
+    let title = class.map(|class| &*class.name).or(variable).unwrap_or("The captured object");
+    parts::object("context", title, None).cell(cell("fields", "fields", Hue::Value).at(OBJECT_HEADER))
 }
 
 fn call(stage: &mut SceneBuilder, closure: &Closure, caption: &str) {
-    closure.show_call(stage, "stack");
-    stage.point("run.context", CONTEXT);
-    stage.step("call", format!("{caption} `{}`, as a method gets `self`.", closure.register));
+    closure.show_call(stage, "stack").point("run.context", "context");
+    step!(stage, "call" => "{caption} `{}`, as a method gets `self`.", closure.register);
 }

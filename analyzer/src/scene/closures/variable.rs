@@ -1,222 +1,206 @@
 //! A captured `var` in a shared box, against one that is captured by value.
 
-use swiftscope_model::{Cell, Emphasis, Hue, Known, RegionKind, Scene, format};
+use swiftscope_model::{Hue, Known, RegionKind};
 
-use super::closure::{ALLOCATIONS, Capture, Closure, capitalized, header, type_name};
+use super::closure::{Capture, Closure};
 use crate::analysis::closures::{Kind, Site};
 use crate::analysis::layout::{Layout, OBJECT_HEADER, Referent, Shape, WORD};
-use crate::scene::{CellExt, SceneBuilder, cell, folded};
-
-const FRAME: &str = "frame";
-const BOX: &str = "box";
-const BOXED: &str = "box.value";
+use crate::scene::parts::{self, ALLOCATIONS};
+use crate::scene::{CellDraft, SceneBuilder, block, bytes, cell};
 
 /// The variable that the scene is about.
 struct Variable<'a> {
-    label: String,
+    /// The function that declares it.
+    maker: &'a str,
+    label: &'a str,
     phrase: String,
     layout: Option<&'a Layout>,
     /// Whether the binary has it in a box. The other half of the scene is modelled.
     is_boxed: bool,
 }
 
-pub(super) fn scene(closure: &Closure, site: &Site, neighbours: &[Site]) -> Scene {
-    let captures = || closure.captures.iter();
-    let capture = captures().find(|capture| capture.is_variable);
-    let capture = capture
-        .or_else(|| captures().find(|capture| capture.target.is_none() && capture.part.size > Some(0)));
-    let variable = Variable::of(capture.or(closure.captures.first()), site);
-
-    let mut stage = SceneBuilder::new(format!("A captured variable in {}", closure.maker));
+pub(super) fn play(stage: &mut SceneBuilder, closure: &Closure, site: &Site, neighbours: &[Site]) {
+    let is_plain = |capture: &Capture| capture.referent.is_none() && capture.part.size > Some(0);
+    let capture =
+        closure.captures.iter().min_by_key(|it| (!it.is_variable, !it.is_variable && !is_plain(it)));
+    let variable = Variable {
+        maker: &closure.maker,
+        label: capture.and_then(|capture| capture.name.as_deref()).unwrap_or("variable"),
+        phrase: capture.map_or("the variable".into(), Capture::phrase),
+        layout: capture.and_then(|it| it.variable.as_ref().or(it.part.layout())).map(AsRef::as_ref),
+        is_boxed: site.kind != Kind::Context || capture.is_some_and(|capture| capture.is_variable),
+    };
+    stage.title(format!("A captured variable in {}", closure.maker));
     stage.note(match (site.kind, variable.is_boxed) {
-        (Kind::Either, _) => "The code does not show what this object is for: it may also be a closure’s context, or the box of an indirect case or an existential. It is drawn as a variable’s box.",
-        (_, true) => "The box is read from the binary. The second closure, the counts and the capture by value are modelled.",
-        (_, false) => "The capture by value is read from the binary. The box is modelled: what a `var` that changes would need.",
+        (Kind::Either, _) => {
+            "The code does not show what this object is for, so it is drawn as a variable’s box."
+        }
+        (_, true) => "The second closure, the counts and the capture by value are modelled.",
+        (_, false) => "The box is modelled: what a `var` that changes would need.",
     });
-    stage.region("copied", RegionKind::Heap, "Heap: by value", 0);
-    stage.region("stack", RegionKind::Stack, "Stack", 1);
-    stage.region("shared", RegionKind::Heap, "Heap: by reference", 2);
-    stage.count(ALLOCATIONS, 0);
-
-    if variable.is_boxed {
-        let is_its_box = |other: &&Site| {
-            let name = other.variable.as_ref().map(|held| &held.name);
-            other.held_by == Some(site.metadata.address) && name == variable.layout.map(|layout| &layout.name)
-        };
-        let (boxed, holder) = match site.kind {
-            Kind::Context => (neighbours.iter().find(is_its_box), Some(site)),
-            _ => (Some(site), neighbours.iter().find(|other| Some(other.metadata.address) == site.held_by)),
-        };
-        in_box(&mut stage, closure, &variable, boxed, holder);
-        by_value(&mut stage, closure, &variable, None);
-    } else {
-        by_value(&mut stage, closure, &variable, Some(site));
-        in_box(&mut stage, closure, &variable, None, None);
+    stage.region("copied", RegionKind::Heap, "Heap: by value", 0).region(
+        "stack",
+        RegionKind::Stack,
+        "Stack",
+        1,
+    );
+    stage.region("shared", RegionKind::Heap, "Heap: by reference", 2).count(ALLOCATIONS, 0);
+    if !variable.is_boxed {
+        variable.by_value(stage, Some(site));
+        return variable.in_box(stage, None, None);
     }
-    stage.finish()
+    let is_its_box = |other: &&Site| {
+        let name = other.variable.as_ref().map(|held| &held.name);
+        other.held_by == Some(site.metadata.address) && name == variable.layout.map(|layout| &layout.name)
+    };
+    let holder = neighbours.iter().find(|other| Some(other.metadata.address) == site.held_by);
+    match site.kind {
+        Kind::Context => variable.in_box(stage, neighbours.iter().find(is_its_box), Some(site)),
+        _ => variable.in_box(stage, Some(site), holder),
+    }
+    variable.by_value(stage, None);
 }
 
-impl<'a> Variable<'a> {
-    fn of(capture: Option<&'a Capture>, site: &Site) -> Self {
-        Self {
-            label: capture.and_then(|capture| capture.name.clone()).unwrap_or("variable".into()),
-            phrase: capture.map_or("the variable".into(), Capture::phrase),
-            layout: capture
-                .and_then(|capture| capture.variable.as_deref().or(capture.part.layout().map(AsRef::as_ref))),
-            is_boxed: site.kind != Kind::Context || capture.is_some_and(|capture| capture.is_variable),
-        }
-    }
+/// Shows an object on the heap: that of a site, or else a modelled one.
+fn allocate(
+    stage: &mut SceneBuilder,
+    region: &str,
+    (id, title): (&str, &str),
+    site: Option<&Site>,
+    field: CellDraft,
+) {
+    let others = site.map_or(0, |site| site.captures().len().saturating_sub(1));
+    let object = parts::object(id, title, site.map(|site| site.metadata.address)).cell(field);
+    let object = object.note(site.map(|site| site.size().to_string()).unwrap_or_default());
+    stage
+        .show(region, object.cells(parts::folded("rest", others, "capture", Hue::Value)))
+        .count(ALLOCATIONS, 1);
+}
 
-    fn cell(&self, id: &str) -> Cell {
-        let hue = self.layout.map_or(Hue::Value, Layout::hue);
-        cell(id, &self.label, hue).value(self.layout.map(type_name).unwrap_or_default())
-    }
-
-    /// Its cell as a capture by value, which a `weak` reference cannot be.
-    fn copied(&self, id: &str) -> Cell {
-        if self.is_weak() { self.cell(id).value("strong reference") } else { self.cell(id) }
+impl Variable<'_> {
+    fn cell(&self) -> CellDraft {
+        let name = self.layout.map(|layout| &*layout.name).unwrap_or_default();
+        cell("value", self.label, self.layout.map_or(Hue::Value, Layout::hue)).value(name)
     }
 
     /// A cell, put where the variable is in an object that holds nothing else.
-    fn only_field(&self, cell: Cell) -> Cell {
-        match self.layout.and_then(|layout| Some((layout.offset_after(OBJECT_HEADER), layout.exact_size()?)))
-        {
-            Some((offset, size)) => cell.at(offset).bytes(size).known(Known::Computed),
-            None => cell.margin("+?").known(Known::Unknown),
-        }
+    fn only_field(&self, cell: CellDraft) -> CellDraft {
+        let layout = self.layout.filter(|layout| layout.unknown.is_none());
+        let known = layout.map_or(Known::Unknown, |layout| layout.known().max(Known::Computed));
+        cell.at(layout.map(|it| it.offset_after(OBJECT_HEADER))).bytes(layout.map(|it| it.size)).known(known)
     }
 
     fn is_weak(&self) -> bool {
         self.layout.is_some_and(|layout| matches!(layout.shape, Shape::Reference(Referent::Weak)))
     }
-}
 
-/// Adds a cell to the frame, or to that of the modelled function beside it.
-fn add_local(stage: &mut SceneBuilder, closure: &Closure, is_real: bool, local: Cell) {
-    let (id, title) = if is_real { (FRAME, closure.maker.as_str()) } else { ("other", "The alternative") };
-    let local = Cell { emphasis: Emphasis::Active, ..local };
-    match stage.block_mut(id) {
-        Some(frame) => frame.cells.push(local),
-        None => {
-            stage.block(id, "stack", title, [local]).known =
-                if is_real { Known::Read } else { Known::Modelled }
-        }
+    /// Shows the frame that declares it, or that of the modelled function beside that one.
+    fn declare(&self, stage: &mut SceneBuilder, id: &str, is_real: bool, local: CellDraft) {
+        let (title, known) =
+            if is_real { (self.maker, Known::Read) } else { ("The alternative", Known::Modelled) };
+        stage.place("stack", block(id, title, known)).append(id, local);
     }
-}
 
-/// Draws an object on the heap: that of a site, or else a modelled one.
-fn show_object(
-    stage: &mut SceneBuilder,
-    id: &str,
-    region: &str,
-    title: &str,
-    site: Option<&Site>,
-    field: Cell,
-) {
-    let mut cells = header(id, site.map(|site| site.metadata.address));
-    let others = site.map_or(0, |site| site.captures().len().saturating_sub(1));
-    cells.push(field);
-    cells.extend((others > 0).then(|| folded(format!("{id}.rest"), others, "capture", Hue::Value)));
-    let block = stage.block(id, region, title, cells);
-    block.emphasis = Emphasis::Active;
-    match site {
-        Some(site) => block.note = site.size().to_string(),
-        None => block.known = Known::Modelled,
-    }
-    stage.count(ALLOCATIONS, 1);
-}
-
-fn in_box(
-    stage: &mut SceneBuilder,
-    closure: &Closure,
-    variable: &Variable<'_>,
-    site: Option<&Site>,
-    holder: Option<&Site>,
-) {
-    let (is_real, what) = (variable.is_boxed, &variable.phrase);
-    add_local(stage, closure, is_real, cell("shared.local", &variable.label, Hue::Reference).value("box"));
-    show_object(stage, BOX, "shared", "Box", site, variable.only_field(variable.cell(BOXED)));
-    stage.point("shared.local", BOX);
-    let size = site
-        .and_then(|site| site.allocated_bytes)
-        .map(|bytes| format!(" of {}", format::counted(bytes, "byte")));
-    let size = size.unwrap_or_default();
-    stage.step("box", match is_real {
-        true if site.is_some_and(|site| site.kind == Kind::Either) => format!("This site puts {what} in an object{size}. Suppose that it is the box of a captured `var`."),
-        true if variable.is_weak() => format!("A `weak` capture can turn nil at any time, so an escaping closure keeps it in a box{size} on the heap."),
-        true => capitalized(format!("{what} can change after an escaping closure captures it, so it lives in a box{size} on the heap.")),
-        false => format!("If {what} were a `var` that changed after the capture, it would have to live in a box on the heap."),
-    });
-
-    add_local(stage, closure, is_real, cell("shared.first", "closure", Hue::Reference).value("context"));
-    stage.set("box.count", "2");
-    if holder.is_some() {
-        let pointer = cell("holder.box", &variable.label, Hue::Reference).value("box").bytes(WORD);
-        show_object(stage, "holder", "shared", "Context", holder, pointer);
-        stage.point("shared.first", "holder");
-        stage.point("holder.box", BOX);
-        stage.step(
-            "capture",
-            "The closure’s context, a second allocation, holds a pointer to the box and not the value.",
+    fn in_box(&self, stage: &mut SceneBuilder, site: Option<&Site>, holder: Option<&Site>) {
+        let (what, closure) = (&self.phrase, |key, label| cell(key, label, Hue::Reference).value("context"));
+        self.declare(stage, "sharer", self.is_boxed, cell("local", self.label, Hue::Reference).value("box"));
+        allocate(
+            stage.point("sharer.local", "box"),
+            "shared",
+            ("box", "Box"),
+            site,
+            self.only_field(self.cell()),
         );
-    } else {
-        stage.point("shared.first", BOX);
-        stage.step(
-            "capture",
-            "A closure retains the box. If it captures nothing else, the box itself is its context.",
-        );
-    }
-
-    let second =
-        cell("shared.second", "another closure", Hue::Reference).value("context").known(Known::Modelled);
-    add_local(stage, closure, is_real, second);
-    stage.point("shared.second", BOX);
-    stage.set("box.count", "3");
-    stage.step("share", "Any other closure that captures the variable gets the same box.");
-
-    stage.set(BOXED, if variable.is_weak() { "nil" } else { "changed" });
-    stage.step("mutate", match variable.is_weak() {
-        true => "When the object is freed, everything that holds the box finds nil there.",
-        false => "A write through any of them is seen by all, so accesses may be checked for exclusivity at run time.",
-    });
-
-    stage.unpoint("shared.local");
-    stage.fade("shared.local");
-    stage.set("box.count", "2");
-    stage.step("outlive", "The variable’s scope ends, but the box lives for as long as a closure holds it.");
-}
-
-fn by_value(stage: &mut SceneBuilder, closure: &Closure, variable: &Variable<'_>, site: Option<&Site>) {
-    let (is_real, what) = (site.is_some(), &variable.phrase);
-    add_local(stage, closure, is_real, variable.copied("copied.local"));
-    stage.step(
-        "local",
-        match is_real {
-            true => capitalized(format!(
-                "{what} does not change after the capture, so even as a `var` it needs no box."
-            )),
-            false if variable.is_weak() => {
-                "A strong reference that does not change after the capture would need no box.".into()
+        let size = site.and_then(|site| site.allocated_bytes).map(|size| format!(" of {}", bytes(size)));
+        let size = size.unwrap_or_default();
+        match self.is_boxed {
+            true if site.is_some_and(|site| site.kind == Kind::Either) => {
+                step!(stage, "box" => "This site puts \
+                {what} in an object{size}. Suppose that it is the box of a captured `var`.")
+            }
+            true if self.is_weak() => {
+                step!(stage, "box" => "A `weak` capture can turn nil at any time, so an \
+                escaping closure keeps it in a box{size} on the heap.")
+            }
+            true => {
+                step!(stage, "box" => "{what} can change after an escaping closure captures it, so it lives in a \
+                box{size} on the heap.")
             }
             false => {
-                format!("If {what} never changed after the capture, it would need no box, even as a `var`.")
+                step!(stage, "box" => "If {what} were a `var` that changed after the capture, it would have to \
+                live in a box on the heap.")
             }
-        },
-    );
+        }
 
-    let is_alone =
-        site.is_none_or(|site| site.context.as_ref().is_some_and(|context| context.only_capture().is_some()));
-    let field = variable.copied("copy.value");
-    let field = if is_alone { variable.only_field(field) } else { field };
-    show_object(stage, "copy", "copied", "Context", site, field);
-    add_local(stage, closure, is_real, cell("copied.closure", "closure", Hue::Reference).value("context"));
-    stage.point("copied.closure", "copy");
-    stage.transfer("copied.local", "copy.value");
-    stage.step(
-        "by-value",
-        match variable.layout.map(|layout| &layout.shape) {
-            Some(Shape::Reference(Referent::Weak | Referent::Object)) if !is_real => "The context gets a copy of the reference. If one Swift object is all that is captured, it is the context itself.",
-            _ => "The closure’s context gets a copy of its own, which nothing shares and no check guards.",
-        },
-    );
+        stage.append("sharer", closure("first", "closure")).set("box.count", "2");
+        if holder.is_some() {
+            let pointer = cell("box", self.label, Hue::Reference).value("box").bytes(WORD);
+            allocate(stage, "shared", ("holder", "Context"), holder, pointer);
+            stage.point("sharer.first", "holder").point("holder.box", "box");
+            step!(stage, "capture" => "The closure’s context, a second allocation, holds a pointer to the box and \
+                not the value.");
+        } else {
+            step!(stage.point("sharer.first", "box"), "capture" => "A closure retains the box. If it captures \
+                nothing else, the box itself is its context.");
+        }
+
+        stage.append("sharer", closure("second", "another closure").known(Known::Modelled));
+        stage.point("sharer.second", "box").set("box.count", "3");
+        stage.step("share", "Any other closure that captures the variable gets the same box.");
+
+        match self.is_weak() {
+            true => {
+                step!(stage.set("box.value", "nil"), "mutate" => "When the object is freed, everything that \
+                holds the box finds nil there.")
+            }
+            false => {
+                step!(stage.set("box.value", "changed"), "mutate" => "A write through any of them is seen by \
+                all, so accesses may be checked for exclusivity at run time.")
+            }
+        }
+        stage.unpoint("sharer.local").fade("sharer.local").set("box.count", "2");
+        stage.step(
+            "outlive",
+            "The variable’s scope ends, but the box lives for as long as a closure holds it.",
+        );
+    }
+
+    fn by_value(&self, stage: &mut SceneBuilder, site: Option<&Site>) {
+        // A `weak` reference cannot be captured by value.
+        let copied = if self.is_weak() { self.cell().value("strong reference") } else { self.cell() };
+        self.declare(stage, "copier", site.is_some(), copied.clone());
+        let what = &self.phrase;
+        match site {
+            Some(_) => {
+                step!(stage, "local" => "{what} does not change after the capture, so even as a `var` it \
+                needs no box.")
+            }
+            None if self.is_weak() => {
+                step!(stage, "local" => "A strong reference that does not change after the \
+                capture would need no box.")
+            }
+            None => {
+                step!(stage, "local" => "If {what} never changed after the capture, it would need no box, even \
+                as a `var`.")
+            }
+        }
+
+        let is_alone =
+            site.is_none_or(|site| site.context.as_ref().is_some_and(|it| it.only_capture().is_some()));
+        let field = if is_alone { self.only_field(copied) } else { copied };
+        allocate(stage, "copied", ("copy", "Context"), site, field);
+        stage.append("copier", cell("closure", "closure", Hue::Reference).value("context"));
+        stage.point("copier.closure", "copy").copy("copier.value", "copy.value");
+        match self.layout.map(|layout| &layout.shape) {
+            Some(Shape::Reference(Referent::Weak | Referent::Object)) if site.is_none() => {
+                step!(stage, "by-value" =>
+                "The context gets a copy of the reference. If one Swift object is all that is captured, it is the \
+                context itself.")
+            }
+            _ => {
+                step!(stage, "by-value" => "The closure’s context gets a copy of its own, which nothing shares and \
+                no check guards.")
+            }
+        }
+    }
 }

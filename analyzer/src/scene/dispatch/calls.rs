@@ -2,21 +2,24 @@
 
 use std::rc::Rc;
 
+use super::assembly::Assembly;
 use super::message_send::{answered, is_lifecycle};
 use super::static_call::Direct;
-use super::witness_call::Through;
+use super::witness_call::Caller;
 use crate::analysis::dispatch::catalog::{Catalog, ProtocolKey, catalog};
 use crate::analysis::dispatch::holders;
 use crate::analysis::dispatch::messages::{self, Level, Selectors, level_of};
 use crate::analysis::dispatch::methods::{Route, methods};
-use crate::analysis::dispatch::{Form, Id, Lineage, Pointee, SwiftClass, WitnessTable, naming};
+use crate::analysis::dispatch::{
+    Form, Id, Lineage, Pointee, SwiftClass, Vtable, WitnessTable, naming, objc_records,
+};
 use crate::image::Address;
 use crate::swift::context::{self, without_module};
 use crate::swift::type_descriptor::TypeDescriptor;
 use crate::{Result, Subject};
 
-/// How many types or classes a control offers.
-const MOST_RECEIVERS: usize = 60;
+/// How far to look for an example.
+const MOST_EXAMPLES: usize = 60;
 
 /// What an item brings to each kind of scene.
 pub struct Calls<'a> {
@@ -81,18 +84,18 @@ impl<'a> Calls<'a> {
     /// The same calls, with an example from the image for each kind that the item lacks.
     pub(super) async fn with_examples(mut self) -> Self {
         let catalog = Rc::clone(&self.catalog);
-        if !self.on_offer().contains(&swiftscope_model::SceneKey::Vtable) {
+        if !self.has_live_slot() {
             let live = catalog.classes.iter().filter(|class| class.size.entries > class.size.dead);
             self.class = live.min_by_key(|class| class.superclass.is_none()).map(|class| class.descriptor);
             self.slot = None;
         }
-        if self.tables(Through::Existential).is_empty() {
+        if self.tables(Caller::Existential).next().is_none() {
             let plain = catalog
                 .witnesses
                 .iter()
                 .filter(|table| table.form == Some(Form::Static) && table.size.entries > table.size.dead);
             self.conformances =
-                plain.chain(&catalog.witnesses).map(|table| table.descriptor).take(MOST_RECEIVERS).collect();
+                plain.chain(&catalog.witnesses).map(|table| table.descriptor).take(MOST_EXAMPLES).collect();
             (self.entry, self.needs_first_conformance) = (None, false);
         }
         if self.receivers.is_empty() || !self.has_message() {
@@ -111,8 +114,7 @@ impl<'a> Calls<'a> {
         let relatives = lineage.iter().flat_map(|lineage| lineage.classes.iter().rev());
         let relatives = relatives.filter(|class| class.subject.binary.id == self.subject.binary.id);
         let relatives: Vec<_> = relatives.map(SwiftClass::address).collect();
-        for descriptor in
-            relatives.into_iter().chain(catalog.value_types.iter().copied().take(MOST_RECEIVERS))
+        for descriptor in relatives.into_iter().chain(catalog.value_types.iter().copied().take(MOST_EXAMPLES))
         {
             if self.functions.is_empty() {
                 // An example that cannot be read is only one example fewer.
@@ -122,17 +124,24 @@ impl<'a> Calls<'a> {
         self
     }
 
-    /// The tables that have an entry which can be called that way.
-    pub(super) fn tables(&self, through: Through) -> Vec<WitnessTable<'a>> {
-        let usable = |descriptor: &Address| {
+    pub(super) fn assembly(&self) -> Assembly {
+        Assembly(self.subject.image.arch)
+    }
+
+    /// The tables that have an entry which that caller can call.
+    pub(super) fn tables(&self, caller: Caller) -> impl Iterator<Item = WitnessTable<'a>> {
+        let usable = move |descriptor: &Address| {
             WitnessTable::read(self.subject, *descriptor)
                 .ok()
-                .filter(|table| !through.entries(table).is_empty())
+                .filter(|table| !caller.entries(table).is_empty())
         };
-        if self.needs_first_conformance && self.conformances.first().and_then(usable).is_none() {
-            return Vec::new();
-        }
-        self.conformances.iter().take(MOST_RECEIVERS).filter_map(usable).collect()
+        let has_point = !self.needs_first_conformance || self.conformances.first().and_then(usable).is_some();
+        self.conformances.iter().filter(move |_| has_point).filter_map(usable)
+    }
+
+    pub(super) fn has_live_slot(&self) -> bool {
+        let vtable = self.class.and_then(|class| Vtable::read(self.subject, class).ok());
+        vtable.is_some_and(|vtable| vtable.slots.iter().any(|slot| slot.code.is_live()))
     }
 
     pub(super) fn has_message(&self) -> bool {
@@ -183,7 +192,7 @@ impl<'a> Calls<'a> {
 
     fn add_conformance(&mut self, descriptor: Address) {
         let peers = self.catalog.peers_of(descriptor).iter().copied().filter(|peer| *peer != descriptor);
-        self.conformances = [descriptor].into_iter().chain(peers).take(MOST_RECEIVERS).collect();
+        self.conformances = [descriptor].into_iter().chain(peers).collect();
         self.needs_first_conformance = true;
     }
 
@@ -192,9 +201,10 @@ impl<'a> Calls<'a> {
         self.has_own_ivars = !matches!(id, Id::Category(_));
         self.receivers = vec![level];
         let mut next = 0;
-        while let Some(parent) = self.receivers.get(next).filter(|_| self.receivers.len() < MOST_RECEIVERS) {
-            let room = MOST_RECEIVERS - self.receivers.len();
-            let subclasses: Vec<_> = parent.subclasses().take(room).collect();
+        // In a damaged file, a class can be its own ancestor.
+        let most = objc_records(self.subject.binary).classes.len();
+        while let Some(parent) = self.receivers.get(next).filter(|_| self.receivers.len() <= most) {
+            let subclasses: Vec<_> = parent.subclasses().collect();
             self.receivers.extend(subclasses);
             next += 1;
         }
@@ -203,9 +213,8 @@ impl<'a> Calls<'a> {
 
     fn add_selector(&mut self, name: &str) {
         let implementers = self.selectors.0.get(name).into_iter().flat_map(|selector| &selector.implementers);
-        let levels = implementers
-            .take(MOST_RECEIVERS)
-            .filter_map(|implementer| level_of(self.subject, implementer.record).ok()?);
+        let levels =
+            implementers.filter_map(|implementer| level_of(self.subject, implementer.record).ok()?);
         self.receivers = levels.filter(|level| level.clone().with_ancestors().is_ok()).collect();
         (self.selector, self.has_own_ivars) = (Some(name.into()), false);
     }

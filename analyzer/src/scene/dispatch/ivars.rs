@@ -1,20 +1,19 @@
 //! Non-fragile ivars: the offset variable, the slide when a superclass grows, and the fixed offset.
 
-use swiftscope_model::{Cell, Hue, Known, OptionKey, Options, RegionKind, Scene};
+use swiftscope_model::{Hue, Known, OptionKey, RegionKind};
 
-use super::Calls;
-use super::machine::Machine;
-use super::parts::{self, LOADS, quoted};
+use super::{Calls, caller};
 use crate::analysis::dispatch::messages::{Level, ivar_slide};
 use crate::objc::ivar::Ivar;
-use crate::scene::{CellExt, SceneBuilder, cell};
+use crate::scene::parts::{self, row};
+use crate::scene::{BlockDraft, SceneBuilder, block, cell, code};
 
 /// How much a superclass is made to grow if it has not really. It keeps every ivar aligned.
 const MODELLED_GROWTH: u64 = 16;
 const NS_OBJECT: &str = "__C.NSObject";
 
 /// A class whose ivars the runtime could slide.
-pub(super) struct Sliding<'a> {
+pub(super) struct IvarLayout<'a> {
     /// The class, and at least one superclass.
     levels: Vec<Level<'a>>,
     start: u64,
@@ -24,7 +23,7 @@ pub(super) struct Sliding<'a> {
     ivars: Vec<(Ivar<'a>, u64)>,
 }
 
-impl<'a> Sliding<'a> {
+impl<'a> IvarLayout<'a> {
     pub fn of(calls: &Calls<'a>) -> Option<Self> {
         let level = calls.receivers.first().filter(|_| calls.has_own_ivars)?;
         let (class, levels) = (level.class?, level.clone().with_ancestors().ok()?);
@@ -47,25 +46,27 @@ impl<'a> Sliding<'a> {
         }
     }
 
-    fn object(&self, chosen: usize, growth: u64) -> Vec<Cell> {
-        let known = self.known(growth);
+    /// The block `object`, once the superclass has grown by that much.
+    fn object(&self, chosen: usize, growth: u64) -> BlockDraft {
         let inherited = cell("inherited", self.levels[1].name(), Hue::Linkage).at(0).bytes(self.start);
-        let inherited = if self.is_size_unknown() { inherited.value("as compiled") } else { inherited };
-        let added = (growth > 0)
-            .then(|| cell("added", "more ivars", Hue::Linkage).at(self.start).bytes(growth).known(known));
-        let own = parts::window("field", (self.ivars.len(), "ivar"), (chosen, 2), |id, index| {
+        let inherited = inherited.value(if self.is_size_unknown() { "as compiled" } else { "" });
+        let added =
+            (growth > 0).then(|| cell("added", "more ivars", Hue::Linkage).at(self.start).bytes(growth));
+        let own = parts::table((self.ivars.len(), "ivar", Hue::Value), (chosen, 2), |index| {
             let (ivar, offset) = self.ivars[index];
-            cell(id, ivar.name, Hue::Value).at(offset + growth).bytes(ivar.size.into()).known(known)
+            cell(index, ivar.name, Hue::Value).at(offset + growth).bytes(u64::from(ivar.size))
         });
-        [inherited].into_iter().chain(added).chain(own).collect()
+        let object = block("object", format!("{} instance", self.levels[0].name()), self.known(growth));
+        object.cell(inherited.known(Known::Read)).cells(added).cells(own)
     }
 
-    fn variables(&self, chosen: usize, growth: u64) -> Vec<Cell> {
-        parts::window("variable", (self.ivars.len(), "variable"), (chosen, 2), |id, index| {
+    /// The block `variable`, once the runtime has slid them that far.
+    fn variables(&self, chosen: usize, slide: u64) -> BlockDraft {
+        let variables = parts::table((self.ivars.len(), "variable", Hue::Metadata), (chosen, 2), |index| {
             let (ivar, offset) = self.ivars[index];
-            let known = self.known(growth);
-            cell(id, ivar.name, Hue::Metadata).value((offset + growth).to_string()).known(known)
-        })
+            cell(index, ivar.name, Hue::Metadata).value((offset + slide).to_string())
+        });
+        block("variable", self.levels[0].name(), self.known(slide)).cells(variables)
     }
 
     /// Whether a superclass is outside the app, so that the file's offsets are only the compiler's guess.
@@ -81,112 +82,82 @@ impl<'a> Sliding<'a> {
     }
 }
 
-pub(super) fn scene(calls: &Calls<'_>, options: &Options) -> Option<Scene> {
-    let mut scene = SceneBuilder::new("Non-fragile ivars");
-    let class = Sliding::of(calls)?;
-    let chosen = parts::choose(
-        &mut scene,
-        (OptionKey::Ivar, "Ivar"),
-        class.ivars.iter().map(|(ivar, _)| ivar.name.into()),
-        0,
-        options,
+pub(super) fn play(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
+    let (class, assembly) = (IvarLayout::of(calls)?, calls.assembly());
+    let names = class.ivars.iter().map(|(ivar, _)| ivar.name.into());
+    let chosen = caller::choose(stage, (OptionKey::Ivar, "Ivar"), names, 0);
+    let ((ivar, offset), superclass) = (class.ivars[chosen], code(class.levels[1].name()));
+    let (object, scratch, address) = (assembly.argument(0), assembly.scratch(), ivar.offset_variable?);
+    let (variable, field) = (row("variable", chosen), row("object", chosen));
+    let growth = if class.slide > 0 { class.slide } else { MODELLED_GROWTH };
+
+    caller::begin(stage, "Non-fragile ivars");
+    stage.note(&format!("The superclass's growth is {}.", class.known(growth).label()));
+    let lines = [assembly.load_from(scratch, &address.to_string()), assembly.load_indexed(&object, scratch)];
+    caller::listing(stage, "", lines);
+    caller::registers(stage, assembly, [cell("self", &object, Hue::Reference).value("self")]);
+    stage.region("variables", RegionKind::Binary, "Offset variables", 1).region(
+        "heap",
+        RegionKind::Heap,
+        "Heap",
+        2,
     );
-    let (ivar, offset) = class.ivars[chosen];
-    let (name, superclass) = (class.levels[0].name(), quoted(class.levels[1].name()));
-    let machine = Machine(calls.subject.image.arch);
-    let ([object, ..], scratch) = (machine.arguments(), machine.scratch());
-    let (variable, field) = (format!("variable.{chosen}"), format!("field.{chosen}"));
-    let show_object = |scene: &mut SceneBuilder, growth| {
-        scene.block("object", "heap", format!("{name} instance"), class.object(chosen, growth));
-    };
-    let show_variables = |scene: &mut SceneBuilder, growth| {
-        scene.block("variables", "variables", name, class.variables(chosen, growth));
-    };
+    stage.place("variables", class.variables(chosen, 0)).place("heap", class.object(chosen, 0));
+    step!(stage, "access" => "{} comes after the ivars of {superclass}, so its offset depends on that class's size.",
+        code(ivar.name));
 
-    let (growth, how) =
-        if class.slide > 0 { (class.slide, "computed") } else { (MODELLED_GROWTH, "modelled") };
-    scene.note(format!("{} The superclass's growth is {how}.", parts::USUAL_INSTRUCTIONS));
-    parts::caller_regions(&mut scene);
-    scene.region("variables", RegionKind::Binary, "Offset variables", 1);
-    scene.region("heap", RegionKind::Heap, "Heap", 2);
-    let address = ivar.offset_variable?.to_string();
-    parts::listing(
-        &mut scene,
-        "",
-        [machine.load_from(scratch, &address), machine.load_indexed(scratch, object, scratch)],
-    );
-    let registers = [
-        parts::register("self", object, Hue::Reference).value("self"),
-        parts::register("scratch", scratch, Hue::Metadata),
-    ];
-    scene.block("registers", "registers", "", registers);
-    show_variables(&mut scene, 0);
-    show_object(&mut scene, 0);
-    scene.count(LOADS, 0);
-    scene.step(
-        "access",
-        format!(
-            "{} comes after the ivars of {superclass}, so its offset depends on that class's size.",
-            quoted(ivar.name)
-        ),
-    );
+    caller::load(stage, 0, &variable, offset.to_string(), Hue::Metadata);
+    step!(stage, "load-offset" => "Code first loads the offset from the variable at `{address}`. In the file it is \
+        {offset}.");
 
-    scene.touch("line0");
-    parts::load(&mut scene, &variable, "scratch", offset.to_string(), Hue::Metadata);
-    scene.count(LOADS, 1);
-    scene.step(
-        "load-offset",
-        format!("Code first loads the offset from the variable at `{address}`. In the file it is {offset}."),
-    );
+    caller::load(stage.point(&variable, &field), 1, &field, ivar.name, Hue::Value);
+    let is_guess = class.is_size_unknown() || class.slide > 0;
+    let reads =
+        if is_guess { "If that offset held, a second load would read" } else { "A second load reads" };
+    step!(stage, "load-ivar" => "{reads} the ivar, {offset} bytes into the object.");
 
-    let load_field = |scene: &mut SceneBuilder, line: &str| {
-        scene.touch(line);
-        parts::load(scene, &field, "scratch", ivar.name, Hue::Value);
-    };
-    load_field(&mut scene, "line1");
-    scene.point(&variable, &field);
-    scene.count(LOADS, 1);
-    let caption = if class.is_size_unknown() || class.slide > 0 {
-        format!("If that offset held, a second load would read the ivar {offset} bytes into the object.")
-    } else {
-        format!("A second load reads the ivar, {offset} bytes into the object.")
-    };
-    scene.step("load-ivar", caption);
+    stage.place("heap", class.object(chosen, growth)).touch("object.added").unpoint(&variable);
+    match class.slide {
+        0 if class.is_size_unknown() => {
+            step!(stage, "grow" => "But the real size of {superclass} is not in this \
+            app. Suppose that it is {growth} bytes more than the compiler saw.")
+        }
+        0 => {
+            step!(stage, "grow" => "Suppose that a later {superclass} is {growth} bytes larger, and this code is \
+            not compiled again.")
+        }
+        _ => {
+            step!(stage, "grow" => "But {superclass} has {growth} more bytes of ivars than its header told the \
+            compiler.")
+        }
+    }
 
-    show_object(&mut scene, growth);
-    scene.touch("added");
-    scene.unpoint(&variable);
-    scene.step("grow", match class.slide {
-        0 if class.is_size_unknown() => format!("But the real size of {superclass} is not in this app. Suppose that it is {growth} bytes more than the compiler saw."),
-        0 => format!("Suppose that a later {superclass} is {growth} bytes larger, and this code is not compiled again."),
-        _ => format!("But {superclass} has {growth} more bytes of ivars than its header told the compiler."),
-    });
+    stage.place("variables", class.variables(chosen, growth)).touch(&variable).point(&variable, &field);
+    step!(stage, "slide" => "As it sets the class up, the runtime slides every offset variable by {growth}.");
 
-    show_variables(&mut scene, growth);
-    scene.touch(&variable);
-    scene.point(&variable, &field);
-    scene.step(
-        "slide",
-        format!("As it sets the class up, the runtime slides every offset variable by {growth}."),
-    );
-
-    scene.touch("line0");
-    load_field(&mut scene, "line1");
-    scene.step("load-again", format!("The same two instructions now find it at +{}.", offset + growth));
+    caller::load(stage.reset_counters(), 0, &variable, "", Hue::Metadata);
+    caller::load(stage, 1, &field, ivar.name, Hue::Value);
+    step!(stage, "load-again" => "The same two instructions now find it at +{}.", offset + growth);
 
     let fixed = offset + class.slide;
-    show_object(&mut scene, class.slide);
-    show_variables(&mut scene, class.slide);
-    scene.fade("variables");
-    scene.unpoint(&variable);
-    parts::listing(&mut scene, "", [machine.load(scratch, object, Some(fixed))]);
-    load_field(&mut scene, "line0");
-    scene.reset_counters();
-    scene.count(LOADS, 1);
-    scene.step("lower", match class.foreign_superclass() {
-        None if class.levels[1].qualified_name == NS_OBJECT => format!("In practice `NSObject` never grows, so a compiler that sees the whole hierarchy may fix the offset at +{fixed}: one load."),
-        None => format!("No superclass can change without this image, so a compiler that sees them all may fix the offset at +{fixed}: one load."),
-        Some(foreign) => format!("A fixed offset would save a load, but is not safe here: {} is in another image, and may grow.", quoted(foreign.name())),
-    });
-    Some(scene.finish())
+    stage
+        .place("heap", class.object(chosen, class.slide))
+        .place("variables", class.variables(chosen, class.slide));
+    caller::listing(stage.fade("variable").unpoint(&variable), "", [assembly.load(&object, Some(fixed))]);
+    caller::load(stage.reset_counters(), 0, &field, ivar.name, Hue::Value);
+    match class.foreign_superclass() {
+        None if class.levels[1].qualified_name == NS_OBJECT => {
+            step!(stage, "lower" => "In practice `NSObject` never \
+            grows, so a compiler that sees the whole hierarchy may fix the offset at +{fixed}: one load.")
+        }
+        None => {
+            step!(stage, "lower" => "No superclass can change without this image, so a compiler that sees them \
+            all may fix the offset at +{fixed}: one load.")
+        }
+        Some(foreign) => {
+            step!(stage, "lower" => "A fixed offset would save a load, but is not safe here: {} is in \
+            another image, and may grow.", code(foreign.name()))
+        }
+    }
+    Some(())
 }

@@ -1,14 +1,14 @@
 //! `objc_msgSend`: a cache miss, the search up the hierarchy, a hit, and a swizzle.
 
-use swiftscope_model::{Hue, Known, OptionKey, Options, RegionKind, Scene, format};
+use swiftscope_model::{Arch, Hue, Known, OptionKey, RegionKind, format};
 
-use super::Calls;
-use super::machine::Machine;
-use super::parts::{self, quoted};
+use super::{Calls, caller};
 use crate::analysis::dispatch::Pointee;
 use crate::analysis::dispatch::messages::{Level, Listed};
+use crate::objc::cache;
 use crate::objc::method::Side;
-use crate::scene::{CellExt, SceneBuilder, cell, folded};
+use crate::scene::parts::{self, row};
+use crate::scene::{SceneBuilder, block, cell, code};
 
 const SEARCHED: &str = "Classes searched";
 /// Classes between the receiver and the one that answers, beyond which they are folded.
@@ -45,10 +45,10 @@ pub fn message_label(side: Side, selector: &str) -> String {
 
 impl<'a> Send<'a> {
     /// The send that the options name, with a control for each option.
-    pub fn choose(scene: &mut SceneBuilder, calls: &Calls<'a>, options: &Options) -> Option<Self> {
+    pub fn choose(stage: &mut SceneBuilder, calls: &Calls<'a>) -> Option<Self> {
         let names = calls.receivers.iter().map(|level| level.name().to_owned());
         let Some(receiver) =
-            calls.receivers.get(parts::choose(scene, (OptionKey::Receiver, "Receiver"), names, 0, options))
+            calls.receivers.get(caller::choose(stage, (OptionKey::Receiver, "Receiver"), names, 0))
         else {
             return Some(Self {
                 selector: calls.selector.clone()?,
@@ -74,7 +74,7 @@ impl<'a> Send<'a> {
         let default = (0..answered.len()).rev().max_by_key(|index| merit(&answered[*index]))?;
         let labels = answered.iter().map(|(_, listed)| message_label(listed.side, listed.method.selector));
         let (depth, listed) =
-            answered[parts::choose(scene, (OptionKey::Selector, "Selector"), labels, default, options)];
+            answered[caller::choose(stage, (OptionKey::Selector, "Selector"), labels, default)];
         searched.truncate(depth + 1);
         let methods = searched[depth].methods(listed.side);
         let position = methods.iter().position(|other| other.method.selector == listed.method.selector)?;
@@ -99,196 +99,149 @@ impl<'a> Send<'a> {
         format!("{}[{} {selector}]", self.side.sign(), self.searched.last().map_or("?", Level::name))
     }
 
-    /// The name and code that a swizzle puts in its place: a method of the same list with the same types.
-    pub fn replacement(&self) -> Option<(String, Pointee<'a>)> {
-        let (methods, position) = self.found.as_ref()?;
-        let own = &methods[*position];
-        let fits = |other: &&Listed<'_>| {
-            other.method.types == own.method.types
-                && other.code != own.code
-                && !is_lifecycle(other.method.selector)
+    /// Shows what a swizzle puts in its place, a method of the same list and types, and gives that one's address.
+    pub fn show_replacement(&self, stage: &mut SceneBuilder) -> String {
+        let other = self.found.as_ref().and_then(|(methods, position)| {
+            let own = &methods[*position];
+            let mut others =
+                methods.iter().filter(|other| other.code != own.code && !is_lifecycle(other.method.selector));
+            others.find(|other| other.method.types == own.method.types)
+        });
+        let Some(other) = other else {
+            stage.place(
+                "code",
+                parts::function("replacement", "a replacement", "new code", Known::Modelled, None),
+            );
+            return "new code".into();
         };
-        methods.iter().find(fits).map(|other| (self.method_name(other.method.selector), other.code))
+        caller::function(stage, "replacement", Some(&self.method_name(other.method.selector)), other.code);
+        caller::location(other.code)
     }
 
-    /// Shows what a swizzle puts in its place, and gives that function's address.
-    pub fn show_replacement(&self, scene: &mut SceneBuilder) -> String {
-        if let Some((name, code)) = self.replacement() {
-            parts::function(scene, "replacement", Some(&name), code);
-            return parts::whereabouts(code);
+    /// The classes that are searched in vain.
+    fn misses(&self) -> &[Level<'a>] {
+        &self.searched[..self.searched.len().saturating_sub(1)]
+    }
+
+    fn show_empty_cache(&self, stage: &mut SceneBuilder, arch: Arch) {
+        let buckets =
+            (0..cache::first_size(arch)).map(|at| cell(at, "empty", Hue::Padding).margin(at.to_string()));
+        let title =
+            if self.searched.is_empty() { "its cache".into() } else { format!("{} cache", self.receiver()) };
+        stage.place("heap", block("cache", title, Known::Modelled).cells(buckets));
+    }
+
+    /// Shows the method lists and the method, and gives the id of the cell that answers.
+    fn show_lists(&self, stage: &mut SceneBuilder) -> String {
+        let Some(((methods, position), answering)) = self.found.as_ref().zip(self.searched.last()) else {
+            let entry = cell(0, &self.selector, Hue::Code).value("unknown");
+            stage.place("lists", block("answer", "a class outside this image", Known::Unknown).cell(entry));
+            caller::function(stage, "method", Some(&self.selector), Pointee::Unknown);
+            return row("answer", 0);
+        };
+        for (depth, level) in self.misses().iter().enumerate().take(MOST_MISSES_SHOWN) {
+            let count =
+                cell(0, format::counted(level.methods(self.side).len() as u64, "method"), Hue::Metadata);
+            stage.place("lists", block(&format!("level{depth}"), level.name(), Known::Read).cell(count));
         }
-        let entry = cell("replacement.entry", "new code", Hue::Code).known(Known::Modelled);
-        scene.block("replacement", "code", "a replacement", [entry]).known = Known::Modelled;
-        "new code".into()
+        let skipped = self.misses().len().saturating_sub(MOST_MISSES_SHOWN);
+        if let Some(skipped) = parts::folded(0, skipped, "ancestor", Hue::Metadata) {
+            stage.place("lists", block("skipped", "", Known::Read).cell(skipped));
+        }
+        let entries = parts::table((methods.len(), "method", Hue::Code), (*position, 1), |index| {
+            cell(index, methods[index].method.selector, Hue::Code)
+                .value(caller::location(methods[index].code))
+        });
+        stage.place("lists", block("answer", answering.name(), Known::Read).cells(entries));
+        caller::function(stage, "method", Some(&self.method_name(&self.selector)), self.code());
+        row("answer", position)
+    }
+
+    fn search(&self, stage: &mut SceneBuilder, entry: &str) {
+        let selector = code(&self.selector);
+        for (depth, level) in self.misses().iter().enumerate().take(MOST_MISSES_SHOWN) {
+            stage.set(&format!("level{depth}.0"), "no match").count(SEARCHED, 1);
+            step!(stage, "search" => "{} has no {selector}, so the search goes on to its superclass.", code(level.name()));
+        }
+        if let skipped @ 1.. = self.misses().len().saturating_sub(MOST_MISSES_SHOWN) {
+            stage.set("skipped.0", "no match").count(SEARCHED, skipped as u64);
+            stage.step("search", "Nor do the next superclasses.");
+        }
+        stage.touch(entry).count(SEARCHED, 1);
+        let category = self.found.as_ref().and_then(|(methods, position)| methods[*position].category);
+        match self.searched.last().map(|level| code(level.name())) {
+            None => {
+                step!(stage, "found" => "The runtime searches the class and its superclasses. No class in this \
+                image has {selector}.")
+            }
+            Some(class) if category.is_some() => {
+                step!(stage, "found" => "{class} has {selector}, from a category, \
+                whose methods come ahead of the class's own.")
+            }
+            Some(class) => step!(stage, "found" => "The method list of {class} has {selector}."),
+        }
     }
 }
 
-pub(super) fn scene(calls: &Calls<'_>, options: &Options) -> Option<Scene> {
-    let mut scene = SceneBuilder::new("A message send");
-    let send = Send::choose(&mut scene, calls, options)?;
-    let machine = Machine(calls.subject.image.arch);
+pub(super) fn play(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
+    let (send, assembly, arch) = (Send::choose(stage, calls)?, calls.assembly(), calls.subject.image.arch);
     let reference = calls.selectors.0.get(send.selector.as_str()).and_then(|selector| selector.reference);
-    let bucket = format!("bucket{}", machine.bucket(reference.map_or(0, |reference| reference.0 / 8)));
-    let (selector, receiver) = (quoted(&send.selector), quoted(send.receiver()));
-    let entry = set_stage(&mut scene, &send, machine);
-
-    scene.touch("line1");
+    let bucket = row("cache", cache::first_bucket(arch, reference.map_or(0, |reference| reference.0 / 8)));
+    stage.title("A message send");
+    stage.note(
+        "The receiver, the cache and the swizzle are modelled: a selector gets its bucket at run time.",
+    );
+    stage.region("caller", RegionKind::Listing, "Caller", 0).region("heap", RegionKind::Heap, "Run time", 0);
+    stage.region("lists", RegionKind::Binary, "Method lists", 1).region(
+        "code",
+        RegionKind::Binary,
+        "Code",
+        2,
+    );
+    let lines =
+        [assembly.load_from(&assembly.argument(1), &send.selector), assembly.call("objc_msgSend", false)];
+    caller::listing(stage, "", lines);
+    let (kind, class) = if send.side == Side::Class { ("class", "metaclass") } else { ("instance", "class") };
+    let (title, whose) = match send.searched.is_empty() {
+        true => ("the receiver".into(), "the receiver's class".into()),
+        false => (format!("{} {kind}", send.receiver()), code(send.receiver())),
+    };
+    stage.place("heap", block("receiver", title, Known::Modelled).cell(parts::isa(None))).count(SEARCHED, 0);
+    send.show_empty_cache(stage, arch);
+    let entry = send.show_lists(stage);
     let loaded = reference.map(|reference| format!(", loaded from `{reference}`")).unwrap_or_default();
-    scene.step(
-        "send",
-        format!("The caller passes `objc_msgSend` the receiver and the selector {selector}{loaded}."),
-    );
+    step!(stage.touch("line.1"), "send" => "The caller passes `objc_msgSend` the receiver and the selector \
+        {}{loaded}.", code(&send.selector));
 
-    scene.point("receiver.isa", "cache");
-    scene.touch("receiver.isa");
-    let class = if send.side == Side::Class { "metaclass" } else { "class" };
-    scene.step(
-        "load-class",
-        format!("The receiver's first word leads to its {class}, which has a cache of methods."),
-    );
+    stage.point("receiver.isa", "cache").touch("receiver.isa");
+    step!(stage, "load-class" => "The receiver's first word leads to its {class}, which has a cache of methods.");
+    stage.touch(&bucket).step("miss", "The selector's address picks a bucket. It is empty: a cache miss.");
+    send.search(stage, &entry);
 
-    scene.touch(&bucket);
-    scene.step("miss", "The selector's address picks a bucket. It is empty: a cache miss.");
-
-    search(&mut scene, &send, &entry);
-
-    let fill = |scene: &mut SceneBuilder| {
-        scene.transfer(&entry, &bucket);
-        if let Some(bucket) = scene.cell_mut(&bucket) {
-            (bucket.label, bucket.hue) = (send.selector.clone(), Hue::Code);
-        }
+    let fill = |stage: &mut SceneBuilder| {
+        stage
+            .copy(&entry, &bucket)
+            .edit(&bucket, |it| (it.label, it.hue) = (send.selector.clone(), Hue::Code));
     };
-    fill(&mut scene);
-    let whose = if send.searched.is_empty() { "the receiver's class".into() } else { receiver };
-    scene.step("fill", format!("The answer goes into the cache of {whose}, whichever class had the method."));
+    fill(stage);
+    step!(stage, "fill" => "The answer goes into the cache of {whose}, whichever class had the method.");
 
-    parts::enter(&mut scene, &entry, "method");
-    scene.step("jump", "`objc_msgSend` jumps to the code, with the arguments untouched.");
+    caller::enter(stage, &entry, "method");
+    stage.step("jump", "`objc_msgSend` jumps to the code, with the arguments untouched.");
 
-    scene.unpoint(&entry);
-    scene.touch("line1");
-    scene.touch(&bucket);
-    parts::enter(&mut scene, &bucket, "method");
-    scene.step("hit", "The next send finds the selector in its bucket, and searches no list.");
+    caller::enter(stage.unpoint(&entry).touch("line.1").touch(&bucket), &bucket, "method");
+    stage.step("hit", "The next send finds the selector in its bucket, and searches no list.");
 
-    let replacement = send.show_replacement(&mut scene);
-    scene.unpoint(&bucket);
-    scene.set(&entry, replacement);
-    if let Some(entry) = scene.cell_mut(&entry) {
-        entry.known = Known::Modelled;
-    }
-    scene.point(&entry, "replacement");
-    scene.step("swizzle", "A swizzle: `method_setImplementation` puts other code in the method's entry.");
+    let replacement = send.show_replacement(stage);
+    stage.unpoint(&bucket).set(&entry, replacement).edit(&entry, |entry| entry.known = Known::Modelled);
+    stage.point(&entry, "replacement");
+    stage.step("swizzle", "A swizzle: `method_setImplementation` puts other code in the method's entry.");
 
-    show_empty_cache(&mut scene, &send, machine);
-    scene.touch(&bucket);
-    scene.step("flush", "The runtime empties the caches that could hold the old answer.");
+    send.show_empty_cache(stage, arch);
+    stage.touch(&bucket).step("flush", "The runtime empties the caches that could hold the old answer.");
 
-    scene.unpoint(&entry);
-    scene.touch("line1");
-    fill(&mut scene);
-    scene.count(SEARCHED, send.searched.len().max(1) as u64);
-    parts::enter(&mut scene, &bucket, "replacement");
-    scene.step("swizzled", "The very same send misses, searches again, and now runs the other code.");
-    Some(scene.finish())
-}
-
-/// Gives the id of the cell that answers.
-fn set_stage(scene: &mut SceneBuilder, send: &Send<'_>, machine: Machine) -> String {
-    scene.note("The method lists are this binary's. The receiver, the cache and the swizzle are modelled: selectors get their addresses, and so their buckets, at run time.");
-    scene.region("caller", RegionKind::Listing, "Caller", 0);
-    scene.region("heap", RegionKind::Heap, "Run time", 0);
-    scene.region("lists", RegionKind::Binary, "Method lists", 1);
-    scene.region("code", RegionKind::Binary, "Code", 2);
-    parts::listing(
-        scene,
-        "",
-        [machine.load_from(machine.arguments()[1], &send.selector), machine.call("objc_msgSend", false)],
-    );
-    let title = match send.side {
-        _ if send.searched.is_empty() => "the receiver".into(),
-        Side::Instance => format!("{} instance", send.receiver()),
-        Side::Class => format!("{} class", send.receiver()),
-    };
-    let isa = cell("receiver.isa", "isa", Hue::Metadata).at(0).bytes(8).known(Known::Modelled);
-    scene.block("receiver", "heap", title, [isa]).known = Known::Modelled;
-    show_empty_cache(scene, send, machine);
-    scene.count(SEARCHED, 0);
-
-    let Some(((methods, position), (answering, missing))) =
-        send.found.as_ref().zip(send.searched.split_last())
-    else {
-        let entry = cell("answer.0", &send.selector, Hue::Code).value("unknown").known(Known::Unknown);
-        scene.block("answer", "lists", "a class outside this image", [entry]).known = Known::Unknown;
-        parts::function(scene, "method", Some(&send.selector), Pointee::Unknown);
-        return "answer.0".into();
-    };
-    for (depth, level) in missing.iter().enumerate().take(MOST_MISSES_SHOWN) {
-        let count = format::counted(level.methods(send.side).len() as u64, "method");
-        scene.block(
-            &format!("level{depth}"),
-            "lists",
-            level.name(),
-            [cell(format!("level{depth}.methods"), count, Hue::Metadata)],
-        );
-    }
-    if missing.len() > MOST_MISSES_SHOWN {
-        scene.block(
-            "skipped",
-            "lists",
-            "",
-            [folded("skipped.methods", missing.len() - MOST_MISSES_SHOWN, "ancestor", Hue::Metadata)],
-        );
-    }
-    let cells = parts::window("answer", (methods.len(), "method"), (*position, 1), |id, index| {
-        cell(id, methods[index].method.selector, Hue::Code).value(parts::whereabouts(methods[index].code))
-    });
-    scene.block("answer", "lists", answering.name(), cells);
-    parts::function(scene, "method", Some(&send.method_name(&send.selector)), send.code());
-    format!("answer.{position}")
-}
-
-fn show_empty_cache(scene: &mut SceneBuilder, send: &Send<'_>, machine: Machine) {
-    let bucket = |index| {
-        cell(format!("bucket{index}"), "empty", Hue::Padding)
-            .margin(format!("{index}"))
-            .known(Known::Modelled)
-    };
-    let title =
-        if send.searched.is_empty() { "its cache".into() } else { format!("{} cache", send.receiver()) };
-    scene.block("cache", "heap", title, (0..machine.first_cache_size()).map(bucket)).known = Known::Modelled;
-}
-
-fn search(scene: &mut SceneBuilder, send: &Send<'_>, entry: &str) {
-    let selector = quoted(&send.selector);
-    let missing = send.searched.split_last().map_or(&[][..], |(_, missing)| missing);
-    for (depth, level) in missing.iter().enumerate().take(MOST_MISSES_SHOWN) {
-        scene.set(&format!("level{depth}.methods"), "no match");
-        scene.count(SEARCHED, 1);
-        scene.step(
-            "search",
-            format!("{} has no {selector}, so the search goes on to its superclass.", quoted(level.name())),
-        );
-    }
-    if missing.len() > MOST_MISSES_SHOWN {
-        scene.set("skipped.methods", "no match");
-        scene.count(SEARCHED, (missing.len() - MOST_MISSES_SHOWN) as u64);
-        scene.step("search", "Nor do the next superclasses.");
-    }
-    scene.touch(entry);
-    scene.count(SEARCHED, 1);
-    let category = send.found.as_ref().and_then(|(methods, position)| methods[*position].category);
-    scene.step(
-        "found",
-        match (send.searched.last(), category) {
-            (None, _) => format!(
-                "The runtime searches the class and its superclasses. No class in this image has {selector}."
-            ),
-            (Some(level), Some(_)) => format!(
-                "{} has {selector}, from a category, whose methods come ahead of the class's own.",
-                quoted(level.name())
-            ),
-            (Some(level), None) => format!("The method list of {} has {selector}.", quoted(level.name())),
-        },
-    );
+    fill(stage.unpoint(&entry).touch("line.1").count(SEARCHED, send.searched.len().max(1) as u64));
+    caller::enter(stage, &bucket, "replacement");
+    stage.step("swizzled", "The very same send misses, searches again, and now runs the other code.");
+    Some(())
 }

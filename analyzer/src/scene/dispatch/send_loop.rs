@@ -1,17 +1,17 @@
 //! One send in a loop, four ways, each with a swizzle halfway.
 
-use swiftscope_model::{Hue, Known, Options, RegionKind, Scene, format};
+use swiftscope_model::{Hue, Known, RegionKind, format};
 
-use super::Calls;
 use super::message_send::Send;
-use super::parts::{self, quoted};
-use crate::scene::{CellExt, SceneBuilder, cell};
+use super::{Calls, caller};
+use crate::scene::parts::row;
+use crate::scene::{SceneBuilder, block, cell, code};
 
 const PASSES: u64 = 1000;
 const HALF: u64 = PASSES / 2;
 
 /// What a run of passes costs.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Work {
     lookups: u64,
     checks: u64,
@@ -27,7 +27,6 @@ struct Technique {
     /// The line that does the work of most passes.
     busy_line: usize,
     keeps: Option<&'static str>,
-    has_version: bool,
     halves: [Work; 2],
     /// For its start, its first half, the swizzle and its second half.
     captions: [&'static str; 4],
@@ -42,7 +41,6 @@ const TECHNIQUES: [Technique; 4] = [
         lines: &["loop {", "· imp = look up", "· call imp", "}"],
         busy_line: 1,
         keeps: None,
-        has_version: false,
         halves: [Work { lookups: HALF, calls: HALF, ..NO_WORK }; 2],
         captions: [
             "A loop sends SELECTOR 1,000 times, and each pass looks the method up.",
@@ -57,7 +55,6 @@ const TECHNIQUES: [Technique; 4] = [
         lines: &["imp = look up", "loop {", "· call imp", "}"],
         busy_line: 2,
         keeps: Some("imp"),
-        has_version: false,
         halves: [
             Work { lookups: 1, calls: HALF, ..NO_WORK },
             Work { calls: HALF, stale_calls: HALF, ..NO_WORK },
@@ -75,7 +72,6 @@ const TECHNIQUES: [Technique; 4] = [
         lines: &["loop {", "· if version changed", "· · slot = look up", "· call slot.imp", "}"],
         busy_line: 3,
         keeps: Some("slot"),
-        has_version: true,
         halves: [Work { lookups: 1, checks: HALF, calls: HALF, ..NO_WORK }; 2],
         captions: [
             "GNUstep's runtime, not Apple's, returns a slot that is safe to keep while a version stays the same.",
@@ -97,7 +93,6 @@ const TECHNIQUES: [Technique; 4] = [
         ],
         busy_line: 3,
         keeps: Some("slot"),
-        has_version: true,
         halves: [
             Work { lookups: 1, checks: 2 * HALF, ..NO_WORK },
             Work { lookups: 1, checks: 2 * HALF, calls: HALF, ..NO_WORK },
@@ -111,87 +106,77 @@ const TECHNIQUES: [Technique; 4] = [
     },
 ];
 
-pub(super) fn scene(calls: &Calls<'_>, options: &Options) -> Option<Scene> {
-    let mut scene = SceneBuilder::new("A send in a loop");
-    let send = Send::choose(&mut scene, calls, options)?;
-    scene.note("The loop and the swizzle are modelled, and operations are counted, not timed. The cached slot and speculative inlining are GNUstep's techniques: Apple's runtime has neither.");
-    scene.region("caller", RegionKind::Listing, "Loop", 0);
-    scene.region("runtime", RegionKind::Heap, "Run time", 1);
-    scene.region("tally", RegionKind::Listing, "Lookups in 1,000 passes", 1);
-    scene.region("code", RegionKind::Binary, "Code", 2);
-    parts::function(&mut scene, "method", Some(&send.method_name(&send.selector)), send.code());
-    let replacement = send.show_replacement(&mut scene);
-    let tally = TECHNIQUES
-        .iter()
-        .map(|technique| cell(technique.key, technique.name, Hue::Value).known(Known::Modelled));
-    scene.block("tally", "tally", "", tally);
-    for technique in &TECHNIQUES {
-        technique.play(&mut scene, &send, &replacement);
-    }
-    Some(scene.finish())
+pub(super) fn play(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
+    let send = Send::choose(stage, calls)?;
+    stage.title("A send in a loop");
+    stage.note("The loop and the swizzle are modelled, and operations are counted, not timed.");
+    stage.note(
+        "The cached slot and speculative inlining were GNUstep's techniques: Apple's runtime has neither.",
+    );
+    stage.region("caller", RegionKind::Listing, "Loop", 0).region("runtime", RegionKind::Heap, "Run time", 1);
+    stage.region("tally", RegionKind::Listing, "Lookups in 1,000 passes", 1);
+    stage.region("code", RegionKind::Binary, "Code", 2);
+    caller::function(stage, "method", Some(&send.method_name(&send.selector)), send.code());
+    let replacement = send.show_replacement(stage);
+    let tally = TECHNIQUES.iter().map(|technique| cell(technique.key, technique.name, Hue::Value));
+    stage.place("tally", block("tally", "", Known::Modelled).cells(tally));
+    TECHNIQUES.iter().for_each(|technique| technique.play(stage, &send, &replacement));
+    Some(())
 }
 
 impl Technique {
-    fn play(&self, scene: &mut SceneBuilder, send: &Send<'_>, replacement: &str) {
-        let step = |scene: &mut SceneBuilder, moment: &str, index: usize| {
-            scene.step(
-                &format!("{}-{moment}", self.key),
-                self.captions[index].replace("SELECTOR", &quoted(&send.selector)),
-            );
+    fn play(&self, stage: &mut SceneBuilder, send: &Send<'_>, replacement: &str) {
+        let step = |stage: &mut SceneBuilder, moment: &str, index: usize| {
+            let caption = self.captions[index].replace("SELECTOR", &code(&send.selector));
+            stage.step(&format!("{}-{moment}", self.key), caption);
         };
-        let original = parts::whereabouts(send.code());
-        parts::listing(scene, self.name, self.lines.iter().map(|line| (*line).into()));
-        let state = [
-            Some(cell("entry", &send.selector, Hue::Code).value(&original)),
-            self.has_version.then(|| cell("version", "version", Hue::Value).value("1")),
-            self.keeps.map(|name| cell("kept", format!("kept {name}"), Hue::Code)),
-        ];
-        scene.block(
-            "state",
-            "runtime",
-            "",
-            state.into_iter().flatten().map(|cell| cell.known(Known::Modelled)),
-        );
-        scene.unpoint("kept");
-        scene.point("entry", "method");
-        scene.touch("listing");
-        scene.reset_counters();
-        self.count(scene, NO_WORK, 0);
-        step(scene, "start", 0);
+        let has_version = self.keeps == Some("slot");
+        caller::listing(stage, self.name, self.lines.iter().map(|line| (*line).into()));
+        let entry = cell("entry", &send.selector, Hue::Code).value(caller::location(send.code()));
+        let version = has_version.then(|| cell("version", "version", Hue::Value).value("1"));
+        let kept = self.keeps.map(|name| cell("kept", format!("kept {name}"), Hue::Code));
+        if stage.has("state") {
+            stage.remove("state");
+        }
+        stage.place("runtime", block("state", "", Known::Modelled).cell(entry).cells(version).cells(kept));
+        self.count(stage.point("state.entry", "method").touch("line").reset_counters(), NO_WORK, 0);
+        step(stage, "start", 0);
 
-        let source = if self.keeps.is_some() { "kept" } else { "entry" };
+        let mut lookups = 0;
+        let mut run = |stage: &mut SceneBuilder, work: Work, line: usize, function: &str| {
+            if self.keeps.is_some() && work.lookups > 0 {
+                stage.copy("state.entry", "state.kept");
+            }
+            if work.calls > 0 {
+                caller::enter(
+                    stage,
+                    if self.keeps.is_some() { "state.kept" } else { "state.entry" },
+                    function,
+                );
+            }
+            lookups += work.lookups;
+            self.count(stage.touch(&row("line", line)), work, lookups);
+        };
         let [first, second] = self.halves;
-        scene.transfer("entry", "kept");
-        scene.touch(&format!("line{}", self.busy_line));
-        if first.calls > 0 {
-            parts::enter(scene, source, "method");
-        }
-        self.count(scene, first, first.lookups);
-        step(scene, "passes", 1);
+        run(stage, first, self.busy_line, "method");
+        step(stage, "passes", 1);
 
-        scene.set("entry", replacement);
-        scene.set("version", "2");
-        scene.point("entry", "replacement");
-        step(scene, "swizzle", 2);
-
-        if second.lookups > 0 {
-            scene.transfer("entry", "kept");
+        stage.set("state.entry", replacement).point("state.entry", "replacement");
+        if has_version {
+            stage.set("state.version", "2");
         }
+        step(stage, "swizzle", 2);
+
         // When the guess fails, the line after the inlined body does the work.
-        scene.touch(&format!("line{}", self.busy_line + usize::from(first.calls == 0)));
-        parts::enter(scene, source, if second.stale_calls > 0 { "method" } else { "replacement" });
-        self.count(scene, second, first.lookups + second.lookups);
-        step(scene, "after", 3);
+        let line = self.busy_line + usize::from(first.calls == 0);
+        run(stage, second, line, if second.stale_calls > 0 { "method" } else { "replacement" });
+        step(stage, "after", 3);
     }
 
-    fn count(&self, scene: &mut SceneBuilder, work: Work, lookups_so_far: u64) {
-        let counts = [
-            ("Lookups", work.lookups),
-            ("Checks", work.checks),
-            ("Calls", work.calls),
-            ("Stale calls", work.stale_calls),
-        ];
-        counts.into_iter().for_each(|(label, more)| scene.count(label, more));
-        scene.set(self.key, format::count(lookups_so_far));
+    fn count(&self, stage: &mut SceneBuilder, work: Work, lookups_so_far: u64) {
+        stage.count("Lookups", work.lookups).count("Checks", work.checks).count("Calls", work.calls);
+        stage
+            .count("Stale calls", work.stale_calls)
+            .set(&row("tally", self.key), format::count(lookups_so_far));
     }
 }

@@ -1,12 +1,10 @@
 //! A static call: the instruction holds the address.
 
-use swiftscope_model::{Hue, Known, OptionKey, Options, RegionKind, Scene};
+use swiftscope_model::{Hue, Known, OptionKey, RegionKind};
 
-use super::Calls;
-use super::machine::Machine;
-use super::parts::{self, LOADS, quoted};
+use super::{Calls, caller};
 use crate::analysis::dispatch::Pointee;
-use crate::scene::{CellExt, SceneBuilder, cell};
+use crate::scene::{SceneBuilder, block, cell};
 
 /// A function that can be called by its address.
 #[derive(Clone)]
@@ -19,47 +17,25 @@ pub(super) struct Direct<'a> {
     pub reason: Option<String>,
 }
 
-pub(super) fn scene(calls: &Calls<'_>, options: &Options) -> Option<Scene> {
-    let mut scene = SceneBuilder::new("A static call");
+pub(super) fn play(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
     let labels = calls.functions.iter().map(|function| function.label.clone());
-    let chosen =
-        parts::choose(&mut scene, (OptionKey::Method, "Method"), labels, calls.plainest_function()?, options);
+    let chosen = caller::choose(stage, (OptionKey::Method, "Method"), labels, calls.plainest_function()?);
     let Direct { name, code, is_async, reason, .. } = calls.functions.get(chosen)?;
-    let spoken = parts::spoken(name.as_deref(), *code);
+    let (callee, address) = (caller::function_phrase(name.as_deref(), *code), caller::location(*code));
 
-    scene.note(parts::USUAL_INSTRUCTIONS);
-    scene.region("caller", RegionKind::Listing, "Caller", 0);
-    scene.region("code", RegionKind::Binary, "Code", 1);
-    let call = Machine(calls.subject.image.arch).call(&parts::whereabouts(*code), *is_async);
-    parts::listing(&mut scene, "", [call]);
-    parts::function(&mut scene, "callee", name.as_deref(), *code);
-    scene.count(LOADS, 0);
-    scene.step(
-        "call",
-        format!(
-            "The compiler knows that this call means {spoken}. {}",
-            reason.as_deref().unwrap_or_default()
-        )
-        .trim_end(),
-    );
+    caller::begin(stage, "A static call");
+    caller::listing(stage, "", [calls.assembly().call(&address, *is_async)]);
+    caller::function(stage.region("code", RegionKind::Binary, "Code", 1), "callee", name.as_deref(), *code);
+    let reason = reason.as_ref().map(|reason| format!(" {reason}")).unwrap_or_default();
+    step!(stage, "call" => "The compiler knows that this call means {callee}.{reason}");
 
-    scene.touch("line0");
-    parts::enter(&mut scene, "line0", "callee");
-    scene.step(
-        "jump",
-        format!(
-            "The address {} is part of the instruction, so nothing is loaded first.",
-            quoted(&parts::whereabouts(*code))
-        ),
-    );
+    caller::enter(stage.touch("line.0"), "line.0", "callee");
+    step!(stage, "jump" => "The address `{address}` is part of the instruction, so nothing is loaded first.");
 
-    scene.fade("line0");
-    scene.unpoint("line0");
-    let body = cell("inlined.body", "a copy of its body", Hue::Code).known(Known::Modelled);
-    scene.block("inlined", "caller", "if it is inlined", [body]).known = Known::Modelled;
-    scene.touch("inlined.body");
-    scene.transfer("callee.entry", "inlined.body");
-    scene.set("inlined.body", "");
-    scene.step("inline", "If it sees the body, the optimizer may copy it in and drop the call. Across library evolution, only if `@inlinable`.");
-    Some(scene.finish())
+    let body = cell("body", "a copy of its body", Hue::Code);
+    stage.place("caller", block("inlined", "if it is inlined", Known::Modelled).cell(body));
+    stage.fade("line.0").unpoint("line.0").send("callee.entry", "inlined.body").touch("inlined.body");
+    step!(stage, "inline" => "If it sees the body, the optimizer may copy it in and drop the call. Across library \
+        evolution, only if `@inlinable`.");
+    Some(())
 }

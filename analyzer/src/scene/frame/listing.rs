@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use swiftscope_model::{Link, ListKind, format};
+use swiftscope_model::{Link, ListKind};
 
 use crate::Subject;
 use crate::analysis::functions::callee_title;
@@ -11,7 +11,6 @@ use crate::image::Address;
 
 /// Numbers below this are offsets and sizes; larger ones are masks and addresses.
 const LARGEST_DECIMAL: u64 = 1 << 20;
-const LONGEST_CALLEE: usize = 24;
 
 /// One instruction.
 pub struct Row {
@@ -59,7 +58,7 @@ impl Listing {
                 }
                 (_, Some(callee)) => {
                     let mnemonic = head.split(' ').next().unwrap_or_default();
-                    format!("{mnemonic} {}", format::shorten(&callee_title(subject, callee), LONGEST_CALLEE))
+                    format!("{mnemonic} {}", callee_title(subject, callee))
                 }
                 (Some(Op::Jump(Destination::Direct(target)) | Op::Branch(target)), _)
                     if range.contains(&target) =>

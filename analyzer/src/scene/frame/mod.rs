@@ -8,15 +8,13 @@ mod activation;
 pub mod listing;
 mod moments;
 mod picture;
-mod story;
-mod telling;
+mod steps;
 
 use swiftscope_demangle::Symbol;
-use swiftscope_model::{Choice, OptionKey, Options, RegionKind, Scene, format};
+use swiftscope_model::{Choice, OptionKey, RegionKind, format};
 
 use self::activation::Activation;
-use self::story::Story;
-use super::SceneBuilder;
+use super::{SceneBuilder, short};
 use crate::analysis::frames;
 use crate::analysis::functions::FunctionName;
 use crate::code::{Callee, Decoder, Trace};
@@ -25,14 +23,13 @@ use crate::{Error, Result, Subject};
 
 /// Recursion can be followed without end; a scene cannot.
 const DEEPEST: usize = 64;
-const MOST_CHOICES: usize = 60;
 const NO_CALL: &str = "none";
 
-/// The scene of the function that holds `address`. If that is a call, the way through the function passes it.
+/// Plays the function that holds `address`. If that is a call, the way through the function passes it.
 ///
 /// The options `call`, `call2`, `call3` and so on pick the callee to follow at each depth, by its address
 /// or its name.
-pub async fn scene(subject: Subject<'_>, address: Address, options: &Options) -> Result<Scene> {
+pub(super) async fn play(stage: &mut SceneBuilder, subject: Subject<'_>, address: Address) -> Result<()> {
     let bounds = subject.bounds().await;
     let mut decoder = subject.decoder(&bounds);
     let mut index =
@@ -42,11 +39,15 @@ pub async fn scene(subject: Subject<'_>, address: Address, options: &Options) ->
         .trace(index)
         .map_err(|reason| Error::Refused(format!("{title} has no frame to show: {reason}")))?;
 
-    let mut builder = SceneBuilder::new(format!("The call frame of {}", format::shorten(&title, 80)));
-    builder.note("One way through the real code. Offsets are from the stack pointer before the call; values are not known.");
-    builder.region(picture::CODE, RegionKind::Listing, "Code", 0);
-    builder.region(picture::REGISTERS, RegionKind::Registers, "Registers", 1);
-    builder.region(picture::STACK, RegionKind::Stack, "Stack", 2);
+    stage.title(format!("The call frame of {}", short(&title)));
+    stage.note("One way through the real code. Offsets are from the stack pointer before the call.");
+    stage.region("code", RegionKind::Listing, "Code", 0).region(
+        "registers",
+        RegionKind::Registers,
+        "Registers",
+        1,
+    );
+    stage.region("stack", RegionKind::Stack, "Stack", 2);
 
     let is_site = address != bounds.range(index).start;
     let mut site =
@@ -56,7 +57,7 @@ pub async fn scene(subject: Subject<'_>, address: Address, options: &Options) ->
         subject.job.checkpoint("Following calls", chain.len() as u64, DEEPEST as u64).await;
         let candidates =
             if chain.len() + 1 < DEEPEST { candidates(subject, &trace, &mut decoder) } else { Vec::new() };
-        let followed = choose(&mut builder, &candidates, chain.len(), site.is_none(), options);
+        let followed = choose(stage, &candidates, chain.len(), site.is_none());
         let line = followed.map(|candidate| candidate.line);
         chain.push(Activation::new(subject, &decoder, index, trace, line.or(site.take()), line.is_some()));
         let Some((callee, Ok(callee_trace))) =
@@ -66,8 +67,8 @@ pub async fn scene(subject: Subject<'_>, address: Address, options: &Options) ->
         };
         (index, trace, site) = (callee, callee_trace, None);
     }
-    Story::new(subject, &decoder, &chain, &mut builder).tell();
-    Ok(builder.finish())
+    steps::play(stage, subject, &decoder, &chain);
+    Ok(())
 }
 
 /// A direct call that can be followed.
@@ -99,40 +100,29 @@ fn candidates(subject: Subject<'_>, trace: &Trace<'_>, decoder: &mut Decoder<'_>
         let frame_bytes = decoder.trace(function).ok()?.frame.bytes;
         Some(Candidate { line, function, address, title: name.title(), frame_bytes, is_source })
     };
-    let mut candidates: Vec<_> = callees
-        .filter(|(_, address)| seen.insert(*address))
-        .take(4 * MOST_CHOICES)
-        .filter_map(describe)
-        .collect();
+    let mut candidates: Vec<_> =
+        callees.filter(|(_, address)| seen.insert(*address)).filter_map(describe).collect();
     tiny_sort::stable::sort_by_key(&mut candidates, |candidate| {
         (!candidate.is_source, std::cmp::Reverse(candidate.frame_bytes))
     });
-    candidates.truncate(MOST_CHOICES);
     candidates
 }
 
 /// Offers the calls at one depth. Unless told otherwise, the scene follows one call, if it is worth following.
 fn choose<'c>(
-    builder: &mut SceneBuilder,
-    candidates: &'c [Candidate],
+    stage: &mut SceneBuilder,
+    all: &'c [Candidate],
     depth: usize,
     has_default: bool,
-    options: &Options,
 ) -> Option<&'c Candidate> {
-    let (key, label) = (OptionKey::Call(depth as u8), if depth == 0 { "Follow" } else { "then" });
-    let choice = |candidate: &Candidate| {
-        let label = format!(
-            "{} · {}",
-            format::shorten(&candidate.title, 48),
-            format::bytes(candidate.frame_bytes.into())
-        );
-        Choice::new(candidate.address.to_string(), label)
+    let choice = |it: &Candidate| {
+        Choice::new(
+            it.address.to_string(),
+            format!("{} · {}", it.title, format::bytes(it.frame_bytes.into())),
+        )
     };
-    let choices =
-        std::iter::once(Choice::new(NO_CALL, "no call")).chain(candidates.iter().map(choice)).collect();
-    let named = candidates.iter().position(|candidate| Some(&candidate.title) == options.get(&key));
-    let is_worthwhile =
-        depth == 0 && has_default && candidates.first().is_some_and(|candidate| candidate.is_source);
-    let default = named.map_or(usize::from(is_worthwhile), |position| position + 1);
-    candidates.get(builder.control(key, label, choices, default, options).checked_sub(1)?)
+    let choices = std::iter::once(Choice::new(NO_CALL, "no call")).chain(all.iter().map(choice)).collect();
+    let is_worthwhile = depth == 0 && has_default && all.first().is_some_and(|candidate| candidate.is_source);
+    let label = if depth == 0 { "Follow" } else { "then" };
+    all.get(stage.choose(OptionKey::Call(depth as u8), label, choices, is_worthwhile.into()).checked_sub(1)?)
 }

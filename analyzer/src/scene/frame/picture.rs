@@ -1,18 +1,12 @@
 //! Draws the chain of frames as it stands, with the running function's code and registers.
 
-use swiftscope_model::{Cell, Hue, Known, format};
+use swiftscope_model::{Hue, Known, format};
 
 use super::activation::Activation;
-use crate::analysis::frames::{Purpose, Slot, Use};
+use crate::analysis::frames::{Incoming, Purpose, Slot, Use};
 use crate::code::{Growth, Machine, Register};
-use crate::scene::naming::fitted;
-use crate::scene::{CellExt, SceneBuilder, cell, folded};
-
-pub(super) const CODE: &str = "code";
-pub(super) const REGISTERS: &str = "registers";
-pub(super) const STACK: &str = "stack";
-/// The cell that stands for the whole frame of the first caller.
-pub(super) const CALLER: &str = "caller-frame";
+use crate::scene::parts::{folded, row};
+use crate::scene::{CellDraft, SceneBuilder, block, cell};
 
 const VISIBLE_ROWS: usize = 9;
 /// How many rows stay above the running one when the listing scrolls.
@@ -20,11 +14,9 @@ const ROWS_ABOVE: usize = 2;
 const MOST_ARGUMENTS: usize = 6;
 /// How many callers' frames are drawn, each as one cell.
 const MOST_CALLERS: usize = 3;
-const LONGEST_TITLE: usize = 26;
-const LONGEST_LABEL: usize = 22;
 
 /// A frame that is on the stack.
-pub(super) struct Live<'s, 'a> {
+pub(super) struct Frame<'s, 'a> {
     pub activation: &'s Activation<'a>,
     pub depth: usize,
     /// Its top, from the top of the first frame, unless a frame above has grown by an unknown amount.
@@ -43,7 +35,7 @@ pub(super) struct Live<'s, 'a> {
     pub first_row: usize,
 }
 
-impl<'s, 'a> Live<'s, 'a> {
+impl<'s, 'a> Frame<'s, 'a> {
     pub fn new(activation: &'s Activation<'a>, depth: usize, top: Option<i64>, machine: &Machine) -> Self {
         let contents = vec![String::new(); activation.slots.len()];
         let bottom = -(machine.return_address_bytes() as i32);
@@ -61,24 +53,17 @@ impl<'s, 'a> Live<'s, 'a> {
         }
     }
 
-    pub fn slot_id(&self, slot: usize) -> String {
-        format!("frame{}-slot{slot}", self.depth)
-    }
-
-    pub fn grown_id(&self) -> String {
-        format!("frame{}-grown", self.depth)
-    }
-
-    pub fn block_id(&self) -> String {
+    fn id(&self) -> String {
         format!("frame{}", self.depth)
     }
 
-    fn folded_id(&self) -> String {
-        format!("frame{}-whole", self.depth)
+    /// The cell of the slot at that position, or `grown` for what it has taken since, or `whole` once it is folded.
+    pub fn slot_id(&self, slot: impl std::fmt::Display) -> String {
+        row(&self.id(), slot)
     }
 
-    pub fn row_id(&self, row: usize) -> String {
-        format!("code{}-row{row}", self.depth)
+    pub fn row_id(&self, position: usize) -> String {
+        format!("code{}.{position}", self.depth)
     }
 
     /// The bytes that it has now, without any of an unknown size.
@@ -110,16 +95,13 @@ impl<'s, 'a> Live<'s, 'a> {
         self.top.map(|top| offset_text(top + offset)).unwrap_or_default()
     }
 
-    fn title(&self) -> String {
-        fitted(&self.activation.title, LONGEST_TITLE)
+    /// Its frame record, from the top of the first frame, once the frame pointer points at that.
+    fn linked_record(&self) -> Option<(usize, Option<i64>)> {
+        let slot = self.record().filter(|_| self.is_linked)?;
+        Some((slot, self.top.map(|top| top + i64::from(self.activation.slots[slot].offset))))
     }
 
-    fn size(&self) -> String {
-        let more = if matches!(self.grown, Some((_, None))) { " + ?" } else { "" };
-        format!("{}{more}", format::bytes(self.bytes()))
-    }
-
-    fn slot_cell(&self, position: usize, slot: &Slot, machine: &Machine) -> Cell {
+    fn slot_cell(&self, position: usize, slot: &Slot, machine: &Machine) -> CellDraft {
         let (hue, label) = match &slot.used_for {
             Use::ReturnAddress => (Hue::Code, slot.label(machine)),
             Use::Locals(_) => (Hue::Value, slot.label(machine)),
@@ -129,144 +111,121 @@ impl<'s, 'a> Live<'s, 'a> {
             _ => (Hue::Linkage, slot.label(machine)),
         };
         let offset = slot.offset.max(self.bottom);
-        cell(self.slot_id(position), format::shorten(&label, LONGEST_LABEL), hue)
-            .margin(self.margin(offset.into()))
-            .bytes(slot.top().abs_diff(offset).into())
-            .value(format::shorten(&self.contents[position], LONGEST_LABEL))
+        let placed = cell(position, label, hue).margin(self.margin(offset.into()));
+        placed.bytes(u64::from(slot.top().abs_diff(offset))).value(&self.contents[position])
     }
 
-    fn cells(&self, machine: &Machine) -> Vec<Cell> {
+    /// Draws it slot by slot, and gives the id of the lowest.
+    fn draw(&self, stage: &mut SceneBuilder, machine: &Machine) -> Option<String> {
         let slots = self.activation.slots.iter().enumerate().filter(|(_, slot)| slot.top() > self.bottom);
-        let mut cells: Vec<_> =
-            slots.map(|(position, slot)| self.slot_cell(position, slot, machine)).collect();
-        cells.extend(self.grown.map(|(_, bytes)| {
-            match bytes {
-                Some(bytes) => cell(self.grown_id(), "taken later", Hue::Value)
-                    .bytes(bytes.into())
-                    .margin(self.margin(-(self.bytes() as i64))),
-                None => cell(self.grown_id(), "run-time size", Hue::Value).known(Known::Unknown),
+        let grown = self.grown.map(|(_, bytes)| match bytes {
+            Some(bytes) => {
+                let margin = self.margin(-(self.bytes() as i64));
+                cell("grown", "taken later", Hue::Value).bytes(u64::from(bytes)).margin(margin)
             }
-        }));
-        cells
+            None => cell("grown", "run-time size", Hue::Value).known(Known::Unknown),
+        });
+        let lowest =
+            if grown.is_some() { self.slot_id("grown") } else { self.slot_id(slots.clone().next_back()?.0) };
+        let more = if matches!(self.grown, Some((_, None))) { " + ?" } else { "" };
+        let frame = block(&self.id(), &self.activation.title, Known::Read);
+        let frame = frame.cells(slots.map(|(position, slot)| self.slot_cell(position, slot, machine)));
+        stage.place("stack", frame.cells(grown).note(format!("{}{more}", format::bytes(self.bytes()))));
+        Some(lowest)
     }
 }
 
 pub(super) fn register_id(register: Register) -> String {
-    format!("register{}", register.0)
+    row("register", register.0)
 }
 
 pub(super) fn argument_id(position: usize) -> String {
-    format!("argument{position}")
+    row("argument", position)
 }
 
 fn offset_text(offset: i64) -> String {
     offset.to_string().replace('-', "−")
 }
 
-/// Redraws everything. `running` is the function whose code is on show, and is not among `stack` once it has left.
+/// Redraws everything. `running` is the function whose code is on show, and is not on the stack once it has left.
 pub(super) fn draw(
-    builder: &mut SceneBuilder,
-    stack: &[Live<'_, '_>],
-    running: &Live<'_, '_>,
+    stage: &mut SceneBuilder,
+    callers: &[Frame<'_, '_>],
+    running: &Frame<'_, '_>,
     is_on_stack: bool,
     machine: &Machine,
 ) {
-    builder.clear();
-    let listing = &running.activation.listing;
+    stage.clear();
+    let Activation { listing, title, incoming, .. } = running.activation;
     let rows = listing.rows.iter().enumerate().skip(running.first_row).take(VISIBLE_ROWS);
-    let rows = rows.map(|(position, row)| {
-        cell(running.row_id(position), &row.text, Hue::Code)
-            .margin(listing.margin(row))
-            .link(row.link.clone())
-    });
-    builder.block(&format!("code{}", running.depth), CODE, running.title(), rows);
+    let rows = rows
+        .map(|(at, row)| cell(at, &row.text, Hue::Code).margin(listing.margin(row)).link(row.link.clone()));
+    stage.place("code", block(&format!("code{}", running.depth), title, Known::Read).cells(rows));
 
-    // Each register or saved frame pointer leads to the cell that was drawn last before it.
-    let (mut lowest, mut record) = (CALLER.to_owned(), (CALLER.to_owned(), None));
-    builder.block("caller", STACK, "", [cell(CALLER, "caller’s frame", Hue::Linkage)]);
-    let hidden = stack.len().saturating_sub(MOST_CALLERS);
-    if hidden > 0 {
-        builder.block("callers", STACK, "", [folded("callers-frames", hidden, "frame", Hue::Linkage)]);
-        record.0 = "callers-frames".into();
+    // The stack pointer and the frame pointer each lead to the last cell that was drawn for them.
+    let (mut lowest, mut record) = (row("caller", 0), (row("caller", 0), None));
+    stage.place("stack", block("caller", "", Known::Read).cell(cell(0, "caller’s frame", Hue::Linkage)));
+    let hidden = callers.len().saturating_sub(MOST_CALLERS);
+    if let Some(hidden) = folded(0, hidden, "frame", Hue::Linkage) {
+        stage.place("stack", block("callers", "", Known::Read).cell(hidden));
+        record.0 = row("callers", 0);
     }
-    for live in stack[hidden..].iter().filter(|live| live.bytes() > 0 || live.grown.is_some()) {
-        let whole = cell(live.folded_id(), live.title(), Hue::Linkage).bytes(live.bytes());
-        builder.block(
-            &live.block_id(),
-            STACK,
-            "",
-            [whole.margin(live.stack_pointer().map(offset_text).unwrap_or_default())],
-        );
-        lowest = live.folded_id();
-        if let Some(slot) = live.record().filter(|_| live.is_linked) {
-            record =
-                (live.folded_id(), live.top.map(|top| top + i64::from(live.activation.slots[slot].offset)));
-        }
+    for caller in callers[hidden..].iter().filter(|caller| caller.bytes() > 0 || caller.grown.is_some()) {
+        let whole = cell("whole", &caller.activation.title, Hue::Linkage).bytes(caller.bytes());
+        let whole = whole.margin(caller.stack_pointer().map(offset_text).unwrap_or_default());
+        stage.place("stack", block(&caller.id(), "", Known::Read).cell(whole));
+        lowest = caller.slot_id("whole");
+        record = caller.linked_record().map_or(record, |(_, offset)| (lowest.clone(), offset));
     }
-    let cells = running.cells(machine);
-    if let Some(last) = cells.last().filter(|_| is_on_stack) {
-        lowest = last.id.clone();
-        builder.block(&running.block_id(), STACK, running.title(), cells).note = running.size();
-    }
-    if let Some(slot) = running.record().filter(|_| running.is_linked && is_on_stack) {
-        record = (
-            running.slot_id(slot),
-            running.top.map(|top| top + i64::from(running.activation.slots[slot].offset)),
-        );
+    if is_on_stack {
+        lowest = running.draw(stage, machine).unwrap_or(lowest);
+        let own = running.linked_record().map(|(slot, offset)| (running.slot_id(slot), offset));
+        // An epilogue may pop the record before it restores the frame pointer.
+        record = own.filter(|(slot, _)| stage.has(slot)).unwrap_or(record);
     }
 
-    let register = |register, hue| cell(register_id(register), machine.name(register), hue);
-    let stack_pointer = if is_on_stack { running.stack_pointer() } else { running.top };
+    let register = |register: Register, hue| cell(register.0, machine.name(register), hue);
     let held = if running.has_called { "overwritten" } else { "return address" };
-    let mut cells: Vec<_> =
-        machine.link.map(|link| register(link, Hue::Code).value(held)).into_iter().collect();
-    cells.push(
-        register(machine.frame_pointer, Hue::Linkage).value(record.1.map_or("caller’s".into(), offset_text)),
-    );
-    cells.push(match stack_pointer {
+    let link = machine.link.map(|link| register(link, Hue::Code).value(held));
+    let frame =
+        register(machine.frame_pointer, Hue::Linkage).value(record.1.map_or("caller’s".into(), offset_text));
+    let stack = match if is_on_stack { running.stack_pointer() } else { running.top } {
         Some(offset) => register(Register::STACK, Hue::Linkage).value(offset_text(offset)),
         None => register(Register::STACK, Hue::Linkage).value("unknown").known(Known::Unknown),
-    });
-    builder.block("pointers", REGISTERS, "", cells);
-    builder.point_quietly(&register_id(machine.frame_pointer), &record.0);
-    builder.point_quietly(&register_id(Register::STACK), &lowest);
-    draw_arguments(builder, running, machine);
-}
-
-fn draw_arguments(builder: &mut SceneBuilder, running: &Live<'_, '_>, machine: &Machine) {
-    let incoming = &running.activation.incoming;
-    let is_shown = |position: usize| {
-        position < MOST_ARGUMENTS / 2
-            || incoming[position].purpose != Purpose::Argument
-            || incoming.len() <= MOST_ARGUMENTS
     };
-    let shown =
-        incoming.iter().enumerate().filter(|(position, _)| is_shown(*position)).take(MOST_ARGUMENTS + 2);
-    let mut cells: Vec<_> = shown
-        .map(|(position, value)| {
-            let hue = match value.purpose {
-                Purpose::Hidden => Hue::Metadata,
-                Purpose::AsyncContext | Purpose::Error => Hue::Linkage,
-                _ => Hue::Value,
-            };
-            let (registers, known) = match &value.registers[..] {
-                [] => ("?".into(), Known::Unknown),
-                registers => (
-                    registers.iter().map(|register| machine.name(*register)).collect::<Vec<_>>().join(" "),
-                    Known::Computed,
-                ),
-            };
-            cell(argument_id(position), registers, hue)
-                .value(format::shorten(&value.label, LONGEST_LABEL - 4))
-                .known(known)
-        })
-        .collect();
-    let left_out = incoming.len() - cells.len();
-    cells.extend((left_out > 0).then(|| folded("more-arguments", left_out, "argument", Hue::Value)));
-    if !cells.is_empty() {
-        builder.block("arguments", REGISTERS, "On entry", cells);
+    stage.place("registers", block("register", "", Known::Read).cells(link).cells([frame, stack]));
+    stage.point_quietly(&register_id(machine.frame_pointer), &record.0);
+    stage.point_quietly(&register_id(Register::STACK), &lowest);
+    if !incoming.is_empty() {
+        stage.place(
+            "registers",
+            block("argument", "On entry", Known::Computed).cells(arguments(incoming, machine)),
+        );
         if !running.has_arguments {
-            builder.fade("arguments");
+            stage.fade("argument");
         }
     }
+}
+
+fn arguments(incoming: &[Incoming], machine: &Machine) -> Vec<CellDraft> {
+    let is_shown = |(position, value): &(usize, &Incoming)| {
+        *position < MOST_ARGUMENTS / 2
+            || value.purpose != Purpose::Argument
+            || incoming.len() <= MOST_ARGUMENTS
+    };
+    let argument = |(position, value): (usize, &Incoming)| {
+        let hue = match value.purpose {
+            Purpose::Hidden => Hue::Metadata,
+            Purpose::AsyncContext | Purpose::Error => Hue::Linkage,
+            _ => Hue::Value,
+        };
+        let names: Vec<_> = value.registers.iter().map(|register| machine.name(*register)).collect();
+        let known = if names.is_empty() { Known::Unknown } else { Known::Computed };
+        let label = if names.is_empty() { "?".into() } else { names.join(" ") };
+        cell(position, label, hue).value(&value.label).known(known)
+    };
+    let mut cells: Vec<_> =
+        incoming.iter().enumerate().filter(is_shown).take(MOST_ARGUMENTS + 2).map(argument).collect();
+    cells.extend(folded("rest", incoming.len() - cells.len(), "argument", Hue::Value));
+    cells
 }

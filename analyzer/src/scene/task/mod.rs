@@ -2,13 +2,12 @@
 
 mod picture;
 
-use swiftscope_model::{Link, ListKind, Scene, SceneKey, format};
+use swiftscope_model::{Link, ListKind, SceneKey, format};
 
 use self::picture::{Activation, Picture};
-use super::SceneBuilder;
-use super::naming::brief;
+use super::{SceneBuilder, short};
 use crate::Subject;
-use crate::analysis::async_functions::slabs::{Room, SLAB_CAPACITY, SLAB_HEADER};
+use crate::analysis::async_functions::slabs::{ALLOCATION_HEADER, Room, SLAB_CAPACITY, SLAB_HEADER};
 use crate::analysis::async_functions::{AsyncFunction, AsyncFunctions, Awaited, ExitKind, Leg};
 use crate::analysis::functions::FunctionName;
 use crate::code::Machine;
@@ -16,41 +15,38 @@ use crate::code::Machine;
 /// How many of a function's awaits and suspensions are shown, by how deep its call is.
 const LEGS_BY_DEPTH: [usize; 4] = [3, 2, 1, 1];
 
-/// The scene of the async function at that position.
-pub fn scene(subject: Subject<'_>, functions: &AsyncFunctions, position: usize) -> Scene {
+/// Plays the async function at that position.
+pub(super) fn play(
+    stage: &mut SceneBuilder,
+    subject: Subject<'_>,
+    functions: &AsyncFunctions,
+    position: usize,
+) {
     let awaited = Awaited::Local(functions.all[position].pointer.entry);
-    let mut stage = SceneBuilder::new(format!("A task runs {}", name_of(subject, &awaited)));
-    stage.note(
-        "Context sizes and partial functions are read from the binary. The slabs, the path through each \
-         function and the moments of suspension are modelled. Each allocation has a 16-byte header, \
-         and a context of unknown size counts as 16 bytes.",
-    );
+    stage.title(format!("A task runs {}", name_of(subject, &awaited)));
+    stage.note("The slabs, the path through each function and the moments of suspension are modelled.");
+    stage.note(&format!(
+        "Each allocation has a {ALLOCATION_HEADER}-byte header, and an unknown size counts as its least."
+    ));
     let machine = Machine::of(subject.image.arch);
     let picture = Picture::new(stage, machine.name(machine.async_context));
-    let mut story = Story {
-        subject,
-        functions,
-        picture,
-        calls: 0,
-        open: Vec::new(),
-        held_when_suspended: None,
-        has_shown_hop: false,
-    };
-    story.tell(position, &awaited);
-    story.picture.stage.finish()
+    let open = Vec::new();
+    let mut task =
+        Task { subject, functions, picture, calls: 0, open, held_when_suspended: None, has_shown_hop: false };
+    task.run(position, &awaited);
 }
 
 fn name_of(subject: Subject<'_>, awaited: &Awaited) -> String {
-    brief(&match awaited {
+    short(&match awaited {
         Awaited::Local(entry) => FunctionName::at(subject, *entry).plain_title(),
         _ => awaited.title(subject),
     })
 }
 
-struct Story<'a> {
+struct Task<'a> {
     subject: Subject<'a>,
     functions: &'a AsyncFunctions,
-    picture: Picture,
+    picture: Picture<'a>,
     calls: usize,
     /// The positions of the functions that have been entered and have not returned.
     open: Vec<usize>,
@@ -66,52 +62,44 @@ struct Running<'a> {
     part: usize,
 }
 
-impl<'a> Story<'a> {
+impl<'a> Task<'a> {
     fn step(&mut self, key: &str, caption: String) {
         self.picture.stage.step(key, caption);
     }
 
-    fn tell(&mut self, position: usize, awaited: &Awaited) {
+    fn run(&mut self, position: usize, awaited: &Awaited) {
         let (call, function) = (self.activation(awaited), &self.functions.all[position]);
-        let legs = self.chosen_legs(position, LEGS_BY_DEPTH[0]);
+        let (name, legs) = (call.name.clone(), self.stretches(position, LEGS_BY_DEPTH[0]));
         self.picture.show_code(&call, function, &parts_of(&legs));
-        let name = call.name.clone();
-        self.step(
-            "split",
-            match function.parts.len() {
-                1 => format!("`{name}` is async, but never suspends, so the compiler left it in one piece."),
-                count => format!(
-                    "The compiler split `{name}` into {count} partial functions, wherever it might suspend."
-                ),
-            },
-        );
-
+        match function.parts.len() {
+            1 => {
+                step!(self, "split" => "`{name}` is async, but never suspends, so the compiler left it in one piece.")
+            }
+            count => {
+                step!(self, "split" => "The compiler split `{name}` into {count} partial functions, wherever it \
+                might suspend.")
+            }
+        }
         self.allocate(&call, None);
         let mut running = Running { call, function, part: 0 };
         self.resume(&mut running, Some(0));
-        self.step("enter", "Part 1 runs like a C function, with a frame on the thread’s stack and its context in a register.".into());
+        step!(self, "enter" => "Part 1 runs like a C function, with a frame on the thread’s stack and its context in \
+            a register.");
         self.play(position, &mut running, &legs, true);
 
-        self.picture.clear_stack();
         self.picture.pop();
-        self.step(
-            "finish",
-            format!("`{name}` returns with one more tail call, and its caller frees its context."),
-        );
+        step!(self, "finish" => "`{name}` returns with one more tail call, and its caller frees its context.");
         self.picture.touch_freed();
         let allocator = &self.picture.allocator;
         let bound = if self.picture.is_lower_bound { "at least " } else { "" };
         let (most, held) = (format::count(allocator.high_water), format::count(allocator.held_bytes()));
-        let slabs = match allocator.slabs.len() {
-            1 => "slab".into(),
-            count => format::counted(count as u64, "slab"),
+        let slabs = if allocator.slabs.len() == 1 {
+            "slab".into()
+        } else {
+            format!("{} slabs", allocator.slabs.len())
         };
-        self.step(
-            "high-water",
-            format!(
-                "The high-water mark was {bound}{most} bytes. The task keeps its {slabs}, {held} bytes, until it ends."
-            ),
-        );
+        step!(self, "high-water" => "The high-water mark was {bound}{most} bytes. The task keeps its {slabs}, {held} \
+            bytes, until it ends.");
     }
 
     fn activation(&mut self, awaited: &Awaited) -> Activation {
@@ -130,7 +118,7 @@ impl<'a> Story<'a> {
     }
 
     /// The weightiest legs of a function's run, in order, each with the legs left out before it.
-    fn chosen_legs(&self, position: usize, most: usize) -> Vec<Chosen<'a>> {
+    fn stretches(&self, position: usize, most: usize) -> Vec<Stretch<'a>> {
         let run = self.functions.run(position);
         let weight = |index: &usize| self.functions.weight(run[*index].exit);
         let mut kept: Vec<_> = (0..run.len()).filter(|index| weight(index) > 0).collect();
@@ -141,18 +129,24 @@ impl<'a> Story<'a> {
         kept.truncate(most);
         tiny_sort::stable::sort(&mut kept);
         let starts = std::iter::once(0).chain(kept.iter().map(|index| index + 1));
-        let chosen = |(start, &index): (usize, &usize)| Chosen {
+        let stretch = |(start, &index): (usize, &usize)| Stretch {
             leg: run[index],
             skipped: run[start..index].to_vec(),
             is_heaviest: Some(index) == heaviest,
         };
-        starts.zip(&kept).map(chosen).collect()
+        starts.zip(&kept).map(stretch).collect()
     }
 
     /// Only the chain that takes most is followed to its end.
-    fn play(&mut self, position: usize, running: &mut Running<'a>, legs: &[Chosen<'a>], is_main_chain: bool) {
+    fn play(
+        &mut self,
+        position: usize,
+        running: &mut Running<'a>,
+        legs: &[Stretch<'a>],
+        is_main_chain: bool,
+    ) {
         self.open.push(position);
-        for Chosen { leg, skipped, is_heaviest } in legs {
+        for Stretch { leg, skipped, is_heaviest } in legs {
             if running.part != leg.part {
                 self.advance(running, leg.part, skipped);
             }
@@ -173,16 +167,14 @@ impl<'a> Story<'a> {
         let (from, to) = (running.part + 1, part + 1);
         self.resume(running, Some(part));
         self.has_shown_hop |= is_one_hop(skipped);
-        self.step("advance", match is_one_hop(skipped) {
-            true => format!(
-                "Part {from} tail-calls `swift_task_switch`. On the right executor already, that goes straight on to part {to}."
-            ),
-            false => format!(
-                "After {} that this scene leaves out, `{}` reaches part {to}.",
-                format::counted(skipped.len() as u64, "tail call"),
-                running.call.name
-            ),
-        });
+        match is_one_hop(skipped) {
+            true => {
+                step!(self, "advance" => "Part {from} tail-calls `swift_task_switch`. On the right executor \
+                already, that goes straight on to part {to}.")
+            }
+            false => step!(self, "advance" => "After {} that this scene leaves out, `{}` reaches part {to}.",
+                format::counted(skipped.len() as u64, "tail call"), running.call.name),
+        }
     }
 
     /// Finds room for a context, with a step if that takes a new slab. Gives the slab's number.
@@ -198,23 +190,29 @@ impl<'a> Story<'a> {
             Some(bytes) => format!("`{name}` needs a context of {} bytes", format::count(bytes)),
             None => "The next callee needs a context too".into(),
         };
-        let caption = match left {
+        self.picture.show_new_slab();
+        match left {
             None if slab.capacity > SLAB_CAPACITY => {
-                format!("{needs}, too much for a standard slab, so the task mallocs one of {new} bytes.")
+                step!(self, "slab" => "{needs}, too much for a standard slab, so \
+                the task mallocs one of {new} bytes.")
             }
             None => {
-                format!("A task starts with no slab, so its first allocation mallocs one of {new} bytes.")
+                step!(self, "slab" => "A task starts with no slab, so its first allocation mallocs one of {new} \
+                bytes.")
             }
             Some(_) if freed > 0 => {
-                format!("{needs}. The spare slabs are too small, so they make way for one of {new} bytes.")
+                step!(self, "overflow" => "{needs}. The spare slabs are too small, so they make \
+                way for one of {new} bytes.")
             }
-            Some(0) => format!("{needs}, but the slab is full, so the task mallocs another, of {new} bytes."),
+            Some(0) => {
+                step!(self, "overflow" => "{needs}, but the slab is full, so the task mallocs another, of \
+                {new} bytes.")
+            }
             Some(left) => {
-                format!("{needs}, but only {left} bytes are left, so the task mallocs a slab of {new}.")
+                step!(self, "overflow" => "{needs}, but only {left} bytes are left, so the task mallocs a \
+                slab of {new}.")
             }
-        };
-        self.picture.show_new_slab();
-        self.step(if left.is_none() { "slab" } else { "overflow" }, caption);
+        }
         (slab.number, room)
     }
 
@@ -224,29 +222,24 @@ impl<'a> Story<'a> {
         let is_outermost = self.picture.depth() == 0;
         self.picture.push(call.clone(), resume);
         let (name, Some(size)) = (&call.name, call.context_bytes.map(format::count)) else { return };
-        let caption = match room {
+        match room {
             _ if is_outermost => {
-                format!(
-                    "Whatever must outlive an `await` goes in the context of `{name}`: {size} bytes, cut from the slab."
-                )
+                step!(self, "allocate" => "Whatever must outlive an `await` goes in the context of \
+                `{name}`: {size} bytes, cut from the slab.")
             }
             Room::Current => {
-                format!(
-                    "To await `{name}`, the caller cuts {size} bytes from the slab, and writes in them where to resume."
-                )
+                step!(self, "allocate" => "To await `{name}`, the caller cuts {size} bytes from the \
+                slab, and writes in them where to resume.")
             }
             Room::Spare => {
-                format!(
-                    "The {size} bytes for `{name}` come from slab {slab}, which the task kept: no `malloc` this time."
-                )
+                step!(self, "allocate" => "The {size} bytes for `{name}` come from slab {slab}, which the \
+                task kept: no `malloc` this time.")
             }
             Room::Malloc { .. } => {
-                format!(
-                    "The context of `{name}` comes out of the new slab, and points at the part that resumes the caller."
-                )
+                step!(self, "allocate" => "The context of `{name}` comes out of the new slab, and \
+                points at the part that resumes the caller.")
             }
-        };
-        self.step("allocate", caption);
+        }
     }
 
     fn call(&mut self, caller: &mut Running<'a>, leg: Leg<'a>, awaited: &Awaited, is_main_chain: bool) {
@@ -259,31 +252,35 @@ impl<'a> Story<'a> {
         self.allocate(&call, resume.as_deref());
         let from = caller.part + 1;
         if let Some((position, most)) = followed {
-            let (function, legs) = (&self.functions.all[position], self.chosen_legs(position, *most));
+            let (function, legs) = (&self.functions.all[position], self.stretches(position, *most));
             self.picture.show_code(&call, function, &parts_of(&legs));
             let mut running = Running { call, function, part: 0 };
             // Most functions start with a hop, which needs explaining only once.
             let after_hop = legs.first().filter(|first| self.has_shown_hop && is_one_hop(&first.skipped));
             self.resume(&mut running, Some(after_hop.map_or(0, |first| first.leg.part)));
-            let caption = match after_hop {
-                Some(_) => format!(
-                    "Part {from} tail-calls `{name}`, which hops on to its part {}. The stack does not grow.",
-                    running.part + 1
-                ),
-                None => format!(
-                    "Part {from} tail-calls `{name}`, whose frame takes its place: the stack does not grow."
-                ),
+            let how = match after_hop {
+                Some(_) => format!("which hops on to its part {}. The", running.part + 1),
+                None => "whose frame takes its place: the".into(),
             };
-            self.step("call", caption);
+            step!(self, "call" => "Part {from} tail-calls `{name}`, {how} stack does not grow.");
             self.play(position, &mut running, &legs, is_main_chain);
         } else {
             self.picture.run(None, None);
             self.picture.is_lower_bound = true;
-            self.step("call-out", match awaited {
-                Awaited::Local(_) => format!("Part {from} tail-calls `{name}`, which this scene does not follow."),
-                Awaited::Import(_) => format!("Part {from} awaits `{name}`. Only the library that has it knows the size of its context."),
-                Awaited::Indirect(_) => format!("Part {from} awaits {name}, so the size of the callee’s context is known only at run time."),
-            });
+            match awaited {
+                Awaited::Local(_) => {
+                    step!(self, "call-out" => "Part {from} tail-calls `{name}`, which this scene \
+                    does not follow.")
+                }
+                Awaited::Import(_) => {
+                    step!(self, "call-out" => "Part {from} awaits `{name}`. Only the library that \
+                    has it knows the size of its context.")
+                }
+                Awaited::Indirect(_) => {
+                    step!(self, "call-out" => "Part {from} awaits {name}, so the size of the \
+                    callee’s context is known only at run time.")
+                }
+            }
             if call.context_bytes.is_none() {
                 self.suspend("If it has to wait,");
             }
@@ -296,16 +293,13 @@ impl<'a> Story<'a> {
             .exit
             .resume
             .map_or("its caller".into(), |part| format!("part {} of `{}`", part + 1, caller.call.name));
-        self.step(
-            "return",
-            format!("To return, {callee} tail-calls {next}, which frees the callee’s context."),
-        );
+        step!(self, "return" => "To return, {callee} tail-calls {next}, which frees the callee’s context.");
     }
 
     fn leave_to_runtime(&mut self, running: &mut Running<'a>, leg: Leg<'a>) {
         let from = running.part + 1;
         let (function, condition) = match &leg.exit.kind {
-            ExitKind::Wait(Some(symbol)) => (format!("`{}`", brief(symbol)), "If it has to wait,"),
+            ExitKind::Wait(Some(symbol)) => (format!("`{}`", short(symbol)), "If it has to wait,"),
             ExitKind::Wait(None) => ("the runtime".into(), "If it has to wait,"),
             ExitKind::ActorHop => ("`swift_task_switch`".into(), "If it must queue for the executor,"),
             _ => ("`swift_task_switch`".into(), "If the executor must change,"),
@@ -313,20 +307,15 @@ impl<'a> Story<'a> {
         let suspends = self.suspend(&format!("Part {from} tail-calls {function}. {condition}"));
         self.resume(running, leg.exit.resume);
         let next = leg.exit.resume.map_or("the next part".into(), |part| format!("part {}", part + 1));
-        if suspends {
-            self.step(
-                "resume",
-                format!(
-                    "Later some thread, perhaps another, runs {next}. All that it needs is in the context."
-                ),
-            );
-        } else {
-            self.step(
-                "hop",
-                format!(
-                    "Part {from} tail-calls {function}, which goes on to {next} if there is no need to wait."
-                ),
-            );
+        match suspends {
+            true => {
+                step!(self, "resume" => "Later some thread, perhaps another, runs {next}. All that it needs is \
+                in the context.")
+            }
+            false => {
+                step!(self, "hop" => "Part {from} tail-calls {function}, which goes on to {next} if there is no \
+                need to wait.")
+            }
         }
     }
 
@@ -338,16 +327,22 @@ impl<'a> Story<'a> {
             return false;
         }
         self.picture.free_thread();
-        self.step("suspend", match earlier {
-            None => format!("{condition} the task suspends: it just returns, and the thread is free for other work."),
-            Some(_) => format!("{condition} the thread is free again, but the task holds its {} bytes of slabs meanwhile.", format::count(held)),
-        });
+        match earlier {
+            None => {
+                step!(self, "suspend" => "{condition} the task suspends: it just returns, and the thread is free \
+                for other work.")
+            }
+            Some(_) => {
+                step!(self, "suspend" => "{condition} the thread is free again, but the task holds its {} \
+                bytes of slabs meanwhile.", format::count(held))
+            }
+        }
         true
     }
 }
 
 /// A leg that gets steps of its own.
-struct Chosen<'a> {
+struct Stretch<'a> {
     leg: Leg<'a>,
     skipped: Vec<Leg<'a>>,
     is_heaviest: bool,
@@ -358,8 +353,8 @@ fn is_one_hop(legs: &[Leg<'_>]) -> bool {
 }
 
 /// The parts that run in a scene with those legs.
-fn parts_of(legs: &[Chosen<'_>]) -> Vec<usize> {
-    let ends = legs.iter().flat_map(|Chosen { leg, .. }| [Some(leg.part), leg.exit.resume]);
+fn parts_of(legs: &[Stretch<'_>]) -> Vec<usize> {
+    let ends = legs.iter().flat_map(|Stretch { leg, .. }| [Some(leg.part), leg.exit.resume]);
     let mut parts: Vec<_> = ends.flatten().chain([0]).collect();
     tiny_sort::stable::sort(&mut parts);
     parts.dedup();

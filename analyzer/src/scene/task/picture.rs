@@ -1,15 +1,13 @@
 //! What the async scene draws: the thread's stack, the task's slabs, and the partial functions.
 
-use swiftscope_model::{Cell, Emphasis, Figure, Hue, Known, Link, RegionKind, Unit, format};
+use swiftscope_model::{Figure, Hue, Known, Link, RegionKind, Unit, format};
 
 use crate::analysis::async_functions::slabs::{self, Allocator, SLAB_HEADER, Slab};
 use crate::analysis::async_functions::{AsyncFunction, PartKind};
-use crate::scene::{CellExt, SceneBuilder, cell};
+use crate::scene::parts::{self, row};
+use crate::scene::{BlockDraft, SceneBuilder, block, cell};
 use crate::swift::async_pointer::CONTEXT_HEADER;
 
-const STACK: &str = "stack";
-const SLABS: &str = "slabs";
-const CODE: &str = "code";
 const THREAD: &str = "runtime.job";
 const MALLOCS: &str = "Slabs from malloc";
 const HIGH_WATER: &str = "High-water mark in bytes";
@@ -32,17 +30,17 @@ impl Activation {
     }
 
     pub fn part(&self, part: usize) -> String {
-        format!("code.{}.{part}", self.number)
+        row(&self.code(), part)
     }
 
     fn code(&self) -> String {
-        format!("code.{}", self.number)
+        row("code", self.number)
     }
 }
 
 /// The stage, and the task that it shows.
-pub(super) struct Picture {
-    pub stage: SceneBuilder,
+pub(super) struct Picture<'s> {
+    pub stage: &'s mut SceneBuilder,
     pub allocator: Allocator,
     /// Whether some callee has not been followed, and so may take more than is counted.
     pub is_lower_bound: bool,
@@ -55,15 +53,20 @@ pub(super) struct Picture {
     shown_high_water: u64,
 }
 
-impl Picture {
-    pub fn new(mut stage: SceneBuilder, context_register: String) -> Self {
-        stage.region(STACK, RegionKind::Stack, "Thread’s stack", 0);
-        stage.region(SLABS, RegionKind::Heap, "Task’s slabs", 1);
-        stage.region(CODE, RegionKind::Binary, "Partial functions", 2);
-        let job = cell(THREAD, "running", Hue::Linkage).value("this task").known(Known::Modelled);
-        stage.block("runtime", STACK, "Concurrency runtime", [job]).known = Known::Modelled;
-        stage.count(MALLOCS, 0);
-        stage.count(HIGH_WATER, 0);
+impl<'s> Picture<'s> {
+    pub fn new(stage: &'s mut SceneBuilder, context_register: String) -> Self {
+        stage.region("stack", RegionKind::Stack, "Thread’s stack", 0).region(
+            "slabs",
+            RegionKind::Heap,
+            "Task’s slabs",
+            1,
+        );
+        stage
+            .region("code", RegionKind::Binary, "Partial functions", 2)
+            .count(MALLOCS, 0)
+            .count(HIGH_WATER, 0);
+        let job = cell("job", "running", Hue::Linkage).value("this task");
+        stage.place("stack", block("runtime", "Concurrency runtime", Known::Modelled).cell(job));
         Self {
             stage,
             allocator: Allocator::default(),
@@ -81,9 +84,9 @@ impl Picture {
         self.calls.len()
     }
 
-    /// Lists those of a function's parts that the scene runs.
+    /// Lists those of a function's parts that the scene runs, and folds the others.
     pub fn show_code(&mut self, call: &Activation, function: &AsyncFunction, shown: &[usize]) {
-        let part_cell = |&position: &usize| {
+        let part = |&position: &usize| {
             let part = &function.parts[position];
             let when = match part.kind {
                 PartKind::Entry => "entry",
@@ -94,27 +97,28 @@ impl Picture {
                 .link
                 .as_ref()
                 .map(|own| Link::to(own.item.image, own.item.kind, part.address.to_string()));
-            let label = cell(call.part(position), format!("part {}", position + 1), Hue::Code);
+            let label = cell(position, format!("part {}", position + 1), Hue::Code);
             label.value(when).margin(format!("{:04x}", part.address.0 & 0xffff)).link(link)
         };
-        let block = self.stage.block(&call.code(), CODE, &call.name, shown.iter().map(part_cell));
-        block.note = format::counted(function.parts.len() as u64, "part");
+        let count = function.parts.len();
+        let code = block(&call.code(), &call.name, Known::Read).note(format::counted(count as u64, "part"));
+        let others = parts::folded("rest", count - shown.len(), "part", Hue::Code);
+        self.stage.place("code", code.cells(shown.iter().map(part)).cells(others));
     }
 
     /// Draws a slab that has just been allocated.
     pub fn show_new_slab(&mut self) {
         self.draw_slabs();
-        self.stage.count(MALLOCS, 1);
         if let Some(slab) = self.allocator.slabs.last() {
-            self.stage.touch(&slab_id(slab.number));
+            self.stage.touch(&row("slab", slab.number)).count(MALLOCS, 1);
         }
     }
 
     /// The cell of the innermost context.
     fn context(&self) -> String {
         let slab = self.allocator.current();
-        let row = self.calls.iter().filter(|(_, home)| *home == slab).count();
-        row_id(self.allocator.slabs.get(slab).map_or(0, |slab| slab.number), row)
+        let position = self.calls.iter().filter(|(_, home)| *home == slab).count();
+        format!("slab.{}.{position}", self.allocator.slabs.get(slab).map_or(0, |slab| slab.number))
     }
 
     /// Gives a call its context, which points at the cell of the part that resumes its caller.
@@ -123,20 +127,20 @@ impl Picture {
         self.calls.push((call, self.allocator.current()));
         self.draw_slabs();
         let context = self.context();
-        self.stage.touch(&context);
+        self.stage.touch(&context).count(HIGH_WATER, self.allocator.high_water - self.shown_high_water);
+        self.shown_high_water = self.allocator.high_water;
         if let Some(resume) = resume {
             self.stage.point(&context, resume);
         }
-        self.stage.count(HIGH_WATER, self.allocator.high_water - self.shown_high_water);
-        self.shown_high_water = self.allocator.high_water;
     }
 
     /// Frees the innermost context, and takes its function's parts away unless it is the outermost.
     pub fn pop(&mut self) {
+        self.clear_stack();
         self.stage.unpoint(&self.context());
         let Some((call, _)) = self.calls.pop() else { return };
         self.allocator.deallocate();
-        if !self.calls.is_empty() {
+        if !self.calls.is_empty() && self.stage.has(&call.code()) {
             self.stage.remove(&call.code());
         }
         self.draw_slabs();
@@ -147,30 +151,25 @@ impl Picture {
         self.clear_stack();
         let Some((call, _)) = self.calls.last() else { return };
         let id = format!("frame.{}.{}", call.number, part.unwrap_or(0));
-        let register = format!("{id}.context");
-        let running = part.map(|part| {
-            let size = frame_bytes.map_or("unknown".into(), |bytes| format::bytes(bytes.into()));
-            let known = if frame_bytes.is_some() { Known::Read } else { Known::Unknown };
-            cell(format!("{id}.frame"), format!("part {}’s frame", part + 1), Hue::Value)
-                .value(size)
-                .known(known)
+        let size = part.map(|part| {
+            let size = cell("frame", format!("part {}’s frame", part + 1), Hue::Value);
+            match frame_bytes {
+                Some(bytes) => size.value(format::bytes(bytes.into())),
+                None => size.value("unknown").known(Known::Unknown),
+            }
         });
-        let context = cell(&register, "context", Hue::Linkage).margin(&self.context_register);
-        let block = self.stage.block(&id, STACK, &call.name, running.into_iter().chain([context]));
-        block.emphasis = Emphasis::Active;
-        block.known = if part.is_some() { Known::Read } else { Known::Modelled };
-        self.stage.point(&register, &self.context());
+        let known = if part.is_some() { Known::Read } else { Known::Modelled };
+        let frame = parts::frame(&id, &call.name, known, &self.context_register, Hue::Linkage).cells(size);
+        let context = self.context();
+        self.stage.show("stack", frame).point(&row(&id, "context"), &context);
+        self.stage.edit(THREAD, |job| job.value = "this task".into());
         if let Some(part) = part {
             self.stage.touch(&call.part(part));
-        }
-        if let Some(job) = self.stage.cell_mut(THREAD) {
-            job.value = "this task".into();
         }
         self.frame = Some(id);
     }
 
-    /// Takes the partial function off the stack.
-    pub fn clear_stack(&mut self) {
+    fn clear_stack(&mut self) {
         if let Some(frame) = self.frame.take() {
             self.stage.remove(&frame);
         }
@@ -184,63 +183,40 @@ impl Picture {
 
     /// Marks the room that has been used and given back, once no context is live.
     pub fn touch_freed(&mut self) {
-        for slab in &self.allocator.slabs {
-            self.stage.touch(&row_id(slab.number, 1));
-        }
+        self.allocator.slabs.iter().for_each(|slab| _ = self.stage.touch(&format!("slab.{}.1", slab.number)));
     }
 
     fn draw_slabs(&mut self) {
         let numbers: Vec<_> = self.allocator.slabs.iter().map(|slab| slab.number).collect();
         for gone in self.shown_slabs.iter().filter(|shown| !numbers.contains(shown)) {
-            self.stage.remove(&slab_id(*gone));
+            self.stage.remove(&row("slab", gone));
         }
         self.shown_slabs = numbers;
         for (position, slab) in self.allocator.slabs.iter().enumerate() {
             let calls = self.calls.iter().filter(|(_, home)| *home == position).map(|(call, _)| call);
-            let title = format!("Slab {}", slab.number);
-            let block = self.stage.block(&slab_id(slab.number), SLABS, title, slab_cells(slab, calls));
-            (block.note, block.known) = (format::bytes(SLAB_HEADER + slab.capacity), Known::Modelled);
+            self.stage.place("slabs", slab_block(slab, calls));
         }
     }
 }
 
-fn slab_id(number: u64) -> String {
-    format!("slab.{number}")
-}
-
 /// Rows are known by their place, so that a context is seen to be cut from the free room, and to become it again.
-fn row_id(slab: u64, row: usize) -> String {
-    format!("{}.{row}", slab_id(slab))
-}
-
-fn slab_cells<'a>(slab: &Slab, calls: impl Iterator<Item = &'a Activation>) -> Vec<Cell> {
-    let row = |label: &str, hue, offset, size: String, known| {
-        cell("", label, hue).at(offset).value(size).known(known)
-    };
-    let mut cells = vec![row("header", Hue::Linkage, 0, format::bytes(SLAB_HEADER), Known::Modelled)];
+fn slab_block<'a>(slab: &Slab, calls: impl Iterator<Item = &'a Activation>) -> BlockDraft {
+    let mut cells = vec![cell(0, "header", Hue::Linkage).at(0).value(format::bytes(SLAB_HEADER))];
     let mut offset = SLAB_HEADER;
     for call in calls {
         let size = match call.context_bytes {
             Some(bytes) => Figure::bytes(bytes, Known::Read),
             None => Figure::unknown(Unit::Bytes, Some(call.least_bytes()), "another image states it"),
         };
-        let start = offset + slabs::ALLOCATION_HEADER;
-        cells.push(row(&call.name, Hue::Value, start, size.to_string(), size.known).link(call.link.clone()));
+        let context = cell(cells.len(), &call.name, Hue::Value).at(offset + slabs::ALLOCATION_HEADER);
+        cells.push(context.value(size.to_string()).known(size.known).link(call.link.clone()));
         offset += slabs::cost(call.least_bytes());
     }
     let room = [("used before", slab.used..slab.high_water), ("never used", slab.high_water..slab.capacity)];
-    cells.extend(room.into_iter().filter(|(_, range)| !range.is_empty()).map(|(label, range)| {
-        row(
-            label,
-            Hue::Padding,
-            SLAB_HEADER + range.start,
-            format::bytes(range.end - range.start),
-            Known::Modelled,
-        )
-    }));
-    cells
-        .into_iter()
-        .enumerate()
-        .map(|(index, cell)| Cell { id: row_id(slab.number, index), ..cell })
-        .collect()
+    for (label, range) in room.into_iter().filter(|(_, range)| !range.is_empty()) {
+        let size = format::bytes(range.end - range.start);
+        cells.push(cell(cells.len(), label, Hue::Padding).at(SLAB_HEADER + range.start).value(size));
+    }
+    let slab_block = block(&row("slab", slab.number), format!("Slab {}", slab.number), Known::Modelled);
+    slab_block.note(format::bytes(SLAB_HEADER + slab.capacity)).cells(cells)
 }

@@ -1,120 +1,94 @@
 //! `[T]` beside `[any P]`: packed elements against containers and boxes.
 
-use swiftscope_model::{Cell, Choice, Emphasis, Hue, Known, OptionKey, Options, RegionKind, Scene, format};
+use swiftscope_model::{Choice, Hue, Known, OptionKey, RegionKind, format};
 
 use super::Chosen;
-use super::chosen::{self, bytes};
-use super::heap::ARRAY_HEADER;
 use crate::analysis::layout::{Container, OBJECT_HEADER, Storage};
-use crate::scene::{CellExt, SceneBuilder, cell, folded};
+use crate::scene::parts::{folded, row};
+use crate::scene::{SceneBuilder, block, bytes, cell};
+use crate::swift::storage::ARRAY_HEADER;
 
 const COUNTS: [u64; 4] = [3, 100, 10_000, 1_000_000];
 /// How many elements are drawn one by one.
 const SHOWN: u64 = 3;
 
-pub(super) fn suits(chosen: &Chosen<'_>) -> bool {
-    chosen.is_inhabited() && chosen.value().copyable && chosen.value().unknown.is_none()
-}
-
-pub(super) fn scene(chosen: &Chosen<'_>, options: &Options) -> Scene {
+pub(super) fn play(stage: &mut SceneBuilder, chosen: &Chosen<'_>) {
     let (value, name) = (chosen.value(), chosen.name());
-    let mut stage = SceneBuilder::new(format!("Arrays of {name}"));
-    stage.note("Bytes are those asked for, before the allocator rounds them up. Spare capacity is left out, and so is whatever the elements point at.");
+    stage.title(format!("Arrays of {name}"));
+    stage.note("Bytes are those asked for, without spare capacity or whatever the elements point at.");
     // The size of an error's box is a detail of the runtime.
-    let mut existentials = chosen.existentials();
-    existentials.retain(|existential| existential.shape.container != Container::Error);
-    let existential = chosen::pick(&mut stage, existentials, options);
+    let existential = chosen.choose_existential(stage, |container| container != Container::Error);
     let choices = COUNTS.map(|count| Choice::new(count.to_string(), format::count(count))).into();
-    let count = COUNTS[stage.control(OptionKey::Count, "Elements", choices, 1, options)];
-    let is_boxed =
-        existential.shape.container == Container::Opaque && value.storage() != Some(Storage::Inline);
+    let count = COUNTS[stage.choose(OptionKey::Count, "Elements", choices, 1)];
+    let (shape, any, elements) = (existential.shape, &existential.name, format::count(count));
+    let is_boxed = shape.container == Container::Opaque && value.storage() != Some(Storage::Inline);
 
-    let packed = Array::new("packed", &name, value.offset_after(ARRAY_HEADER), value.stride(), count);
-    let erased = Array::new("erased", &existential.name, ARRAY_HEADER, existential.shape.size(), count);
-    for (column, array) in [&packed, &erased].into_iter().enumerate() {
-        stage.region(array.id, RegionKind::Heap, &array.title, column as u8);
-        array.tally(&mut stage, 0, 0);
+    let packed =
+        Array { id: "Packed", start: value.offset_after(ARRAY_HEADER), stride: value.stride(), count };
+    let erased = Array { id: "Existential", start: ARRAY_HEADER, stride: shape.size(), count };
+    for (column, array, element) in [(0, &packed, &name), (1, &erased, any)] {
+        stage.region(array.id, RegionKind::Heap, &format!("[{element}]"), column);
+        array.tally(stage, 0, 0);
     }
-    packed.show(&mut stage, chosen.hue(), &name);
-    let (elements, stride) = (format::count(count), bytes(value.stride()));
-    let what = if chosen.is_class() { "references" } else { "values" };
-    stage.step(
-        "packed",
-        format!("`{}` packs its {elements} {what} into one allocation, {stride} apart.", packed.title),
-    );
+    packed.show(stage, chosen.hue(), &name, value.known().max(Known::Computed));
+    let (what, stride) = (if chosen.is_class() { "references" } else { "values" }, bytes(packed.stride));
+    step!(stage, "packed" => "`[{name}]` packs its {elements} {what} into one allocation, {stride} apart.");
 
-    let inside = if is_boxed { "box" } else { &name };
-    erased.show(&mut stage, if is_boxed { Hue::Reference } else { chosen.hue() }, inside);
-    let caption = match existential.shape.container {
-        Container::Class if existential.shape.tables == 0 => "holds bare references too, each".into(),
-        _ => format!("holds {elements} containers instead, each"),
+    let (hue, inside) = if is_boxed { (Hue::Reference, "box") } else { (chosen.hue(), name.as_str()) };
+    erased.show(stage, hue, inside, Known::Computed);
+    let holds = match shape.container {
+        Container::Class if shape.tables == 0 => "bare references too".into(),
+        _ => format!("{elements} containers instead"),
     };
-    stage.step("containers", format!("`{}` {caption} of {}.", erased.title, bytes(erased.stride)));
+    step!(stage, "containers" => "`[{any}]` holds {holds}, each of {}.", bytes(erased.stride));
 
-    let box_size = value.offset_after(OBJECT_HEADER).saturating_add(value.size);
+    let (boxes, box_size) = (if is_boxed { count } else { 0 }, chosen.box_size());
     if is_boxed {
-        boxes(&mut stage, chosen, &erased, box_size);
-    } else if existential.shape.container == Container::Opaque {
-        (0..SHOWN).for_each(|index| stage.touch(&erased.element(index)));
+        show_boxes(stage, chosen, &erased);
+    } else if shape.container == Container::Opaque {
+        (0..SHOWN).for_each(|index| _ = stage.touch(&row(erased.id, index)));
         stage.step("inline", "Each value fits its container's buffer, so there are no boxes.");
     }
-    let total = erased.bytes().saturating_add(if is_boxed { box_size.saturating_mul(count) } else { 0 });
-    let allocations = format::counted(if is_boxed { count + 1 } else { 1 }, "allocation");
-    stage.touch(&packed.block());
-    stage.touch(&erased.block());
+    stage.touch(packed.id).touch(erased.id);
+    let total = erased.bytes().saturating_add(box_size.saturating_mul(boxes));
     let (before, after) = (format::bytes(packed.bytes()), format::bytes(total));
-    let caption = if total == packed.bytes() {
-        format!("Both take {before} in 1 allocation, so here mixing types costs no memory.")
-    } else {
-        format!(
-            "In all, {before} in 1 allocation becomes {after} in {allocations}, the price of mixing types."
-        )
-    };
-    stage.step("compare", caption);
-    stage.finish()
+    match total == packed.bytes() {
+        true => {
+            step!(stage, "compare" => "Both take {before} in 1 allocation, so here mixing types costs no memory.")
+        }
+        false => {
+            step!(stage, "compare" => "In all, {before} in 1 allocation becomes {after} in {}, the price of \
+            mixing types.", format::counted(boxes + 1, "allocation"))
+        }
+    }
 }
 
-fn boxes(stage: &mut SceneBuilder, chosen: &Chosen<'_>, array: &Array, box_size: u64) {
+fn show_boxes(stage: &mut SceneBuilder, chosen: &Chosen<'_>, array: &Array) {
     stage.region("boxes", RegionKind::Heap, "Boxes", 2);
-    let value = chosen.value();
+    let (value, name, size) = (chosen.value(), chosen.name(), chosen.box_size());
+    let contents = cell("value", &name, chosen.hue()).at(value.offset_after(OBJECT_HEADER)).bytes(value.size);
     for index in 0..SHOWN {
-        let id = format!("box.{index}");
-        let contents = cell(format!("{id}.value"), chosen.name(), chosen.hue())
-            .at(box_size - value.size)
-            .bytes(value.size);
-        let block = stage.block(&id, "boxes", "Box", [contents.known(value.known())]);
-        (block.note, block.known, block.emphasis) =
-            (format::bytes(box_size), Known::Modelled, Emphasis::Active);
-        stage.point(&array.element(index), &id);
-        array.tally(stage, box_size, 1);
+        let (id, contents) = (row("box", index), contents.clone().known(value.known()));
+        stage.show("boxes", block(&id, "Box", Known::Modelled).note(format::bytes(size)).cell(contents));
+        array.tally(stage.point(&row(array.id, index), &id), size, 1);
         if index == 0 {
-            let why =
-                if let Some(Storage::Boxed(reason)) = value.storage() { reason.label() } else { "too large" };
-            stage.step(
-                "box",
-                format!(
-                    "`{}` is {why}, so a container points at a box of {}.",
-                    chosen.name(),
-                    bytes(box_size)
-                ),
-            );
+            let why = if let Some(Storage::Boxed(why)) = value.storage() { why.label() } else { "too large" };
+            step!(stage, "box" => "`{name}` is {why}, so a container points at a box of {}.", bytes(size));
         }
     }
     let more = array.count - SHOWN;
-    if more > 0 {
-        let rest = cell("box.rest.cell", format!("… {} more", format::count(more)), chosen.hue());
-        stage.block("box.rest", "boxes", "", [rest.known(Known::Modelled)]).known = Known::Modelled;
-        stage.point(&array.element(SHOWN), "box.rest");
-        array.tally(stage, box_size.saturating_mul(more), more);
+    if let Some(rest) = folded(0, more as usize, "value", chosen.hue()) {
+        stage.place("boxes", block("rest", "", Known::Modelled).cell(rest));
+        array.tally(stage.point(&row(array.id, SHOWN), "rest"), size.saturating_mul(more), more);
     }
-    stage.step("boxes", "Every element has a box of its own, somewhere else on the heap, so a loop follows a pointer for each.");
+    step!(stage, "boxes" => "Every element has a box of its own, somewhere else on the heap, so a loop follows a \
+        pointer for each.");
 }
 
 /// The storage of one array.
 struct Array {
-    /// The id of its region.
+    /// Names its region, its block and its tallies.
     id: &'static str,
-    title: String,
     /// Where the first element is.
     start: u64,
     stride: u64,
@@ -122,50 +96,27 @@ struct Array {
 }
 
 impl Array {
-    fn new(id: &'static str, element: &str, start: u64, stride: u64, count: u64) -> Self {
-        Self { id, title: format!("[{element}]"), start, stride, count }
+    fn offset(&self, index: u64) -> u64 {
+        self.stride.saturating_mul(index).saturating_add(self.start)
     }
 
     fn bytes(&self) -> u64 {
-        self.stride.saturating_mul(self.count).saturating_add(self.start)
-    }
-
-    fn block(&self) -> String {
-        format!("{}.storage", self.id)
-    }
-
-    fn element(&self, index: u64) -> String {
-        format!("{}.{index}", self.id)
+        self.offset(self.count)
     }
 
     fn tally(&self, stage: &mut SceneBuilder, bytes: u64, allocations: u64) {
-        let kind = if self.id == "packed" { "Packed" } else { "Existential" };
-        stage.count(&format!("{kind} bytes"), bytes);
-        stage.count(&format!("{kind} allocations"), allocations);
+        stage.count(&format!("{} bytes", self.id), bytes);
+        stage.count(&format!("{} allocations", self.id), allocations);
     }
 
-    fn show(&self, stage: &mut SceneBuilder, hue: Hue, contents: &str) {
-        let at =
-            |cell: Cell, index: u64| cell.at(self.stride.saturating_mul(index).saturating_add(self.start));
-        let element = |index| {
-            at(cell(self.element(index), format!("[{index}]"), hue), index).bytes(self.stride).value(contents)
-        };
-        let mut cells =
-            vec![cell(format!("{}.header", self.id), "header", Hue::Linkage).at(0).bytes(self.start)];
-        cells.extend((0..SHOWN).map(element));
-        let more = self.count - SHOWN;
-        if more > 0 {
-            let rest = folded(self.element(SHOWN), more as usize, "element", hue);
-            cells.push(at(rest, SHOWN).bytes(self.stride.saturating_mul(more)));
-        }
-        let block = stage.block(
-            &self.block(),
-            self.id,
-            "Storage",
-            cells.into_iter().map(|cell| cell.known(Known::Computed)),
-        );
-        (block.note, block.known, block.emphasis) =
-            (format::bytes(self.bytes()), Known::Modelled, Emphasis::Active);
-        self.tally(stage, self.bytes(), 1);
+    fn show(&self, stage: &mut SceneBuilder, hue: Hue, contents: &str, known: Known) {
+        let element =
+            |at| cell(at, format!("[{at}]"), hue).at(self.offset(at)).bytes(self.stride).value(contents);
+        let rest = folded(SHOWN, (self.count - SHOWN) as usize, "element", hue);
+        let rest = rest.map(|rest| rest.at(self.offset(SHOWN)).bytes(self.bytes() - self.offset(SHOWN)));
+        let header = cell("header", "header", Hue::Linkage).at(0).bytes(self.start);
+        let cells = [header].into_iter().chain((0..SHOWN).map(element)).chain(rest);
+        let storage = block(self.id, "Storage", Known::Modelled).note(format::bytes(self.bytes()));
+        self.tally(stage.show(self.id, storage.cells(cells.map(|cell| cell.known(known)))), self.bytes(), 1);
     }
 }

@@ -1,21 +1,16 @@
 //! What the scenes know of the chosen type.
 
-use swiftscope_model::{Cell, Choice, Hue, Known, OptionKey, Options, format};
+use swiftscope_model::{Choice, Hue, OptionKey};
 
-use crate::analysis::dispatch::Id;
 use crate::analysis::layout::{
-    Conformers, Conforms, Container, ExistentialShape, Layout, Layouts, Protocol, ProtocolKind, Shape,
-    TypeSummary,
+    Conformers, Conforms, Container, ExistentialShape, Layout, Layouts, OBJECT_HEADER, Protocol,
+    ProtocolKind, Shape, TypeSummary,
 };
 use crate::image::Address;
-use crate::scene::{CellExt, SceneBuilder, cell};
+use crate::scene::{BlockDraft, SceneBuilder, cell, parts, short};
 use crate::swift::context::without_module;
 use crate::{Result, Subject, objc};
 
-/// A name in a caption must leave room for the sentence.
-const LONGEST_NAME: usize = 30;
-/// What a cell can hold beside its label on a projector.
-pub(super) const LONGEST_VALUE: usize = 20;
 /// A longer name would make a poor variable.
 const LONGEST_VARIABLE: usize = 12;
 
@@ -44,6 +39,13 @@ pub(super) struct Existential {
     pub conformances: Vec<Conforms>,
     /// Whether its protocol is Objective-C's, and so has no witness table.
     pub is_objc: bool,
+}
+
+impl Existential {
+    /// The protocols that have a witness table.
+    pub fn protocols(&self) -> Vec<&str> {
+        self.conformances.iter().map(|found| without_module(&found.protocol.name)).collect()
+    }
 }
 
 impl<'a> Chosen<'a> {
@@ -105,27 +107,36 @@ impl<'a> Chosen<'a> {
         }
     }
 
-    /// Adds the type's metadata as a block, with the id `metadata`.
-    pub(super) fn show_metadata(&self, stage: &mut SceneBuilder, region: &str) {
-        let (body, label) = (self.summary.body(), if self.is_class() { "instance size" } else { "size" });
-        let size = cell("metadata.size", label, Hue::Metadata).value(body.figure(body.size).to_string());
-        let witnesses = (!self.is_class()).then(|| cell("metadata.witnesses", "copy, destroy", Hue::Code));
-        let cells = std::iter::once(size.known(body.known())).chain(witnesses);
-        let block = stage.block("metadata", region, format!("{} metadata", self.name()), cells);
-        (block.note, block.known) = match self.metadata {
-            Some(address) => (address.to_string(), Known::Read),
-            None => ("made at run time".into(), Known::Modelled),
-        };
+    /// The size of a heap box that holds one value.
+    pub(super) fn box_size(&self) -> u64 {
+        self.value().offset_after(OBJECT_HEADER).saturating_add(self.value().size)
     }
 
-    /// A cell that stands for a witness table's entries, and leads to them.
-    pub(super) fn witnesses(&self, id: String, conformance: &Conforms) -> Cell {
-        cell(id, "requirements", Hue::Code)
-            .link(Id::Witness(conformance.descriptor).link(self.subject.binary.id))
+    /// Its metadata, as the block `metadata`.
+    pub(super) fn metadata_block(&self) -> BlockDraft {
+        let (body, label) = (self.summary.body(), if self.is_class() { "instance size" } else { "size" });
+        let size = cell("size", label, Hue::Metadata).value(body.figure(body.size).to_string());
+        let witnesses = (!self.is_class()).then(|| cell("witnesses", "copy, destroy", Hue::Code));
+        let metadata = parts::record("metadata", format!("{} metadata", self.name()), self.metadata);
+        metadata.cell(size.known(body.known())).cells(witnesses)
+    }
+
+    /// Lets the reader pick among the existentials with a `wanted` container, which those of `Any` must be.
+    pub(super) fn choose_existential(
+        &self,
+        stage: &mut SceneBuilder,
+        wanted: fn(Container) -> bool,
+    ) -> Existential {
+        let mut all = self.existentials();
+        all.retain(|it| {
+            wanted(it.shape.container) && (self.is_class() || it.shape.container != Container::Class)
+        });
+        let choices = all.iter().map(|it| Choice::new(&it.key, &it.name)).collect();
+        all.swap_remove(stage.choose(OptionKey::Protocol, "Stored as", choices, 0))
     }
 
     /// Every existential that the binary shows can hold it, the app's own protocols first.
-    pub(super) fn existentials(&self) -> Vec<Existential> {
+    fn existentials(&self) -> Vec<Existential> {
         let mut conformances: Vec<Conforms> =
             self.conformances.iter().filter_map(|found| self.settled(found)).collect();
         tiny_sort::stable::sort_by_key(&mut conformances, |found| {
@@ -187,36 +198,4 @@ fn composition(mut conformances: Vec<Conforms>) -> Option<Existential> {
     let key = names.join(" & ");
     let shape = ExistentialShape::of(&protocols, false).ok()?;
     Some(Existential { name: format!("any {}", short(&key)), key, shape, conformances, is_objc: false })
-}
-
-/// Lets the reader pick one of `existentials`, which must not be empty.
-pub(super) fn pick(
-    stage: &mut SceneBuilder,
-    mut existentials: Vec<Existential>,
-    options: &Options,
-) -> Existential {
-    let choices =
-        existentials.iter().map(|existential| Choice::new(&existential.key, &existential.name)).collect();
-    existentials.swap_remove(stage.control(OptionKey::Protocol, "Stored as", choices, 0, options))
-}
-
-/// A name, short enough for a caption.
-pub(in crate::scene) fn short(name: &str) -> String {
-    format::shorten(name, LONGEST_NAME).replace('`', "'")
-}
-
-/// A type's name for a cell: a long one loses its generic arguments, and then the types around it.
-pub(super) fn brief(name: &str) -> String {
-    if name.chars().count() <= LONGEST_VALUE || name.starts_with(['(', '[']) {
-        return name.into();
-    }
-    let (base, arguments) = name.split_once('<').map_or((name, ""), |(base, _)| (base, "<…>"));
-    let optional = if !arguments.is_empty() && name.ends_with('?') { "?" } else { "" };
-    let base = if base.contains(' ') { base } else { base.rsplit('.').next().unwrap_or(base) };
-    format!("{base}{arguments}{optional}")
-}
-
-/// `24 bytes`.
-pub(super) fn bytes(count: u64) -> String {
-    format::counted(count, "byte")
 }

@@ -1,386 +1,263 @@
 //! A value goes into `any P`: inline or in a box, beside its metadata and witness tables.
 
-use swiftscope_model::{Cell, Choice, Emphasis, Hue, Known, OptionKey, Options, RegionKind, Scene, format};
+use swiftscope_model::{Block, Cell, Choice, Hue, Known, OptionKey, RegionKind, format};
 
-use super::Chosen;
-use super::chosen::{self, Existential, bytes, short};
-use super::heap;
-use super::rows::{self, Room};
-use crate::analysis::layout::{
-    BoxReason, Container, INLINE_BUFFER, Layout, OBJECT_HEADER, Shape, Storage, WORD,
-};
-use crate::scene::{CellExt, SceneBuilder, cell};
-use crate::swift::context::without_module;
+use super::chosen::Existential;
+use super::{Chosen, rows};
+use crate::analysis::dispatch::Id;
+use crate::analysis::layout::{BoxReason, Container, INLINE_BUFFER, Layout, OBJECT_HEADER, Storage, WORD};
+use crate::scene::parts::{self, ALLOCATIONS, BUFFER_WORDS, RETAINS, row};
+use crate::scene::{SceneBuilder, block, bytes, cell, code};
 
-const ROOM: Room = Room { rows: 3, targets: 0 };
-const ALLOCATIONS: &str = "Allocations";
-
-pub(super) fn suits(chosen: &Chosen<'_>) -> bool {
-    chosen.is_inhabited() && chosen.value().copyable
-}
-
-pub(super) fn scene(chosen: &Chosen<'_>, options: &Options) -> Scene {
-    let mut stage = SceneBuilder::new(format!("{} in an existential", chosen.name()));
-    stage.note("Sizes and addresses are this binary's. The variables and the heap are modelled, and the optimizer can remove an existential whose type it sees.");
-    let existential = chosen::pick(&mut stage, chosen.existentials(), options);
-
-    stage.count(ALLOCATIONS, 0);
-    stage.count(retains_label(chosen), 0);
-    let mut story = Story { stage, chosen, existential };
-    match story.existential.shape.container {
-        Container::Opaque => story.opaque(options),
-        Container::Class => story.class_bound(),
-        Container::Error => story.error(),
+pub(super) fn play(stage: &mut SceneBuilder, chosen: &Chosen<'_>) {
+    stage.title(format!("{} in an existential", chosen.name()));
+    stage.note("The variables and the heap are modelled. The optimizer can remove an existential whose type it sees.");
+    let existential = chosen.choose_existential(stage, |_| true);
+    let erasure = Erasure { chosen, name: chosen.name(), existential };
+    erasure.retain(stage.count(ALLOCATIONS, 0), 0);
+    match erasure.existential.shape.container {
+        Container::Opaque => erasure.opaque(stage),
+        Container::Class => erasure.class_bound(stage),
+        Container::Error => erasure.error(stage),
     }
-    story.stage.finish()
 }
 
-/// The tally's label, which says so if the binary gives only a lower bound.
-fn retains_label(chosen: &Chosen<'_>) -> &'static str {
-    if chosen.value().hidden_retains.is_some() { "Retains, at least" } else { "Retains" }
-}
-
-struct Story<'s, 'a> {
-    stage: SceneBuilder,
+/// A type, and the existential that a value of it is stored in. The value is the block `value`.
+struct Erasure<'s, 'a> {
     chosen: &'s Chosen<'a>,
+    name: String,
     existential: Existential,
 }
 
-impl Story<'_, '_> {
-    fn regions(&mut self, has_heap: bool) {
+impl Erasure<'_, '_> {
+    /// Counts retains, under a label that says so if the binary gives only a lower bound.
+    fn retain(&self, stage: &mut SceneBuilder, count: u64) {
+        let is_bound = self.chosen.value().hidden_retains.is_some();
+        stage.count(if is_bound { "Retains, at least" } else { RETAINS }, count);
+    }
+
+    fn show_value(&self, stage: &mut SceneBuilder, has_box: bool) {
+        let Self { chosen, name, .. } = self;
         // Whatever points at the metadata stands next to it, so that no arrow crosses a column.
         let middle = u8::from(self.existential.shape.container == Container::Opaque);
-        self.stage.region("stack", RegionKind::Stack, "Existentials", middle);
-        if !self.chosen.is_class() {
-            self.stage.region("source", RegionKind::Stack, "The value", 1 - middle);
+        stage.region("stack", RegionKind::Stack, "Existentials", middle);
+        if !chosen.is_class() {
+            stage.region("source", RegionKind::Stack, "The value", 1 - middle);
         }
-        if has_heap {
-            self.stage.region("heap", RegionKind::Heap, "Heap", 1 - middle);
+        if has_box || chosen.is_class() {
+            stage.region("heap", RegionKind::Heap, "Heap", 1 - middle);
         }
-        self.stage.region("binary", RegionKind::Binary, "Metadata", 2);
-    }
-
-    fn show_value(&mut self) {
-        let (chosen, name) = (self.chosen, self.chosen.name());
-        let value = &chosen.summary.value;
+        stage.region("binary", RegionKind::Binary, "Metadata", 2);
+        let (value, body) = (&chosen.summary.value, chosen.summary.body());
         if chosen.is_class() {
-            let cells =
-                [cell("object.isa", "isa", Hue::Metadata).at(0), heap::counts("object", "retain count")];
-            let body = chosen.summary.body();
-            let block = self.stage.block("object", "heap", &name, cells);
-            (block.note, block.known) = (body.figure(body.size).to_string(), Known::Modelled);
-            self.stage.touch("object");
-            return self.stage.step(
-                "value",
-                format!("An instance of `{name}` is on the heap already, so its value is one reference."),
+            // An Objective-C object may keep its count elsewhere than in its second word.
+            let header = [parts::isa(None), parts::retain_count("retain count")];
+            stage.show(
+                "heap",
+                block("value", name, Known::Modelled).note(body.figure(body.size)).cells(header),
             );
-        }
-        let case = if let Shape::Enum(shape) = &value.shape {
-            shape.heaviest().map(|(case, _)| case).or(shape.cases.first())
+            step!(stage, "value" => "An instance of `{name}` is on the heap already, so its value is one reference.");
         } else {
-            None
-        };
-        let rows = rows::fit(chosen, rows::parts_of(value, case), ROOM);
-        rows::show(&mut self.stage, "value", "source", &name, value, &rows);
-        self.stage.step("value", format!("A value of `{name}` takes {}.", value.size_in_words()));
-    }
-
-    /// Adds a container whose first words are `cells`.
-    fn container(&mut self, block: &str, mut cells: Vec<Cell>) {
-        let first = cells.len() as u64;
-        if self.existential.shape.container != Container::Error {
-            for (index, conformance) in self.existential.conformances.iter().enumerate() {
-                let table = cell(format!("{block}.table.{index}"), "witness table", Hue::Metadata);
-                let protocol = without_module(&conformance.protocol.name);
-                cells.push(table.at((first + index as u64) * WORD).bytes(WORD).value(protocol));
-            }
-        }
-        let cells = cells.into_iter().map(|cell| cell.known(Known::Computed));
-        let drawn = self.stage.block(block, "stack", format!("{block}: {}", self.existential.name), cells);
-        (drawn.note, drawn.known) = (format::bytes(self.existential.shape.size()), Known::Computed);
-        drawn.emphasis = Emphasis::Active;
-    }
-
-    /// Makes `copy` from `item`, cell by cell.
-    fn duplicate(&mut self) {
-        let cells = self.stage.block_mut("item").map(|block| block.cells.clone()).unwrap_or_default();
-        let renamed = |id: &str| id.replacen("item", "copy", 1);
-        let copies: Vec<_> =
-            cells.iter().map(|cell| Cell { id: renamed(&cell.id), ..cell.clone() }).collect();
-        let block = self.stage.block("copy", "stack", format!("copy: {}", self.existential.name), copies);
-        block.known = Known::Computed;
-        cells.iter().for_each(|cell| self.stage.transfer(&cell.id, &renamed(&cell.id)));
-    }
-
-    fn show_metadata(&mut self, from: &str) {
-        self.chosen.show_metadata(&mut self.stage, "binary");
-        self.stage.point(from, "metadata");
-        self.stage.set(from, self.chosen.name());
-    }
-
-    fn show_tables(&mut self, holder: &str) {
-        for (index, conformance) in self.existential.conformances.iter().enumerate() {
-            let (id, protocol) =
-                (format!("table.{index}"), short(without_module(&conformance.protocol.name)));
-            let entries = self.chosen.witnesses(format!("{id}.entries"), conformance);
-            let block = self.stage.block(&id, "binary", format!("{protocol} witnesses"), [entries]);
-            (block.note, block.known) = match conformance.witness_table {
-                Some(address) => (address.to_string(), Known::Read),
-                None => ("made at run time".into(), Known::Modelled),
-            };
-            let from = format!("{holder}.{id}");
-            self.stage.point(&from, &id);
-            self.stage.touch(&from);
-            let caption = match index {
-                0 => format!(
-                    "The witness table says how `{}` meets each requirement of `{protocol}`.",
-                    self.chosen.name()
-                ),
-                _ => format!("Each protocol of a composition adds one word, here for `{protocol}`."),
-            };
-            self.stage.step("witness-table", caption);
+            let rows = rows::fit(chosen, rows::parts_of(value, rows::default_case(value)), 3, 0);
+            stage.show("source", rows::block("value", name, value, &rows));
+            step!(stage, "value" => "A value of `{name}` takes {}.", value.size_in_words());
         }
     }
 
-    fn opaque(&mut self, options: &Options) {
-        let value = self.chosen.value();
-        let is_inline = match value.storage() {
-            Some(storage) => storage == Storage::Inline,
-            None => {
-                let choices = vec![Choice::new("boxed", "Too large"), Choice::new("inline", "Small enough")];
-                self.stage.control(OptionKey::Storage, "If it turns out", choices, 0, options) == 1
-            }
+    fn show_container(&self, stage: &mut SceneBuilder, id: &str) {
+        let Existential { name, shape, .. } = &self.existential;
+        let protocols = self.existential.protocols();
+        stage.show("stack", parts::container(id, &format!("{id}: {name}"), shape.container, &protocols));
+    }
+
+    /// Makes `copy` from `item`, word by word.
+    fn duplicate(&self, stage: &mut SceneBuilder) {
+        self.show_container(stage, "copy");
+        let mut words = Vec::new();
+        stage.edit_block("item", |Block { cells, .. }| words.clone_from(cells));
+        for Cell { id, hue, .. } in words {
+            let copy = id.replacen("item", "copy", 1);
+            stage.copy(&id, &copy).edit(&copy, |cell| cell.hue = hue);
+        }
+    }
+
+    /// Moves the value into a cell. An object stays where it is, and the cell points at it.
+    fn move_value(&self, stage: &mut SceneBuilder, into: &str) {
+        match self.chosen.is_class() {
+            true => stage.point(into, "value"),
+            false => stage.send("value", into).fade("value"),
         };
-        self.regions(!is_inline || self.chosen.is_class());
-        self.show_value();
-        let word =
-            |index: u64| cell(format!("item.{index}"), "buffer", Hue::Padding).at(index * WORD).bytes(WORD);
-        let metadata = cell("item.type", "type", Hue::Metadata).at(INLINE_BUFFER).bytes(WORD);
-        self.container("item", vec![word(0), word(1), word(2), metadata]);
-        let tables = match self.existential.shape.tables {
+    }
+
+    /// Points `from` at the type's metadata, and then each word of `holder` at its witness table.
+    fn show_metadata(&self, stage: &mut SceneBuilder, from: &str, holder: &str, caption: &str) {
+        let Self { chosen, name, existential } = self;
+        stage.place("binary", chosen.metadata_block()).point(from, "metadata").set(from, name);
+        stage.step("metadata", caption);
+        for (index, (conformance, protocol)) in
+            existential.conformances.iter().zip(existential.protocols()).enumerate()
+        {
+            let id = format!("table{index}");
+            let link = Id::Witness(conformance.descriptor).link(chosen.subject.binary.id);
+            let table = parts::record(&id, format!("{protocol} witnesses"), conformance.witness_table);
+            stage.place("binary", table.cell(cell("entries", "requirements", Hue::Code).link(link)));
+            stage.point(&row(holder, &id), &id).touch(&row(holder, &id));
+            let protocol = code(protocol);
+            match index {
+                0 => {
+                    step!(stage, "witness-table" => "The witness table says how `{name}` meets each requirement of \
+                    {protocol}.")
+                }
+                _ => {
+                    step!(stage, "witness-table" => "Each protocol of a composition adds one word, here for {protocol}.")
+                }
+            }
+        }
+    }
+
+    fn opaque(&self, stage: &mut SceneBuilder) {
+        let (value, Existential { name: any, shape, .. }) = (&self.chosen.summary.value, &self.existential);
+        let is_inline = value.storage().map(|storage| storage == Storage::Inline).unwrap_or_else(|| {
+            let choices = vec![Choice::new("boxed", "Too large"), Choice::new("inline", "Small enough")];
+            stage.choose(OptionKey::Storage, "If it turns out", choices, 0) == 1
+        });
+        self.show_value(stage, !is_inline);
+        self.show_container(stage, "item");
+        let rest = match shape.tables {
             0 => " and the value's type".into(),
             count => format!(", the value's type and {}", format::counted(count, "witness table")),
         };
-        let (name, size) = (&self.existential.name, bytes(self.existential.shape.size()));
-        self.stage.step("container", format!("`{name}` is always {size}: a three-word buffer{tables}."));
+        step!(stage, "container" => "`{any}` is always {}: a three-word buffer{rest}.", bytes(shape.size()));
 
-        (0..3).for_each(|index| self.stage.touch(&format!("item.{index}")));
-        self.stage.touch("value");
-        self.stage.step("decide", verdict(value, is_inline));
+        (0..BUFFER_WORDS).for_each(|index| _ = stage.touch(&row("item", index)));
+        stage.touch("value").step("decide", verdict(value, is_inline));
         if is_inline {
-            self.store_inline()
+            parts::store_inline(stage, "item", &rows::parts_of(value, None));
+            let words = value.size.div_ceil(WORD).clamp(1, BUFFER_WORDS);
+            (0..words).for_each(|index| self.move_value(stage, &row("item", index)));
+            stage.step("store", "It is stored inline, in the buffer itself, with no allocation.");
         } else {
-            self.store_boxed()
+            self.show_box(stage, "box");
+            self.move_value(stage, "box.value");
+            parts::store_pointer(stage.point("item.0", "box"), "item", "box", Hue::Reference);
+            let size = value.exact_size().map(|_| format!(" of {}", bytes(self.chosen.box_size())));
+            step!(stage, "box" => "So Swift allocates a box{} on the heap, and the buffer holds only a pointer to \
+                it.", size.unwrap_or_default());
         }
-        self.show_metadata("item.type");
-        self.stage.step(
-            "metadata",
-            "The type word points at metadata, which knows how to copy and destroy whatever is inside.",
-        );
-        self.show_tables("item");
-        self.duplicate();
-        if is_inline { self.copy_inline() } else { self.share_box() }
+        let caption =
+            "The type word points at metadata, which knows how to copy and destroy whatever is inside.";
+        self.show_metadata(stage, "item.type", "item", caption);
+        if is_inline { self.copy_inline(stage) } else { self.copy_boxed(stage) }
     }
 
-    fn store_inline(&mut self) {
-        let value = &self.chosen.summary.value;
-        let parts = rows::parts_of(value, None);
-        for index in 0..3 {
-            let (id, word) = (format!("item.{index}"), index * WORD..(index + 1) * WORD);
-            let overlaps = |offset: u64, size: u64| {
-                offset < word.end && offset.saturating_add(size) > word.start && size > 0
-            };
-            let inside: Vec<_> = (parts.iter().filter(|part| part.layout().is_some()))
-                .filter(|part| part.offset.zip(part.size).is_none_or(|(offset, size)| overlaps(offset, size)))
-                .collect();
-            let names: Vec<_> = inside.iter().map(|part| part.name.as_str()).collect();
-            self.stage.set(&id, if names.is_empty() { "unused".into() } else { names.join(", ") });
-            if let (Some(cell), Some(part)) = (self.stage.cell_mut(&id), inside.first()) {
-                cell.hue = part.hue();
-            }
+    fn show_box(&self, stage: &mut SceneBuilder, id: &str) {
+        let (value, hue) = (self.chosen.value(), self.chosen.hue());
+        let contents = cell("value", "value", hue).at(value.offset_after(OBJECT_HEADER)).value(&self.name);
+        let size = value.exact_size().map(|_| format::bytes(self.chosen.box_size()));
+        let boxed = parts::object(id, "Box", None).note(size.unwrap_or_default());
+        stage.show("heap", boxed.cell(contents.bytes(value.exact_size()).known(value.known())));
+        stage.count(ALLOCATIONS, 1);
+    }
+
+    /// Copies a container whose first word is a reference to `object`.
+    fn share(&self, stage: &mut SceneBuilder, object: &str, caption: &str) {
+        self.duplicate(stage);
+        self.retain(stage.point("copy.0", object).set(&row(object, "count"), "2"), 1);
+        step!(stage, "copy" => "`var copy = item` {caption}.");
+    }
+
+    fn copy_inline(&self, stage: &mut SceneBuilder) {
+        let (value, copies) = (self.chosen.value(), "copies the value from buffer to buffer");
+        if self.chosen.is_class() {
+            return self.share(stage, "value", &format!("{copies}, which retains the object"));
         }
-        self.stage.fade("value");
-        self.stage.point("item.0", "object");
-        self.stage.step("store", "It is stored inline, in the buffer itself, with no allocation.");
-    }
-
-    fn store_boxed(&mut self) {
-        let size = self.show_box("box");
-        self.point_at_box("item.0", "box");
-        ["item.1", "item.2"].into_iter().for_each(|word| self.stage.set(word, "unused"));
-        self.stage.fade("value");
-        self.stage.step(
-            "box",
-            format!("So Swift allocates a box{size} on the heap, and the buffer holds only a pointer to it."),
-        );
-    }
-
-    fn point_at_box(&mut self, word: &str, block: &str) {
-        self.stage.set(word, "box");
-        self.stage.point(word, block);
-        if let Some(cell) = self.stage.cell_mut(word) {
-            cell.hue = Hue::Reference;
+        self.duplicate(stage);
+        self.retain(stage, value.retains);
+        let cost = (value.retains > 0).then(|| format!(", with {}", value.retains_in_words()));
+        step!(stage, "copy" => "`var copy = item` {copies}{}.", cost.unwrap_or_default());
+        if value.size > 0 {
+            stage.set("copy.0", "changed");
+            step!(stage, "mutate" => "A mutation changes the copy's own buffer in place, so it needs no allocation either.");
         }
     }
 
-    /// Adds a box, and returns ` of 41 bytes` if its size is known.
-    fn show_box(&mut self, id: &str) -> String {
-        let value = self.chosen.value();
-        let offset = value.offset_after(OBJECT_HEADER);
-        let size = value.exact_size().map(|size| size.saturating_add(offset));
-        let contents =
-            cell(format!("{id}.value"), "value", self.chosen.hue()).at(offset).value(self.chosen.name());
-        let isa = cell(format!("{id}.isa"), "box metadata", Hue::Metadata).at(0).bytes(WORD);
-        let contents = Cell { bytes: value.exact_size(), ..contents.known(value.known()) };
-        let block = self.stage.block(
-            id,
-            "heap",
-            "Box",
-            [isa.known(Known::Modelled), heap::counts(id, "retain count").at(WORD).bytes(WORD), contents],
-        );
-        (block.note, block.known) = (size.map(format::bytes).unwrap_or_default(), Known::Modelled);
-        block.emphasis = Emphasis::Active;
-        self.stage.count(ALLOCATIONS, 1);
-        size.map(|size| format!(" of {}", bytes(size))).unwrap_or_default()
+    fn copy_boxed(&self, stage: &mut SceneBuilder) {
+        self.share(stage, "box", "shares the box: one retain, and the value itself is not copied");
+        stage.touch("box.count").point("copy.0", "box");
+        step!(stage, "check-unique" => "Before a mutation, `swift_makeBoxUnique` checks the count. It is 2, so the \
+            box is shared.");
+
+        self.show_box(stage, "unique");
+        stage
+            .copy("box.value", "unique.value")
+            .set("box.count", "1")
+            .touch("copy.0")
+            .point("copy.0", "unique");
+        self.retain(stage, self.chosen.value().retains);
+        stage.step("make-unique", "So `copy` gets a box of its own, with a copy of the value.");
+
+        stage.set("unique.value", "changed");
+        stage.step("mutate", "The mutation goes into that box, and `item` keeps the old value.");
     }
 
-    fn copy_inline(&mut self) {
-        let retains = self.chosen.value().retains;
-        self.stage.count(retains_label(self.chosen), retains);
-        self.stage.point("copy.0", "object");
-        self.stage.set("object.count", "2");
-        let cost = match retains {
-            0 => String::new(),
-            _ if self.chosen.is_class() => ", which retains the object".into(),
-            _ => format!(", with {}", self.chosen.value().retains_in_words()),
-        };
-        self.stage.step("copy", format!("`var copy = item` copies the value from buffer to buffer{cost}."));
-        if !self.chosen.is_class() && self.chosen.value().size > 0 {
-            self.stage.set("copy.0", "changed");
-            self.stage.step(
-                "mutate",
-                "A mutation changes the copy's own buffer in place, so it needs no allocation either.",
-            );
-        }
-    }
+    fn class_bound(&self, stage: &mut SceneBuilder) {
+        self.show_value(stage, false);
+        self.show_container(stage, "item");
+        self.move_value(stage, "item.0");
+        let (any, size) = (&self.existential.name, bytes(self.existential.shape.size()));
+        step!(stage, "container" => "`{any}` holds only objects, so it needs no buffer and no box: it is {size}.");
 
-    fn share_box(&mut self) {
-        self.point_at_box("copy.0", "box");
-        self.stage.set("box.count", "2");
-        self.stage.count(retains_label(self.chosen), 1);
-        self.stage.step(
-            "copy",
-            "`var copy = item` shares the box: one retain, and the value itself is not copied.",
-        );
-
-        self.stage.touch("box.count");
-        self.stage.point("copy.0", "box");
-        self.stage.step(
-            "check-unique",
-            "Before a mutation, `swift_makeBoxUnique` checks the count. It is 2, so the box is shared.",
-        );
-
-        self.show_box("unique");
-        self.stage.transfer("box.value", "unique.value");
-        self.stage.set("box.count", "1");
-        self.point_at_box("copy.0", "unique");
-        self.stage.count(retains_label(self.chosen), self.chosen.value().retains);
-        self.stage.step("make-unique", "So `copy` gets a box of its own, with a copy of the value.");
-
-        self.stage.set("unique.value", "changed");
-        self.stage.step("mutate", "The mutation goes into that box, and `item` keeps the old value.");
-    }
-
-    fn class_bound(&mut self) {
-        self.regions(true);
-        self.show_value();
-        self.container("item", vec![cell("item.0", "reference", Hue::Reference).at(0).bytes(WORD)]);
-        self.stage.point("item.0", "object");
-        let (name, size) = (&self.existential.name, bytes(self.existential.shape.size()));
-        self.stage.step(
-            "container",
-            format!("`{name}` holds only objects, so it needs no buffer and no box: it is {size}."),
-        );
-
-        self.show_metadata("object.isa");
-        self.stage
-            .step("metadata", "It has no type word either, because the object points at its own class.");
-        self.show_tables("item");
+        let caption = "It has no type word either, because the object points at its own class.";
+        self.show_metadata(stage, "value.isa", "item", caption);
         if self.existential.is_objc {
-            self.stage.touch("item.0");
-            self.stage.step("no-table", "An Objective-C protocol has no witness table: each call is a message, looked up in the class.");
+            step!(stage.touch("item.0"), "no-table" => "An Objective-C protocol has no witness table: each call is \
+                a message, looked up in the class.");
         }
-        self.duplicate();
-        self.stage.point("copy.0", "object");
-        self.stage.set("object.count", "2");
-        self.stage.count(retains_label(self.chosen), 1);
-        self.stage.step("copy", "`var copy = item` is one retain, like a copy of any other reference.");
+        self.share(stage, "value", "is one retain, like a copy of any other reference");
     }
 
-    fn error(&mut self) {
-        self.regions(true);
-        self.show_value();
-        self.container("item", vec![cell("item.0", "reference", Hue::Reference).at(0).bytes(WORD)]);
-        self.stage.step(
-            "container",
-            "`any Error` is special: it is one word, so that a thrown error fits in a register.",
-        );
+    fn error(&self, stage: &mut SceneBuilder) {
+        self.show_value(stage, true);
+        self.show_container(stage, "item");
+        step!(stage, "container" => "`any Error` is special: it is one word, so that a thrown error fits in a register.");
 
         let cells = [
-            heap::counts("box", "retain count"),
-            cell("box.type", "type", Hue::Metadata),
-            cell("box.table.0", "witness table", Hue::Metadata).value("Error"),
-            cell("box.value", "value", self.chosen.hue()).value(self.chosen.name()),
+            parts::retain_count("retain count"),
+            cell("type", "type", Hue::Metadata),
+            cell("table0", "table", Hue::Metadata).value("Error"),
+            cell("value", "value", self.chosen.hue()).value(&self.name),
         ];
-        self.stage.block("box", "heap", "Error box", cells.map(|cell| cell.known(Known::Modelled))).known =
-            Known::Modelled;
-        self.stage.touch("box");
-        self.point_at_box("item.0", "box");
-        self.stage.point("box.value", "object");
-        self.stage.fade("value");
-        self.stage.count(ALLOCATIONS, 1);
-        self.stage
-            .step("box", "However small the error is, `swift_allocError` puts it in a box on the heap.");
+        stage.show("heap", block("box", "Error box", Known::Modelled).cells(cells)).count(ALLOCATIONS, 1);
+        self.move_value(stage.set("item.0", "box").point("item.0", "box"), "box.value");
+        stage.step("box", "However small the error is, `swift_allocError` puts it in a box on the heap.");
 
-        self.show_metadata("box.type");
-        self.stage
-            .step("metadata", "The box holds the type, which in other existentials is in the container.");
-        self.show_tables("box");
-        self.duplicate();
-        self.point_at_box("copy.0", "box");
-        self.stage.set("box.count", "2");
-        self.stage.count(retains_label(self.chosen), 1);
-        self.stage.step("copy", "`var copy = item` shares the box, with one retain.");
+        let caption = "The box holds the type, which in other existentials is in the container.";
+        self.show_metadata(stage, "box.type", "box", caption);
+        self.share(stage, "box", "shares the box, with one retain");
     }
 }
 
 /// Why the value is or is not stored inline.
 fn verdict(value: &Layout, is_inline: bool) -> String {
-    let size = value.size_in_words();
+    let (room, size) = (format!("The buffer has room for {INLINE_BUFFER} bytes"), value.size_in_words());
     match value.storage() {
-        Some(Storage::Inline) => {
-            format!("The buffer has room for 24 bytes, and this value needs {}.", value.size)
-        }
-        Some(Storage::Boxed(BoxReason::Size)) => {
-            format!("The buffer has room for 24 bytes, but this value needs {size}.")
-        }
+        Some(Storage::Inline) => format!("{room}, and this value needs {size}."),
+        Some(Storage::Boxed(BoxReason::Size)) => format!("{room}, but this value needs {size}."),
         Some(Storage::Boxed(BoxReason::Alignment)) => {
+            let alignment = value.alignment;
             format!(
-                "This value must be aligned to {} bytes, and the buffer is aligned only to 8.",
-                value.alignment
+                "This value must be aligned to {alignment} bytes, and the buffer is aligned only to {WORD}."
             )
         }
-        Some(Storage::Boxed(BoxReason::NotBitwiseTakable)) => {
-            let fits = if value.unknown.is_some() { "might" } else { "would" };
-            format!(
-                "It {fits} fit, but a buffer is moved by copying its bits, and a weak or similar reference cannot move that way."
-            )
-        }
-        None if is_inline => {
-            "Its size is known only at run time. Suppose that it fits the buffer's 24 bytes.".into()
-        }
+        Some(Storage::Boxed(BoxReason::NotBitwiseTakable)) => format!(
+            "It {} fit, but a buffer is moved by copying its bits, and a weak or similar reference cannot move that way.",
+            if value.unknown.is_some() { "might" } else { "would" }
+        ),
         None => {
-            "Its size is known only at run time. Suppose that it is more than the buffer's 24 bytes.".into()
+            let fits = if is_inline { "fits" } else { "is more than" };
+            format!(
+                "Its size is known only at run time. Suppose that it {fits} the buffer's {INLINE_BUFFER} bytes."
+            )
         }
     }
 }

@@ -2,19 +2,16 @@
 
 use std::rc::Rc;
 
-use swiftscope_model::{Cell, Emphasis, Hue, Known, format};
+use swiftscope_model::{Hue, Known, format};
 
-use super::chosen::{LONGEST_VALUE, brief, short};
 use crate::analysis::layout::{Container, Layout, Layouts, OBJECT_HEADER, Referent, Shape};
-use crate::scene::{CellExt, SceneBuilder, cell};
-
-/// An array's storage has a count and a capacity between its header and its elements.
-pub(super) const ARRAY_HEADER: u64 = 32;
+use crate::scene::{BlockDraft, CellDraft, block, cell, code, parts};
+use crate::swift::storage::SMALL_STRING;
 
 /// The first thing on the heap that a field refers to.
 #[derive(Clone)]
-pub(in crate::scene) struct Target {
-    pub referent: Referent,
+pub(in crate::scene) struct HeapObject {
+    pub kind: Referent,
     /// The reference itself, which may be nested in the field.
     pub reference: Rc<Layout>,
     /// The object, what the box holds, or the collection's element.
@@ -27,10 +24,10 @@ pub(in crate::scene) struct Target {
     pub is_mutable: bool,
 }
 
-impl Target {
+impl HeapObject {
     pub fn of(layouts: &Layouts<'_>, field: &Rc<Layout>) -> Option<Self> {
         let (mut reference, mut is_conditional, mut is_nested, mut is_mutable) = (field, false, false, true);
-        let referent = loop {
+        let kind = loop {
             reference = match &reference.shape {
                 _ if reference.retains == 0 => return None,
                 Shape::Reference(referent) => break *referent,
@@ -50,30 +47,21 @@ impl Target {
         };
         let object = layouts.object(reference).map(|instance| Rc::new(instance.layout.clone()));
         let contents = object.or_else(|| layouts.contents(reference));
-        Some(Self {
-            referent,
-            reference: Rc::clone(reference),
-            contents,
-            is_conditional,
-            is_nested,
-            is_mutable,
-        })
+        Some(Self { kind, reference: Rc::clone(reference), contents, is_conditional, is_nested, is_mutable })
     }
 
-    /// Whether it is a collection's storage, which a mutation copies if it is shared.
-    pub fn is_buffer(&self) -> bool {
-        self.referent == Referent::Buffer && !self.is_conditional && self.is_mutable
+    /// Whether it is the storage of a collection or a string, which a mutation copies if it is shared.
+    pub fn is_storage(&self) -> bool {
+        matches!(self.kind, Referent::Buffer | Referent::Text) && !self.is_conditional && self.is_mutable
     }
 
     pub fn is_array(&self) -> bool {
-        self.referent == Referent::Buffer
-            && self.contents.is_some()
-            && !self.reference.name.starts_with("Set<")
+        self.kind == Referent::Buffer && self.contents.is_some() && !self.reference.name.starts_with("Set<")
     }
 
     /// What a caption calls it.
     pub fn noun(&self) -> &'static str {
-        match self.referent {
+        match self.kind {
             Referent::Object | Referent::Unowned => "object",
             Referent::Buffer | Referent::Text => "storage",
             Referent::Context => "context",
@@ -82,132 +70,90 @@ impl Target {
         }
     }
 
-    /// What its block is called.
-    pub fn title(&self) -> String {
-        match (self.referent, &self.contents) {
-            (Referent::Object | Referent::Unowned, Some(object)) => short(&object.name),
+    /// Its block, with the cell `count`, and `contents` if that is wanted.
+    pub fn block(&self, id: &str, with_contents: bool) -> BlockDraft {
+        let object =
+            self.contents.as_ref().filter(|_| matches!(self.kind, Referent::Object | Referent::Unowned));
+        let title = match (self.kind, object) {
+            (_, Some(object)) => object.name.to_string(),
             (Referent::Context, _) => "Closure context".into(),
             (Referent::Weak, _) => "Side table".into(),
             (Referent::Box, _) => "Box".into(),
-            _ => format!("{} {}", brief(&self.reference.name), self.noun()),
-        }
-    }
-
-    /// The count that a copy of the reference changes.
-    pub fn count_label(&self) -> &'static str {
-        match self.referent {
+            _ => format!("{} {}", self.reference.name, self.noun()),
+        };
+        let count = match self.kind {
             Referent::Weak => "weak count",
             Referent::Unowned => "unowned count",
             _ => "retain count",
-        }
-    }
-
-    /// Adds its block, whose count has the id `{id}.count`, with or without a row for its contents.
-    pub fn show(&self, stage: &mut SceneBuilder, id: &str, region: &str, with_contents: bool) {
-        let count = counts(id, self.count_label());
-        let contents = with_contents.then(|| self.contents_cell(format!("{id}.contents")));
-        let object =
-            self.contents.as_ref().filter(|_| matches!(self.referent, Referent::Object | Referent::Unowned));
-        let block = stage.block(id, region, self.title(), std::iter::once(count).chain(contents));
-        block.note = object
-            .filter(|object| object.unknown.is_none())
-            .map(|object| format::bytes(object.size))
-            .unwrap_or_default();
-        (block.known, block.emphasis) = (Known::Modelled, Emphasis::Active);
-    }
-
-    fn contents_cell(&self, id: String) -> Cell {
-        let link = self.contents.as_ref().and_then(|contents| contents.link());
-        let label = match self.referent {
-            Referent::Object | Referent::Unowned => "fields",
-            Referent::Buffer => "elements",
-            Referent::Text => "UTF-8 bytes",
-            Referent::Context => "captures",
-            Referent::Box => "value",
-            Referent::Weak => "object",
         };
-        let value = match (self.referent, &self.contents) {
-            (Referent::Buffer, Some(element)) if element.unknown.is_none() => {
-                format!("{} each", format::bytes(element.stride()))
-            }
-            (Referent::Box | Referent::Weak, Some(contents)) => brief(&contents.name),
-            (Referent::Object | Referent::Unowned, Some(object)) => {
-                let names: Vec<_> = object.fields().iter().map(|field| field.label()).collect();
-                match names.join(", ") {
-                    all if all.len() <= LONGEST_VALUE => all,
-                    _ => format!("{}, …", names[0]),
-                }
-            }
-            _ => String::new(),
-        };
-        cell(id, label, Hue::Value).value(value).known(Known::Modelled).link(link)
+        let size = object.and_then(|object| object.exact_size()).map(format::bytes).unwrap_or_default();
+        let header = block(id, title, Known::Modelled).note(size).cell(parts::retain_count(count));
+        header.cells(with_contents.then(|| self.contents_cell()))
     }
 
-    /// One sentence on where a field's contents are.
-    pub fn explain(&self, field: &str) -> String {
-        let field = short(field);
-        let can = |certain: &'static str, possible| if self.is_conditional { possible } else { certain };
+    fn contents_cell(&self) -> CellDraft {
+        let contents = self.contents.as_deref();
+        let name = contents.map(|contents| contents.name.to_string());
+        let (label, value) = match self.kind {
+            Referent::Object | Referent::Unowned => {
+                let fields = contents.iter().flat_map(|object| object.fields()).map(|field| field.label());
+                ("fields", Some(fields.collect::<Vec<_>>().join(", ")))
+            }
+            Referent::Buffer => {
+                let element = contents.filter(|element| element.unknown.is_none());
+                ("elements", element.map(|element| format!("{} each", format::bytes(element.stride()))))
+            }
+            Referent::Text => ("UTF-8 bytes", None),
+            Referent::Context => ("captures", None),
+            Referent::Box => ("value", name),
+            Referent::Weak => ("object", name),
+        };
+        cell("contents", label, Hue::Value)
+            .value(value.unwrap_or_default())
+            .link(contents.and_then(Layout::link))
+    }
+
+    /// Where a field's contents are, as a sentence that lacks the field's name at its start.
+    pub fn explain(&self) -> String {
+        let verb = |verb: &str| if self.is_conditional { format!("can {verb}") } else { format!("{verb}s") };
         let exact = self.contents.as_ref().filter(|contents| contents.unknown.is_none());
-        match (self.referent, exact) {
-            _ if self.is_nested => format!(
-                "`{field}` is inline too, but the `{}` in it {} the heap.",
-                short(&self.reference.name),
-                can("leads to", "can lead to")
+        let sentence = match (self.kind, exact) {
+            _ if self.is_nested => &format!(
+                "is inline too, but the {} in it {} to the heap",
+                code(&self.reference.name),
+                verb("lead")
             ),
-            (Referent::Object, Some(object)) => format!(
-                "`{field}` {} only a pointer: the {}-byte `{}` object is out of line, on the heap.",
-                can("holds", "can hold"),
-                object.size,
-                short(&object.name)
-            ),
-            (Referent::Object, None) => {
-                format!(
-                    "`{field}` {} only a pointer: the object is out of line, on the heap.",
-                    can("holds", "can hold")
-                )
+            (Referent::Object, object) => {
+                let which =
+                    object.map(|it| format!("{}-byte {} ", it.size, code(&it.name))).unwrap_or_default();
+                &format!("{} only a pointer: the {which}object is out of line, on the heap", verb("hold"))
             }
-            (Referent::Buffer, _) => format!(
-                "`{field}` is the same size however many elements it has: they are in storage on the heap."
-            ),
-            (Referent::Text, _) => {
-                format!(
-                    "`{field}` keeps up to 15 bytes of text inline; longer text is in storage on the heap."
-                )
+            (Referent::Buffer, _) => {
+                "is the same size however many elements it has: they are in storage on the heap"
             }
+            (Referent::Text, _) => &format!(
+                "keeps up to {SMALL_STRING} bytes of text inline; longer text is in storage on the heap"
+            ),
             (Referent::Context, _) => {
-                format!(
-                    "`{field}` is a code pointer and a reference to what the closure captured, on the heap."
-                )
+                "is a code pointer and a reference to what the closure captured, on the heap"
             }
-            (Referent::Box, _) if self.is_opaque_existential() => {
-                format!(
-                    "`{field}` is an existential: a value of more than three words goes in a box on the heap."
-                )
+            (Referent::Box, _) if self.is_existential_box() => {
+                "is an existential: a value of more than three words goes in a box on the heap"
             }
-            (Referent::Box, Some(contents)) => format!(
-                "`{field}` is indirect: its payload is in a {}-byte box on the heap.",
-                contents.offset_after(OBJECT_HEADER).saturating_add(contents.size)
-            ),
-            (Referent::Box, None) => {
-                format!("`{field}` {} a box on the heap.", can("points at", "can point at"))
+            (Referent::Box, Some(payload)) => {
+                let size = payload.offset_after(OBJECT_HEADER).saturating_add(payload.size);
+                &format!("is indirect: its payload is in a {size}-byte box on the heap")
             }
+            (Referent::Box, None) => &format!("{} at a box on the heap", verb("point")),
             (Referent::Weak, _) => {
-                format!(
-                    "`{field}` is weak: the runtime keeps track of it, so that it reads as nil once the object is gone."
-                )
+                "is weak: the runtime keeps track of it, so that it reads as nil once the object is gone"
             }
-            (Referent::Unowned, _) => {
-                format!("`{field}` is unowned: it points at an object without keeping it alive.")
-            }
-        }
+            (Referent::Unowned, _) => "is unowned: it points at an object without keeping it alive",
+        };
+        sentence.into()
     }
 
-    pub fn is_opaque_existential(&self) -> bool {
+    pub fn is_existential_box(&self) -> bool {
         matches!(self.reference.shape, Shape::Existential(shape) if shape.container == Container::Opaque)
     }
-}
-
-/// The cell `{block}.count`, with one reference counted.
-pub(super) fn counts(block: &str, label: &str) -> Cell {
-    cell(format!("{block}.count"), label, Hue::Reference).value("1").known(Known::Modelled)
 }

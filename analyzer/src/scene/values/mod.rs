@@ -9,31 +9,33 @@ mod memory;
 mod rows;
 mod run_time;
 
-use swiftscope_model::{Options, Scene, SceneKey};
-
 pub use chosen::Chosen;
-pub(super) use chosen::short;
-pub(super) use heap::Target;
+pub(super) use heap::HeapObject;
+pub(super) use rows::parts_of;
+use swiftscope_model::SceneKey;
+
+use super::SceneBuilder;
 
 /// The scenes that suit a type.
 pub(super) fn on_offer(chosen: &Chosen<'_>) -> Vec<SceneKey> {
+    let (value, has_values) = (chosen.value(), chosen.is_inhabited());
     let scenes = [
-        (SceneKey::Memory, memory::suits(chosen)),
-        (SceneKey::Copy, copy::suits(chosen)),
-        (SceneKey::Existential, existential::suits(chosen)),
-        (SceneKey::Array, array::suits(chosen)),
+        (SceneKey::Memory, has_values),
+        (SceneKey::Copy, has_values && value.size > 0),
+        (SceneKey::Existential, has_values && value.copyable),
+        (SceneKey::Array, has_values && value.copyable && value.unknown.is_none()),
         (SceneKey::Runtime, run_time::suits(chosen)),
     ];
     scenes.into_iter().filter_map(|(key, suits)| suits.then_some(key)).collect()
 }
 
-pub(super) fn scene(chosen: &Chosen<'_>, key: SceneKey, options: &Options) -> Option<Scene> {
-    Some(match key {
-        SceneKey::Memory => memory::scene(chosen, options),
-        SceneKey::Copy => copy::scene(chosen, options),
-        SceneKey::Existential => existential::scene(chosen, options),
-        SceneKey::Array => array::scene(chosen, options),
-        SceneKey::Runtime => run_time::scene(chosen, options),
-        _ => return None,
-    })
+/// Plays one of those scenes.
+pub(super) fn play(stage: &mut SceneBuilder, chosen: &Chosen<'_>, key: SceneKey) {
+    match key {
+        SceneKey::Memory => memory::play(stage, chosen),
+        SceneKey::Copy => copy::play(stage, chosen),
+        SceneKey::Existential => existential::play(stage, chosen),
+        SceneKey::Array => array::play(stage, chosen),
+        _ => run_time::play(stage, chosen),
+    }
 }

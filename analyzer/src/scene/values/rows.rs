@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use swiftscope_model::{Cell, Choice, Emphasis, Hue, Known, OptionKey, Options, format};
+use swiftscope_model::{Choice, Hue, Known, OptionKey, format};
 
-use super::Chosen;
-use super::chosen::{LONGEST_VALUE, brief};
-use super::heap::Target;
-use crate::analysis::layout::{Case, Content, Layout, Part, Shape};
-use crate::scene::{CellExt, SceneBuilder, cell};
+use super::{Chosen, HeapObject};
+use crate::analysis::layout::{Case, Content, Layout, Part, Referent, Shape};
+use crate::scene::{self, BlockDraft, CellDraft, SceneBuilder, cell, parts};
 
+/// A longer path to a nested field keeps only its end.
+const LONGEST_PATH: usize = 20;
 /// How deep nested structs are opened to find their references.
 const MOST_LEVELS: usize = 3;
 /// Past this many parts, no more are opened.
@@ -21,10 +21,14 @@ pub(super) struct Row {
     /// One part, or a run that is folded.
     pub parts: Vec<Part>,
     /// What its reference leads to, if that is drawn.
-    pub target: Option<Target>,
+    pub referent: Option<HeapObject>,
 }
 
 impl Row {
+    pub fn of(part: Part) -> Self {
+        Self { parts: vec![part], referent: None }
+    }
+
     /// The part that it shows, unless it is folded.
     pub fn part(&self) -> Option<&Part> {
         if let [part] = &self.parts[..] { Some(part) } else { None }
@@ -40,95 +44,66 @@ impl Row {
 
     /// How many of its references have no referent drawn.
     pub fn undrawn_retains(&self) -> u64 {
-        self.retains().saturating_sub(self.target.is_some().into())
+        self.retains().saturating_sub(self.referent.is_some().into())
     }
 
     pub fn is_mutable(&self) -> bool {
         matches!(self.part(), Some(Part { content: Content::Value(_, true), .. }))
     }
 
-    pub fn is_padding(&self) -> bool {
-        matches!(self.part(), Some(Part { content: Content::Padding, .. }))
-    }
-
-    fn layouts(&self) -> impl Iterator<Item = &Rc<Layout>> {
+    pub fn layouts(&self) -> impl Iterator<Item = &Rc<Layout>> {
         self.parts.iter().filter_map(Part::layout)
     }
 
-    pub fn cell(&self, id: String) -> Cell {
-        let first = &self.parts[0];
-        let drawn = match self.part() {
-            Some(part) => {
-                let layout = part.layout();
-                let value = layout.map(|layout| brief(&layout.name)).unwrap_or_default();
-                cell(id, &part.name, part.hue()).value(value).link(layout.and_then(|layout| layout.link()))
+    fn cell(&self, index: usize) -> CellDraft {
+        let fields = format!("… {}", format::counted(self.layouts().count() as u64, "field"));
+        let drawn = match (self.part(), self.retains()) {
+            (Some(part), _) => {
+                self.layouts().fold(cell(index, &part.name, part.hue()), |it, of| parts::typed(it, of))
             }
-            None => {
-                let fields = self.layouts().count() as u64;
-                let drawn = |hue| cell(id, format!("… {}", format::counted(fields, "field")), hue);
-                match self.retains() {
-                    0 => drawn(Hue::Value),
-                    retains => drawn(Hue::Reference).value(format::counted(retains, "ref")),
-                }
-            }
+            (None, 0) => cell(index, fields, Hue::Value),
+            (None, retains) => cell(index, fields, Hue::Reference).value(format::counted(retains, "ref")),
         };
         let bytes = self.parts.iter().try_fold(0u64, |sum, part| Some(sum.saturating_add(part.size?)));
         let known = self.parts.iter().map(|part| part.known).max().unwrap_or(Known::Unknown);
-        Cell {
-            bytes,
-            ..drawn.known(known).margin(first.offset.map_or("?".into(), |offset| format!("+{offset}")))
-        }
+        drawn.at(self.parts[0].offset).bytes(bytes).known(known)
     }
 }
 
-/// How much of a value is shown.
-#[derive(Clone, Copy)]
-pub(super) struct Room {
-    pub rows: usize,
-    /// How many of the rows may have their referent drawn.
-    pub targets: usize,
+/// A block of the rows of a value or an object with that layout.
+pub(super) fn block(id: &str, title: &str, layout: &Layout, rows: &[Row]) -> BlockDraft {
+    let cells = rows.iter().enumerate().map(|(index, row)| row.cell(index));
+    scene::block(id, title, layout.known()).note(layout.figure(layout.size)).cells(cells)
 }
 
-/// The id of a block's row.
-pub(super) fn id(block: &str, index: usize) -> String {
-    format!("{block}.{index}")
+/// Makes some rows of a block active.
+pub(super) fn touch(stage: &mut SceneBuilder, block: &str, rows: &[Row], wanted: impl Fn(&Row) -> bool) {
+    for (index, _) in rows.iter().enumerate().filter(|(_, row)| wanted(row)) {
+        stage.touch(&parts::row(block, index));
+    }
 }
 
-/// Adds a block of rows.
-pub(super) fn show(
-    stage: &mut SceneBuilder,
-    block: &str,
-    region: &str,
-    title: &str,
-    layout: &Layout,
-    rows: &[Row],
-) {
-    let cells = rows.iter().enumerate().map(|(index, row)| row.cell(id(block, index)));
-    let block = stage.block(block, region, title, cells);
-    (block.note, block.known) = (layout.figure(layout.size).to_string(), layout.known());
-    block.emphasis = Emphasis::Active;
+/// The case that shows the most, if the type is an enum.
+pub(super) fn default_case(value: &Layout) -> Option<&Case> {
+    let Shape::Enum(shape) = &value.shape else { return None };
+    shape.heaviest().map(|(case, _)| case).or(shape.cases.first())
 }
 
-/// The case that a scene shows, if the type is an enum. The reader may pick another.
-pub(super) fn pick_case<'c>(
-    stage: &mut SceneBuilder,
-    chosen: &'c Chosen<'_>,
-    options: &Options,
-) -> Option<&'c Case> {
-    const MOST_CHOICES: usize = 200;
-    let Shape::Enum(shape) = &chosen.value().shape else { return None };
-    let cases = &shape.cases[..shape.cases.len().min(MOST_CHOICES)];
-    let heaviest =
-        shape.heaviest().and_then(|(heaviest, _)| cases.iter().position(|case| std::ptr::eq(case, heaviest)));
+/// The case that the reader picks, if the type is an enum.
+pub(super) fn choose_case<'c>(stage: &mut SceneBuilder, chosen: &'c Chosen<'_>) -> Option<&'c Case> {
+    let (Shape::Enum(shape), default) = (&chosen.value().shape, default_case(chosen.value())?) else {
+        return None;
+    };
+    let default = shape.cases.iter().position(|case| std::ptr::eq(case, default))?;
     let choice = |(index, case): (usize, &Case)| {
         Choice::new(case.name.as_deref().map_or(index.to_string(), Into::into), format!(".{}", case.label()))
     };
-    let choices = cases.iter().enumerate().map(choice).collect();
-    cases.get(stage.control(OptionKey::Case, "Case", choices, heaviest.unwrap_or(0), options))
+    let choices = shape.cases.iter().enumerate().map(choice).collect();
+    shape.cases.get(stage.choose(OptionKey::Case, "Case", choices, default))
 }
 
 /// The parts of a value; for an enum, those of `case`.
-pub(super) fn parts_of(value: &Rc<Layout>, case: Option<&Case>) -> Vec<Part> {
+pub(in crate::scene) fn parts_of(value: &Rc<Layout>, case: Option<&Case>) -> Vec<Part> {
     let parts = match (&value.shape, case) {
         (Shape::Enum(shape), Some(case)) => shape.parts(case),
         _ => value.parts(Some(0)),
@@ -145,8 +120,13 @@ pub(super) fn parts_of(value: &Rc<Layout>, case: Option<&Case>) -> Vec<Part> {
     vec![Part { name: name.into(), offset: Some(0), size: value.exact_size(), known: value.known(), content }]
 }
 
-/// Fits parts into `room`.
-pub(super) fn fit(chosen: &Chosen<'_>, parts: Vec<Part>, room: Room) -> Vec<Row> {
+/// Fits parts into `most_rows`, of which `most_referents` may have their referent drawn.
+pub(super) fn fit(
+    chosen: &Chosen<'_>,
+    parts: Vec<Part>,
+    most_rows: usize,
+    most_referents: usize,
+) -> Vec<Row> {
     let mut opened = Vec::new();
     for part in parts {
         open(part, 0, &mut opened);
@@ -154,31 +134,35 @@ pub(super) fn fit(chosen: &Chosen<'_>, parts: Vec<Part>, room: Room) -> Vec<Row>
     if opened.iter().any(|part| part.size != Some(0)) {
         opened.retain(|part| part.size != Some(0));
     }
-    let mut targets: Vec<_> = opened.iter().map(|_| None).collect();
+    let mut referents: Vec<_> = opened.iter().map(|_| None).collect();
     let mut kept = vec![false; opened.len()];
     let mut keep = |index: usize| {
         kept[index] = true;
-        kept[index] = runs(&kept).count() <= room.rows;
+        kept[index] = runs(&kept).count() <= most_rows;
         kept[index]
     };
     // References come first, and among them one that shows copy-on-write.
     let mut references: Vec<_> = (0..opened.len().min(MOST_PARTS))
-        .filter_map(|index| Some((index, Target::of(&chosen.layouts, opened[index].layout()?)?)))
+        .filter_map(|index| Some((index, HeapObject::of(&chosen.layouts, opened[index].layout()?)?)))
         .collect();
-    let writable = |(index, target): &(usize, Target)| {
-        target.is_buffer() && matches!(opened[*index].content, Content::Value(_, true))
+    let writable = |(index, referent): &(usize, HeapObject)| {
+        referent.is_storage()
+            && referent.kind == Referent::Buffer
+            && matches!(opened[*index].content, Content::Value(_, true))
     };
     if let Some(position) = references.iter().position(writable) {
         references[..=position].rotate_right(1);
     }
-    for (index, target) in references.into_iter().filter(|(index, _)| keep(*index)).take(room.targets) {
-        targets[index] = Some(target);
+    for (index, referent) in references.into_iter().filter(|(index, _)| keep(*index)).take(most_referents) {
+        referents[index] = Some(referent);
     }
     for index in 0..opened.len().min(MOST_PARTS) {
         keep(index);
     }
-    let row =
-        |run: std::ops::Range<usize>| Row { target: targets[run.start].take(), parts: opened[run].to_vec() };
+    let row = |run: std::ops::Range<usize>| Row {
+        referent: referents[run.start].take(),
+        parts: opened[run].to_vec(),
+    };
     runs(&kept).map(row).collect()
 }
 
@@ -214,7 +198,7 @@ fn open(part: Part, level: usize, opened: &mut Vec<Part>) {
             let path = format!("{}.{}", part.name, child.name);
             if is_wrapper && !is_payload {
                 child.name.clone_from(&part.name);
-            } else if !is_payload && path.chars().count() <= LONGEST_VALUE {
+            } else if !is_payload && path.chars().count() <= LONGEST_PATH {
                 child.name = path;
             } else if !is_payload {
                 child.name =
