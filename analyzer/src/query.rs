@@ -14,7 +14,7 @@ use crate::report::inventory::{Inventory, NAMED_FRAME_BYTES};
 use crate::report::{Build, Report, ReportError, export, findings};
 use crate::scene::lookup::lookup;
 use crate::swift::context;
-use crate::{App, DroppedFile, Job, Result, Subject, view};
+use crate::{App, DroppedFile, Job, Result, view};
 
 /// How many changes of each kind, or order-file lines of each outcome, the page is sent.
 const MOST_ROWS: usize = 200;
@@ -111,13 +111,7 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
             Build::Saved(report) => report.image(image)?.problems.clone(),
         }),
         Request::AllProblems => Response::Lines(all_problems(build)),
-        Request::Modules(image) => Response::Lines(match build {
-            Build::App(_) => modules(subject(image)?).await,
-            Build::Saved(report) => {
-                let modules = report.image(image)?.inventory.iter().flat_map(Inventory::modules);
-                modules.collect::<BTreeSet<_>>().into_iter().map(Into::into).collect()
-            }
-        }),
+        Request::Modules(images) => Response::Lines(modules(build, &images, job).await?),
         Request::Heatmap(query) => Response::Heatmap(match (build, query.page_size) {
             (Build::Saved(report), None) => report.image(query.image)?.heatmap(),
             _ => view::heatmap::heatmap(subject(query.image)?, query.page_size).await?,
@@ -180,14 +174,20 @@ fn all_problems(build: Build<'_>) -> Vec<String> {
     images.iter().flat_map(|(name, problems)| problems.iter().map(move |it| line(name, it.clone()))).collect()
 }
 
-async fn modules(Subject { binary, image, job, .. }: Subject<'_>) -> Vec<String> {
-    let descriptors = [binary.type_descriptors(), binary.protocol_descriptors()].concat();
+async fn modules(build: Build<'_>, images: &[ImageId], job: &Job) -> Result<Vec<String>> {
     let mut modules = BTreeSet::new();
-    for (index, descriptor) in descriptors.iter().enumerate() {
-        job.tick("Reading modules", index, descriptors.len()).await;
-        modules.extend(
-            binary.checked("the descriptor", *descriptor, context::module_of(image, *descriptor)).flatten(),
-        );
+    for &image in images {
+        if let Build::Saved(report) = build {
+            modules.extend(report.image(image)?.inventory.iter().flat_map(Inventory::modules));
+            continue;
+        }
+        let binary = build.app()?.binary(image)?;
+        let descriptors = [binary.type_descriptors(), binary.protocol_descriptors()].concat();
+        for (index, &descriptor) in descriptors.iter().enumerate() {
+            job.tick("Reading modules", index, descriptors.len()).await;
+            let module = context::module_of(&binary.image, descriptor);
+            modules.extend(binary.checked("the descriptor", descriptor, module).flatten());
+        }
     }
-    modules.into_iter().map(Into::into).collect()
+    Ok(modules.into_iter().map(Into::into).collect())
 }

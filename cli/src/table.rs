@@ -4,7 +4,8 @@ use std::io::Write;
 
 use anyhow::Result;
 use swiftscope_model::{
-    Filter, ImageId, ImageSummary, ListKind, ListPage, ListQuery, Request, Row, Selection, Sort, format,
+    Figure, Filter, ImageId, ImageSummary, Known, ListKind, ListPage, ListQuery, Request, Row, Selection,
+    Sort, format,
 };
 
 use crate::app::OpenApp;
@@ -117,9 +118,7 @@ pub fn heading(image: &ImageSummary) -> String {
 fn write_rows(out: &mut impl Write, list: &ListPage, name: impl Fn(&Row) -> String) -> Result<()> {
     let headings: Vec<_> = list.columns.iter().map(|column| column.label.clone()).collect();
     let mut lines = vec![(headings, "Name".to_owned())];
-    lines.extend(
-        list.rows.iter().map(|row| (row.figures.iter().map(ToString::to_string).collect(), name(row))),
-    );
+    lines.extend(list.rows.iter().map(|row| (row.figures.iter().map(marked).collect(), name(row))));
     let width = |column: usize| lines.iter().map(|(figures, _)| figures[column].chars().count()).max();
     let widths: Vec<_> = (0..list.columns.len()).map(|column| width(column).unwrap_or(0)).collect();
     if !list.rows.is_empty() {
@@ -131,8 +130,15 @@ fn write_rows(out: &mut impl Write, list: &ListPage, name: impl Fn(&Row) -> Stri
         }
     }
     writeln!(out, "  {} of {}", list.rows.len(), format::counted(list.matched as u64, "row"))?;
+    if list.rows.iter().flat_map(|row| &row.figures).any(|figure| figure.known == Known::Modelled) {
+        writeln!(out, "  ≈ marks a modelled figure.")?;
+    }
     for note in &list.notes {
         writeln!(out, "  {}", output::printable(note))?;
     }
     Ok(writeln!(out)?)
+}
+
+fn marked(figure: &Figure) -> String {
+    format!("{}{figure}", if figure.known == Known::Modelled { "≈ " } else { "" })
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Figure, Hue, ImageId, Known, ListKind, OptionKey, Options, SceneKey};
+use crate::{Figure, Hue, ImageId, Known, ListKind, OptionKey, Options, SceneKey, SourceLine};
 
 /// One row of one list.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -58,6 +58,8 @@ pub struct Detail {
     pub full_name: Option<String>,
     /// Its mangled name, shown on request.
     pub symbol: Option<String>,
+    /// Where it is written, if DWARF says.
+    pub source: Option<SourceLine>,
     /// Its few headline figures.
     pub facts: Vec<Fact>,
     /// Its animations, the best first.

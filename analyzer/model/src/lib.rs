@@ -18,6 +18,7 @@ mod scene_faults;
 mod scene_keys;
 mod selection;
 mod short_name;
+mod source;
 
 pub use app::*;
 pub use comparison::*;
@@ -32,3 +33,4 @@ pub use scene::*;
 pub use scene_keys::*;
 pub use selection::*;
 pub use short_name::short_name;
+pub use source::*;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Chip, Figure, ImageId, Item, Selection, Sort};
+use crate::{Chip, Figure, ImageId, Item, Selection, Sort, SourceLine};
 
 /// A list that the analyzer can rank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -77,6 +77,8 @@ pub struct Row {
     pub title: String,
     /// Its module, if that is known.
     pub module: Option<String>,
+    /// Where it is written, if DWARF says.
+    pub source: Option<SourceLine>,
     /// A few words on what it is, such as `struct` or `boxed`.
     pub tags: Vec<String>,
     /// One figure for each of the list's columns.
@@ -97,12 +99,12 @@ impl Row {
         Item { image: self.image, kind, id: self.id.clone() }
     }
 
-    /// What stands beside its title: its module, the name of its image, and its tags, each said once.
-    pub fn about<'a>(&'a self, image: Option<&'a str>) -> Vec<&'a str> {
+    /// What stands beside its title: its module, the name of its image, its line and its tags.
+    pub fn about(&self, image: Option<&str>) -> Vec<String> {
         let module = self.module.as_deref();
         let image = image.filter(|image| Some(*image) != module);
-        let module = module.filter(|module| *module != self.title);
-        module.into_iter().chain(image).chain(self.tags.iter().map(String::as_str)).collect()
+        let homes = module.filter(|module| *module != self.title).into_iter().chain(image).map(String::from);
+        homes.chain(self.source.as_ref().map(ToString::to_string)).chain(self.tags.clone()).collect()
     }
 
     /// The same row, with more tags.

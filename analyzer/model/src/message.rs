@@ -22,8 +22,8 @@ pub enum Request {
     Problems(ImageId),
     /// Those of all images, each after its image's name if there are several: [`Response::Lines`].
     AllProblems,
-    /// The modules that define an image's types: [`Response::Lines`].
-    Modules(ImageId),
+    /// The modules that define those images' types, in order: [`Response::Lines`].
+    Modules(Vec<ImageId>),
     /// [`Response::List`].
     List(ListQuery),
     /// Every selected row, whatever the query's offset and limit: [`Response::Text`].

@@ -15,5 +15,6 @@ pub mod lookup;
 pub mod order_file;
 pub mod pages;
 pub mod scenarios;
+pub mod source;
 pub mod type_names;
 pub mod verdict;

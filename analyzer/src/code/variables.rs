@@ -2,17 +2,13 @@
 
 use std::ops::Range;
 
-use gimli::{AttributeValue, DebuggingInformationEntry, EndianSlice, LittleEndian, Operation, UnitRef};
+use gimli::{AttributeValue, Operation, UnitRef};
 
+use super::dwarf::{self, Bytes, Entry, MOST_REFERENCES, ranges};
 use super::{Machine, Register};
+use crate::Result;
 use crate::image::{Address, Image};
-use crate::{Error, Result};
 
-type Bytes<'a> = EndianSlice<'a, LittleEndian>;
-type Entry<'a> = DebuggingInformationEntry<Bytes<'a>>;
-
-/// How many references are followed from one entry, so that a cycle ends.
-const MOST_REFERENCES: usize = 8;
 const MOST_VARIABLES: usize = 4096;
 
 /// What a variable's place is counted from.
@@ -59,14 +55,7 @@ fn in_unit_of<T>(
     address: Address,
     read: impl Fn(UnitReader<'_, '_>) -> Result<Option<Vec<T>>>,
 ) -> Result<Vec<T>> {
-    use gimli::SectionId::*;
-    let mut dwarf = gimli::Dwarf::load(|id| {
-        let mut name = if debug.is_macho() { id.name().replacen('.', "__", 1) } else { id.name().into() };
-        name.truncate(if debug.is_macho() { 16 } else { name.len() });
-        let is_used = !matches!(id, DebugAranges | DebugNames | DebugMacinfo | DebugMacro | DebugTypes);
-        let bytes = debug.section(&name).filter(|_| is_used).map_or(Ok(&[][..]), |section| section.data())?;
-        Ok::<_, Error>(EndianSlice::new(bytes, LittleEndian))
-    })?;
+    let mut dwarf = dwarf::load(debug)?;
     dwarf.populate_abbreviations_cache(gimli::AbbreviationsCacheStrategy::Duplicates);
     let (mut headers, mut failure) = (dwarf.units(), None);
     while let Some(header) = headers.next()? {
@@ -80,11 +69,6 @@ fn in_unit_of<T>(
         }
     }
     failure.map_or(Ok(Vec::new()), |error| Err(error.into()))
-}
-
-fn ranges(mut list: gimli::RangeIter<Bytes<'_>>) -> Result<Vec<Range<Address>>> {
-    let ranges = std::iter::from_fn(|| list.next().transpose());
-    ranges.map(|range| Ok(range.map(|range| Address(range.begin)..Address(range.end))?)).collect()
 }
 
 #[derive(Clone, Copy)]

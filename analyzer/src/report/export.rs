@@ -15,9 +15,11 @@ pub(crate) fn findings(findings: Vec<Finding>, format: ExportFormat) -> Result<S
     let of_finding =
         |Finding { kind, symptom, priority, title, figure, figure_label, module, items, .. }| {
             let tags = vec![symptom.title().into(), priority.label().into(), figure_label];
-            let head = Row { image: 0, id: kind.clone(), title, module, tags, figures: vec![figure] };
+            let head =
+                Row { image: 0, source: None, id: kind.clone(), title, module, tags, figures: vec![figure] };
             let item = move |FindingItem { name, module, figure, note, .. }| Row {
                 image: 0,
+                source: None,
                 id: kind.clone(),
                 title: name,
                 module,
@@ -34,6 +36,7 @@ pub(crate) fn changes(changes: Vec<Change>, format: ExportFormat) -> Result<Stri
         let absent = Figure { value: None, unit: change.kind.unit(), known: Known::Read, reason: None };
         Row {
             image: 0,
+            source: None,
             id: change.kind.title().into(),
             tags: vec![change.change.label().into()],
             figures: change.figures().map(|figure| figure.unwrap_or_else(|| absent.clone())).into(),
@@ -47,6 +50,7 @@ pub(crate) fn changes(changes: Vec<Change>, format: ExportFormat) -> Result<Stri
 pub(crate) fn order_lines(lines: Vec<OrderLine>, format: ExportFormat) -> Result<String> {
     let row = |OrderLine { line, symbol, outcome }| Row {
         image: 0,
+        source: None,
         id: line.to_string(),
         title: symbol,
         module: None,

@@ -9,11 +9,12 @@ use swiftscope_model::{
     Section, Sort, Table, format,
 };
 
-use super::list::{Column, List, Switch, column, kind};
+use super::list::{Column, List, Switch, WithSource, column, kind};
 use super::no_row;
 use super::search::Places;
 use crate::analysis::casts::{self, Cast, Casts, Summary};
 use crate::analysis::functions::{FunctionName, Uncounted, unnamed_runtime};
+use crate::analysis::source;
 use crate::image::Address;
 use crate::swift::context::without_module;
 use crate::{Result, Subject};
@@ -58,7 +59,7 @@ async fn group(subject: Subject<'_>, casts: &Casts) -> Groups {
 #[derive(Serialize)]
 pub(super) struct Json {
     /// None if they cannot be found.
-    casts: Option<Vec<Summary>>,
+    casts: Option<WithSource<Summary>>,
 }
 
 impl List for CastList {
@@ -87,11 +88,11 @@ impl List for CastList {
     fn row(&self, subject: Subject<'_>, index: usize) -> Row {
         let cast = self.first(index);
         let function = FunctionName::at(subject, cast.function);
-        let place = match self.functions(index).len() {
-            1 => function.title(),
-            several => format::counted(several as u64, "function"),
+        let (place, source) = match self.functions(index).len() {
+            1 => (function.title(), source::of_site(subject.binary, cast.site)),
+            several => (format::counted(several as u64, "function"), None),
         };
-        Row::new(cast.site, describe(cast), function.module())
+        Row { source, ..Row::new(cast.site, describe(cast), function.module()) }
             .tagged((!cast.protocols().is_empty()).then_some("protocol"))
             .tagged(cast.is_indirect().then_some("indirect"))
             .tagged([format!("in {place}")])
@@ -116,11 +117,8 @@ impl List for CastList {
         let unknown = lists.iter().find_map(|list| list.unknown);
         let unknown =
             unknown.map(|why| format!("Casts cannot be found where {why}. Add the unstripped build."));
-        let general = [
-            "These are sites in the code, not executions: one may run never, or in a loop.".into(),
-            "An indirect site calls library code that is known to cast.".into(),
-        ];
-        unknown.into_iter().chain(general).collect()
+        let general = "Sites in the code, not executions. An indirect one calls library code that casts.";
+        unknown.into_iter().chain([general.into()]).collect()
     }
 
     async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
@@ -131,7 +129,9 @@ impl List for CastList {
     }
 
     async fn json(subject: Subject<'_>) -> Json {
-        Json { casts: Some(casts::summaries(subject).await).filter(|_| unnamed_runtime(subject).is_none()) }
+        let source = |row: &Summary| source::of_site(subject.binary, row.address);
+        let casts = WithSource::new(subject, casts::summaries(subject).await, source).await;
+        Json { casts: Some(casts).filter(|_| unnamed_runtime(subject).is_none()) }
     }
 }
 
@@ -177,6 +177,7 @@ impl CastList {
             subtitle: format!("{indirect}cast in {}", function.title()),
             full_name: cast.target.as_ref().map(|target| target.name.clone()),
             symbol: function.symbol.map(Into::into),
+            source: source::of_site(subject.binary, cast.site),
             facts: vec![Fact::new("Sites", self.site_count(index)), Fact::new("Functions", functions)],
             sections: vec![self.all_sites(subject, index), target(subject.binary.id, cast)],
             ..Detail::default()
@@ -189,12 +190,17 @@ impl CastList {
             ..Entry::text(text)
         };
         let rows = self.sites(index).map(|cast| {
+            let line = source::of_site(subject.binary, cast.site);
             vec![
-                linked(cast.site.to_string(), ListKind::Casts, cast.site),
+                linked(
+                    line.map_or_else(|| cast.site.to_string(), |line| line.to_string()),
+                    ListKind::Casts,
+                    cast.site,
+                ),
                 linked(FunctionName::at(subject, cast.function).title(), ListKind::Functions, cast.function),
             ]
         });
-        let table = Table::capped(&["Instruction", "Function"], self.groups.0[index].len(), rows);
+        let table = Table::capped(&["At", "Function"], self.groups.0[index].len(), rows);
         Section { title: "Sites".into(), note: None, content: Content::Table(table) }
     }
 }

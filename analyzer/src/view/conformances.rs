@@ -145,6 +145,6 @@ async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
         facts: vec![Fact::new("Descriptor size", list.size(index))],
         sections: vec![Section { title: "Record".into(), note: None, content: Content::Table(table) }],
         title: format!("{}: {}", without_module(&type_name), without_module(protocol)),
-        scenes: Vec::new(),
+        ..Detail::default()
     })
 }

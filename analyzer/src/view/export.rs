@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::json;
-use swiftscope_model::{ExportFormat, ListQuery, Row};
+use swiftscope_model::{ExportFormat, ListQuery, Row, SourceLine};
 
 use crate::{App, Error, Job, Result};
 
@@ -16,7 +16,7 @@ pub async fn list(app: &App, query: ListQuery, format: ExportFormat, job: &Job) 
 }
 
 /// Rows under the keys of their columns, each figure beside how it is known. Given the names of the app's
-/// images, each row ends with that of its own.
+/// images, each row ends with its image and its line.
 pub fn export(columns: &[String], rows: &[Row], images: &[&str], format: ExportFormat) -> Result<String> {
     match format {
         ExportFormat::Csv => csv(columns, rows, images).map_err(|error| Error::Read(error.to_string())),
@@ -29,7 +29,9 @@ fn csv(columns: &[String], rows: &[Row], images: &[&str]) -> csv::Result<String>
     let mut writer = csv::Writer::from_writer(&mut text);
     let figures = columns.iter().flat_map(|key| [key.clone(), format!("{key}_known")]);
     let headings = ["name", "module", "tags", "id"].map(String::from).into_iter().chain(figures);
-    writer.write_record(headings.chain(images.first().map(|_| "image".into())))?;
+    writer.write_record(
+        headings.chain(["image", "source"].map(String::from).into_iter().filter(|_| !images.is_empty())),
+    )?;
     for row in rows {
         for text in [&row.title, row.module.as_deref().unwrap_or_default(), &row.tags.join("; "), &row.id] {
             writer.write_field(as_text(text).as_bytes())?;
@@ -38,7 +40,9 @@ fn csv(columns: &[String], rows: &[Row], images: &[&str]) -> csv::Result<String>
             writer.write_field(figure.value.map(|value| value.to_string()).unwrap_or_default())?;
             writer.write_field(figure.known.label())?;
         }
-        writer.write_record(images.get(row.image).map(|name| as_text(name).into_owned()))?;
+        let source = row.source.as_ref().map(SourceLine::in_full).unwrap_or_default();
+        let place = images.get(row.image).into_iter().flat_map(|image| [*image, &source]);
+        writer.write_record(place.map(|text| as_text(text).into_owned()))?;
     }
     writer.flush()?;
     drop(writer);
@@ -58,6 +62,7 @@ fn json(columns: &[String], rows: &[Row], images: &[&str]) -> String {
         }
         if let Some(image) = images.get(row.image) {
             object["image"] = json!(image);
+            object["source"] = json!(row.source);
         }
         object.to_string()
     };
@@ -77,7 +82,7 @@ mod tests {
         let export = |format| export(&["size".into()], &rows, &["@App"], format).unwrap();
         assert_eq!(
             export(ExportFormat::Csv),
-            "name,module,tags,id,size,size_known,image\n'=1+1,,,,8,read,'@App\n\"a, \"\"b\"\"\",,,,8,read,'@App\n"
+            "name,module,tags,id,size,size_known,image,source\n'=1+1,,,,8,read,'@App,\n\"a, \"\"b\"\"\",,,,8,read,'@App,\n"
         );
         let json: serde_json::Value = serde_json::from_str(&export(ExportFormat::Json)).unwrap();
         assert_eq!([&json["rows"][0]["name"], &json["rows"][0]["image"]], ["=1+1", "@App"]);

@@ -1,7 +1,7 @@
 //! What a list is: rows by position, one table of columns and one of filters.
 
-use serde::Serialize;
-use swiftscope_model::{Chip, Detail, Figure, Filter, Row, Sort};
+use serde::{Serialize, Serializer};
+use swiftscope_model::{Chip, Detail, Figure, Filter, Row, Sort, SourceLine};
 
 use super::search::Places;
 use crate::{Result, Subject};
@@ -80,4 +80,30 @@ pub(super) const fn kind<L>(key: Chip, label: &'static str, keeps: fn(&L, usize)
 /// Something that a row of any kind can have. Several show the rows that have them all.
 pub(super) const fn only<L>(key: Chip, label: &'static str, keeps: fn(&L, usize) -> bool) -> Switch<L> {
     Switch { key, label, is_kind: false, keeps }
+}
+
+/// Rows of JSON, each with the `source` that stands at the same position.
+pub(super) struct WithSource<T>(Vec<T>, Vec<Option<SourceLine>>);
+
+impl<T> WithSource<T> {
+    pub async fn new(subject: Subject<'_>, rows: Vec<T>, source: impl Fn(&T) -> Option<SourceLine>) -> Self {
+        let mut sources = Vec::with_capacity(rows.len());
+        for (index, row) in rows.iter().enumerate() {
+            subject.job.tick("Reading lines", index, rows.len()).await;
+            sources.push(source(row));
+        }
+        Self(rows, sources)
+    }
+}
+
+impl<T: Serialize> Serialize for WithSource<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Whole<'a, T> {
+            #[serde(flatten)]
+            row: &'a T,
+            source: &'a Option<SourceLine>,
+        }
+        serializer.collect_seq(self.0.iter().zip(&self.1).map(|(row, source)| Whole { row, source }))
+    }
 }

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use swiftscope_model::{Row, Selection};
+use swiftscope_model::Selection;
 
 use super::list::{List, Test};
 use crate::Subject;
@@ -39,7 +39,7 @@ impl Places {
 /// What a search reads of a row. One string for a whole list would be copied as it grew, and wasm keeps
 /// the peak of its memory for good.
 struct Label {
-    /// The module; then the module, title, tags and hidden words in lower case.
+    /// The module; then the module, title, tags, line and hidden words in lower case.
     text: Box<str>,
     module_end: usize,
 }
@@ -51,9 +51,11 @@ async fn labels<L: List>(list: &L, subject: Subject<'_>) -> Labels<L> {
     let mut labels = Vec::with_capacity(list.count());
     for index in 0..list.count() {
         subject.job.tick("Reading names", index, list.count()).await;
-        let Row { title, module, tags, .. } = list.row(subject, index);
-        let (module, hidden) = (module.unwrap_or_default(), list.hidden_words(subject, index));
-        let searched = format!("{module}.{title} {} {hidden}", tags.join(" ")).to_lowercase();
+        let (row, hidden) = (list.row(subject, index), list.hidden_words(subject, index));
+        let module = row.module.clone().unwrap_or_default();
+        let source = row.source.map(|line| line.to_string()).unwrap_or_default();
+        let searched =
+            format!("{module}.{} {} {source} {hidden}", row.title, row.tags.join(" ")).to_lowercase();
         labels.push(Label { text: [module.as_str(), &searched].concat().into(), module_end: module.len() });
     }
     Labels(labels, PhantomData)

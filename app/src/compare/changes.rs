@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use swiftscope_model::{
-    Change, ChangeKind, CompareQuery, Comparison, ImageId, ReportRequest, Request, Unit, format,
-};
+use swiftscope_model::{Change, ChangeKind, CompareQuery, Comparison, ReportRequest, Request, Unit, format};
 
 use crate::list::{ExportMenu, ModulesMenu};
 use crate::route::{Router, use_router};
@@ -17,7 +15,6 @@ const ROWS_PER_CLICK: usize = 50;
 
 #[component]
 pub(super) fn Changes(
-    image: ImageId,
     comparison: RwSignal<Option<Arc<Comparison>>>,
     query: Callback<(), Option<CompareQuery>>,
 ) -> impl IntoView {
@@ -50,7 +47,7 @@ pub(super) fn Changes(
         <section class="section changes" aria-label="Changes">
             <header class="section-head">
                 <h2>"Changes"</h2>
-                <ModulesMenu image />
+                <ModulesMenu />
                 <ExportMenu export />
             </header>
             <p class="note" hidden=move || !has_links()>

@@ -105,7 +105,7 @@ fn Compared(
         {move || asked.value.get().map(shown)}
         <Show when=move || has_answer.get()>
             {move || { let (session, newer) = newer(); view! { <relink::OrderLines session image=newer own_image=image /> } }}
-            <changes::Changes image comparison=asked.value query />
+            <changes::Changes comparison=asked.value query />
         </Show>
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn SideList(state: State, images: Vec<ImageId>, page_size: Memo<u64>)
             <Segmented label="List" choices chosen on_choose=open />
             <div class="list-controls">
                 <Narrowings page_size />
-                <ModulesMenu image=state.image.get_untracked() />
+                <ModulesMenu />
             </div>
             {move || view! { <OneList state images=images.clone() kind=state.list.get() /> }}
         </section>

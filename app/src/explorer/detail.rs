@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::html;
 use leptos::prelude::*;
-use swiftscope_model::{Detail, Fact, Item, Request, format};
+use swiftscope_model::{Detail, Fact, Item, Known, Request, SourceLine, format};
 
 use super::Sections;
 use super::scenes::Scenes;
@@ -43,9 +43,13 @@ pub(super) fn DetailPane(item: Memo<Option<Item>>) -> impl IntoView {
 /// An item's name on one line, with the whole of it and its symbol a click away.
 #[component]
 pub fn Heading(detail: Arc<Detail>) -> impl IntoView {
-    let Detail { title, subtitle, full_name, symbol, .. } = &*detail;
+    let Detail { title, subtitle, full_name, symbol, source, .. } = &*detail;
     let is_open = RwSignal::new(false);
-    let names = [("Name", Some(full_name.as_ref().unwrap_or(title).clone())), ("Symbol", symbol.clone())];
+    let names = [
+        ("Name", Some(full_name.as_ref().unwrap_or(title).clone())),
+        ("Symbol", symbol.clone()),
+        ("Source", source.as_ref().map(SourceLine::in_full)),
+    ];
     let entry = |(label, text): (&'static str, Option<String>)| {
         text.map(|text| view! { <dt>{label}</dt><dd><code>{text.clone()}</code><CopyButton text /></dd> })
     };
@@ -56,6 +60,7 @@ pub fn Heading(detail: Arc<Detail>) -> impl IntoView {
             <h1><Name text=title.clone() /></h1>
             <p>
                 <span><Prose text=format::shorten(subtitle, 160) /></span>
+                {source.as_ref().map(|line| view! { <code>{line.to_string()}</code> })}
                 <button
                     class="link"
                     aria-expanded=move || is_open.get().to_string()
@@ -69,7 +74,7 @@ pub fn Heading(detail: Arc<Detail>) -> impl IntoView {
     }
 }
 
-/// Headline figures, each saying how it is known.
+/// Headline figures. One that is exact wears no label.
 #[component]
 pub fn Facts(facts: Vec<Fact>) -> impl IntoView {
     let mut reasons: Vec<String> = facts.iter().filter_map(|fact| fact.figure.reason.clone()).collect();
@@ -81,7 +86,7 @@ pub fn Facts(facts: Vec<Fact>) -> impl IntoView {
                 <dt><Prose text=label /></dt>
                 <dd>
                     <strong>{figure.to_string()}</strong>
-                    {figure.value.map(|_| view! { <small>{figure.known.label()}</small> })}
+                    {(figure.known == Known::Modelled).then(|| view! { <small>{figure.known.label()}</small> })}
                 </dd>
             </div>
         }

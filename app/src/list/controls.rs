@@ -48,7 +48,7 @@ pub fn Ranking(list: List) -> impl IntoView {
     view! {
         <div class="list-controls">
             {move || (!columns.read().is_empty()).then(picker)}
-            <ModulesMenu image=list.query.read_untracked().images[0] />
+            <ModulesMenu />
         </div>
         <div class="chips" role="group" aria-label="Filters">
             {move || chips.get().into_iter().map(chip).collect_view()}

@@ -1,7 +1,7 @@
 //! Narrowing every list to the user's own modules.
 
 use leptos::prelude::*;
-use swiftscope_model::{ImageId, Request, format};
+use swiftscope_model::{Request, format};
 
 use crate::route::Router;
 use crate::session::use_session;
@@ -34,21 +34,21 @@ impl OwnModules {
     }
 }
 
-/// A menu to tick one's own modules in.
+/// A menu to tick one's own modules in, among those of the images on show.
 #[component]
-pub fn ModulesMenu(image: ImageId) -> impl IntoView {
+pub fn ModulesMenu() -> impl IntoView {
     let own: OwnModules = expect_context();
     let label = Signal::derive(move || match own.0.read().as_slice() {
         [] => "All modules".into(),
         [only] => format::shorten(only, 16).into_owned(),
         several => format::counted(several.len() as u64, "module"),
     });
-    view! { <Menu icon="filter" label class="modules"><ModuleChoices image own /></Menu> }
+    view! { <Menu icon="filter" label class="modules"><ModuleChoices own /></Menu> }
 }
 
 #[component]
-fn ModuleChoices(image: ImageId, own: OwnModules) -> impl IntoView {
-    let defined = use_session().ask::<Vec<String>>(move || Some(Request::Modules(image)));
+fn ModuleChoices(own: OwnModules) -> impl IntoView {
+    let defined = use_session().ask::<Vec<String>>(move || Some(Request::Modules(own.1.images())));
     let words = RwSignal::new(String::new());
     let names = move || {
         // Those ticked in another image stay on offer, so that they can be unticked.

@@ -203,7 +203,7 @@ fn content(kind: ListKind, row: Row, image: Option<String>, column: usize, large
         Some((type_name, protocol)) => (unqualified(type_name), Some(unqualified(protocol))),
         None => (row.title.clone(), None),
     };
-    let about = [Vec::from_iter(protocol.as_deref()), row.about(image.as_deref())].concat().join(" · ");
+    let about = [Vec::from_iter(protocol), row.about(image.as_deref())].concat().join(" · ");
     let figure = row.figures.into_iter().nth(column).map(|figure| {
         let share = figure.value.unwrap_or(0) as f64 / largest.max(1) as f64;
         view! {

@@ -139,7 +139,7 @@ pub(super) fn Findings(search: Search) -> impl IntoView {
         <section class="section findings" aria-label="Findings">
             <header class="section-head">
                 <h2>"Findings"{move || has_several.then(|| format!(" in {}", name()))}</h2>
-                {can_narrow.then(|| view! { <ModulesMenu image /> })}
+                {can_narrow.then(|| view! { <ModulesMenu /> })}
                 <ExportMenu export />
             </header>
             <p class="note">{NOT_A_PROFILE}</p>

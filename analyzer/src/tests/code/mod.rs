@@ -4,6 +4,7 @@ mod calls;
 mod casts;
 mod damaged;
 mod frames;
+mod lines;
 mod scenes;
 mod unwind;
 

@@ -49,7 +49,7 @@ pub fn pages(app: &App) {
     };
     app.summary();
     for request in [
-        Request::Modules(0),
+        Request::Modules(vec![0]),
         Request::Heatmap(pages),
         Request::Lit(pages, Ordering::Slots, Selection::default()),
         Request::OrderFile { image: 0, linker: Linker::Lld, merge: None },

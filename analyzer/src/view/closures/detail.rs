@@ -7,6 +7,7 @@ use super::find;
 use crate::analysis::closures::{self, Fate, Kind, Site};
 use crate::analysis::functions::FunctionName;
 use crate::analysis::layout::{Field, Part};
+use crate::analysis::source;
 use crate::image::Address;
 use crate::view::functions::table;
 use crate::view::types::byte_map;
@@ -23,16 +24,17 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
         subtitle: format!("{}{module}, allocated at {}", site.kind.label(), site.address),
         full_name: name.styled(Style::Stable),
         symbol: name.symbol.map(Into::into),
+        source: source::of_site(subject.binary, site.address),
         facts: vec![
             Fact::new("Size", site.size()),
             Fact::new("References", site.references()),
             Fact::new("Captures", site.capture_count()),
         ],
-        scenes: Vec::new(),
         sections: [Some(layout(&site, &names)), captures(&site, &names), Some(origin(subject, &site))]
             .into_iter()
             .flatten()
             .collect(),
+        ..Detail::default()
     })
 }
 

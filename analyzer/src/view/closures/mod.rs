@@ -7,11 +7,12 @@ use std::rc::Rc;
 use serde::Serialize;
 use swiftscope_model::{Chip, Detail, Row, Sort, format};
 
-use super::list::{Column, List, Switch, column, kind, only};
+use super::list::{Column, List, Switch, WithSource, column, kind, only};
 use super::no_row;
 use super::search::Places;
 use crate::analysis::closures::{self, Closures, Kind, Site, Summary};
 use crate::analysis::functions::FunctionName;
+use crate::analysis::source;
 use crate::image::Address;
 use crate::{Result, Subject};
 
@@ -25,7 +26,7 @@ pub(super) struct ClosureList(Rc<Closures>);
 pub(super) struct Json {
     metadata_records: usize,
     tied_records: usize,
-    closures: Vec<Summary>,
+    closures: WithSource<Summary>,
 }
 
 impl List for ClosureList {
@@ -62,9 +63,12 @@ impl List for ClosureList {
     fn row(&self, subject: Subject<'_>, index: usize) -> Row {
         let site = &self.0.sites[index];
         let name = FunctionName::at(subject, site.function);
-        Row::new(site.id(), name.title(), name.module())
-            .tagged([site.kind.label()])
-            .tagged(captured_types(site))
+        Row {
+            source: source::of_site(subject.binary, site.address),
+            ..Row::new(site.id(), name.title(), name.module())
+        }
+        .tagged([site.kind.label()])
+        .tagged(captured_types(site))
     }
 
     fn position(&self, id: &str) -> Option<usize> {
@@ -84,9 +88,8 @@ impl List for ClosureList {
     fn notes(lists: &[Self]) -> Vec<String> {
         let records: usize = lists.iter().map(|list| list.0.records).sum();
         let untied = records - lists.iter().map(|list| list.0.tied_records).sum::<usize>();
-        let mut notes = vec![
-            "These are sites in the code, not executions. A closure that does not escape, or captures nothing or one reference, allocates nothing and is not listed.".into(),
-        ];
+        let mut notes =
+            vec!["Sites in the code, not executions. A closure that allocates nothing is not listed.".into()];
         if untied > 0 {
             let all = format::counted(records as u64, "metadata record");
             notes.push(format!("No code was found that uses {} of the {all}.", format::count(untied as u64)));
@@ -100,7 +103,9 @@ impl List for ClosureList {
 
     async fn json(subject: Subject<'_>) -> Json {
         let Closures { records, tied_records, .. } = *closures::closures(subject).await;
-        Json { metadata_records: records, tied_records, closures: closures::summaries(subject).await }
+        let source = |row: &Summary| source::of_site(subject.binary, row.address);
+        let closures = WithSource::new(subject, closures::summaries(subject).await, source).await;
+        Json { metadata_records: records, tied_records, closures }
     }
 }
 

@@ -150,7 +150,7 @@ pub(super) async fn witness_table(subject: Subject<'_>, descriptor: Address) -> 
         symbol: subject.binary.names.first_at(descriptor).map(Into::into),
         facts: vec![Fact::new("Entries", entries_figure(size)), count("Dead", size.dead as usize)],
         sections: sections.into_iter().flatten().collect(),
-        scenes: Vec::new(),
+        ..Detail::default()
     })
 }
 

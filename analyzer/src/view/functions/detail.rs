@@ -6,6 +6,7 @@ use swiftscope_model::{Content, Detail, Entry, Fact, Figure, Known, Section, Tab
 use super::{STACKS, awaits, closures, frame_figure, position, share, sites};
 use crate::analysis::frames::{self, Purpose, Use};
 use crate::analysis::functions::{self, FunctionName};
+use crate::analysis::source;
 use crate::code::{Frame, Growth, Machine, Trace};
 use crate::image::Address;
 use crate::scene::frame::listing::Listing;
@@ -25,6 +26,7 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
         subtitle: format!("function{module}, at {}", range.start),
         full_name: name.styled(Style::Full),
         symbol: name.symbol.map(Into::into),
+        source: source::of_function(subject.binary, range.start),
         facts: vec![
             Fact::new("Frame", frame_figure(function.frame)),
             Fact::new("Code", Figure::bytes(range.end.0 - range.start.0, Known::Read)),
@@ -90,6 +92,7 @@ fn frame(subject: Subject<'_>, start: Address, trace: &Trace<'_>) -> Section {
     let notes = [
         (frame.bytes == 0, "It needs no frame."),
         (frame.bytes > 0, "Offsets are from the stack pointer before the call."),
+        (machine.return_address_bytes() > 0, "It includes the return address."),
         (frame.bytes > machine.return_address_bytes() && !frame.has_record, "It links no frame record."),
         (frame.growth == Growth::RunTime, "Below this it takes room whose size is known only at run time."),
         (

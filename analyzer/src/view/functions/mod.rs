@@ -9,15 +9,17 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+use swiftscope_demangle::Style;
 use swiftscope_model::{Chip, Detail, Figure, Known, Row, Sort, Unit, format};
 
 pub(super) use detail::table;
 
-use super::list::{Column, List, Switch, column, only};
+use super::list::{Column, List, Switch, WithSource, column, only};
 use super::no_row;
 use super::search::Places;
 use crate::analysis::frames::{LARGE_FRAME, THREAD_STACK};
 use crate::analysis::functions::{self, Counted, Function, FunctionName, Functions, Summary};
+use crate::analysis::source;
 use crate::code::{Frame, Growth, Undecodable};
 use crate::image::Address;
 use crate::{Result, Subject};
@@ -32,12 +34,11 @@ const STACKS: [(u64, &str); 3] = [
 pub(super) struct FunctionList {
     functions: Rc<Functions>,
     contexts: Rc<FxHashMap<Address, u32>>,
-    is_arm: bool,
 }
 
 #[derive(Serialize)]
 pub(super) struct Json {
-    functions: Vec<Summary>,
+    functions: WithSource<Summary>,
 }
 
 impl List for FunctionList {
@@ -72,7 +73,7 @@ impl List for FunctionList {
     async fn open(subject: Subject<'_>) -> Self {
         let functions = functions::functions(subject).await;
         let contexts = functions::async_context_sizes(subject).await;
-        Self { functions, contexts, is_arm: subject.image.arch.is_arm() }
+        Self { functions, contexts }
     }
 
     fn count(&self) -> usize {
@@ -82,9 +83,12 @@ impl List for FunctionList {
     fn row(&self, subject: Subject<'_>, index: usize) -> Row {
         let address = self.functions.bounds.range(index).start;
         let name = FunctionName::at(subject, address);
-        Row::new(address, name.title(), name.module())
-            .tagged(tags(&self.functions.all[index]))
-            .tagged(self.context_bytes(index).map(|_| "async"))
+        Row {
+            source: source::of_function(subject.binary, address),
+            ..Row::new(address, name.title(), name.module())
+        }
+        .tagged(tags(&self.functions.all[index]))
+        .tagged(self.context_bytes(index).map(|_| "async"))
     }
 
     fn position(&self, id: &str) -> Option<usize> {
@@ -95,15 +99,18 @@ impl List for FunctionList {
         places.any_in(self.functions.bounds.range(index))
     }
 
-    fn notes(lists: &[Self]) -> Vec<String> {
-        let mut notes = vec![
-            "A secondary thread has 512 KiB of stack; the main thread has 1 MiB on iOS, and 8 MiB on macOS and Linux.".into(),
-            "Calls are counted as sites in the code, not as executions.".into(),
-        ];
-        if lists.iter().any(|list| !list.is_arm) {
-            notes.push("A frame includes the 8 bytes of its return address.".into());
-        }
-        notes
+    /// Overloads differ in their types alone.
+    fn hidden_words(&self, subject: Subject<'_>, index: usize) -> String {
+        let name = FunctionName::at(subject, self.functions.bounds.range(index).start);
+        let Some(function) = name.tree.as_ref().and_then(|tree| tree.root().declaration()?.function()) else {
+            return String::new();
+        };
+        let types = function.parameters.iter().map(|parameter| parameter.ty).chain([function.result]);
+        types.map(|node| node.print(Style::Simplified)).collect::<Vec<_>>().join(" ")
+    }
+
+    fn notes(_: &[Self]) -> Vec<String> {
+        vec!["Calls are sites in the code, not executions.".into()]
     }
 
     async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
@@ -111,7 +118,8 @@ impl List for FunctionList {
     }
 
     async fn json(subject: Subject<'_>) -> Json {
-        Json { functions: functions::summaries(subject).await }
+        let source = |row: &Summary| source::of_function(subject.binary, row.address);
+        Json { functions: WithSource::new(subject, functions::summaries(subject).await, source).await }
     }
 }
 

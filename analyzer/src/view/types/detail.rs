@@ -26,8 +26,8 @@ pub(super) fn detail(chosen: &Chosen<'_>) -> Detail {
         full_name: Some(row.name.clone()),
         symbol: chosen.subject.binary.names.first_at(row.descriptor).map(Into::into),
         facts: facts(row),
-        scenes: Vec::new(),
         sections,
+        ..Detail::default()
     }
 }
 

@@ -1,0 +1,67 @@
+//! Lines of source, against `llvm-symbolizer`.
+
+use swiftscope_model::{ListKind, SourceLine};
+
+use crate::App;
+use crate::analysis::source;
+use crate::image::Address;
+use crate::tests::support::{self, dropped, fixture};
+
+fn built(name: &str) -> App {
+    let paths = [name.into(), format!("{name}.dSYM")].map(|path| fixture(&format!("lines/built/{path}")));
+    support::open_files(paths.iter().filter(|path| path.exists()).flat_map(|path| dropped(path)).collect())
+}
+
+#[test]
+fn functions_and_calls_have_the_symbolizers_lines() {
+    for build in ["arm64", "elf"] {
+        let app = built(build);
+        let answers = support::table(&fixture(&format!("lines/built/{build}.tsv")));
+        assert!(answers.iter().any(|row| row["lines"].contains("Booth.swift:5 ")), "nothing is inlined");
+        for row in answers {
+            let address = Address::parse(&row["address"]).unwrap();
+            let found = match row["kind"].as_str() {
+                "function" => Vec::from_iter(source::of_function(&app.binaries[0], address)),
+                _ => source::through_inlining(&app.binaries[0], address),
+            };
+            let own: Vec<_> = row["lines"].split(' ').filter(|line| !line.ends_with(":0")).collect();
+            assert_eq!(found.iter().map(SourceLine::in_full).collect::<Vec<_>>(), own, "{build} {address}");
+        }
+        assert_eq!(app.binaries[0].problems(), [""; 0]);
+    }
+}
+
+#[test]
+fn rows_and_details_have_their_line_and_are_found_by_it() {
+    let app = built("arm64");
+    for (kind, search, line) in [
+        (ListKind::Functions, "garage.swift:36", 36),
+        (ListKind::Casts, "Vehicle", 40),
+        (ListKind::Closures, "tolls context", 31),
+    ] {
+        let row = support::list(&app, kind, search).rows.remove(0);
+        let expected = Some(SourceLine { file: "/tmp/build/Garage/Garage.swift".into(), line });
+        assert_eq!(row.source, expected);
+        assert_eq!(support::detail(&app, &swiftscope_model::Link::to(0, kind, row.id)).source, expected);
+    }
+}
+
+#[test]
+fn damaged_lines_are_a_problem_and_cost_no_row() {
+    let whole = std::fs::read(fixture("lines/built/elf")).unwrap();
+    let file = object::File::parse(&*whole).unwrap();
+    let rows = support::list(&built("elf"), ListKind::Closures, "").total;
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut problems = 0;
+    for name in [".debug_line", ".debug_info", ".debug_abbrev", ".debug_rnglists"].repeat(8) {
+        let section = object::Object::section_by_name(&file, name).unwrap();
+        let (start, size) = object::ObjectSection::file_range(&section).unwrap();
+        let mut bytes = whole.clone();
+        (0..4).for_each(|_| bytes[random.u64(start..start + size) as usize] = random.u8(..));
+        let app = support::open_files(vec![crate::DroppedFile { path: "elf".into(), bytes: bytes.into() }]);
+        support::list(&app, ListKind::Functions, "");
+        assert_eq!(support::list(&app, ListKind::Closures, "").rows.len(), rows);
+        problems += app.binaries[0].problems().len();
+    }
+    assert!(problems > 0);
+}
