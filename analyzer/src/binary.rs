@@ -2,15 +2,16 @@
 
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use async_once_cell::OnceCell;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use swiftscope_model::{AppSummary, Arch, Contents, ImageId, ImageSummary, OpenFailure, Refusal};
 
 use crate::code::{Bounds, Decoder};
-use crate::image::{Address, Image};
+use crate::image::{Address, Image, Section};
 use crate::input::{self, DroppedFile, FoundImage, Names, Origin};
 use crate::link::LinkGraph;
 use crate::swift::sections::{self, SwiftSection};
@@ -18,6 +19,28 @@ use crate::{Error, Job, Result};
 
 /// A damaged table can fail on every record; past this many, more say nothing new.
 const MOST_PROBLEMS: usize = 1000;
+
+/// The part of an image that a problem leaves in doubt, so that a budget knows which limits it cannot apply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    /// Its conformance records.
+    Conformances,
+    /// Its other records.
+    Metadata,
+    /// The layout of one type.
+    Type,
+    /// Where its functions are, or the code of many.
+    Code,
+    /// The code of one function.
+    Function,
+    /// The call sites of one function, whose frame is known.
+    Sites,
+    /// Which calls go to Swift's runtime.
+    Runtime,
+    /// Any, as far as an older saved report says.
+    Any,
+}
 
 /// Everything that one drop opened.
 pub struct App {
@@ -96,7 +119,7 @@ pub struct Binary {
     pub image: Rc<Image>,
     /// Its symbols, and those of its dSYM or link map.
     pub names: Names,
-    problems: RefCell<BTreeSet<String>>,
+    problems: RefCell<BTreeMap<String, Part>>,
     analyses: RefCell<FxHashMap<TypeId, Rc<dyn Any>>>,
 }
 
@@ -119,25 +142,49 @@ impl Binary {
 
     /// The value, or none after noting the error among the problems: one bad record costs one record.
     pub fn checked<T>(&self, what: &str, address: Address, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.note_problem(format!("{what} at {address}: {error}"))).ok()
+        self.checked_in(Part::Metadata, what, address, result)
     }
 
-    /// Notes something about the image that the user should know.
+    /// The same for a record of that part.
+    pub fn checked_in<T>(&self, part: Part, what: &str, address: Address, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.note_problem_in(part, format!("{what} at {address}: {error}"))).ok()
+    }
+
+    /// Notes something about the image's metadata that the user should know.
     pub fn note_problem(&self, problem: String) {
+        self.note_problem_in(Part::Metadata, problem);
+    }
+
+    /// The same for that part.
+    pub fn note_problem_in(&self, part: Part, problem: String) {
         let mut problems = self.problems.borrow_mut();
         if problems.len() < MOST_PROBLEMS {
-            problems.insert(problem);
+            problems.insert(problem, part);
         }
     }
 
     /// What has been found unreadable so far.
     pub fn problems(&self) -> Vec<String> {
-        let mut problems: Vec<_> =
-            self.names.problems().chain(self.problems.borrow().iter().cloned()).collect();
-        if self.problems.borrow().len() == MOST_PROBLEMS {
-            problems.push(format!("only the first {MOST_PROBLEMS} problems are listed"));
+        self.names.problems().chain(self.problems_by_part().into_iter().map(|(problem, _)| problem)).collect()
+    }
+
+    /// Those that are not about its symbols, each with what it leaves in doubt.
+    pub fn problems_by_part(&self) -> Vec<(String, Part)> {
+        let mut problems = Vec::from_iter(self.problems.borrow().clone());
+        if problems.len() == MOST_PROBLEMS {
+            problems.push((format!("only the first {MOST_PROBLEMS} problems are listed"), Part::Any));
         }
         problems
+    }
+
+    /// Notes a section that is all zeros. Each of its records would pass for one that was left out.
+    pub fn note_if_blank(&self, section: SwiftSection) {
+        let is_blank = |found: &&Section| found.data().is_ok_and(|data| data.iter().all(|byte| *byte == 0));
+        for blank in section.of(&self.image).filter(is_blank) {
+            let part =
+                if section == SwiftSection::Conformances { Part::Conformances } else { Part::Metadata };
+            self.note_problem_in(part, format!("the section {} holds only zeros", blank.name));
+        }
     }
 
     /// The descriptor of each type record, in record order.
@@ -153,6 +200,7 @@ impl Binary {
     }
 
     fn descriptors(&self, section: SwiftSection) -> Vec<Address> {
+        self.note_if_blank(section);
         let start = section.of(&self.image).next().map_or(self.image.base, |section| section.address);
         let records = self.checked("the records", start, section.records(&self.image)).into_iter().flatten();
         records
@@ -165,8 +213,13 @@ impl Binary {
     /// What the page's top bar shows.
     pub fn summary(&self) -> ImageSummary {
         let (origin, image) = (&self.origin, &*self.image);
-        let conformances =
-            self.checked("the conformance records", image.base, sections::count_conformances(image));
+        self.note_if_blank(SwiftSection::Conformances);
+        let conformances = self.checked_in(
+            Part::Conformances,
+            "the conformance records",
+            image.base,
+            sections::count_conformances(image),
+        );
         ImageSummary {
             name: origin.name.clone(),
             path: origin.path.clone(),
@@ -208,7 +261,7 @@ impl<'a> Subject<'a> {
         let Self { binary, image, .. } = self;
         let symbols = std::iter::once(&binary.names).flat_map(|names| names.iter());
         let symbols = symbols.map(|symbol| (symbol.address, symbol.size));
-        let report = |what: &str, error| binary.note_problem(format!("{what}: {error}"));
+        let report = |what: &str, error| binary.note_problem_in(Part::Code, format!("{what}: {error}"));
         binary.cached(async { Bounds::find(image, symbols, report) }).await
     }
 

@@ -35,9 +35,11 @@ mod query;
 #[cfg(test)]
 mod tests;
 
-pub use binary::{App, Binary, Subject};
+pub use binary::{App, Binary, Part, Subject};
 pub use error::{Error, Result};
 pub use input::{DroppedFile, limits, read_documents};
 pub use job::Job;
 pub use query::Opened;
+pub use report::budget::{Budget, Outcome, check};
+pub use report::{Report, SCHEMA, Snapshot, document};
 pub use source::{Bytes, InMemory, Source};

@@ -10,6 +10,7 @@ use swiftscope_model::{
 use crate::analysis::conformances;
 use crate::analysis::order_file::order_file;
 use crate::input::ensure_order_file;
+use crate::report::budget::Budget;
 use crate::report::inventory::{Inventory, NAMED_FRAME_BYTES};
 use crate::report::{Build, Report, ReportError, export, findings};
 use crate::scene::lookup::lookup;
@@ -86,6 +87,11 @@ impl Opened {
     /// that they go to the output without being held as text as well.
     pub async fn json(&self, image: ImageId, kind: ListKind, job: &Job) -> Result<impl Serialize + use<>> {
         Ok(view::json(self.build().subject(image, job)?, kind).await)
+    }
+
+    /// The report of one image, or else of all. With a budget, it names every frame that may be over it.
+    pub async fn report(&self, only: Option<ImageId>, budget: Option<&Budget>, job: &Job) -> Result<Report> {
+        self.build().report(only, budget.map_or(NAMED_FRAME_BYTES, Budget::named_frame_bytes), job).await
     }
 
     /// What to ask for snapshots.

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
-use swiftscope_analyzer::Opened;
-use swiftscope_analyzer::report::SCHEMA;
+use swiftscope_analyzer::{Budget, Opened, Report, SCHEMA};
 use swiftscope_model::{
     Answer, AppSummary, Arch, Contents, ImageId, ListKind, OpenFailure, Refusal, Request,
 };
@@ -60,6 +59,12 @@ impl OpenApp {
     /// Every row of one image's list, as the fields that `--json` gives it.
     pub fn json(&self, image: ImageId, kind: ListKind) -> Result<impl Serialize + use<>> {
         Ok(progress::run(async |job| self.opened.json(image, kind, job).await)?)
+    }
+
+    /// The report of the image with that name, or else of all, for a budget if there is one.
+    pub fn report(&self, image: Option<&str>, budget: Option<&Budget>) -> Result<Report> {
+        let only = self.image(image)?;
+        Ok(progress::run(async |job| self.opened.report(only, budget, job).await)?)
     }
 
     /// The image that `--image` names by its name or path, if it was given.

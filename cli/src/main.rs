@@ -28,7 +28,7 @@ Examples:
   swiftscope diff baseline.json App.xcarchive --markdown
   swiftscope check App.xcarchive --budget budget.toml --baseline baseline.json
 
-Exit codes: 0 done, 1 over budget, 2 unusable input or usage.";
+Exit codes: 0 done, 1 over budget, 2 unusable input or usage, or a limit that could not be applied.";
 
 #[derive(Parser)]
 #[command(version, about, after_help = EXAMPLES)]

@@ -19,10 +19,10 @@ static BASELINE: LazyLock<Report> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(budget) = Budget::parse(&String::from_utf8_lossy(bytes)) {
-        let _ = check(&budget, &BASELINE.images, Some(&BASELINE.images));
+        let _ = check(&budget, &BASELINE, Some(&BASELINE));
     }
     if let Ok(report) = Report::parse(bytes) {
-        let _ = check(&Budget::parse(BUDGET).unwrap(), &report.images, Some(&BASELINE.images));
+        let _ = check(&Budget::parse(BUDGET).unwrap(), &report, Some(&BASELINE));
         for pair in diff::pairs(&BASELINE.images, &report.images) {
             diff::compare(pair, Default::default());
         }

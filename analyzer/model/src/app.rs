@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::format;
+
 /// The position of an image in [`AppSummary::images`].
 pub type ImageId = usize;
 
@@ -180,6 +182,15 @@ impl Refusal {
     /// The file's own name.
     pub fn file_name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// Its message as a sentence in which backticks mark code, as they do the file's name.
+    pub fn prose(&self) -> String {
+        let name = format::printable(self.file_name());
+        match self.message.strip_prefix(&name) {
+            Some(rest) => format!("{}{}", format::code(&name), rest.replace('`', "'")),
+            None => format::code(&self.message),
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use crate::image::{Address, Image, Pointer};
 use crate::swift::conformance::{Conformance, TypeReference};
 use crate::swift::context;
 use crate::swift::sections::SwiftSection;
-use crate::{Result, Subject};
+use crate::{Part, Result, Subject};
 
 /// What stands in lists and counts for a module or protocol that the binary does not name.
 pub const UNKNOWN: &str = swiftscope_model::Row::UNKNOWN;
@@ -35,14 +35,23 @@ pub async fn records(subject: Subject<'_>) -> Rc<Records> {
     let read = async {
         let section = SwiftSection::Conformances;
         let total = section.of(image).map(|section| (section.size / 4) as usize).sum();
-        let readers = binary.checked("the conformance records", image.base, section.records(image));
+        let readers = binary.checked_in(
+            Part::Conformances,
+            "the conformance records",
+            image.base,
+            section.records(image),
+        );
         let mut records = Vec::new();
         for (index, mut reader) in readers.into_iter().flatten().enumerate() {
             job.tick("Reading conformances", index, total).await;
             let address = reader.address();
             let Ok(Some(descriptor)) = reader.relative() else { continue };
-            let conformance =
-                binary.checked("the conformance record", address, Conformance::read(image, descriptor));
+            let conformance = binary.checked_in(
+                Part::Conformances,
+                "the conformance record",
+                address,
+                Conformance::read(image, descriptor),
+            );
             let (size, slot) = conformance.map_or((0, None), |read| (read.size, read.protocol_slot));
             records.push(Record { address, descriptor, size, slot });
         }
@@ -120,8 +129,9 @@ pub async fn attribution(subject: Subject<'_>) -> Rc<Attribution> {
         for (index, record) in records.0.iter().enumerate() {
             job.tick("Naming conformances", index, records.0.len()).await;
             let found = (record.size > 0).then(|| reader.module_and_protocol(record.descriptor));
-            let found =
-                found.and_then(|found| binary.checked("the conformance record", record.address, found));
+            let found = found.and_then(|found| {
+                binary.checked_in(Part::Conformances, "the conformance record", record.address, found)
+            });
             let (module, protocol) = found.unwrap_or_default();
             attribution.modules.add(module.unwrap_or(UNKNOWN));
             attribution.protocols.add(protocol.unwrap_or(UNKNOWN));
@@ -175,8 +185,8 @@ pub fn type_name(subject: Subject<'_>, record: &Record) -> String {
     let read = || {
         subject.binary.name_of_type(Conformance::read(subject.image, record.descriptor)?.conforming_type()?)
     };
-    let name = (record.size > 0)
-        .then(read)
-        .and_then(|name| subject.binary.checked("the conformance record", record.address, name));
+    let name = (record.size > 0).then(read).and_then(|name| {
+        subject.binary.checked_in(Part::Conformances, "the conformance record", record.address, name)
+    });
     name.flatten().unwrap_or_else(|| UNKNOWN.into())
 }

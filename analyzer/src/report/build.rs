@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use swiftscope_model::{CompareQuery, Comparison, Finding, FindingsPart, ImageId, OrderAudit};
+use swiftscope_model::{
+    AppSummary, CompareQuery, Comparison, Finding, FindingsPart, ImageId, ImageSummary, OrderAudit, Refusal,
+};
 
 use super::findings::{self, Evidence};
 use super::inventory::NAMED_FRAME_BYTES;
@@ -24,6 +26,13 @@ impl<'a> Build<'a> {
     /// The app, unless only its report is at hand.
     pub fn app(self) -> Result<&'a App> {
         if let Self::App(app) = self { Ok(app) } else { Err(Error::NeedsBinary) }
+    }
+
+    fn summary(self) -> AppSummary {
+        match self {
+            Self::App(app) => app.summary(),
+            Self::Saved(report) => report.summary(&report.app),
+        }
     }
 
     /// One of its images, to analyse.
@@ -48,20 +57,20 @@ impl<'a> Build<'a> {
 
     /// The report of one image, or else of all.
     pub async fn report(self, only: Option<ImageId>, named_frame_bytes: u64, job: &Job) -> Result<Report> {
-        let (app, count) = match self {
-            Self::App(app) => (app.name.clone(), app.binaries.len()),
-            Self::Saved(report) => (report.app.clone(), report.images.len()),
-        };
+        let AppSummary { images: all, processes, refused, .. } = self.summary();
         let mut images = Vec::new();
-        for image in only.map_or_else(|| (0..count).collect(), |image| vec![image]) {
+        for image in only.map_or_else(|| (0..all.len()).collect(), |image| vec![image]) {
             images.push(self.snapshot(image, named_frame_bytes, job).await?.into_owned());
         }
-        let refused = match (self, only) {
-            (_, Some(_)) => Vec::new(),
-            (Self::App(app), None) => app.refused.clone(),
-            (Self::Saved(report), None) => report.refused.clone(),
+        let (refused, processes) = match only {
+            Some(only) => (left_out(&all, only, refused), Report::processes_by_roles(&images)),
+            None => (refused, processes),
         };
-        Ok(Report { schema: SCHEMA, app, refused, images })
+        let app = match self {
+            Self::App(app) => app.name.clone(),
+            Self::Saved(report) => report.app.clone(),
+        };
+        Ok(Report { schema: SCHEMA, app, refused, processes, images })
     }
 
     /// The findings of these analyses with all their items, in `modules` or else in all.
@@ -111,4 +120,17 @@ fn as_saved(snapshot: &Snapshot, parts: &[FindingsPart], modules: &[String]) -> 
         return Err(Error::Trimmed);
     }
     Ok(if parts.contains(&FindingsPart::Conformances) { snapshot.findings.clone() } else { Vec::new() })
+}
+
+/// What the report of one image lacks. Other images are none of its business, unless it is only the stub of one.
+fn left_out(images: &[ImageSummary], only: ImageId, mut refused: Vec<Refusal>) -> Vec<Refusal> {
+    let stub = &images[only].name;
+    let dylib = format!("{stub}.debug.dylib");
+    refused.retain(|refusal| refusal.file_name() == dylib);
+    refused.extend(images.iter().find(|image| image.name == dylib).map(|image| Refusal {
+        path: image.path.clone(),
+        message: format!("{dylib} is left out. It holds the code of {stub}, so choose it as the image."),
+        lacks_image: true,
+    }));
+    refused
 }

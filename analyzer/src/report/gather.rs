@@ -9,7 +9,7 @@ use swiftscope_model::{FindingsPart, Known};
 
 use super::findings::{self, Evidence};
 use super::inventory::*;
-use super::saved::Snapshot;
+use super::saved::{REVISION, Snapshot};
 use crate::analysis::functions::{self, FunctionName};
 use crate::analysis::layout::{self, Storage};
 use crate::analysis::{casts, closures, conformances};
@@ -32,11 +32,14 @@ pub(super) async fn snapshot(subject: Subject<'_>, named_frame_bytes: u64) -> Re
     let evidence =
         Evidence { figures: &figures, verdict: &verdict, inventory: &inventory, modules: &[], link_to: None };
     let summary = subject.binary.summary();
+    let unread = super::unread::unread(subject).await;
     Ok(Snapshot {
         findings: findings::abridged(findings::find(&evidence, &FindingsPart::ALL), findings::ITEMS_KEPT),
         name: summary.name,
         arch: summary.arch,
         problems: subject.binary.problems(),
+        unread,
+        revision: REVISION,
         role: summary.role,
         platform: summary.platform,
         uuid: summary.uuid,

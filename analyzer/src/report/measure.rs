@@ -2,7 +2,7 @@
 
 use swiftscope_model::{ChangeKind, ListKind};
 
-use super::inventory::{FunctionEntry, Inventory, Key, TypeEntry};
+use super::inventory::{FunctionEntry, Inventory, Key, SmallFrames, TypeEntry};
 use crate::analysis::conformances::UNKNOWN;
 
 /// The things that have a size.
@@ -56,6 +56,8 @@ pub struct Measured<'a> {
     pub key: Option<Key>,
     /// None for a small frame.
     pub name: Option<&'a str>,
+    /// The name of its image.
+    pub image: &'a str,
     /// Its module, or `(unknown)`.
     pub module: &'a str,
     /// Its size.
@@ -69,44 +71,47 @@ pub struct Measured<'a> {
 }
 
 impl Inventory {
-    /// The things of one sort that are kept by name.
-    pub fn named(&self, measure: Measure) -> Vec<Measured<'_>> {
+    /// The things of one sort that are kept by name, given the name of their image.
+    pub fn named<'a>(&'a self, image: &'a str, measure: Measure) -> Vec<Measured<'a>> {
         let functions = match measure {
-            Measure::Type => return self.types.iter().map(Measured::of_type).collect(),
+            Measure::Type => return self.types.iter().map(|entry| Measured::of_type(image, entry)).collect(),
             Measure::Frame => &self.frames,
             Measure::AsyncContext => &self.async_contexts,
             Measure::ClosureContext => &self.closure_contexts,
         };
-        functions.iter().map(Measured::of_function).collect()
+        functions.iter().map(|entry| Measured::of_function(image, entry)).collect()
     }
 
-    /// Those, and the small frames that have a key.
-    pub fn matchable(&self, measure: Measure) -> Vec<Measured<'_>> {
-        let mut things = self.named(measure);
-        for frames in self.small_frames.iter().filter(|_| measure == Measure::Frame) {
-            things.extend(frames.keys.as_bytes().chunks(Key::LENGTH).map(|key| Measured {
-                key: Key::parse(key),
-                name: None,
-                module: UNKNOWN,
-                bytes: frames.bytes,
-                at_least: false,
-                boxed: None,
-                id: None,
-            }));
+    /// The other things of that sort, which only frames have.
+    pub fn small_frames_of(&self, measure: Measure) -> &[SmallFrames] {
+        if measure == Measure::Frame { &self.small_frames } else { &[] }
+    }
+
+    /// Those that are kept by name, and the small frames that have a key.
+    pub fn matchable<'a>(&'a self, image: &'a str, measure: Measure) -> Vec<Measured<'a>> {
+        let mut things = self.named(image, measure);
+        for frames in self.small_frames_of(measure) {
+            let keys = frames.keys.as_bytes().chunks(Key::LENGTH);
+            things.extend(keys.map(|key| Measured::small_frame(image, frames.bytes, Key::parse(key))));
         }
         things
     }
 }
 
 impl<'a> Measured<'a> {
-    fn of_type((module, entry): (&'a str, &'a TypeEntry)) -> Self {
-        let TypeEntry { ref name, bytes, at_least, boxed, ref id, .. } = *entry;
-        let key = Some(Key::of(&format!("{module} {name}")));
-        Self { key, name: Some(name), module, bytes, at_least, boxed, id: id.as_deref() }
+    /// A frame that is not kept by name.
+    pub fn small_frame(image: &'a str, bytes: u64, key: Option<Key>) -> Self {
+        Self { key, name: None, image, module: UNKNOWN, bytes, at_least: false, boxed: None, id: None }
     }
 
-    fn of_function((module, entry): (&'a str, &'a FunctionEntry)) -> Self {
+    fn of_type(image: &'a str, (module, entry): (&'a str, &'a TypeEntry)) -> Self {
+        let TypeEntry { ref name, bytes, at_least, boxed, ref id, .. } = *entry;
+        let key = Some(Key::of(&format!("{module} {name}")));
+        Self { key, name: Some(name), image, module, bytes, at_least, boxed, id: id.as_deref() }
+    }
+
+    fn of_function(image: &'a str, (module, entry): (&'a str, &'a FunctionEntry)) -> Self {
         let FunctionEntry { ref name, key, bytes, at_least, ref id, .. } = *entry;
-        Self { key, name: Some(name), module, bytes, at_least, boxed: None, id: id.as_deref() }
+        Self { key, name: Some(name), image, module, bytes, at_least, boxed: None, id: id.as_deref() }
     }
 }

@@ -15,6 +15,7 @@ mod key;
 pub mod measure;
 pub mod order_audit;
 mod saved;
+mod unread;
 
 pub use build::Build;
 pub use saved::{Report, ReportError, SCHEMA, Snapshot};

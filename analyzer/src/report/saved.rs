@@ -1,5 +1,6 @@
 //! The saved report: what `report --json` prints, and what stands in for a binary afterwards.
 
+use std::collections::BTreeSet;
 use std::io;
 
 use serde::{Deserialize, Serialize};
@@ -9,11 +10,15 @@ use swiftscope_model::{
 };
 
 use super::inventory::{Inventory, Key};
+use super::unread::Unread;
 use crate::input::limits;
-use crate::{Bytes, Error};
+use crate::{Bytes, Error, Part};
 
 /// The version of all JSON that Swiftscope prints. Fields are added freely; any other change raises it.
 pub const SCHEMA: u32 = 1;
+
+/// Raised when a release reads sizes that were unknown before, so that comparisons do not take them for growth.
+pub(super) const REVISION: u32 = 1;
 
 /// Far above any app's counts, and low enough that nothing overflows or fills memory with them.
 const MOST_THINGS: u64 = 1 << 24;
@@ -62,6 +67,9 @@ pub struct Report {
     /// The files in it that could not be used.
     #[serde(default)]
     pub refused: Vec<Refusal>,
+    /// The groups of images that run together, the main one first.
+    #[serde(default)]
+    pub processes: Vec<Process>,
     /// The main one first. Never empty.
     pub images: Vec<Snapshot>,
 }
@@ -75,6 +83,12 @@ pub struct Snapshot {
     pub arch: Arch,
     /// The records that could not be read.
     pub problems: Vec<String>,
+    /// Those, and the types and functions whose size could not be read.
+    #[serde(default)]
+    pub unread: Vec<Unread>,
+    /// The `REVISION` that read it. The first release, which wrote none, is 0.
+    #[serde(default)]
+    pub revision: u32,
     /// What it is to the app.
     pub role: ImageRole,
     /// Where it runs.
@@ -157,6 +171,8 @@ impl Snapshot {
         let counts = counts.chain(inventory.casts.iter().map(|(_, casts)| casts.sites));
         let mut counts = counts.chain(inventory.duplicates.iter().map(|(_, duplicates)| duplicates.count));
         let is_sound = inventory.undecoded_functions <= MOST_THINGS
+            && inventory.small_frames.iter().map(|frames| frames.count).fold(0, u64::saturating_add)
+                <= MOST_THINGS
             && counts.all(|count| count <= MOST_THINGS)
             && keys.all(|key| Key::parse(key).is_some());
         (!is_sound).then_some("counts and keys")
@@ -203,14 +219,43 @@ impl Report {
         if schema > SCHEMA.into() {
             return Err(ReportError::LaterSchema(schema));
         }
-        let report: Self = serde_json::from_slice(json)?;
+        let mut report: Self = serde_json::from_slice(json)?;
         if report.images.is_empty() {
             return Err(ReportError::NoImages);
+        }
+        report.migrate();
+        if !report.has_sound_processes() {
+            return Err(ReportError::Inconsistent { image: report.app, part: "processes" });
         }
         match report.images.iter().find_map(|image| Some((&image.name, image.damaged_part()?))) {
             Some((image, part)) => Err(ReportError::Inconsistent { image: image.clone(), part }),
             None => Ok(report),
         }
+    }
+
+    /// Fills in what the first release did not save.
+    fn migrate(&mut self) {
+        for image in self.images.iter_mut().filter(|image| image.revision == 0) {
+            image.unread = image.problems.iter().map(|it| Unread::problem(it.clone(), Part::Any)).collect();
+        }
+        if self.processes.is_empty() {
+            self.processes = Self::processes_by_roles(&self.images);
+        }
+    }
+
+    pub(super) fn processes_by_roles(images: &[Snapshot]) -> Vec<Process> {
+        Process::by_roles(&images.iter().map(Snapshot::summary).collect::<Vec<_>>())
+    }
+
+    fn has_sound_processes(&self) -> bool {
+        let members: BTreeSet<_> = self.processes.iter().flat_map(|process| &process.images).collect();
+        members.into_iter().copied().eq(0..self.images.len())
+            && self.processes.iter().all(|process| !process.images.is_empty())
+    }
+
+    /// Whether it has findings and heatmaps alone.
+    pub fn is_trimmed(&self) -> bool {
+        self.images.iter().any(|image| image.inventory.is_none())
     }
 
     /// The image with that id.
@@ -229,14 +274,13 @@ impl Report {
 
     /// What the page's top bar shows of a report in the file with that name.
     pub fn summary(&self, file: &str) -> AppSummary {
-        let is_trimmed = self.images.iter().any(|image| image.inventory.is_none());
         let images: Vec<_> = self.images.iter().map(Snapshot::summary).collect();
         AppSummary {
             name: file.into(),
-            processes: Process::by_roles(&images),
+            processes: self.processes.clone(),
             images,
             refused: self.refused.clone(),
-            contents: if is_trimmed { Contents::TrimmedReport } else { Contents::Report },
+            contents: if self.is_trimmed() { Contents::TrimmedReport } else { Contents::Report },
         }
     }
 }

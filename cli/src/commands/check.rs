@@ -3,16 +3,15 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, bail};
 use serde::Serialize;
-use swiftscope_analyzer::report::budget::{self, Budget, Outcome};
-use swiftscope_analyzer::report::{Report, SCHEMA, Snapshot, document};
-use swiftscope_model::Arch;
+use swiftscope_analyzer::{Budget, Outcome, Report, SCHEMA, Snapshot, check, document, limits};
+use swiftscope_model::{Arch, Refusal};
 
 use crate::app::OpenApp;
 use crate::input::Input;
-use crate::output;
-use crate::reports::{self, Format};
+use crate::reports::Format;
+use crate::{files, output};
 
 const OVER_BUDGET: u8 = 1;
 
@@ -39,7 +38,9 @@ A budget, in which every key is optional:
   [exceptions]
   functions = ["Editor.render(into:)"]
   types = ["API.Generated.*"]
-  modules = ["SwiftProtobuf"]"#;
+  modules = ["SwiftProtobuf"]
+  images = ["VendorSDK"]               # need not be opened or read in full
+  problems = ["the capture descriptor at *"]"#;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -60,29 +61,28 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let path = args.budget.display();
-    let text = crate::files::read_text(&args.budget, "a budget", swiftscope_analyzer::limits::BUDGET_BYTES)?;
-    let budget = Budget::parse(&text).map_err(|reason| anyhow!("{path}: {reason}"))?;
+    let text = files::read_text(&args.budget, "a budget", limits::BUDGET_BYTES)?;
+    let budget = Budget::parse(&text).with_context(|| args.budget.display().to_string())?;
 
-    let (options, named_frame_bytes) = (&args.input.options, budget.named_frame_bytes());
-    let baseline =
-        |path: &PathBuf| reports::baseline(path, options, &args.baseline_symbols, named_frame_bytes);
-    let baseline = args.baseline.as_ref().map(baseline).transpose()?;
-    let opened = OpenApp::open(&args.input.path, options.arch, &options.symbols)?;
-    let report = reports::of(&opened, options.image.as_deref(), named_frame_bytes)?;
-    let outcome = budget::check(&budget, &report.images, baseline.as_ref().map(|old| &old.images[..]))
-        .map_err(|reason| anyhow!(reason))?;
+    let Input { path, options } = &args.input;
+    let report_of = |path: &PathBuf, symbols| {
+        OpenApp::open(path, options.arch, symbols)?.report(options.image.as_deref(), Some(&budget))
+    };
+    let baseline = args.baseline.as_ref().map(|path| report_of(path, &args.baseline_symbols)).transpose()?;
+    let report = report_of(path, &options.symbols)?;
+    let outcome = check(&budget, &report, baseline.as_ref())?;
 
     let printed = match args.format.json {
         true => print_json(&report, &outcome),
-        false => args.format.print(&document::check(&outcome, usize::MAX)),
+        false => args.format.print(&document::check(&outcome)),
     };
-    match printed {
-        // A reader that leaves early, as `head` does, must not turn a failed check into a pass.
-        Err(error) if !output::is_closed_pipe(&error) => Err(error),
-        _ if outcome.offenders.is_empty() => Ok(ExitCode::SUCCESS),
-        _ => Ok(ExitCode::from(OVER_BUDGET)),
+    // A reader that leaves early, as `head` does, must not turn a failed check into a pass.
+    printed.or_else(|error| if output::is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
+    if let [first, others @ ..] = &outcome.gaps[..] {
+        let others = if others.is_empty() { String::new() } else { format!(" And {} more.", others.len()) };
+        bail!("not judged: {} {}{others}", first.cause, first.remedy);
     }
+    Ok(if outcome.passed() { ExitCode::SUCCESS } else { ExitCode::from(OVER_BUDGET) })
 }
 
 fn print_json(report: &Report, outcome: &Outcome) -> Result<()> {
@@ -90,6 +90,7 @@ fn print_json(report: &Report, outcome: &Outcome) -> Result<()> {
     struct Output<'a> {
         schema: u32,
         images: Vec<Image<'a>>,
+        refused: &'a [Refusal],
         passed: bool,
         #[serde(flatten)]
         outcome: &'a Outcome,
@@ -110,7 +111,8 @@ fn print_json(report: &Report, outcome: &Outcome) -> Result<()> {
     output::print_json(&Output {
         schema: SCHEMA,
         images: images.collect(),
-        passed: outcome.offenders.is_empty(),
+        refused: &report.refused,
+        passed: outcome.passed(),
         outcome,
     })
 }

@@ -21,7 +21,7 @@ pub enum Command {
     Report(report::Args),
     /// What was added, removed or grew between two builds, and whether the linker obeyed an order file
     Diff(diff::Args),
-    /// Hold an app against a budget, and exit 1 if it is over
+    /// Hold an app against a budget, and exit 1 if it is over, or 2 if a limit cannot be applied
     Check(check::Args),
     /// The pages that a conformance scan touches, before and after ordering
     Conformances(conformances::Args),

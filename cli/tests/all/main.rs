@@ -1,5 +1,7 @@
 //! The command as users run it, as one executable.
 
+#[cfg(unix)]
+mod check;
 mod closures;
 mod conformances;
 mod demangle;

@@ -133,5 +133,6 @@ fn the_budget_in_the_help_is_valid() {
     let help = stdout(&["check", "--help"]);
     let budget = file(help.split_once("every key is optional:").unwrap().1);
     let checked = run(&["check", NEW, "--budget", path(&budget), "--baseline", OLD]);
-    assert_eq!(checked.code, Some(1), "{}", checked.stderr);
+    checked.assert_unusable("limits for `Checkout`, but the app has no such module");
+    assert!(checked.stdout.starts_with("Over budget"), "{}", checked.stdout);
 }

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::{CallCounts, References, Uncounted, Use, value_operations};
-use crate::Subject;
 use crate::analysis::{async_pointers, heap_metadata};
 use crate::code::{Bounds, Callee, Dispatch, Effect, Frame, Op, Runtime, Trace, Undecodable};
 use crate::image::Address;
 use crate::swift::context;
+use crate::{Part, Subject};
 
 /// How many bytes of code are read between checkpoints.
 const BYTES_PER_CHECKPOINT: u64 = 32 << 10;
@@ -123,7 +123,10 @@ pub fn unnamed_runtime(Subject { binary, image, .. }: Subject<'_>) -> Option<Unc
 
 fn note_problems(Subject { binary, image, .. }: Subject<'_>, bounds: &Bounds, all: &[Function]) {
     if all.is_empty() && image.sections().iter().any(|section| section.is_code) {
-        binary.note_problem("no function starts, symbols or unwind table say where the functions are".into());
+        binary.note_problem_in(
+            Part::Code,
+            "no function starts, symbols or unwind table say where the functions are".into(),
+        );
     }
     let failures =
         all.iter().enumerate().filter_map(|(index, function)| Some((index, function.frame.err()?)));
@@ -132,10 +135,16 @@ fn note_problems(Subject { binary, image, .. }: Subject<'_>, bounds: &Bounds, al
         match failure {
             Undecodable::Missing => missing += 1,
             Undecodable::JumpTable => {}
-            _ => binary.note_problem(format!("the function at {}: {failure}", bounds.range(index).start)),
+            _ => binary.note_problem_in(
+                Part::Function,
+                format!("the function at {}: {failure}", bounds.range(index).start),
+            ),
         }
     }
     if missing > 0 {
-        binary.note_problem(format!("the code of {missing} functions is encrypted or not in the file"));
+        binary.note_problem_in(
+            Part::Code,
+            format!("the code of {missing} functions is encrypted or not in the file"),
+        );
     }
 }

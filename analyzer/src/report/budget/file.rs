@@ -60,6 +60,20 @@ pub(super) struct Exceptions {
     pub modules: Vec<String>,
     pub types: Vec<String>,
     pub functions: Vec<String>,
+    /// Files and images that need not be opened or read in full. What can be read of them is still judged.
+    pub images: Vec<String>,
+    /// Problems, by their text.
+    pub problems: Vec<String>,
+}
+
+/// Why a text is no budget.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum BudgetError {
+    #[error("line {line}: {mistake}, in `{text}`")]
+    Mistake { line: usize, mistake: String, text: String },
+    #[error("it sets no limit. Add one, such as `max_conformances = 50000`")]
+    NoLimit,
 }
 
 /// The most that is allowed.
@@ -147,6 +161,14 @@ impl GrowthLimits {
         size_limit!(self, measure)
     }
 
+    pub fn limits(&self, measure: Measure) -> bool {
+        self.size(measure).is_some() || measure == Measure::Type && self.max_newly_boxed_types.is_some()
+    }
+
+    pub fn limits_conformances(&self) -> bool {
+        self.max_conformances.or(self.max_conformances_per_module).or(self.max_scan_pages).is_some()
+    }
+
     /// Whether totals and pages are not enough to judge them.
     pub fn needs_names(&self) -> bool {
         *self
@@ -169,18 +191,21 @@ pub(super) fn covers(exception: &str, module: &str, name: &str) -> bool {
 
 impl Budget {
     /// Reads a budget. The error names the line.
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, BudgetError> {
         let budget: Self = toml::from_str(text).map_err(|error| {
-            let message = error.message().replace("unknown field", "unknown key");
-            let Some(before) = error.span().and_then(|span| text.get(..span.start)) else { return message };
+            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             let line = before.matches('\n').count();
             let shown = text.lines().nth(line).unwrap_or_default().trim_start_matches('\u{feff}').trim();
-            format!("line {}: {message}, in `{}`", line + 1, swiftscope_model::format::shorten(shown, 120))
+            BudgetError::Mistake {
+                line: line + 1,
+                mistake: error.message().replace("unknown field", "unknown key"),
+                text: swiftscope_model::format::shorten(shown, 120).into(),
+            }
         })?;
         let has_totals = budget.max_conformances.or(budget.max_scan_pages).is_some();
         match has_totals || budget.needs_names() || budget.needs_baseline() {
             true => Ok(budget),
-            false => Err("it sets no limit. Add one, such as `max_conformances = 50000`".into()),
+            false => Err(BudgetError::NoLimit),
         }
     }
 
@@ -200,8 +225,20 @@ impl Budget {
         size_limit!(self, measure)
     }
 
+    /// Whether it has a limit on such sizes in an image, of its own or on their growth.
+    pub(super) fn limits(&self, measure: Measure) -> bool {
+        self.size(measure).or(self.strictest_module_size(measure)).is_some() || self.growth.limits(measure)
+    }
+
+    /// Whether it has a limit on conformances or their pages.
+    pub(super) fn limits_conformances(&self) -> bool {
+        self.max_conformances.or(self.max_conformances_per_module).or(self.max_scan_pages).is_some()
+            || self.modules.values().any(|limits| limits.max_conformances.is_some())
+            || self.growth.limits_conformances()
+    }
+
     /// The lowest size limit that any module has of its own.
-    pub(super) fn strictest_module_size(&self, measure: Measure) -> Option<Limit> {
+    fn strictest_module_size(&self, measure: Measure) -> Option<Limit> {
         self.modules.values().filter_map(|limits| limits.size(measure)).min()
     }
 

@@ -1,18 +1,25 @@
 //! The limits on growth over a baseline.
 
+use rustc_hash::FxHashSet;
+
 use super::file::{Allowance, Limit};
-use super::{Check, NO_MODULE, Offender, PARTLY_SIZED, UNDECODED, conformances_by_module, size_key, totals};
+use super::gaps::Side;
+use super::{Check, Offender, PARTLY_SIZED, conformances_by_module, inventories, size_key, totals};
 use crate::analysis::conformances::UNKNOWN;
-use crate::report::diff::{self, Differing};
+use crate::analysis::layout::INLINE_BUFFER;
+use crate::report::diff::{self, Differing, Pair};
 use crate::report::inventory::Inventory;
 use crate::report::measure::{Measure, Measured};
-use crate::report::saved::Snapshot;
+use crate::report::saved::{Report, Snapshot};
 
-const NO_NAME: &str = "they have no name to match them by";
 const BOXED_KEY: &str = "growth.max_newly_boxed_types";
+const OUTDATED: &str = "the baseline has only part of their size, so save it anew";
+
+/// What stands for the functions without a symbol that a saved report only counts.
+const UNLISTED: &str = "function at an address that the report does not keep";
 
 impl Check<'_> {
-    pub(super) fn growth(&mut self, baseline: &[Snapshot], images: &[Snapshot]) {
+    pub(super) fn growth(&mut self, baseline: &Report, app: &Report) {
         let limits = &self.budget.growth;
         if !self.budget.needs_baseline() {
             self.outcome
@@ -20,29 +27,31 @@ impl Check<'_> {
                 .push("The budget has no `[growth]` table, so the baseline limits nothing.".into());
             return;
         }
+        let pairs = diff::pairs(&baseline.images, &app.images);
+        if let Some(unrelated) = diff::unrelated(&pairs) {
+            return self
+                .gap(unrelated, "Give an earlier build of this app as the baseline, or its whole report.");
+        }
+        self.coverage(baseline, Side::Baseline);
+        self.outcome.warnings.extend(pairs.iter().flat_map(|pair| diff::other_target(*pair)));
+
         let allowances = [limits.max_conformances, limits.max_scan_pages];
         for (((key, name, new), (_, _, old)), allowance) in
-            totals(images).into_iter().zip(totals(baseline)).zip(allowances)
+            totals(&app.images).into_iter().zip(totals(&baseline.images)).zip(allowances)
         {
             self.outcome
                 .offenders
                 .extend(allowance.and_then(|allowance| grown_count(key, name, [old, new], allowance)));
         }
         if let Some(allowance) = limits.max_conformances_per_module {
-            self.module_growth(baseline, images, allowance);
+            self.module_growth(&baseline.images, &app.images, allowance);
         }
-
-        let (empty, mut boxed) = (Inventory::default(), Vec::new());
-        for pair in diff::pairs(baseline, images).into_iter().filter(|pair| pair.old.and(pair.new).is_some())
-        {
-            self.outcome.warnings.extend(diff::warnings(pair));
-            let Some(inventories) = pair.inventories(&empty) else { continue };
-            for measure in Measure::ALL {
-                boxed.extend(self.size_growth(&pair.latest().name, inventories, measure));
+        for measure in Measure::ALL.into_iter().filter(|measure| limits.limits(*measure)) {
+            self.size_growth(&pairs, measure);
+            self.partly_sized(&app.images, measure);
+            if let Some(allowance) = limits.size(measure) {
+                pairs.iter().for_each(|pair| self.unmatchable(*pair, measure, allowance));
             }
-        }
-        if limits.max_newly_boxed_types.is_some_and(|Limit(most)| boxed.len() as u64 > most) {
-            self.outcome.offenders.extend(boxed);
         }
     }
 
@@ -53,58 +62,101 @@ impl Check<'_> {
             let old = before.get(module).copied().unwrap_or(0);
             let Some(offender) = grown_count(KEY, module, [old, new], allowance) else { continue };
             if module == UNKNOWN {
-                self.cannot_judge(&offender.key, NO_MODULE, new - old);
+                self.unattributed_conformances(new);
             } else if !self.excuses_module(module) {
                 self.outcome.offenders.push(Offender { module: Some(module.into()), ..offender });
             }
         }
     }
 
-    /// Judges the things that both builds have, and gives back the newly boxed types among them.
-    fn size_growth(&mut self, image: &str, [old, new]: [&Inventory; 2], measure: Measure) -> Vec<Offender> {
+    /// Judges the things that both builds have, even if they moved to another image.
+    fn size_growth(&mut self, pairs: &[Pair<'_>], measure: Measure) {
         let limits = &self.budget.growth;
-        let (allowance, key) = (limits.size(measure), format!("growth.{}", size_key(measure)));
-        let counts_boxes = measure == Measure::Type && limits.max_newly_boxed_types.is_some();
-        let mut boxed = Vec::new();
-        if allowance.is_none() && !counts_boxes {
-            return boxed;
+        let key = format!("growth.{}", size_key(measure));
+        let (mut changed, mut removed, mut added) = (Vec::new(), Vec::new(), Vec::new());
+        for pair in pairs {
+            let matched = pair.matched(measure);
+            self.count_unjudged(&key, OUTDATED, matched.newly_sized);
+            for thing in matched.differing {
+                match thing {
+                    Differing { old: Some(old), new: None } => removed.push(old),
+                    Differing { old: None, new: Some(new) } => added.push(new),
+                    _ => changed.push(thing),
+                }
+            }
         }
-        for thing in diff::differing(old.matchable(measure), new.matchable(measure)) {
+        changed.extend(diff::matched([removed, added], None).differing);
+
+        let mut boxed = Vec::new();
+        for thing in changed {
             let Differing { old: Some(old), new: Some(new) } = thing else { continue };
             let named = thing.named().unwrap_or(new);
             let new = Measured { name: named.name, module: named.module, ..new };
             let offender = |key: &str, limit| Offender {
                 baseline: Some(old.bytes),
-                ..Offender::of_size(key.into(), image, &new, limit)
+                ..Offender::of_size(key.into(), &new, limit)
             };
-            if let Some(ceiling) =
-                allowance.map(|it| it.ceiling(old.bytes)).filter(|ceiling| new.bytes > *ceiling)
-            {
+            let ceiling = limits.size(measure).map(|allowance| allowance.ceiling(old.bytes));
+            if let Some(ceiling) = ceiling.filter(|ceiling| new.bytes > *ceiling) {
                 self.offend(offender(&key, ceiling), measure, &new);
             }
-            if counts_boxes && thing.is_newly_boxed() && !self.excuses(measure, &new) {
-                boxed.push(offender(BOXED_KEY, crate::analysis::layout::INLINE_BUFFER));
+            if limits.max_newly_boxed_types.is_some()
+                && thing.is_newly_boxed()
+                && !self.excuses(measure, &new)
+            {
+                boxed.push(offender(BOXED_KEY, INLINE_BUFFER));
             }
         }
-
-        let named = new.named(measure);
-        let count = |test: fn(&&Measured<'_>) -> bool| named.iter().filter(test).count() as u64;
-        if counts_boxes {
-            self.cannot_judge(BOXED_KEY, PARTLY_SIZED, count(|thing| thing.boxed.is_none()));
+        if limits.max_newly_boxed_types.is_some_and(|Limit(most)| boxed.len() as u64 > most) {
+            self.outcome.offenders.extend(boxed);
         }
-        if allowance.is_some() {
-            self.cannot_judge(&key, NO_NAME, count(|thing| thing.key.is_none()));
-            self.cannot_judge(&key, PARTLY_SIZED, count(|thing| thing.key.is_some() && thing.at_least));
-            if measure == Measure::Frame {
-                for frames in &new.small_frames {
-                    self.cannot_judge(&key, NO_NAME, frames.unnamed());
-                    self.cannot_judge(&key, PARTLY_SIZED, frames.at_least);
-                }
-                self.cannot_judge(&key, UNDECODED, new.undecoded_functions);
-            }
-        }
-        boxed
     }
+
+    fn partly_sized(&mut self, images: &[Snapshot], measure: Measure) {
+        let (limits, key) = (&self.budget.growth, format!("growth.{}", size_key(measure)));
+        for (image, inventory) in inventories(images) {
+            let named = inventory.named(image, measure);
+            if measure == Measure::Type && limits.max_newly_boxed_types.is_some() {
+                let undecided = named.iter().filter(|thing| thing.boxed.is_none()).count();
+                self.count_unjudged(BOXED_KEY, PARTLY_SIZED, undecided as u64);
+            }
+            if limits.size(measure).is_some() {
+                let small =
+                    inventory.small_frames_of(measure).iter().map(|frames| frames.at_least).sum::<u64>();
+                let named = named.iter().filter(|thing| thing.at_least).count() as u64;
+                self.count_unjudged(&key, PARTLY_SIZED, named + small);
+            }
+        }
+    }
+
+    /// Without a name nothing says what a function was before. Only one that is within the allowance even if it
+    /// had no size then needs none.
+    fn unmatchable(&mut self, pair: Pair<'_>, measure: Measure, allowance: Allowance) {
+        let (Some([old, new]), image) = (pair.both_inventories(), &pair.latest().name) else { return };
+        let key = format!("growth.{}", size_key(measure));
+        let may_be_over = |thing: &Measured<'_>| thing.bytes > allowance.ceiling(0);
+        let unnamed = unnamed(image, new, measure);
+        // Some functions of any build have no symbol. A stripped baseline has far more of them.
+        if self::unnamed(image, old, measure).len() > 2 * unnamed.len() {
+            let known: FxHashSet<_> =
+                old.matchable(image, measure).iter().filter_map(|thing| thing.key).collect();
+            let mut unknown = new.matchable(image, measure);
+            unknown.retain(|thing| may_be_over(thing) && thing.key.is_some_and(|key| !known.contains(&key)));
+            self.nameless(&key, image, Side::Baseline, measure, unknown);
+        }
+        self.nameless(&key, image, Side::App, measure, unnamed.into_iter().filter(may_be_over).collect());
+    }
+}
+
+/// The frames or contexts of the functions that have no symbol.
+fn unnamed<'a>(image: &'a str, inventory: &'a Inventory, measure: Measure) -> Vec<Measured<'a>> {
+    let mut things = inventory.named(image, measure);
+    things.retain(|thing| thing.key.is_none());
+    for frames in inventory.small_frames_of(measure) {
+        let thing = Measured { name: Some(UNLISTED), ..Measured::small_frame(image, frames.bytes, None) };
+        things.extend(std::iter::repeat_n(thing, frames.unnamed() as usize));
+    }
+    things
 }
 
 fn grown_count(key: &str, name: &str, [old, new]: [u64; 2], allowance: Allowance) -> Option<Offender> {

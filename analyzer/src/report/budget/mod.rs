@@ -1,97 +1,55 @@
 //! Holds an app against a budget, and against a baseline for the limits on growth.
 
 mod file;
+mod gaps;
 mod growth;
+mod outcome;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
-use swiftscope_model::{Unit, format};
-
-pub use file::Budget;
+pub use file::{Budget, BudgetError};
 use file::{Limit, covers};
+pub use outcome::{Gap, Offender, Outcome, Unjudged};
+use swiftscope_model::Unit;
+use swiftscope_model::format::{self, code};
 
-use super::inventory::{Inventory, known_module, local_name};
+use super::inventory::{Inventory, NAMED_FRAME_BYTES};
 use super::measure::{Measure, Measured};
-use super::saved::Snapshot;
+use super::saved::{Report, Snapshot};
 use crate::analysis::conformances::UNKNOWN;
-
-/// Something that is over a limit.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Offender {
-    /// The limit's key, such as `growth.max_type_bytes`.
-    pub key: String,
-    /// What is over it, as an exception would name it.
-    pub name: String,
-    /// Its image, unless it is a count over all of them.
-    pub image: Option<String>,
-    /// Its module, if it has one and that is known.
-    pub module: Option<String>,
-    /// Its size or count.
-    pub value: u64,
-    /// Whether that is only a lower bound.
-    pub at_least: bool,
-    /// The most that it may be.
-    pub limit: u64,
-    /// What it was in the baseline, for a limit on growth.
-    pub baseline: Option<u64>,
-    /// What those figures count.
-    pub unit: Unit,
-}
-
-/// Things that may or may not be over a limit.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Unjudged {
-    /// The limit's key.
-    pub key: String,
-    /// Why the binary does not say.
-    pub reason: &'static str,
-    /// How many.
-    pub count: u64,
-}
-
-/// The result of a check.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Outcome {
-    /// Empty if the app is within its budget.
-    pub offenders: Vec<Offender>,
-    /// How many more would be offenders without the exceptions.
-    pub excepted: u64,
-    /// What could not be judged. It fails no check.
-    pub unjudged: Vec<Unjudged>,
-    /// Doubts about the budget or the baseline. Text between backticks is code.
-    pub warnings: Vec<String>,
-}
+use gaps::Side;
 
 const PARTLY_SIZED: &str = "part of their size is known only at run time";
-const UNDECODED: &str = "their code could not be decoded";
-const NO_MODULE: &str = "their module is not known";
 
-/// Checks an app's images. The error says why the budget cannot be judged with what was given.
-pub fn check(budget: &Budget, images: &[Snapshot], baseline: Option<&[Snapshot]>) -> Result<Outcome, String> {
-    let is_trimmed = |images: &[Snapshot]| images.iter().any(|image| image.inventory.is_none());
-    let too_little = |what| {
-        format!(
-            "{what} is a trimmed report, which can be held only to `max_conformances` and `max_scan_pages`"
-        )
-    };
-    if is_trimmed(images) && (budget.needs_names() || budget.growth.needs_names()) {
-        return Err(too_little("the app"));
+/// Why not even part of a budget can be judged with what was given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum CheckError {
+    #[error("{0} is a trimmed report, which can be held only to `max_conformances` and `max_scan_pages`")]
+    Trimmed(&'static str),
+    #[error("the budget limits growth, so it needs a baseline. Give one with --baseline")]
+    NoBaseline,
+}
+
+/// Holds an app against a budget.
+pub fn check(budget: &Budget, app: &Report, baseline: Option<&Report>) -> Result<Outcome, CheckError> {
+    if app.is_trimmed() && (budget.needs_names() || budget.growth.needs_names()) {
+        return Err(CheckError::Trimmed("the app"));
     }
     let mut check = Check { budget, outcome: Outcome::default(), used_exceptions: BTreeSet::new() };
-    check.totals(images);
-    check.modules(images);
+    check.coverage(app, Side::App);
+    check.swift_and_modules(app);
+    check.totals(&app.images);
+    check.modules(&app.images);
     for measure in Measure::ALL {
-        inventories(images).for_each(|(image, inventory)| check.sizes(image, inventory, measure));
+        inventories(&app.images).for_each(|(image, inventory)| check.sizes(image, inventory, measure));
     }
     match baseline {
-        None if budget.needs_baseline() => {
-            return Err("the budget limits growth, so it needs a baseline. Give one with --baseline".into());
+        None if budget.needs_baseline() => return Err(CheckError::NoBaseline),
+        Some(baseline) if baseline.is_trimmed() && budget.growth.needs_names() => {
+            return Err(CheckError::Trimmed("the baseline"));
         }
-        Some(baseline) if is_trimmed(baseline) && budget.growth.needs_names() => {
-            return Err(too_little("the baseline"));
-        }
-        Some(baseline) => check.growth(baseline, images),
+        Some(baseline) => check.growth(baseline, app),
         None => {}
     }
     Ok(check.finish())
@@ -125,44 +83,13 @@ fn size_key(measure: Measure) -> String {
     format!("max_{}_bytes", measure.noun().replace(' ', "_"))
 }
 
-impl Offender {
-    fn of_count(key: String, name: &str, value: u64, limit: u64) -> Self {
-        let (image, module, baseline) = (None, None, None);
-        Self {
-            key,
-            name: name.into(),
-            image,
-            module,
-            value,
-            at_least: false,
-            limit,
-            baseline,
-            unit: Unit::Count,
-        }
-    }
-
-    fn of_size(key: String, image: &str, thing: &Measured<'_>, limit: u64) -> Self {
-        let module = known_module(thing.module);
-        let name =
-            local_name(thing.module, thing.name.unwrap_or("a function that the report keeps no name for"));
-        Self {
-            name: module.as_ref().map_or_else(|| name.into(), |module| format!("{module}.{name}")),
-            image: Some(image.into()),
-            module,
-            at_least: thing.at_least,
-            unit: Unit::Bytes,
-            ..Self::of_count(key, "", thing.bytes, limit)
-        }
-    }
-}
-
 struct Check<'a> {
     budget: &'a Budget,
     outcome: Outcome,
     used_exceptions: BTreeSet<&'a str>,
 }
 
-impl Check<'_> {
+impl<'a> Check<'a> {
     fn totals(&mut self, images: &[Snapshot]) {
         let limits = [self.budget.max_conformances, self.budget.max_scan_pages];
         for ((key, name, value), limit) in totals(images).into_iter().zip(limits) {
@@ -174,58 +101,64 @@ impl Check<'_> {
 
     fn modules(&mut self, images: &[Snapshot]) {
         const GENERAL_KEY: &str = "max_conformances_per_module";
-        let budget = self.budget;
-        for (module, count) in conformances_by_module(images) {
+        let (budget, mut counts) = (self.budget, conformances_by_module(images));
+        let unknown = counts.remove(UNKNOWN).unwrap_or(0);
+        let mut is_in_doubt = budget.max_conformances_per_module.is_some_and(|limit| unknown > limit.0);
+        for (module, count) in counts {
             let own = budget.modules.get(module).and_then(|limits| limits.max_conformances);
             let Some(Limit(limit)) = own.or(budget.max_conformances_per_module) else { continue };
-            if module == UNKNOWN {
-                self.cannot_judge(GENERAL_KEY, NO_MODULE, count);
-            } else if count > limit && !self.excuses_module(module) {
+            is_in_doubt |= (count..count + unknown).contains(&limit);
+            if count > limit && !self.excuses_module(module) {
                 let key = own.map_or(GENERAL_KEY.into(), |_| format!("modules.{module}.max_conformances"));
                 let offender = Offender::of_count(key, module, count, limit);
                 self.outcome.offenders.push(Offender { module: Some(module.into()), ..offender });
             }
         }
-        let present: BTreeSet<_> =
-            inventories(images).flat_map(|(_, inventory)| inventory.modules()).collect();
-        for module in budget.modules.keys().filter(|module| !present.contains(module.as_str())) {
-            self.outcome
-                .warnings
-                .push(format!("The budget has limits for `{module}`, but the app has no such module."));
+        if is_in_doubt {
+            self.unattributed_conformances(unknown);
         }
     }
 
     fn sizes(&mut self, image: &str, inventory: &Inventory, measure: Measure) {
         let (budget, key) = (self.budget, size_key(measure));
-        let (general, strictest) = (budget.size(measure), budget.strictest_module_size(measure));
-        if general.or(strictest).is_none() {
+        // A function of unknown module may be of any that the image has.
+        let present: BTreeSet<_> = inventory.modules().collect();
+        let modules = budget.modules.iter().filter(|(module, _)| present.contains(module.as_str()));
+        let strictest = modules.filter_map(|(module, limits)| Some((limits.size(measure)?, module))).min();
+        let general = budget.size(measure);
+        if general.is_none() && strictest.is_none() {
             return;
         }
-        for thing in inventory.named(measure) {
+        let mut in_doubt = Vec::new();
+        for thing in inventory.named(image, measure) {
             let own = budget.modules.get(thing.module).and_then(|limits| limits.size(measure));
+            let is_anonymous = thing.key.is_none() && thing.module == UNKNOWN;
             match own.or(general) {
                 Some(Limit(limit)) if thing.bytes > limit => {
                     let key = own.map_or_else(|| key.clone(), |_| format!("modules.{}.{key}", thing.module));
-                    self.offend(Offender::of_size(key, image, &thing, limit), measure, &thing);
+                    self.offend(Offender::of_size(key, &thing, limit), measure, &thing);
                 }
-                Some(_) if thing.at_least => self.cannot_judge(&key, PARTLY_SIZED, 1),
-                _ if thing.key.is_none() && strictest.is_some_and(|limit| thing.bytes > limit.0) => {
-                    self.cannot_judge(&key, NO_MODULE, 1);
+                _ if is_anonymous && strictest.is_some_and(|(limit, _)| thing.bytes > limit.0) => {
+                    in_doubt.push(thing)
                 }
+                Some(_) if thing.at_least => self.count_unjudged(&key, PARTLY_SIZED, 1),
                 _ => {}
             }
         }
+        let strictest = strictest.map(|(limit, module)| (limit, format!("modules.{module}.{key}")));
+        if let Some((_, key)) = &strictest {
+            self.nameless(key, image, Side::App, measure, in_doubt);
+        }
         if measure == Measure::Frame {
-            self.small_frames(image, inventory);
+            self.small_frames(image, inventory, strictest);
         }
     }
 
     /// Only a saved report has small frames over a limit: a binary's snapshot names all that are.
-    fn small_frames(&mut self, image: &str, inventory: &Inventory) {
+    fn small_frames(&mut self, image: &str, inventory: &Inventory, strictest: Option<(Limit, String)>) {
         let (key, general) = (size_key(Measure::Frame), self.budget.size(Measure::Frame));
         for frames in &inventory.small_frames {
-            let is_over = |limit: &Limit| frames.bytes > limit.0;
-            if let Some(Limit(limit)) = general.filter(is_over) {
+            if let Some(Limit(limit)) = general.filter(|limit| frames.bytes > limit.0) {
                 let name = format!(
                     "{} that the report keeps no name for",
                     format::counted(frames.count, "function")
@@ -236,13 +169,17 @@ impl Check<'_> {
                     unit: Unit::Bytes,
                     ..offender
                 });
-            } else if self.budget.strictest_module_size(Measure::Frame).filter(is_over).is_some() {
-                self.cannot_judge(&key, NO_MODULE, frames.count);
-            } else {
-                self.cannot_judge(&key, PARTLY_SIZED, frames.at_least);
+            } else if general.is_some() {
+                self.count_unjudged(&key, PARTLY_SIZED, frames.at_least);
             }
         }
-        self.cannot_judge(&key, UNDECODED, inventory.undecoded_functions);
+        let is_exceeded = |limit: &Limit| inventory.small_frames.iter().any(|frames| frames.bytes > limit.0);
+        if let Some((_, key)) = strictest.filter(|(limit, _)| is_exceeded(limit)) {
+            self.gap(
+                format!("{} needs the modules of frames under {NAMED_FRAME_BYTES} bytes, which a saved report does not keep.", code(&key)),
+                "Give the binary, or raise the limit.",
+            );
+        }
     }
 
     fn offend(&mut self, offender: Offender, measure: Measure, thing: &Measured<'_>) {
@@ -251,26 +188,29 @@ impl Check<'_> {
         }
     }
 
-    /// Whether an exception covers a thing that is over a limit.
+    /// Whether an exception covers a thing that is over a limit, or cannot be judged.
     fn excuses(&mut self, measure: Measure, thing: &Measured<'_>) -> bool {
+        thing.name.is_some_and(|name| self.excuses_name(measure, thing.module, name))
+    }
+
+    fn excuses_name(&mut self, measure: Measure, module: &str, name: &str) -> bool {
         let exceptions = &self.budget.exceptions;
         let names = if measure == Measure::Type { &exceptions.types } else { &exceptions.functions };
-        let found = names
-            .iter()
-            .find(|exception| thing.name.is_some_and(|name| covers(exception, thing.module, name)));
-        self.used_exceptions.extend(found.map(String::as_str));
-        self.outcome.excepted += u64::from(found.is_some());
-        found.is_some() || self.excuses_module(thing.module)
+        self.is_excepted(names, module, name) || self.excuses_module(module)
     }
 
     fn excuses_module(&mut self, module: &str) -> bool {
-        let found = self.budget.exceptions.modules.iter().find(|exception| covers(exception, "", module));
+        self.is_excepted(&self.budget.exceptions.modules, "", module)
+    }
+
+    fn is_excepted(&mut self, exceptions: &'a [String], module: &str, name: &str) -> bool {
+        let found = exceptions.iter().find(|exception| covers(exception, module, name));
         self.used_exceptions.extend(found.map(String::as_str));
         self.outcome.excepted += u64::from(found.is_some());
         found.is_some()
     }
 
-    fn cannot_judge(&mut self, key: &str, reason: &'static str, count: u64) {
+    fn count_unjudged(&mut self, key: &str, reason: &'static str, count: u64) {
         match self.outcome.unjudged.iter_mut().find(|known| known.key == key && known.reason == reason) {
             Some(known) => known.count += count,
             None if count > 0 => self.outcome.unjudged.push(Unjudged { key: key.into(), reason, count }),
@@ -280,11 +220,19 @@ impl Check<'_> {
 
     fn finish(mut self) -> Outcome {
         let exceptions = &self.budget.exceptions;
-        let all = [&exceptions.modules, &exceptions.types, &exceptions.functions].into_iter().flatten();
+        let all = [
+            &exceptions.modules,
+            &exceptions.types,
+            &exceptions.functions,
+            &exceptions.images,
+            &exceptions.problems,
+        ]
+        .into_iter()
+        .flatten();
         for unused in all.filter(|exception| !self.used_exceptions.contains(exception.as_str())) {
             self.outcome
                 .warnings
-                .push(format!("The exception `{unused}` covers nothing that is over a limit."));
+                .push(format!("The exception {} covers nothing that is over a limit.", code(unused)));
         }
         tiny_sort::stable::sort_by(&mut self.outcome.offenders, |one, other| {
             let rank = |offender: &Offender| (offender.image.is_some(), offender.baseline.is_some());

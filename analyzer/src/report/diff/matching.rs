@@ -30,21 +30,50 @@ impl<'a> Differing<'a> {
     }
 }
 
-/// Everything that is not the same in both.
-pub fn differing<'a>(old: Vec<Measured<'a>>, new: Vec<Measured<'a>>) -> Vec<Differing<'a>> {
-    let mut sides = [old, new];
+/// How the things of two builds pair up.
+#[derive(Default)]
+pub struct Matched<'a> {
+    /// Everything that is not the same in both.
+    pub differing: Vec<Differing<'a>>,
+    /// How many cannot be compared, since an earlier release knew less of their size than is known now.
+    pub newly_sized: u64,
+}
+
+/// Matches the old things with the new. `outdated` is the side, 0 or 1, that an earlier release read, if one did.
+pub fn matched(mut sides: [Vec<Measured<'_>>; 2], outdated: Option<usize>) -> Matched<'_> {
     // Equal things go first, so that only what really changed is paired up, largest with largest.
     take_pairs(&mut sides, |thing, _| (thing.key, Reverse(thing.bytes), thing.boxed), |_, _| ());
-    let mut found = Vec::new();
-    let changed = |old, new| found.push(Differing { old: Some(old), new: Some(new) });
+    let newly_sized = outdated.map_or(0, |outdated| take_newly_sized(&mut sides, outdated));
+    let mut differing = Vec::new();
+    let changed = |old, new| differing.push(Differing { old: Some(old), new: Some(new) });
     take_pairs(&mut sides, |thing, side| thing.key.ok_or(side), changed);
     // A function without a symbol may be any of its size that has one in the other build.
     take_pairs(&mut sides, |thing, side| (thing.bytes, thing.key.is_some() == (side == 0)), |_, _| ());
 
     let [removed, added] = sides;
-    found.extend(removed.into_iter().map(|old| Differing { old: Some(old), new: None }));
-    found.extend(added.into_iter().map(|new| Differing { old: None, new: Some(new) }));
-    found
+    differing.extend(removed.into_iter().map(|old| Differing { old: Some(old), new: None }));
+    differing.extend(added.into_iter().map(|new| Differing { old: None, new: Some(new) }));
+    Matched { differing, newly_sized }
+}
+
+/// Takes out each lower bound of the outdated side with the smallest namesake that it is a bound of.
+fn take_newly_sized(sides: &mut [Vec<Measured<'_>>; 2], outdated: usize) -> u64 {
+    let place = |thing: &Measured<'_>| (thing.key, thing.bytes);
+    let [bounds, current] = [outdated, 1 - outdated].map(|side| {
+        let mut things = std::mem::take(&mut sides[side]);
+        tiny_sort::stable::sort_by_key(&mut things, place);
+        things
+    });
+    let (mut current, mut taken) = (current.into_iter().peekable(), 0);
+    for bound in bounds {
+        sides[1 - outdated].extend(std::iter::from_fn(|| current.next_if(|it| place(it) < place(&bound))));
+        match current.next_if(|it| bound.at_least && it.key == bound.key) {
+            Some(_) => taken += 1,
+            None => sides[outdated].push(bound),
+        }
+    }
+    sides[1 - outdated].extend(current);
+    taken
 }
 
 /// Takes out each pair, one from either side, to which `key` gives the same. It is told the side, 0 or 1.
@@ -83,13 +112,14 @@ mod tests {
         let thing = |&(name, bytes): &(&'static str, u64)| Measured {
             key: (!name.is_empty()).then(|| Key::of(name)),
             name: Some(name),
+            image: "I",
             module: "M",
             bytes,
             at_least: false,
             boxed: None,
             id: None,
         };
-        let found = differing(old.iter().map(thing).collect(), new.iter().map(thing).collect());
+        let found = matched([old, new].map(|side| side.iter().map(thing).collect()), None).differing;
         found.iter().map(|it| (it.old.map(|old| old.bytes), it.new.map(|new| new.bytes))).collect()
     }
 

@@ -10,11 +10,13 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 use swiftscope_model::{
-    Change, ChangeCount, ChangeKind, ComparedImage, Comparison, Direction, ImageId, Link, SceneKey, format,
+    Change, ChangeCount, ChangeKind, ComparedImage, Comparison, Direction, ImageId, ImageRole, Link,
+    SceneKey, format,
 };
 
-pub use caveats::warnings;
-pub use matching::{Differing, differing};
+use caveats::warnings;
+pub use caveats::{other_target, unrelated};
+pub use matching::{Differing, Matched, matched};
 
 use super::inventory::{Inventory, NAMED_FRAME_BYTES, known_module, local_name};
 use super::measure::Measure;
@@ -39,15 +41,35 @@ impl<'a> Pair<'a> {
         let of = |side: Option<&'a Snapshot>| side.map_or(Some(empty), |image| image.inventory.as_ref());
         Some([of(self.old)?, of(self.new)?])
     }
+
+    /// The old and the new inventory, if there are both.
+    pub fn both_inventories(self) -> Option<[&'a Inventory; 2]> {
+        Some([self.old?.inventory.as_ref()?, self.new?.inventory.as_ref()?])
+    }
+
+    /// How its things of one sort pair up.
+    pub fn matched(self, measure: Measure) -> Matched<'a> {
+        let things = |image: &'a Snapshot| Some(image.inventory.as_ref()?.matchable(&image.name, measure));
+        let revisions = self.old.zip(self.new).map(|(old, new)| (old.revision, new.revision));
+        let outdated = revisions.filter(|(old, new)| old != new).map(|(old, new)| usize::from(old > new));
+        matched([self.old, self.new].map(|side| side.and_then(things).unwrap_or_default()), outdated)
+    }
 }
 
 /// Pairs images by name. The two main images belong together whatever they are called, unless one has a
-/// namesake.
+/// namesake. The code of a debug build is in its debug dylib, so that goes with the other's main image anyway.
 pub fn pairs<'a>(old: &'a [Snapshot], new: &'a [Snapshot]) -> Vec<Pair<'a>> {
+    let is_debug =
+        |images: &[Snapshot]| images.first().is_some_and(|main| main.role == ImageRole::DebugDylib);
+    let reserved = usize::from(is_debug(old) != is_debug(new));
+    let by_name: FxHashMap<_, _> =
+        old.iter().zip(0..).skip(reserved).map(|(old, id)| (&old.name, id)).collect();
     let mut unpaired: Vec<_> = old.iter().map(Some).collect();
-    let mut namesake =
-        |new: &Snapshot| unpaired.iter_mut().find_map(|old| old.take_if(|old| old.name == new.name));
-    let mut pairs: Vec<_> = new.iter().map(|new| Pair { old: namesake(new), new: Some(new) }).collect();
+    let pair = |(id, new): (usize, &'a Snapshot)| {
+        let namesake = by_name.get(&new.name).filter(|_| id >= reserved);
+        Pair { old: namesake.and_then(|id: &usize| unpaired[*id].take()), new: Some(new) }
+    };
+    let mut pairs: Vec<_> = new.iter().enumerate().map(pair).collect();
     if let Some((main, old_main)) = pairs.first_mut().zip(unpaired.first_mut()) {
         main.old = main.old.or_else(|| old_main.take());
     }
@@ -74,8 +96,7 @@ pub fn compare(pair: Pair<'_>, scope: Scope<'_>) -> Comparison {
     if let Some(inventories) = inventories {
         changes = conformance_changes(inventories, scope.modules);
         for measure in Measure::ALL {
-            let [old, new] = inventories.map(|inventory| inventory.matchable(measure));
-            let differing = differing(old, new);
+            let differing = pair.matched(measure).differing;
             changes.extend(differing.iter().flat_map(|thing| size_changes(thing, measure, scope)));
             let unlisted =
                 differing.iter().filter(|it| it.sizes().is_some() && !is_listed(it, measure)).count();

@@ -4,7 +4,7 @@ use swiftscope_model::{Relink, format};
 
 use crate::report::saved::Snapshot;
 
-fn has_same_descriptors(old: &Snapshot, new: &Snapshot) -> bool {
+pub(super) fn has_same_descriptors(old: &Snapshot, new: &Snapshot) -> bool {
     let size = |image: &Snapshot| (image.figures.conformances, image.figures.descriptor_bytes);
     size(old) == size(new)
 }

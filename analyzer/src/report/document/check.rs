@@ -5,7 +5,10 @@ use swiftscope_model::format::{count, counted};
 
 use super::Column::{Name, Number};
 use super::{Block, Document};
-use crate::report::budget::{Offender, Outcome};
+use crate::report::budget::{Gap, Offender, Outcome};
+
+/// How many names a gap lists. The JSON has all.
+const MOST_NAMES: usize = 10;
 
 fn amount(value: u64, unit: Unit) -> String {
     match unit {
@@ -15,12 +18,20 @@ fn amount(value: u64, unit: Unit) -> String {
 }
 
 /// Whether an app is within its budget, and what is not.
-pub fn check(outcome: &Outcome, limit: usize) -> Document {
-    let title = match outcome.offenders.len() {
-        0 => "Within budget".into(),
-        offenders => format!("Over budget: {}", counted(offenders as u64, "offender")),
+pub fn check(outcome: &Outcome) -> Document {
+    let title = match (outcome.offenders.len() as u64, outcome.gaps.is_empty()) {
+        (0, true) => "Within budget".into(),
+        (0, false) => "Not passed: the budget could not be applied in full".into(),
+        (offenders, true) => format!("Over budget: {}", counted(offenders, "offender")),
+        (offenders, false) => {
+            format!("Over budget: {}, and not all could be judged", counted(offenders, "offender"))
+        }
     };
     let mut document = Document(vec![Block::Title(title)]);
+    for Gap { cause, remedy, names } in &outcome.gaps {
+        document.say(format!("Not judged: {cause} {remedy}"));
+        document.table([Name("Name")], names.iter().map(|name| [name.clone()]), MOST_NAMES, names.len());
+    }
     let mut images = outcome.offenders.iter().filter_map(|offender| offender.image.as_ref());
     let spans_images = images.next().is_some_and(|first| images.any(|image| image != first));
     let row = |offender: &Offender| {
@@ -36,15 +47,15 @@ pub fn check(outcome: &Outcome, limit: usize) -> Document {
     };
     let columns =
         [Name("Limit"), Number("Was"), Number("Is"), Number("Allowed"), Name("Image"), Name("Offender")];
-    document.table(columns, outcome.offenders.iter().map(row), limit, outcome.offenders.len());
+    document.table(columns, outcome.offenders.iter().map(row), usize::MAX, outcome.offenders.len());
     if outcome.excepted > 0 {
-        document.say(format!("Over a limit, but excepted: {}.", count(outcome.excepted)));
+        document.say(format!("Over a limit or not judged, but excepted: {}.", count(outcome.excepted)));
     }
     for unjudged in &outcome.unjudged {
         document.say(format!(
-            "Not judged by `{}`: {}, as {}.",
-            unjudged.key,
+            "{} held to `{}` only in part, as {}.",
             count(unjudged.count),
+            unjudged.key,
             unjudged.reason
         ));
     }

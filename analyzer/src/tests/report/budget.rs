@@ -1,9 +1,9 @@
 //! Budgets against the regression pair.
 
-use crate::report::budget::{Budget, Outcome, check};
+use crate::report::budget::{Budget, BudgetError, Outcome, check};
 
 use super::*;
-use crate::tests::support::{checkout, fixture};
+use crate::tests::support::checkout;
 
 /// Checks `new`, with `old` as the baseline if the budget needs one.
 fn outcome(budget: &str) -> Outcome {
@@ -12,7 +12,7 @@ fn outcome(budget: &str) -> Outcome {
         let app = regression(name);
         finish(async |job| Build::App(&app).report(None, budget.named_frame_bytes(), job).await).unwrap()
     });
-    check(&budget, &new.images, budget.needs_baseline().then_some(&old.images)).unwrap()
+    check(&budget, &new, budget.needs_baseline().then_some(&old)).unwrap()
 }
 
 fn offenders(budget: &str) -> Vec<String> {
@@ -64,8 +64,7 @@ fn each_growth_limit_does_the_same() {
 #[test]
 fn losing_the_order_file_is_growth_in_pages() {
     let [ordered, unordered] = ["new-ordered", "new"].map(|name| trimmed(report_of(&regression(name))));
-    let outcome =
-        check(&Budget::parse("growth.max_scan_pages = 2").unwrap(), &unordered.images, Some(&ordered.images));
+    let outcome = check(&Budget::parse("growth.max_scan_pages = 2").unwrap(), &unordered, Some(&ordered));
     let offender = &outcome.unwrap().offenders[0];
     assert_eq!((offender.baseline, offender.value, offender.limit), (Some(3), 6, 5));
 }
@@ -91,7 +90,20 @@ fn exceptions_cover_what_they_name_and_no_more() {
     let excepted = outcome(&with("modules = ['Shop', 'Gone']"));
     assert_eq!((excepted.offenders.len(), excepted.excepted), (0, 3));
     assert_eq!(excepted.warnings, ["The exception `Gone` covers nothing that is over a limit."]);
-    assert!(outcome("modules.Shopp.max_conformances = 1").warnings[0].contains("no such module"));
+}
+
+#[test]
+fn what_moved_to_another_image_still_grew() {
+    let (old, mut new) = (report_of(&regression("old")), report_of(&regression("new")));
+    let mut main = old.images[0].clone();
+    main.inventory.as_mut().unwrap().small_frames.clear();
+    new.images.insert(0, main);
+    let outcome = check(&Budget::parse("growth.max_frame_bytes = 1024").unwrap(), &new, Some(&old)).unwrap();
+    let [offender] = &outcome.offenders[..] else { panic!("{outcome:?}") };
+    assert_eq!(
+        (offender.image.as_deref(), offender.baseline, offender.value),
+        (Some("new"), Some(96), 28_720)
+    );
 }
 
 #[test]
@@ -101,7 +113,7 @@ fn a_low_frame_limit_misses_nothing_in_a_saved_report() {
     let named =
         finish(async |job| Build::App(&old).report(None, budget.named_frame_bytes(), job).await).unwrap();
     let of_96_bytes = |report: &Report| {
-        let offenders = check(&budget, &report.images, None).unwrap().offenders.into_iter();
+        let offenders = check(&budget, report, None).unwrap().offenders.into_iter();
         offenders.filter(|offender| offender.value == 96).map(|offender| offender.name).collect::<Vec<_>>()
     };
     assert_eq!(of_96_bytes(&named), ["Shop.renderThumbnail()"]);
@@ -109,10 +121,10 @@ fn a_low_frame_limit_misses_nothing_in_a_saved_report() {
 }
 
 #[test]
-fn what_cannot_be_judged_is_counted() {
+fn sizes_that_are_set_at_run_time_are_counted_and_pass() {
     let unjudged = |budget: &str, report: &Report| {
-        let outcome = check(&Budget::parse(budget).unwrap(), &report.images, None).unwrap();
-        assert_eq!(outcome.offenders, []);
+        let outcome = check(&Budget::parse(budget).unwrap(), report, None).unwrap();
+        assert!(outcome.passed(), "{outcome:?}");
         outcome.unjudged.iter().map(|it| (it.reason, it.count)).collect::<Vec<_>>()
     };
     let app = support::open(checkout("public/samples/teaching-debug.zip"));
@@ -125,23 +137,20 @@ fn what_cannot_be_judged_is_counted() {
         unjudged("max_type_bytes = 1000000", &main),
         [("part of their size is known only at run time", unknown)]
     );
-
-    let odd = unjudged("max_frame_bytes = 1000000", &report_at(fixture("code/built/arm64-odd")));
-    assert!(odd.iter().any(|(reason, _)| reason.contains("could not be decoded")), "{odd:?}");
 }
 
 #[test]
 fn a_budget_that_could_not_fail_is_refused() {
     let (whole, small) = (report_of(&regression("new")), trimmed(report_of(&regression("new"))));
     let refusal = |budget: &str, app: &Report, baseline: Option<&Report>| {
-        check(&Budget::parse(budget).unwrap(), &app.images, baseline.map(|old| &old.images[..])).unwrap_err()
+        check(&Budget::parse(budget).unwrap(), app, baseline).unwrap_err().to_string()
     };
     assert!(refusal("growth.max_conformances = 1", &whole, None).contains("needs a baseline"));
     assert!(refusal("max_type_bytes = 1", &small, None).starts_with("the app is a trimmed report"));
     assert!(
         refusal("growth.max_type_bytes = 1", &whole, Some(&small)).starts_with("the baseline is a trimmed")
     );
-    assert!(Budget::parse("# later\n[modules.Shop]\n").unwrap_err().contains("sets no limit"));
+    assert!(Budget::parse("# later\n[modules.Shop]\n").is_err_and(|error| error == BudgetError::NoLimit));
 }
 
 #[test]
@@ -160,7 +169,7 @@ fn a_mistake_names_its_line() {
     ] {
         let plain = format!("# Größen\n{lines}\n");
         for text in [format!("\u{feff}{}", plain.replace('\n', "\r\n")), plain] {
-            let message = Budget::parse(&text).unwrap_err();
+            let message = Budget::parse(&text).unwrap_err().to_string();
             assert!(message.starts_with("line 3: ") && message.contains(cause), "{message}");
         }
     }
