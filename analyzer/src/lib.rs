@@ -41,5 +41,6 @@ pub use input::{DroppedFile, limits, read_documents};
 pub use job::Job;
 pub use query::Opened;
 pub use report::budget::{Budget, Outcome, check};
+pub use report::diff;
 pub use report::{Report, SCHEMA, Snapshot, document};
 pub use source::{Bytes, InMemory, Source};

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use swiftscope_model::{
-    AppSummary, Arch, FindingsPart, ImageId, ListKind, OpenFailure, Refusal, ReportRequest, Request, Response,
+    AppSummary, Arch, FindingsPart, ImageId, ListKind, OpenFailure, OrderAudit, Refusal, ReportRequest,
+    Request, Response,
 };
 
 use crate::analysis::conformances;
@@ -94,8 +95,12 @@ impl Opened {
         self.build().report(only, budget.map_or(NAMED_FRAME_BYTES, Budget::named_frame_bytes), job).await
     }
 
-    /// What to ask for snapshots.
-    pub fn build(&self) -> Build<'_> {
+    /// What became of every line of the order file that an image was linked with.
+    pub async fn audit(&self, image: ImageId, order_file: &str, job: &Job) -> Result<OrderAudit> {
+        self.build().audit(image, order_file, job).await
+    }
+
+    fn build(&self) -> Build<'_> {
         match self {
             Self::App(app) => Build::App(app),
             Self::Saved(report, _) => Build::Saved(report),

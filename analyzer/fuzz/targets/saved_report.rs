@@ -23,9 +23,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     if let Ok(report) = Report::parse(bytes) {
         let _ = check(&Budget::parse(BUDGET).unwrap(), &report, Some(&BASELINE));
-        for pair in diff::pairs(&BASELINE.images, &report.images) {
-            diff::compare(pair, Default::default());
-        }
+        diff::Builds { old: &BASELINE, new: &report }.by_process(Default::default());
         exercise::reports(&Opened::Saved(report, "report.json".into()));
     }
 });

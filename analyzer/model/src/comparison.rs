@@ -1,4 +1,4 @@
-//! What changed between two builds of one image, and whether the linker obeyed an order file.
+//! What changed between two builds of an app, and whether the linker obeyed an order file.
 
 use serde::{Deserialize, Serialize};
 
@@ -88,6 +88,9 @@ pub struct Change {
     pub name: String,
     /// Its module, if it has one and that is known.
     pub module: Option<String>,
+    /// Its image, where several are compared.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
     /// Its size or count in the old build, if it is there.
     pub old: Option<u64>,
     /// The same in the new build.
@@ -185,19 +188,88 @@ pub struct Relink {
 
 /// Two builds of one image.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Comparison {
+pub struct ImagePair {
     /// None if only the new app has this image.
     pub old: Option<ComparedImage>,
     /// None if only the old app has it.
     pub new: Option<ComparedImage>,
+    /// Present if the new build looks like a relink of the old.
+    pub relink: Option<Relink>,
+    /// How many of the changes are in it.
+    pub changes: u64,
+}
+
+/// A figure that adds up over images, in the old and in the new build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Total {
+    pub label: &'static str,
+    pub unit: Unit,
+    pub old: u64,
+    pub new: u64,
+}
+
+impl Total {
+    /// Those of some images together.
+    pub fn of(pairs: &[ImagePair]) -> [Self; 3] {
+        let total = |label, unit, figure: fn(&ComparedImage) -> u64| Self {
+            label,
+            unit,
+            old: pairs.iter().flat_map(|pair| &pair.old).map(figure).sum(),
+            new: pairs.iter().flat_map(|pair| &pair.new).map(figure).sum(),
+        };
+        [
+            total("Conformances", Unit::Count, |image| image.grid.figures.conformances),
+            total("Scan pages", Unit::Count, |image| image.grid.figures.scan_pages.before),
+            total("Binary size", Unit::Bytes, |image| image.bytes),
+        ]
+    }
+
+    /// Its old and its new figure as text.
+    pub fn texts(&self) -> [String; 2] {
+        [self.old, self.new].map(if self.unit == Unit::Bytes { format::bytes } else { format::count })
+    }
+
+    /// `+32 B`.
+    pub fn difference(&self) -> String {
+        difference(self.old, self.new, self.unit)
+    }
+}
+
+impl ImagePair {
+    /// Its name in the new build, or else in the old.
+    pub fn name(&self) -> &str {
+        self.new.as_ref().or(self.old.as_ref()).map_or("", |image| &image.name)
+    }
+
+    /// Whether it is in one build alone.
+    pub fn direction(&self) -> Option<Direction> {
+        match (&self.old, &self.new) {
+            (None, _) => Some(Direction::Added),
+            (_, None) => Some(Direction::Removed),
+            _ => None,
+        }
+    }
+
+    /// Its own figures.
+    pub fn totals(&self) -> [Total; 3] {
+        Total::of(std::slice::from_ref(self))
+    }
+}
+
+/// Two builds of some images, usually those of one process.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Comparison {
+    /// The images, the main one first. Never empty.
+    pub images: Vec<ImagePair>,
     /// Why the comparison may mislead.
     pub warnings: Vec<String>,
     /// What the changes leave out.
     pub notes: Vec<String>,
     /// Whether names were compared, and not just totals.
     pub by_name: bool,
-    /// Present if the new build looks like a relink of the old.
-    pub relink: Option<Relink>,
+    /// Whether an image, or a part of one, could not be read.
+    pub is_partial: bool,
     /// How many changes there are, including any that `changes` leaves out.
     pub counts: Vec<ChangeCount>,
     /// By kind; within one, increases before decreases, and the largest first.
@@ -205,6 +277,20 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// Adds a warning for each image that a build is short of.
+    pub fn lacks(&mut self, warnings: Vec<String>) {
+        self.is_partial |= !warnings.is_empty();
+        self.warnings.splice(..0, warnings);
+    }
+
+    /// The images that differ in anything, the one whose size moved most first.
+    pub fn changed_images(&self) -> Vec<&ImagePair> {
+        let differs = |pair: &&ImagePair| pair.changes > 0 || pair.totals().iter().any(|it| it.old != it.new);
+        let mut changed: Vec<_> = self.images.iter().filter(differs).collect();
+        changed.sort_by_key(|pair| pair.totals().map(|it| std::cmp::Reverse(it.old.abs_diff(it.new)))[2]);
+        changed
+    }
+
     /// The kinds that have changes, each with those that are listed.
     pub fn by_kind(&self) -> impl Iterator<Item = (ChangeKind, &[Change])> {
         self.changes.chunk_by(|one, next| one.kind == next.kind).map(|changes| (changes[0].kind, changes))

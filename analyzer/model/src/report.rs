@@ -143,16 +143,16 @@ pub struct FindingItem {
     pub link: Option<Link>,
 }
 
-/// Another build to compare an open image with.
+/// Another build to compare the open one with.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CompareQuery {
-    /// The open image.
-    pub image: ImageId,
-    /// The other build, as a saved report of one image.
+    /// The open images to compare: those of a process, or one alone.
+    pub images: Vec<ImageId>,
+    /// The other build, as a saved report.
     pub other: String,
     /// Whether the other build is the newer one.
     pub other_is_new: bool,
-    /// Whether the user says that the newer was linked with an order file.
+    /// Whether the user says that the first of them was, in the newer build, linked with an order file.
     pub is_relink: bool,
     /// The modules to keep; all, if empty.
     pub modules: Vec<String>,

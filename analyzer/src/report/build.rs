@@ -103,14 +103,48 @@ impl<'a> Build<'a> {
         order_audit::audit(self.subject(image, job)?, order_file).await
     }
 
-    /// What changed between this build and another.
+    /// What changed between some images of this build and another build.
     pub async fn compare(self, query: &CompareQuery, job: &Job) -> Result<Comparison> {
         let other = Report::parse(query.other.as_bytes()).map_err(Error::OtherBuild)?;
-        let (own, other) = (self.snapshot(query.image, NAMED_FRAME_BYTES, job).await?, &other.images[0]);
-        let (old, new) = if query.other_is_new { (&*own, other) } else { (other, &*own) };
-        let scope =
-            diff::Scope { modules: &query.modules, link_to: Some(query.image), is_relink: query.is_relink };
-        Ok(diff::compare(diff::Pair { old: Some(old), new: Some(new) }, scope))
+        let (own_side, other_side) = (usize::from(!query.other_is_new), usize::from(query.other_is_new));
+        let mut apps = [self.summary(), other.summary(&other.app)];
+        apps.swap(0, own_side);
+
+        // What only the other build has belongs to a whole process, and to no single image.
+        let is_process = apps[own_side].processes.iter().any(|process| process.images == query.images);
+        let (mut kept, mut elsewhere) = (Vec::new(), Vec::new());
+        for group in diff::by_process(&apps) {
+            let is_asked =
+                is_process && group.iter().any(|ids| ids[own_side] == query.images.first().copied());
+            for ids in group {
+                let is_kept = ids[own_side].map_or(is_asked, |id| query.images.contains(&id));
+                if is_kept { &mut kept } else { &mut elsewhere }.push(ids);
+            }
+        }
+        tiny_sort::stable::sort_by_key(&mut kept, |ids| {
+            ids[own_side].is_none() || ids[own_side] != query.images.first().copied()
+        });
+        if kept.is_empty() {
+            return Err(Error::NotFound("such image".into()));
+        }
+
+        let mut snapshots = Vec::new();
+        for ids in &kept {
+            snapshots.push(match ids[own_side] {
+                Some(id) => Some(self.snapshot(id, NAMED_FRAME_BYTES, job).await?),
+                None => None,
+            });
+        }
+        let pairs = kept.iter().zip(&snapshots).map(|(ids, own)| {
+            let (own, other) = (own.as_deref(), ids[other_side].map(|id| &other.images[id]));
+            let (old, new) = if query.other_is_new { (own, other) } else { (other, own) };
+            diff::Pair { old, new, link_to: ids[own_side] }
+        });
+        let scope = diff::Scope { modules: &query.modules, is_relink: query.is_relink };
+        let mut comparison = diff::compare(&pairs.collect::<Vec<_>>(), scope);
+        comparison.lacks(diff::refusals([&apps[0].refused, &apps[1].refused]));
+        comparison.warnings.extend(diff::differing_elsewhere(&apps, &elsewhere));
+        Ok(comparison)
     }
 }
 

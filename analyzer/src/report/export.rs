@@ -38,7 +38,7 @@ pub(crate) fn changes(changes: Vec<Change>, format: ExportFormat) -> Result<Stri
             image: 0,
             source: None,
             id: change.kind.title().into(),
-            tags: vec![change.change.label().into()],
+            tags: [change.change.label().into()].into_iter().chain(change.image.clone()).collect(),
             figures: change.figures().map(|figure| figure.unwrap_or_else(|| absent.clone())).into(),
             title: change.name,
             module: change.module,

@@ -3,31 +3,32 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use swiftscope_model::{AppSummary, ComparedImage, Comparison, Ordering, Unit, difference, format};
+use swiftscope_model::{ComparedImage, Comparison, Ordering, Total, format};
 
+use super::changes::Shortlist;
 use crate::page_grid::{PageGrid, TableForm};
 use crate::ui::Name;
 
+/// The totals are of all images, and the heatmaps of the one with the most conformances.
 pub(super) fn side_by_side(comparison: &Comparison) -> Option<impl IntoView + use<>> {
-    let (old, new) = comparison.old.as_ref().zip(comparison.new.as_ref())?;
+    let in_both = comparison.images.iter().rev().filter_map(|pair| pair.old.as_ref().zip(pair.new.as_ref()));
+    let (old, new) = in_both.max_by_key(|(_, new)| new.grid.figures.conformances)?;
     let grids = [old, new].map(|image| Arc::new(image.grid.clone()));
     let side = |label: &'static str, image: &ComparedImage, index: usize| {
         let (grid, peers) = (grids[index].clone(), vec![grids[1 - index].clone()]);
-        let totals =
-            totals(image).into_iter().zip(totals(old)).map(|((label, unit, value), (_, _, before))| {
-                let text = if unit == Unit::Bytes { format::bytes(value) } else { format::count(value) };
-                view! {
-                    <div>
-                        <dt>{label}</dt>
-                        <dd>
-                            <strong>{text}</strong>
-                            <span class="difference" class:more={value > before}>
-                                {difference(before, value, unit)}
-                            </span>
-                        </dd>
-                    </div>
-                }
-            });
+        let totals = Total::of(&comparison.images).into_iter().map(|total| {
+            view! {
+                <div>
+                    <dt>{total.label}</dt>
+                    <dd><strong>{total.texts()[index].clone()}</strong>{(index == 1).then(|| difference(&total))}</dd>
+                </div>
+            }
+        });
+        let count = comparison.images.iter().filter(|pair| [&pair.old, &pair.new][index].is_some()).count();
+        let is_alone = comparison.images.len() == 1;
+        let subject = if is_alone { image.name.clone() } else { format::counted(count as u64, "image") };
+        let caption =
+            (!is_alone).then(|| view! { <p class="note">"The scan of "<Name text=image.name.clone() /></p> });
         let pages = match image.grid.figures.conformances {
             0 => view! { <p class="note">"It has no conformances, so there is nothing to scan."</p> }
                 .into_any(),
@@ -41,9 +42,10 @@ pub(super) fn side_by_side(comparison: &Comparison) -> Option<impl IntoView + us
             <section class="build" aria-label=label>
                 <header>
                     <h2>{label}</h2>
-                    <Name text=format!("{} · {} · {}", image.name, image.platform, image.arch.name()) />
+                    <Name text=format!("{} · {} · {}", subject, image.platform, image.arch.name()) />
                 </header>
                 <dl class="facts">{totals.collect_view()}</dl>
+                {caption}
                 {pages}
             </section>
         }
@@ -51,25 +53,33 @@ pub(super) fn side_by_side(comparison: &Comparison) -> Option<impl IntoView + us
     Some(view! { <div class="builds">{side("Old", old, 0)}{side("New", new, 1)}</div> })
 }
 
-fn totals(image: &ComparedImage) -> [(&'static str, Unit, u64); 3] {
-    let figures = image.grid.figures;
-    [
-        ("Pages in a scan", Unit::Count, figures.scan_pages.before),
-        ("Conformances", Unit::Count, figures.conformances),
-        ("Size", Unit::Bytes, image.bytes),
-    ]
+fn difference(total: &Total) -> impl IntoView + use<> {
+    view! { <span class="difference" class:more={total.new > total.old}>{total.difference()}</span> }
 }
 
-/// The frameworks and extensions that only one of the apps has.
-pub(super) fn other_images(old: &AppSummary, new: &AppSummary) -> impl IntoView + use<> {
-    let only_in = |label: &str, app: &AppSummary, other: &AppSummary| {
-        let own =
-            app.images.iter().skip(1).filter(|image| other.images.iter().all(|it| it.name != image.name));
-        let names: Vec<_> = own
-            .map(|it| format!("{} ({})", it.name, format::counted(it.conformances, "conformance")))
-            .collect();
-        (!names.is_empty())
-            .then(|| view! { <p class="callout"><b>{format!("{label}: ")}</b>{names.join(", ")}</p> })
-    };
-    (only_in("Images added", new, old), only_in("Images removed", old, new))
+/// Which of several images differ, and by how much.
+pub(super) fn changed_images(comparison: &Comparison) -> Option<impl IntoView + use<>> {
+    let changed: Vec<_> = comparison
+        .changed_images()
+        .into_iter()
+        .map(|pair| (pair.name().to_owned(), pair.direction(), pair.totals()))
+        .collect();
+    let (listed, all) = (changed.len(), comparison.images.len());
+    if listed == 0 || all == 1 {
+        return None;
+    }
+    let labels = Total::of(&[]).map(|total| view! { <th scope="col" class="number">{total.label}</th> });
+    let head = view! { <th scope="col">"Image"</th>{labels.into_iter().collect_view()} };
+    let row = Callback::new(move |index: usize| {
+        let (name, direction, totals) = &changed[index];
+        let direction = direction.map(|direction| view! { <small>{direction.label()}</small> });
+        let cells = totals.iter().map(|total| view! { <td class="number">{difference(total)}</td> });
+        view! { <tr><th scope="row"><div><Name text=name.clone() />{direction}</div></th>{cells.collect_view()}</tr> }.into_any()
+    });
+    Some(view! {
+        <section class="card changes" aria-label="Images">
+            <header><h3>"Images"</h3><span class="note">{format!("{listed} of {all} changed")}</span></header>
+            <Shortlist head=head.into_any() row listed total=listed as u64 />
+        </section>
+    })
 }

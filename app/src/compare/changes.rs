@@ -30,7 +30,8 @@ pub(super) fn Changes(
             true => view! {
                 <p class="standing clear">
                     <Icon name="check" />
-                    "No changes to conformances, types, frames or contexts."
+                    "No changes to conformances, types, frames or contexts"
+                    {if comparison.is_partial { ", in what could be read." } else { "." }}
                 </p>
             }
             .into_any(),
@@ -86,6 +87,8 @@ fn change_row(change: &Change, router: Router) -> AnyView {
         None => name.into_any(),
     };
     let module = change.module.clone().filter(|_| change.kind != ChangeKind::Module);
+    let image = change.image.clone().filter(|image| Some(image) != change.module.as_ref());
+    let module = module.into_iter().chain(image).reduce(|module, image| format!("{module} · {image}"));
     let moved = match (change.old.and(change.new), change.kind.unit(), change.kind) {
         (None, Unit::Bytes, _) | (None, _, ChangeKind::Conformance) => change.change.label().into(),
         _ => change.difference(),

@@ -16,49 +16,32 @@ use crate::session::{OpenApp, use_opener, use_session};
 use crate::shell::FileButton;
 use crate::ui::{Icon, Name, Prose, WorkStatus};
 
-/// Compares one image of the open app with another build of it.
+/// Compares some images of the open app with another build of it.
 #[component]
-pub fn Compare(image: ImageId) -> impl IntoView {
+pub fn Compare(images: Vec<ImageId>) -> impl IntoView {
     let other = use_opener().session(Slot::Other);
     let body = move || match use_session().app.get().zip(other.app.get()) {
         None => view! { <invitation::Invitation /> }.into_any(),
-        Some((own_app, other_app)) => match counterpart(&own_app, image, &other_app) {
-            Some(other_image) => view! { <Compared image other_image own_app other_app /> }.into_any(),
-            None => view! {
-                <p class="callout">
-                    {other_app.summary.name.clone()}" has no image of this name. Choose another image above."
-                </p>
-                <invitation::Invitation />
-            }
-            .into_any(),
-        },
+        Some((own_app, other_app)) => {
+            view! { <Compared images=images.clone() own_app other_app /> }.into_any()
+        }
     };
     view! {
         <article class="pane overview compare" aria-label="Compare" tabindex="0">{body}</article>
     }
 }
 
-/// The other app's image of the same name. Two main images belong together whatever they are called.
-fn counterpart(own: &OpenApp, image: ImageId, other: &OpenApp) -> Option<ImageId> {
-    let (name, images) = (&own.summary.images.get(image)?.name, &other.summary.images);
-    images.iter().position(|other| other.name == *name).or((image == 0 || images.len() == 1).then_some(0))
-}
-
 #[component]
-fn Compared(
-    image: ImageId,
-    other_image: ImageId,
-    own_app: Arc<OpenApp>,
-    other_app: Arc<OpenApp>,
-) -> impl IntoView {
+fn Compared(images: Vec<ImageId>, own_app: Arc<OpenApp>, other_app: Arc<OpenApp>) -> impl IntoView {
+    let image = images[0];
     let (session, opener, own_modules) = (use_session(), use_opener(), expect_context::<OwnModules>());
     let (other, is_newer) =
         (opener.session(Slot::Other), Memo::new(move |_| opener.with(|it| it.other_is_newer)));
     let is_relink = Memo::new(move |_| opener.with(|it| it.order_file(image).is_some()));
-    let saved = other.ask::<String>(move || Some(Request::Report(ReportRequest::Save(Some(other_image)))));
+    let saved = other.ask::<String>(move || Some(Request::Report(ReportRequest::Save(None))));
     let query = Callback::new(move |()| {
         Some(CompareQuery {
-            image,
+            images: images.clone(),
             other: saved.value.get()?.to_string(),
             other_is_new: is_newer.get(),
             is_relink: is_relink.get(),
@@ -77,9 +60,17 @@ fn Compared(
         let [old, new] = in_order().map(|app| app.summary.name.clone());
         view! { <Name text=old /><span role="img" aria-label="to">"→"</span><Name text=new /> }
     };
-    let newer = move || if is_newer.get() { (other, other_image) } else { (session, image) };
+    // The order file is that of the first image.
+    let newer = Memo::new(move |_| {
+        let name = asked.value.get()?.images[0].new.as_ref()?.name.clone();
+        let [_, new] = in_order();
+        Some((is_newer.get(), new.summary.images.iter().position(|image| image.name == name)?))
+    });
+    let order_lines = move |(is_other, newer)| {
+        let session = if is_other { other } else { session };
+        view! { <relink::OrderLines session image=newer own_image=image /> }
+    };
     let shown = move |comparison: Arc<Comparison>| {
-        let [old, new] = untrack(in_order);
         let warning = |text: &String| {
             let text = text.clone();
             view! { <p class="callout warning"><Icon name="warning" /><span><Prose text /></span></p> }
@@ -87,8 +78,8 @@ fn Compared(
         view! {
             {comparison.warnings.iter().map(warning).collect_view()}
             {builds::side_by_side(&comparison)}
-            {builds::other_images(&old.summary, &new.summary)}
-            {comparison.relink.clone().map(relink::pages)}
+            {builds::changed_images(&comparison)}
+            {comparison.images[0].relink.clone().map(relink::pages)}
         }
     };
     let has_answer = Memo::new(move |_| asked.value.read().is_some());
@@ -104,7 +95,7 @@ fn Compared(
         <WorkStatus work=asked.work />
         {move || asked.value.get().map(shown)}
         <Show when=move || has_answer.get()>
-            {move || { let (session, newer) = newer(); view! { <relink::OrderLines session image=newer own_image=image /> } }}
+            {move || newer.get().map(order_lines)}
             <changes::Changes comparison=asked.value query />
         </Show>
     }

@@ -108,7 +108,7 @@ fn show(content: Content) -> AnyView {
     let explore = |kind| view! { <Explorer images=images.clone() kind /> }.into_any();
     match screen {
         Screen::Home | Screen::Tour | Screen::Overview => view! { <Overview image /> }.into_any(),
-        Screen::Compare => view! { <Compare image /> }.into_any(),
+        Screen::Compare => view! { <Compare images=images.clone() /> }.into_any(),
         _ if untrack(|| use_session().contents()) != Contents::Binary => NeedsBinary().into_any(),
         Screen::Conformances => view! { <Conformances images=images.clone() /> }.into_any(),
         Screen::Types => explore(ListKind::Types),

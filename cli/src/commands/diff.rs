@@ -2,18 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use serde::Serialize;
-use swiftscope_analyzer::report::diff::{self, Pair, Scope};
-use swiftscope_analyzer::report::document::{self, Document};
-use swiftscope_analyzer::report::inventory::NAMED_FRAME_BYTES;
-use swiftscope_analyzer::report::{SCHEMA, Snapshot};
-use swiftscope_model::{Arch, Change, Comparison, OrderAudit, PageFigures, Relink};
+use swiftscope_analyzer::diff::{self, Builds, Pair, Scope};
+use swiftscope_analyzer::document::{self, Document};
+use swiftscope_analyzer::{SCHEMA, Snapshot};
+use swiftscope_model::{Arch, Change, Comparison, OrderAudit, PageFigures, Refusal, Relink};
 
 use crate::app::OpenApp;
 use crate::input::InputOptions;
-use crate::reports::{self, Format};
-use crate::{output, progress};
+use crate::reports::Format;
+use crate::{files, output, progress};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -50,6 +49,8 @@ pub struct Args {
 struct Output<'a> {
     schema: u32,
     images: Vec<ImageChanges<'a>>,
+    refused: &'a [Refusal],
+    old_refused: &'a [Refusal],
 }
 
 #[derive(Serialize)]
@@ -77,32 +78,46 @@ struct Side<'a> {
 
 pub fn run(args: &Args) -> Result<()> {
     let InputOptions { image, arch, symbols } = &args.options;
-    let order_file = args.order_file.as_deref().map(crate::files::read_order_file).transpose()?;
-    let old = reports::baseline(&args.old, &args.options, &args.old_symbols, NAMED_FRAME_BYTES)?;
-    let opened = OpenApp::open(&args.new, *arch, symbols)?;
-    let first = opened.image(image.as_deref())?.unwrap_or(0);
-    let audit =
-        |text: String| progress::run(async |job| opened.opened.build().audit(first, &text, job).await);
+    let order_file = args.order_file.as_deref().map(files::read_order_file).transpose()?;
+    // The older build is closed again before the newer is opened.
+    let old = OpenApp::open(&args.old, *arch, &args.old_symbols)?.report(image.as_deref(), None)?;
+    let app = OpenApp::open(&args.new, *arch, symbols)?;
+    let first = app.image(image.as_deref())?.unwrap_or(0);
+    let audit = |text: String| progress::run(async |job| app.opened.audit(first, &text, job).await);
     let mut audit = order_file.map(audit).transpose()?;
-    let new = reports::of(&opened, image.as_deref(), NAMED_FRAME_BYTES)?;
-    reports::ensure_modules(&args.modules, &[&old, &new])?;
+    let builds = Builds { old: &old, new: &app.report(image.as_deref(), None)? };
+    ensure_modules(&args.modules, builds)?;
+    let scope = |audit: &Option<OrderAudit>| Scope { modules: &args.modules, is_relink: audit.is_some() };
 
-    let (mut document, mut images) = (Document::default(), Vec::new());
-    for pair in diff::pairs(&old.images, &new.images) {
-        let audit = audit.take();
-        let comparison =
-            diff::compare(pair, Scope { modules: &args.modules, link_to: None, is_relink: audit.is_some() });
-        document.append(document::comparison(&comparison, audit.as_ref(), args.limit));
-        images.push(image_changes(pair, comparison, audit));
-    }
     if !args.format.json {
+        let mut document = Document::default();
+        for comparison in builds.by_process(scope(&audit)) {
+            document.append(document::comparison(&comparison, audit.take().as_ref(), args.limit));
+        }
         return args.format.print(&document);
     }
-    images
-        .iter()
-        .flat_map(|image| &image.warnings)
-        .for_each(|warning| output::warn(&format!("warning: {warning}")));
-    output::print_json(&Output { schema: SCHEMA, images })
+    let changes = |pair| image_changes(pair, diff::compare(&[pair], scope(&audit)), audit.take());
+    let images: Vec<_> = builds.pairs().into_iter().map(changes).collect();
+    let warnings = images.iter().flat_map(|image| &image.warnings);
+    warnings.for_each(|warning| output::warn(&format!("warning: {warning}")));
+    output::print_json(&Output {
+        schema: SCHEMA,
+        images,
+        refused: &builds.new.refused,
+        old_refused: &old.refused,
+    })
+}
+
+/// A misspelt module would read as one without changes.
+pub fn ensure_modules(modules: &[String], Builds { old, new }: Builds<'_>) -> Result<()> {
+    let inventories = || old.images.iter().chain(&new.images).flat_map(|image| &image.inventory);
+    for module in modules {
+        ensure!(inventories().next().is_some(), "a trimmed report cannot be narrowed to modules");
+        if !inventories().any(|inventory| inventory.modules().any(|known| known == module)) {
+            bail!("there is no module called {module}. `swiftscope conformances` lists the modules");
+        }
+    }
+    Ok(())
 }
 
 fn image_changes(pair: Pair<'_>, comparison: Comparison, order_file: Option<OrderAudit>) -> ImageChanges<'_> {
@@ -110,7 +125,8 @@ fn image_changes(pair: Pair<'_>, comparison: Comparison, order_file: Option<Orde
         Side { name: &image.name, arch: image.arch, bytes: image.bytes, figures: image.figures }
     }
 
-    let Comparison { warnings, notes, relink, changes, .. } = comparison;
+    let Comparison { images, warnings, notes, changes, .. } = comparison;
+    let relink = images.into_iter().find_map(|pair| pair.relink);
     let Snapshot { name, arch, problems, .. } = pair.latest();
     let (old, new) = (pair.old.map(side), pair.new.map(side));
     ImageChanges { name, arch: *arch, problems, old, new, warnings, notes, relink, order_file, changes }

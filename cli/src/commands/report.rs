@@ -3,14 +3,13 @@
 use std::io::Write;
 
 use anyhow::Result;
-use swiftscope_analyzer::report::document::{self, Document};
-use swiftscope_analyzer::report::inventory::NAMED_FRAME_BYTES;
+use swiftscope_analyzer::document::{self, Document};
 use swiftscope_analyzer::report::{Build, Report};
 use swiftscope_model::{FindingsPart, NOT_A_PROFILE};
 
 use crate::app::OpenApp;
 use crate::input::Input;
-use crate::reports::{self, Format};
+use crate::reports::Format;
 use crate::{output, progress};
 
 const EXAMPLES: &str = "\
@@ -40,7 +39,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let options = &args.input.options;
     let opened = OpenApp::open(&args.input.path, options.arch, &options.symbols)?;
-    let mut report = reports::of(&opened, options.image.as_deref(), NAMED_FRAME_BYTES)?;
+    let mut report = opened.report(options.image.as_deref(), None)?;
     if !args.format.json {
         return args.format.print(&findings(&report, args)?);
     }
@@ -53,7 +52,10 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn findings(report: &Report, args: &Args) -> Result<Document> {
-    reports::ensure_modules(&args.modules, &[report])?;
+    super::diff::ensure_modules(
+        &args.modules,
+        swiftscope_analyzer::diff::Builds { old: report, new: report },
+    )?;
     let mut document = Document::default();
     for (id, image) in report.images.iter().enumerate() {
         let build = Build::Saved(report);

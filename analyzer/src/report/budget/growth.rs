@@ -27,7 +27,7 @@ impl Check<'_> {
                 .push("The budget has no `[growth]` table, so the baseline limits nothing.".into());
             return;
         }
-        let pairs = diff::pairs(&baseline.images, &app.images);
+        let pairs = diff::Builds { old: baseline, new: app }.pairs();
         if let Some(unrelated) = diff::unrelated(&pairs) {
             return self
                 .gap(unrelated, "Give an earlier build of this app as the baseline, or its whole report.");

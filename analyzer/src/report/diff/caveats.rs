@@ -1,12 +1,14 @@
 //! Why a comparison of two images may mislead.
 
 use rustc_hash::FxHashSet;
-use swiftscope_model::format;
+use swiftscope_model::{AppSummary, Refusal, format};
 
-use super::Pair;
-use crate::report::inventory::{C_MODULE, Inventory};
+use super::{IdPair, Pair};
+use crate::report::inventory::C_MODULE;
 use crate::report::measure::Measure;
 use crate::report::saved::Snapshot;
+
+const SIDES: [&str; 2] = ["old", "new"];
 
 /// How the two builds of an image differ in what they are for.
 pub fn other_target(pair: Pair<'_>) -> Vec<String> {
@@ -25,18 +27,55 @@ pub fn other_target(pair: Pair<'_>) -> Vec<String> {
     warnings
 }
 
+/// A warning for each image that the old or the new build is short of.
+pub fn refusals(refused: [&[Refusal]; 2]) -> Vec<String> {
+    let sides = SIDES.into_iter().zip(refused);
+    let lost = sides
+        .flat_map(|(side, refused)| refused.iter().filter(|it| it.lacks_image).map(move |it| (side, it)));
+    lost.map(|(side, refusal)| format!("The {side} build is not compared in full: {}", refusal.prose()))
+        .collect()
+}
+
+/// Says which of the images that are not compared are not the same link, lest no changes pass for none at all.
+pub fn differing_elsewhere(apps: &[AppSummary; 2], others: &[IdPair]) -> Option<String> {
+    const MOST_NAMES: usize = 5;
+    let differing =
+        others.iter().filter_map(|ids| match [0, 1].map(|side| Some(&apps[side].images[ids[side]?])) {
+            [Some(old), Some(new)] if old.uuid.is_some() && old.uuid == new.uuid => None,
+            [Some(_), Some(new)] => Some(format::code(&new.name)),
+            [Some(old), None] => Some(format!("{} (removed)", format::code(&old.name))),
+            [None, new] => Some(format!("{} (added)", format::code(&new?.name))),
+        });
+    let mut names: Vec<_> = differing.collect();
+    if names.len() > MOST_NAMES {
+        let more = names.drain(MOST_NAMES..).count();
+        names.push(format!("and {} more", format::count(more as u64)));
+    }
+    (!names.is_empty())
+        .then(|| format!("Other images differ too, and are not compared here: {}.", names.join(", ")))
+}
+
 /// What the reader must know before trusting the changes.
-pub(super) fn warnings(pair: Pair<'_>) -> Vec<String> {
-    let mut warnings = other_target(pair);
-    warnings.extend(unrelated(&[pair]));
-    for (side, image) in [("old", pair.old), ("new", pair.new)] {
-        match image.map(|image| &image.inventory) {
-            None => {}
-            Some(Some(inventory)) => warnings.extend(stripped(side, inventory)),
-            Some(None) => warnings.push(format!(
+pub(super) fn warnings(pairs: &[Pair<'_>]) -> Vec<String> {
+    let mut warnings =
+        pairs.iter().map(|pair| other_target(*pair)).find(|it| !it.is_empty()).unwrap_or_default();
+    warnings.extend(unrelated(&pairs[..1]));
+    for (index, side) in SIDES.into_iter().enumerate() {
+        let images: Vec<_> = pairs.iter().filter_map(|pair| [pair.old, pair.new][index]).collect();
+        if images.iter().any(|image| image.inventory.is_none()) {
+            warnings.push(format!(
                 "The {side} build is a trimmed report, without names and sizes, so only totals and pages \
                  are compared."
-            )),
+            ));
+        }
+        warnings.extend(stripped(side, &images));
+        if let Some(image) = images.iter().find(|image| !image.problems.is_empty()) {
+            warnings.push(format!(
+                "The {side} build has {}, and what could not be read is not compared. The first, in {}: {}",
+                format::counted(images.iter().map(|image| image.problems.len() as u64).sum(), "problem"),
+                format::code(&image.name),
+                format::code(&image.problems[0])
+            ));
         }
     }
     warnings
@@ -78,9 +117,11 @@ fn modules(image: &Snapshot) -> FxHashSet<&str> {
     modules.filter(|module| ![C_MODULE, "Swift", "SwiftUI", "Foundation"].contains(module)).collect()
 }
 
-fn stripped(side: &str, inventory: &Inventory) -> Option<String> {
+fn stripped(side: &str, images: &[&Snapshot]) -> Option<String> {
     let sorts = [Measure::Frame, Measure::AsyncContext, Measure::ClosureContext];
-    let things = sorts.into_iter().flat_map(|measure| inventory.named("", measure));
+    let inventories = images.iter().filter_map(|image| Some((&image.name, image.inventory.as_ref()?)));
+    let things =
+        inventories.flat_map(|(image, it)| sorts.into_iter().flat_map(|measure| it.named(image, measure)));
     let unnamed = things.filter(|thing| thing.key.is_none()).count() as u64;
     (unnamed > 0).then(|| {
         format!(

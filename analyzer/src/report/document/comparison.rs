@@ -1,50 +1,60 @@
 //! What `diff` says. Each table has at most `limit` rows.
 
-use swiftscope_model::format::{bytes, code, count};
+use swiftscope_model::format::{code, count, counted};
 use swiftscope_model::{
-    Change, ChangeKind, ComparedImage, Comparison, LineOutcome, OrderAudit, Unit, difference,
+    Change, ChangeKind, Comparison, Direction, ImagePair, LineOutcome, OrderAudit, Total, Unit,
 };
 
 use super::Column::{Name, Number, Words};
 use super::{Block, Document};
 
-/// What changed in one image, and what became of its order file.
+/// What changed in some images, and what became of the order file of the first.
 pub fn comparison(comparison: &Comparison, audit: Option<&OrderAudit>, limit: usize) -> Document {
-    let Comparison { old, new, .. } = comparison;
-    let title = match (old.as_ref().map(|old| &old.name), new.as_ref().map(|new| &new.name)) {
-        (Some(old), Some(new)) if old != new => format!("{} → {}", code(old), code(new)),
-        (None, Some(name)) => format!("{} (added)", code(name)),
-        (Some(name), None) => format!("{} (removed)", code(name)),
-        (name, _) => code(name.map_or("", String::as_str)),
-    };
-    let mut document = Document(vec![Block::Title(title)]);
+    let mut document = Document(vec![Block::Title(title(&comparison.images))]);
     comparison.warnings.iter().for_each(|warning| document.say(format!("Warning: {warning}")));
 
-    let totals = |image: &Option<ComparedImage>| {
-        let figures = image.as_ref().map(|image| (image.grid.figures, image.bytes));
-        figures.map_or([0; 3], |(figures, bytes)| [figures.conformances, figures.scan_pages.before, bytes])
-    };
-    let (before, after) = (totals(old), totals(new));
-    if before != after {
-        let labels =
-            [("Conformances", Unit::Count), ("Scan pages", Unit::Count), ("Binary size", Unit::Bytes)];
-        let rows =
-            labels.into_iter().zip(before.into_iter().zip(after)).map(|((label, unit), (old, new))| {
-                let text = if unit == Unit::Bytes { bytes } else { count };
-                [label.into(), text(old), text(new), difference(old, new, unit)]
-            });
-        document.table([Words("Total"), Number("Old"), Number("New"), Number("Change")], rows, 3, 3);
+    let (totals, changed) = (Total::of(&comparison.images), comparison.changed_images());
+    if totals.iter().any(|total| total.old != total.new) {
+        let row = |total: &Total| {
+            let [old, new] = total.texts();
+            [total.label.into(), old, new, total.difference()]
+        };
+        document.table(
+            [Words("Total"), Number("Old"), Number("New"), Number("Change")],
+            totals.iter().map(row),
+            3,
+            3,
+        );
+    }
+    if comparison.images.len() > 1 {
+        let row = |pair: &&ImagePair| {
+            let [conformances, pages, size] = pair.totals().map(|total| total.difference());
+            [
+                size,
+                conformances,
+                pages,
+                pair.direction().map_or("", Direction::label).into(),
+                pair.name().into(),
+            ]
+        };
+        let columns =
+            [Number("Size"), Number("Conformances"), Number("Scan pages"), Words("Note"), Name("Image")];
+        document.table(columns, changed.iter().map(row), limit, changed.len());
     }
     if comparison.changes.is_empty() {
-        document.say(match (comparison.by_name, before == after) {
+        document.say(match (comparison.by_name, changed.is_empty()) {
+            (true, true) if comparison.is_partial => "No changes in what could be compared.",
             (true, true) => "No changes.",
             (true, false) => "No changes to conformances, types, frames or contexts.",
             (false, true) => "The totals are the same.",
             (false, false) => "Nothing else was compared.",
         });
     }
-    if let Some(relink) = &comparison.relink {
-        document.heading("Relink");
+    for (pair, relink) in comparison.images.iter().filter_map(|pair| Some((pair, pair.relink.as_ref()?))) {
+        match comparison.images.len() {
+            1 => document.heading("Relink"),
+            _ => document.heading(format!("Relink of {}", code(pair.name()))),
+        }
         let rows = [
             ("Measured before", relink.before),
             ("Predicted", relink.predicted),
@@ -64,21 +74,49 @@ pub fn comparison(comparison: &Comparison, audit: Option<&OrderAudit>, limit: us
             idle.iter().map(|line| [line.line.to_string(), line.outcome.label().into(), line.symbol.clone()]);
         document.table([Number("Line"), Words("Outcome"), Name("Symbol")], rows, limit, idle.len());
     }
+    let spans_images = comparison.images.iter().filter(|pair| pair.changes > 0).count() > 1;
     for (kind, changes) in comparison.by_kind() {
         document.heading(format!("{}: {}", kind.title(), comparison.tally(kind)));
-        let columns = [Number("Old"), Number("New"), Number("Change"), Name("Module"), Name("Name")];
-        document.table(columns, changes.iter().map(change_row), limit, changes.len());
+        let columns =
+            [Number("Old"), Number("New"), Number("Change"), Name("Image"), Name("Module"), Name("Name")];
+        document.table(
+            columns,
+            changes.iter().map(|change| change_row(change, spans_images)),
+            limit,
+            changes.len(),
+        );
     }
     comparison.notes.iter().for_each(|note| document.say(note));
     document
 }
 
-fn change_row(change: &Change) -> [String; 5] {
+fn title(images: &[ImagePair]) -> String {
+    let main = match (&images[0].old, &images[0].new, images[0].direction()) {
+        (Some(old), Some(new), _) if old.name != new.name => {
+            format!("{} → {}", code(&old.name), code(&new.name))
+        }
+        (_, _, Some(direction)) => format!("{} ({})", code(images[0].name()), direction.label()),
+        _ => code(images[0].name()),
+    };
+    match images.len() as u64 - 1 {
+        0 => main,
+        others => format!("{main} and {} of its process", counted(others, "other image")),
+    }
+}
+
+fn change_row(change: &Change, with_image: bool) -> [String; 6] {
     let [old, new] = change.figures().map(|figure| figure.map_or("–".into(), |figure| figure.to_string()));
     let module = change.module.clone().filter(|_| change.kind != ChangeKind::Module);
     let moved = match (change.old.and(change.new), change.kind.unit()) {
         (None, Unit::Bytes) => change.change.label().into(),
         _ => change.difference(),
     };
-    [old, new, moved, module.unwrap_or_default(), change.name.clone()]
+    [
+        old,
+        new,
+        moved,
+        change.image.clone().filter(|_| with_image).unwrap_or_default(),
+        module.unwrap_or_default(),
+        change.name.clone(),
+    ]
 }

@@ -1,9 +1,10 @@
 //! What changed between two builds.
 
 use crate::DroppedFile;
-use crate::report::diff::{Scope, compare, pairs};
 use crate::report::document;
-use swiftscope_model::{ChangeKind, CompareQuery, Direction, ExportFormat, ReportRequest, Request, Response};
+use swiftscope_model::{
+    Answer, ChangeKind, CompareQuery, Direction, ExportFormat, ReportRequest, Request, Response, Total,
+};
 
 use super::*;
 use crate::tests::support::{self, checkout, corpus, fixture};
@@ -12,7 +13,11 @@ use crate::tests::support::{self, checkout, corpus, fixture};
 fn the_pair_shows_the_planted_regressions_and_no_others() {
     let comparison = compared(&report_of(&regression("old")), &report_of(&regression("new")));
     assert_eq!(lines(&comparison), PLANTED);
-    assert!(comparison.warnings.is_empty() && comparison.notes.is_empty() && comparison.relink.is_none());
+    assert!(
+        comparison.warnings.is_empty()
+            && comparison.notes.is_empty()
+            && comparison.images[0].relink.is_none()
+    );
 }
 
 #[test]
@@ -28,7 +33,10 @@ fn a_build_compared_with_itself_or_its_saved_report_shows_nothing() {
     for path in [checkout("public/samples/teaching-debug.zip"), corpus("expo-ui"), stripped] {
         let report = report_at(&path);
         let comparison = compared(&reopened(&report), &report);
-        assert_eq!((lines(&comparison), comparison.notes, comparison.relink), (vec![], vec![], None));
+        assert_eq!(
+            (lines(&comparison), &comparison.notes, comparison.changed_images()),
+            (vec![], &vec![], vec![])
+        );
     }
 }
 
@@ -47,7 +55,7 @@ fn a_relink_shows_measured_against_predicted_pages() {
         serde_json::from_slice(&std::fs::read(fixture("regression/built/pages.json")).unwrap()).unwrap();
     let comparison = compared(&report_of(&regression("new")), &report_of(&regression("new-ordered")));
     assert_eq!(lines(&comparison), [""; 0]);
-    let relink = comparison.relink.unwrap();
+    let relink = comparison.images[0].relink.clone().unwrap();
     assert_eq!(pages["new"]["scan_pages"], relink.before);
     assert_eq!(pages["new-ordered"]["scan_pages"], relink.measured);
     assert_eq!((relink.predicted, relink.summary.as_str()), (3, "A scan now touches 3 pages, as predicted."));
@@ -71,32 +79,102 @@ fn a_trimmed_baseline_says_what_it_lacks() {
     );
 }
 
-#[test]
-fn images_are_paired_by_name_and_an_added_one_is_all_new() {
-    let mut old = report_of(&regression("old"));
-    let mut new = report_of(&regression("new"));
-    let named = |name: &str| crate::report::Snapshot { name: name.into(), ..old.images[0].clone() };
-    new.images.extend([named("Added"), named("Kept")]);
-    let others = [named("Kept"), named("Removed")];
-    old.images.extend(others);
+/// A bundle of fixtures, each after its place in it.
+fn bundle(files: &[(&str, &str)]) -> App {
+    let file = |(path, source): &(&str, &str)| DroppedFile {
+        path: format!("A.app/{path}"),
+        bytes: std::fs::read(fixture(source)).unwrap().into(),
+    };
+    support::open_files(files.iter().map(file).collect())
+}
 
-    let pairs = pairs(&old.images, &new.images);
-    let names: Vec<_> =
-        pairs.iter().map(|pair| [pair.old, pair.new].map(|side| side.map_or("-", |it| &it.name))).collect();
-    assert_eq!(names, [["old", "new"], ["-", "Added"], ["Kept", "Kept"], ["Removed", "-"]]);
-    let added = compare(pairs[1], Scope::default());
-    assert_eq!(added.count_of(ChangeKind::Conformance), 9);
-    assert!(added.changes.iter().all(|change| change.change == Direction::Added));
+const MAIN: (&str, &str) = ("A", "code/built/arm64-O");
+const WIDGET: (&str, &str) = ("PlugIns/W.appex/W", "formats/built/arm64-chained");
+
+fn with_framework(library: &str, more: &[(&str, &str)]) -> App {
+    bundle(&[&[MAIN, ("Frameworks/Kit.framework/Kit", library)], more].concat())
+}
+
+fn ask_comparison(own: &App, images: &[usize], other: &App, other_is_new: bool) -> Comparison {
+    let other = report_of(other).to_json();
+    let query =
+        CompareQuery { images: images.into(), other, other_is_new, is_relink: false, modules: vec![] };
+    let response = support::ask(own, Request::Report(ReportRequest::Compare(query)));
+    Comparison::take(response.unwrap()).unwrap()
+}
+
+#[test]
+fn a_change_in_a_framework_is_a_change_in_the_app() {
+    let old = with_framework("layout/built/arm64/libPlain.dylib", &[]);
+    let new = with_framework("layout/built/arm64/libLayout.dylib", &[]);
+    let expected = compared(&report_of(&old), &report_of(&new));
+    assert_eq!(expected.changed_images().iter().map(|pair| pair.name()).collect::<Vec<_>>(), ["Kit"]);
+    assert!(
+        !expected.changes.is_empty() && expected.changes.iter().all(|it| it.image.as_deref() == Some("Kit"))
+    );
+    let size = |name| std::fs::metadata(fixture("layout/built/arm64").join(name)).unwrap().len();
+    let [.., total] = Total::of(&expected.images);
+    assert_eq!(total.new - total.old, size("libLayout.dylib") - size("libPlain.dylib"));
+
+    let in_page = ask_comparison(&new, &[0, 1], &old, false);
+    assert_eq!(lines(&in_page), lines(&expected));
+    assert_eq!(lines(&ask_comparison(&old, &[0, 1], &new, true)), lines(&expected));
+    assert!(in_page.changes.iter().flat_map(|change| &change.link).all(|link| link.item.image == 1));
+
+    let main_alone = ask_comparison(&new, &[0], &old, false);
+    assert!(main_alone.changes.is_empty() && main_alone.warnings.last().unwrap().ends_with("here: `Kit`."));
+}
+
+#[test]
+fn an_extension_is_compared_apart_and_an_image_that_is_gone_with_its_process() {
+    let (old, new) = (with_framework("layout/built/arm64/libPlain.dylib", &[]), bundle(&[MAIN, WIDGET]));
+    let processes = Builds { old: &report_of(&old), new: &report_of(&new) }.by_process(Scope::default());
+    let images = |comparison: &Comparison| {
+        comparison.images.iter().map(|pair| (pair.name().to_owned(), pair.direction())).collect::<Vec<_>>()
+    };
+    let main = vec![("A".into(), None), ("Kit".into(), Some(Direction::Removed))];
+    assert_eq!(
+        processes.iter().map(images).collect::<Vec<_>>(),
+        [main.clone(), vec![("W".into(), Some(Direction::Added))]]
+    );
+    assert!(processes[1].changes.iter().all(|change| change.change == Direction::Added));
+
+    let in_page = ask_comparison(&new, &[0], &old, false);
+    assert_eq!(images(&in_page), main);
+    assert!(in_page.warnings.last().unwrap().ends_with("here: `W` (added)."));
+}
+
+#[test]
+fn a_refused_image_is_no_absence_of_changes() {
+    let report = report_of(&with_framework("formats/built/object.o", &[]));
+    let text = document::comparison(&compared(&report, &report), None, 10).to_text();
+    assert!(
+        text.contains("`Kit` is an object file") && text.contains("No changes in what could be"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_size_that_an_earlier_release_could_not_give_did_not_grow() {
+    let new = report_of(&regression("new"));
+    let mut old = new.clone();
+    let types = old.images[0].inventory.as_mut().unwrap().types.0.get_mut("Shop").unwrap();
+    let canvas = types.iter_mut().find(|entry| entry.name == "Shop.Canvas").unwrap();
+    (canvas.bytes, canvas.at_least) = (16, true);
+    assert_eq!(lines(&compared(&old, &new)), ["Type Canvas 16 28672"]);
+
+    old.images[0].revision = 0;
+    for comparison in [compared(&old, &new), compared(&new, &old)] {
+        assert!(comparison.changes.is_empty() && comparison.notes[0].starts_with("Not compared: 1 size"));
+    }
 }
 
 #[test]
 fn changes_can_be_narrowed_to_modules() {
     let (old, new) = (report_of(&regression("old")), report_of(&regression("new")));
     let within = |module: &str| {
-        lines(&compare(
-            pairs(&old.images, &new.images)[0],
-            Scope { modules: &[module.into()], ..Scope::default() },
-        ))
+        let scope = Scope { modules: &[module.into()], ..Scope::default() };
+        lines(&Builds { old: &old, new: &new }.by_process(scope)[0])
     };
     assert_eq!(within("Shop"), PLANTED);
     assert_eq!(within("Feed"), [""; 0]);
@@ -134,7 +212,7 @@ fn names_stay_text_in_markdown_and_csv() {
     assert!(markdown.split('`').step_by(2).all(|outside_code| !outside_code.contains('<')), "{markdown}");
 
     let query = CompareQuery {
-        image: 0,
+        images: vec![0],
         other: old.to_json(),
         other_is_new: false,
         is_relink: false,

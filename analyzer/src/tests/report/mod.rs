@@ -11,7 +11,7 @@ use std::path::Path;
 
 use crate::App;
 use crate::job::finish;
-use crate::report::diff::{Scope, compare, pairs};
+use crate::report::diff::{Builds, Scope};
 use crate::report::inventory::NAMED_FRAME_BYTES;
 use crate::report::{Build, Report};
 use swiftscope_model::Comparison;
@@ -39,9 +39,9 @@ fn trimmed(mut report: Report) -> Report {
     report
 }
 
-/// The comparison of two main images.
+/// The comparison of two main processes.
 fn compared(old: &Report, new: &Report) -> Comparison {
-    compare(pairs(&old.images, &new.images)[0], Scope::default())
+    Builds { old, new }.by_process(Scope::default()).remove(0)
 }
 
 /// Each change as a line.

@@ -1,8 +1,9 @@
 //! The saved report's format.
 
-use crate::DroppedFile;
 use crate::Opened;
 use crate::report::inventory::Key;
+use crate::{Budget, DroppedFile, check};
+use serde_json::Value;
 use swiftscope_model::{Contents, FindingsPart, PagesQuery, ReportRequest, Request, Response};
 
 use super::*;
@@ -10,6 +11,9 @@ use crate::tests::support::{ask, checkout, corpus, dropped};
 
 /// `old` of the regression pair, as the first release saved it. Users keep such files: never save it anew.
 const SCHEMA_1: &str = include_str!("schema-1.json");
+
+/// The same for an app with a library, and an extension that has no function starts.
+const SCHEMA_1_BUNDLE: &str = include_str!("schema-1-bundle.json");
 
 fn open_text(text: &str) -> Result<Opened, String> {
     let file = DroppedFile { path: "saved.json".into(), bytes: text.as_bytes().to_vec().into() };
@@ -23,6 +27,52 @@ fn a_report_of_schema_1_still_serves_as_a_baseline() {
     for text in [SCHEMA_1.to_owned(), format!("\u{feff}{}", SCHEMA_1.replace('\n', "\r\n"))] {
         assert_eq!(lines(&compared(&Report::parse(text.as_bytes()).unwrap(), &new)), PLANTED);
     }
+}
+
+/// Whether every field and element of `part` is in `whole`, with the same value.
+fn holds(whole: &Value, part: &Value) -> bool {
+    match (whole, part) {
+        (Value::Object(whole), Value::Object(part)) => {
+            part.iter().all(|(key, value)| whole.get(key).is_some_and(|it| holds(it, value)))
+        }
+        (Value::Array(whole), Value::Array(part)) => {
+            whole.len() == part.len() && whole.iter().zip(part).all(|(whole, part)| holds(whole, part))
+        }
+        _ => whole == part,
+    }
+}
+
+#[test]
+fn a_report_of_the_first_release_opens_whole() {
+    for text in [SCHEMA_1, SCHEMA_1_BUNDLE] {
+        let saved_anew = Report::parse(text.as_bytes()).unwrap().to_json();
+        assert!(holds(&serde_json::from_str(&saved_anew).unwrap(), &serde_json::from_str(text).unwrap()));
+    }
+    let report = Report::parse(SCHEMA_1_BUNDLE.as_bytes()).unwrap();
+    assert_eq!(report.processes.iter().map(|it| &it.images[..]).collect::<Vec<_>>(), [&[0, 1][..], &[2]]);
+    let outcome = check(&Budget::parse("max_frame_bytes = 1000000").unwrap(), &report, None).unwrap();
+    assert!(outcome.gaps[0].names[0].starts_with("the function starts"), "{outcome:?}");
+}
+
+#[test]
+fn a_budget_of_the_first_release_finds_what_that_found() {
+    let (budget, baseline) =
+        (Budget::parse(include_str!("budget-1.toml")), Report::parse(SCHEMA_1.as_bytes()));
+    let outcome = check(&budget.unwrap(), &report_of(&regression("new")), Some(&baseline.unwrap())).unwrap();
+    let offenders: Vec<_> = outcome.offenders.iter().map(|it| (&*it.key, it.value, it.limit)).collect();
+    let printed_then = [
+        ("modules.Shop.max_conformances", 6, 5),
+        ("growth.max_conformances", 12, 9),
+        ("growth.max_conformances_per_module", 6, 5),
+        ("modules.Shop.max_closure_context_bytes", 48, 40),
+        ("modules.Shop.max_frame_bytes", 28_720, 4096),
+        ("modules.Shop.max_type_bytes", 2048, 2000),
+        ("growth.max_closure_context_bytes", 48, 40),
+        ("growth.max_frame_bytes", 28_720, 608),
+        ("growth.max_newly_boxed_types", 32, 24),
+        ("growth.max_type_bytes", 64, 48),
+    ];
+    assert_eq!((&offenders[..], outcome.excepted, outcome.gaps), (&printed_then[..], 3, vec![]));
 }
 
 #[test]
@@ -71,6 +121,10 @@ fn other_json_is_refused_with_its_cause() {
         (edited("\"conformances\":9", "\"conformances\":8"), "the conformances of old do not add up"),
         (edited("\"page_size\":16384", "\"page_size\":0"), "the figures of old"),
         (edited("\"before\":[", "\"before\":[1,"), "the bands of old"),
+        (
+            edited("\"images\"", r#""processes":[{"name":"old","role":"main","images":[1]}],"images""#),
+            "the processes of old",
+        ),
         (edited("\"keys\":\"", "\"keys\":\"!"), "the counts and keys of old"),
     ] {
         let message = open_text(&text).err().unwrap();
