@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use swiftscope_model::{
-    AppSummary, Arch, FindingsPart, ImageId, ListKind, OpenFailure, OrderAudit, Refusal, ReportRequest,
-    Request, Response,
+    AppSummary, Arch, ImageId, ListKind, OpenFailure, OrderAudit, Refusal, ReportRequest, Request, Response,
 };
 
 use crate::analysis::conformances;
@@ -143,13 +142,11 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
             Response::OrderFile(order_file(subject(image)?, linker, merge.as_deref()).await?)
         }
         Request::Lookup(query) => Response::Lookup(lookup(subject(query.pages.image)?, &query).await?),
-        Request::Report(ReportRequest::Findings(image, part, modules)) => {
-            let found = build.findings(image, &[part], &modules, job).await?;
-            Response::Findings(findings::abridged(found, findings::ITEMS_KEPT))
+        Request::Report(ReportRequest::Findings(query)) => {
+            Response::Findings(findings::of(build, &query, job).await?)
         }
-        Request::Report(ReportRequest::ExportFindings(image, modules, format)) => {
-            let found = build.findings(image, &FindingsPart::ALL, &modules, job).await?;
-            Response::Text(export::findings(found, format)?)
+        Request::Report(ReportRequest::ExportFindings(query, format)) => {
+            Response::Text(export::findings(findings::of(build, &query, job).await?.ranked, format)?)
         }
         Request::Report(ReportRequest::Save(image)) => {
             Response::Text(build.report(image, NAMED_FRAME_BYTES, job).await?.to_json())

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
 use swiftscope_analyzer::{Budget, Opened, Report, SCHEMA};
 use swiftscope_model::{
-    Answer, AppSummary, Arch, Contents, ImageId, ListKind, OpenFailure, Refusal, Request,
+    Answer, AppSummary, Arch, Contents, ImageId, ListKind, OpenFailure, Process, Refusal, Request,
 };
 
 use crate::input::Input;
@@ -82,6 +82,13 @@ impl OpenApp {
     /// That image, or else all, the main one first. Never empty.
     pub fn images(&self, wanted: Option<&str>) -> Result<Vec<ImageId>> {
         Ok(self.image(wanted)?.map_or_else(|| (0..self.summary.images.len()).collect(), |image| vec![image]))
+    }
+
+    /// That image as if it ran alone, or else every process, the main one first. Never empty.
+    pub fn processes(&self, wanted: Option<&str>) -> Result<Vec<Process>> {
+        let Some(id) = self.image(wanted)? else { return Ok(self.summary.processes.clone()) };
+        let image = &self.summary.images[id];
+        Ok(vec![Process { name: image.name.clone(), role: image.role, images: vec![id] }])
     }
 
     /// Prints `{"schema": 1, "images": […]}`, each image with its own fields.

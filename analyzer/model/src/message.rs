@@ -65,7 +65,7 @@ pub enum Response {
     Lit(Vec<LitPage>),
     OrderFile(OrderFile),
     Lookup(Lookup),
-    Findings(Vec<Finding>),
+    Findings(Findings),
     Comparison(Box<Comparison>),
     OrderAudit(OrderAudit),
 }
@@ -96,7 +96,7 @@ answers! {
     Lit(Vec<LitPage>),
     OrderFile(OrderFile),
     Lookup(Lookup),
-    Findings(Vec<Finding>),
+    Findings(Findings),
     OrderAudit(OrderAudit),
 }
 

@@ -44,6 +44,14 @@ impl<'a> Movable<'a> {
     }
 }
 
+/// The files that name what stripping took from an image.
+pub fn sources_of_names(image: &Image) -> &'static str {
+    match image.is_macho() {
+        true => "its dSYM, its link map or an unstripped build from the same link",
+        false => "its unstripped build, its debug file or its link map",
+    }
+}
+
 /// Whether a slot is one of the linker's own, which an order file cannot name.
 pub fn is_in_got(image: &Image, slot: Address) -> bool {
     image.section_at(slot).is_some_and(|section| section.name.ends_with("_got"))

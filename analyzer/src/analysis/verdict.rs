@@ -3,7 +3,7 @@
 use swiftscope_model::{Ordering, PageFigures, Verdict, format};
 
 use super::conformances::Record;
-use super::linker::{Movable, descriptor_symbol, is_in_got};
+use super::linker::{Movable, descriptor_symbol, is_in_got, sources_of_names};
 use super::pages::{Packing, Placement};
 use super::scenarios::{audience, scenarios};
 use crate::image::{Image, PageSize};
@@ -71,9 +71,9 @@ fn missing_names(binary: &Binary, records: &[Record]) -> Option<String> {
         records.iter().filter(|record| descriptor_symbol(binary, record.descriptor).is_some()).count();
     (named < records.len()).then(|| {
         format!(
-            "That takes the names of all its descriptors, and this build has {}: add its dSYM, its link map \
-             or an unstripped build. ",
-            if named == 0 { "none" } else { "only the public ones" }
+            "That takes the names of all its descriptors, and this build has {}: add {}. ",
+            if named == 0 { "none" } else { "only the public ones" },
+            sources_of_names(&binary.image)
         )
     })
 }

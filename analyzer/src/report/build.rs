@@ -2,16 +2,12 @@
 
 use std::borrow::Cow;
 
-use swiftscope_model::{
-    AppSummary, CompareQuery, Comparison, Finding, FindingsPart, ImageId, ImageSummary, OrderAudit, Refusal,
-};
+use swiftscope_model::{AppSummary, CompareQuery, Comparison, ImageId, ImageSummary, OrderAudit, Refusal};
 
-use super::findings::{self, Evidence};
 use super::inventory::NAMED_FRAME_BYTES;
 use super::saved::{Report, SCHEMA, Snapshot};
 use super::{diff, gather, order_audit};
 use crate::input::ensure_order_file;
-use crate::view::heatmap::heatmap;
 use crate::{App, Error, Job, Result, Subject};
 
 /// One build of an app.
@@ -28,7 +24,7 @@ impl<'a> Build<'a> {
         if let Self::App(app) = self { Ok(app) } else { Err(Error::NeedsBinary) }
     }
 
-    fn summary(self) -> AppSummary {
+    pub(super) fn summary(self) -> AppSummary {
         match self {
             Self::App(app) => app.summary(),
             Self::Saved(report) => report.summary(&report.app),
@@ -71,30 +67,6 @@ impl<'a> Build<'a> {
             Self::Saved(report) => report.app.clone(),
         };
         Ok(Report { schema: SCHEMA, app, refused, processes, images })
-    }
-
-    /// The findings of these analyses with all their items, in `modules` or else in all.
-    pub async fn findings(
-        self,
-        image: ImageId,
-        parts: &[FindingsPart],
-        modules: &[String],
-        job: &Job,
-    ) -> Result<Vec<Finding>> {
-        let (heatmap, inventory, link_to) = match self {
-            Self::App(app) => {
-                let subject = Subject::new(app, image, job)?;
-                let inventory = gather::inventory(subject, parts, NAMED_FRAME_BYTES).await;
-                (heatmap(subject, None).await?, Cow::Owned(inventory), Some(image))
-            }
-            Self::Saved(report) => {
-                let snapshot = report.image(image)?;
-                let Some(inventory) = &snapshot.inventory else { return as_saved(snapshot, parts, modules) };
-                (snapshot.heatmap(), Cow::Borrowed(inventory), None)
-            }
-        };
-        let (figures, verdict) = (&heatmap.grid.figures, &heatmap.verdict);
-        Ok(findings::find(&Evidence { figures, verdict, inventory: &inventory, modules, link_to }, parts))
     }
 
     /// What became of each line of an order file.
@@ -146,14 +118,6 @@ impl<'a> Build<'a> {
         comparison.warnings.extend(diff::differing_elsewhere(&apps, &elsewhere));
         Ok(comparison)
     }
-}
-
-/// The findings of a trimmed report, which has nothing to work out others from. All come with the first part.
-fn as_saved(snapshot: &Snapshot, parts: &[FindingsPart], modules: &[String]) -> Result<Vec<Finding>> {
-    if !modules.is_empty() {
-        return Err(Error::Trimmed);
-    }
-    Ok(if parts.contains(&FindingsPart::Conformances) { snapshot.findings.clone() } else { Vec::new() })
 }
 
 /// What the report of one image lacks. Other images are none of its business, unless it is only the stub of one.

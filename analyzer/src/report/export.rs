@@ -17,13 +17,13 @@ pub(crate) fn findings(findings: Vec<Finding>, format: ExportFormat) -> Result<S
             let tags = vec![symptom.title().into(), priority.label().into(), figure_label];
             let head =
                 Row { image: 0, source: None, id: kind.clone(), title, module, tags, figures: vec![figure] };
-            let item = move |FindingItem { name, module, figure, note, .. }| Row {
+            let item = move |FindingItem { name, module, image, figure, note, .. }| Row {
                 image: 0,
                 source: None,
                 id: kind.clone(),
                 title: name,
                 module,
-                tags: Vec::from_iter(note),
+                tags: note.into_iter().chain(image).collect(),
                 figures: vec![figure],
             };
             std::iter::once(head).chain(items.into_iter().map(item))

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use swiftscope_demangle::Style;
 use swiftscope_model::{FindingsPart, Known};
 
-use super::findings::{self, Evidence};
+use super::findings;
 use super::inventory::*;
 use super::saved::{REVISION, Snapshot};
 use crate::analysis::functions::{self, FunctionName};
@@ -26,15 +26,13 @@ const BUILD_SUFFIXES: [&str; 3] = [".llvm.", ".__uniq.", ".lto_priv."];
 /// Runs every analysis of an image.
 pub(super) async fn snapshot(subject: Subject<'_>, named_frame_bytes: u64) -> Result<Snapshot> {
     let heatmap = heatmap(subject, None).await?;
-    let mut inventory = inventory(subject, &FindingsPart::ALL, named_frame_bytes).await;
-    inventory.small_frames = small_frames(subject, named_frame_bytes).await;
+    let mut inventory = inventory(subject, FindingsPart::Code, named_frame_bytes).await;
+    inventory.small_frames = small_frames(subject, named_frame_bytes, true).await;
     let (figures, verdict) = (heatmap.grid.figures, heatmap.verdict);
-    let evidence =
-        Evidence { figures: &figures, verdict: &verdict, inventory: &inventory, modules: &[], link_to: None };
     let summary = subject.binary.summary();
     let unread = super::unread::unread(subject).await;
     Ok(Snapshot {
-        findings: findings::abridged(findings::find(&evidence, &FindingsPart::ALL), findings::ITEMS_KEPT),
+        findings: findings::to_save(&summary.name, figures, &verdict, &inventory),
         name: summary.name,
         arch: summary.arch,
         problems: subject.binary.problems(),
@@ -52,27 +50,31 @@ pub(super) async fn snapshot(subject: Subject<'_>, named_frame_bytes: u64) -> Re
     })
 }
 
-/// What those analyses give, except the small frames: no finding needs them, and their names take longest.
+/// What the analyses up to that one give. Small frames are only counted: their names take longest.
 pub(super) async fn inventory(
     subject: Subject<'_>,
-    parts: &[FindingsPart],
+    through: FindingsPart,
     named_frame_bytes: u64,
 ) -> Inventory {
     let mut inventory = Inventory::default();
-    if parts.contains(&FindingsPart::Conformances) {
-        inventory.conformances = (*conformance_groups(subject).await).clone();
-        inventory.duplicates = duplicates(subject, &inventory.conformances).await;
-    }
-    if parts.contains(&FindingsPart::Types) {
+    let missing = subject.missing_libraries().filter(|library| !library.is_weak);
+    inventory.missing_libraries = missing.map(|library| library.file_name().into()).collect();
+    inventory.conformances = (*conformance_groups(subject).await).clone();
+    inventory.duplicates = duplicates(subject, &inventory.conformances).await;
+    if through >= FindingsPart::Types {
         inventory.types = types(subject).await;
     }
-    if parts.contains(&FindingsPart::Code) {
+    if through >= FindingsPart::Code {
         let functions = functions::functions(subject).await;
         inventory.undecoded_functions = functions.all.iter().filter(|it| it.frame.is_err()).count() as u64;
         inventory.frames = named_frames(subject, named_frame_bytes).await;
+        inventory.small_frames = small_frames(subject, named_frame_bytes, false).await;
         inventory.async_contexts = async_contexts(subject).await;
         inventory.closure_contexts = closure_contexts(subject).await;
         inventory.casts = protocol_casts(subject).await;
+        let casts = casts::casts(subject).await;
+        inventory.unknown_casts =
+            casts.0.iter().filter(|it| it.target.is_none() && !it.is_indirect()).count() as u64;
     }
     inventory
 }
@@ -137,10 +139,12 @@ async fn types(subject: Subject<'_>) -> ByModule<TypeEntry> {
             bytes: summary.body().size,
             at_least: summary.body().unknown.is_some(),
             boxed: summary.value.storage().map(|storage| storage != Storage::Inline),
+            always_boxed: !summary.value.bitwise_takable || summary.value.alignment > layout::WORD,
             conforms: summary.conforms,
             noncopyable: !summary.value.copyable,
             retains: summary.value.retains,
             reordering_saves: summary.saving,
+            alignment: u32::try_from(summary.body().alignment).ok().filter(|_| summary.saving > 0),
             id: Some(summary.descriptor.to_string()),
         };
         types.push(summary.module.as_deref(), entry);
@@ -203,7 +207,7 @@ async fn named_frames(subject: Subject<'_>, least_bytes: u64) -> ByModule<Functi
     with_names(subject, frames.collect()).await
 }
 
-async fn small_frames(subject: Subject<'_>, below_bytes: u64) -> Vec<SmallFrames> {
+async fn small_frames(subject: Subject<'_>, below_bytes: u64, with_keys: bool) -> Vec<SmallFrames> {
     let functions = functions::functions(subject).await;
     let mut by_size = BTreeMap::<u64, (SmallFrames, Vec<Key>)>::new();
     for (index, function) in functions.all.iter().enumerate() {
@@ -212,7 +216,9 @@ async fn small_frames(subject: Subject<'_>, below_bytes: u64) -> Vec<SmallFrames
             let (frames, keys) = by_size.entry(frame.bytes.into()).or_default();
             frames.count += 1;
             frames.at_least += u64::from(frame.growth != Growth::None);
-            keys.extend(key_of(&FunctionName::at(subject, functions.bounds.range(index).start)));
+            if with_keys {
+                keys.extend(key_of(&FunctionName::at(subject, functions.bounds.range(index).start)));
+            }
         }
     }
     let finish = |(bytes, (frames, mut keys)): (u64, (SmallFrames, Vec<Key>))| {

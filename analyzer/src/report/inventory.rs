@@ -34,6 +34,12 @@ pub struct Inventory {
     pub closure_contexts: ByModule<FunctionEntry>,
     /// The casts to protocols, by the module of the function that casts.
     pub casts: ByModule<Casts>,
+    /// How many casts are to a type that the code does not show.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unknown_casts: u64,
+    /// The app's own libraries that the image links, and that were not there.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub missing_libraries: Vec<String>,
 }
 
 /// Things under the name of their module, or under `(unknown)`.
@@ -125,6 +131,9 @@ pub struct TypeEntry {
     pub at_least: bool,
     /// Whether an existential boxes it, if that is known.
     pub boxed: Option<bool>,
+    /// Whether it would be boxed at any size, for its alignment or because it cannot be moved bit by bit.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub always_boxed: bool,
     /// Whether the image declares a conformance for it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub conforms: bool,
@@ -137,9 +146,19 @@ pub struct TypeEntry {
     /// How many bytes another order of its fields would save.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reordering_saves: u64,
+    /// What its size is rounded up to in an array. Kept only where reordering saves something.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub alignment: Option<u32>,
     /// Its id in the list of types, while the binary is open.
     #[serde(skip)]
     pub id: Option<String>,
+}
+
+impl TypeEntry {
+    /// Whether it is a struct or an enum.
+    pub fn is_value(&self) -> bool {
+        matches!(&*self.kind, "struct" | "enum")
+    }
 }
 
 /// A frame or a context, and the function that it belongs to.

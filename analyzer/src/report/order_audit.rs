@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use swiftscope_model::{LineOutcome, OrderAudit, OrderLine};
 
 use crate::analysis::conformances::{self, Record};
-use crate::analysis::linker::{descriptor_symbol, slot_symbol, spellings};
+use crate::analysis::linker::{descriptor_symbol, slot_symbol, sources_of_names, spellings};
 use crate::analysis::order_file::lines;
 use crate::image::{Address, Image};
 use crate::{Error, Result, Subject};
@@ -60,9 +60,9 @@ pub async fn audit(subject: Subject<'_>, order_file: &str) -> Result<OrderAudit>
     }
     if unnamed > 0 && unnamed == records.len() {
         return Err(Error::Refused(format!(
-            "{} is stripped, so the lines of an order file cannot be found in it. \
-             Add its dSYM, its link map or an unstripped build from the same link",
-            binary.origin.name
+            "{} is stripped, so the lines of an order file cannot be found in it. Add {}",
+            binary.origin.name,
+            sources_of_names(image)
         )));
     }
     add_records(&mut things, records);

@@ -1,4 +1,4 @@
-// The Overview's findings, saved reports, and Compare.
+// Saved reports, and Compare.
 
 import { readFile, writeFile } from "node:fs/promises";
 import type { Locator, Page } from "@playwright/test";
@@ -30,47 +30,6 @@ async function exported(section: Locator, format: string): Promise<string> {
   return (await download(section.getByRole("button", { name: `As ${format}` }))).text;
 }
 
-test("findings are grouped by symptom, and each leads to its scene", async ({ page }) => {
-  await openFiles(page, regression("new"));
-  await expect(region(page, "Launch")).toContainText("Nothing here is worth doing.");
-  await expect(region(page, "Launch")).toContainText("initializers, library loading");
-  await expect(region(page, "Memory")).toContainText("syncCart()");
-  await expect(region(page, "Copying").getByRole("article")).toHaveCount(2);
-  expect(await exported(region(page, "Findings"), "CSV")).toContain(
-    "renderThumbnail(),Shop,,large_frames,28720,read",
-  );
-
-  const frames = region(page, "Stack overflow").getByRole("article");
-  await expect(frames).toContainText(/28 KiB.*Shop.*Split the function/s);
-  await frames.getByRole("link", { name: "Show me" }).click();
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText("renderThumbnail()");
-});
-
-test("the ordering finding leads to the order file", async ({ page }) => {
-  await openSample(page, "large");
-  await page
-    .getByRole("navigation", { name: "Symptoms" })
-    .getByRole("button", { name: /^Copying/ })
-    .click();
-  await expect(region(page, "Copying")).toBeInViewport();
-  const first = region(page, "Launch").getByRole("article").first();
-  await expect(first).toContainText("from 161 to 50 pages");
-  await first.getByRole("link", { name: "Show me" }).click();
-  await expect(page.getByRole("button", { name: "Order file", exact: true })).toHaveAttribute(
-    "aria-pressed",
-    "true",
-  );
-});
-
-test("findings can be narrowed to one's own modules", async ({ page }) => {
-  await openFiles(page, regression("new"));
-  const findings = region(page, "Findings");
-  await expect(findings.getByRole("article")).toHaveCount(4);
-  await findings.locator("summary", { hasText: "All modules" }).click();
-  await findings.getByRole("checkbox", { name: "Feed" }).check();
-  await expect(findings.getByText("Nothing here is worth doing.")).toHaveCount(4);
-});
-
 test("a saved report shows its findings and heatmap, and serves as the baseline", async ({ page }, info) => {
   await openFiles(page, regression("old"));
   const baseline = info.outputPath("baseline.json");
@@ -79,7 +38,7 @@ test("a saved report shows its findings and heatmap, and serves as the baseline"
   await drop(page, baseline);
   await opened(page, "baseline.json");
   await expect(page.getByRole("img", { name: /9 conformances touches 6 pages/ })).toBeVisible();
-  await expect(region(page, "Copying")).toContainText("Canvas");
+  await expect(region(page, "Findings")).toContainText("Canvas");
   await visit(page, "Types");
   await expect(page.getByRole("heading", { name: "This view needs the binary" })).toBeVisible();
 
@@ -100,7 +59,7 @@ test("a report of a later schema is refused, and the app stays open", async ({ p
 test("the SwiftLint sample is a trimmed report, and says so as a baseline", async ({ page }) => {
   await openSample(page, "swiftlint");
   await expect(page.getByRole("img", { name: /7,496 conformances touches 60 pages/ })).toBeVisible();
-  await expect(region(page, "Launch")).toContainText("SwiftSyntax");
+  await expect(region(page, "Findings")).toContainText("SwiftSyntax");
   await visit(page, "Compare");
   await drop(page, regression("new"), region(page, "Open another build"));
   await expect(page.getByText("The old build is a trimmed report")).toBeVisible();

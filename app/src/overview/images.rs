@@ -1,35 +1,52 @@
-//! The app's images with their total, and the files that were left out.
+//! The app's images by process, with their total, and the files that were left out.
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use swiftscope_model::{ImageId, ImageRole, ImageSummary, format};
+use swiftscope_model::{Choice, ImageId, ImageRole, Process, format};
 
-use crate::route::use_router;
+use crate::route::{Route, use_router};
 use crate::session::OpenApp;
-use crate::ui::RefusalText;
+use crate::ui::{RefusalText, Segmented};
 
-/// An app with dozens of frameworks would push its findings out of sight.
-const FIRST_IMAGES: usize = 6;
+/// Some apps have dozens of frameworks.
+const FIRST_IMAGES: usize = 8;
+
+/// A switch between the app and its extensions, whose findings are apart.
+#[component]
+pub(super) fn Processes(app: Arc<OpenApp>, shown: Vec<ImageId>) -> impl IntoView {
+    let (router, processes) = (use_router(), &app.summary.processes);
+    // Links leave the main process unnamed.
+    let key =
+        |(index, process): (usize, &Process)| if index == 0 { String::new() } else { process.name.clone() };
+    let choice =
+        |it: (usize, &Process)| Choice::new(key(it), format::shorten(&it.1.name, 32).replace('`', "'"));
+    let choices: Vec<_> = processes.iter().enumerate().map(choice).collect();
+    let chosen = processes.iter().enumerate().find(|(_, process)| process.images == shown).map(key);
+    let choose = move |name: String| {
+        let process = Some(name).filter(|name| !name.is_empty());
+        router.go(|route| *route = Route { process, image: None, ..route.to(route.screen) });
+    };
+    let chosen = chosen.filter(|_| processes.len() > 1)?;
+    Some(view! { <Segmented label="Process" choices chosen on_choose=choose /> })
+}
 
 #[component]
-pub(super) fn Images(app: Arc<OpenApp>, current: ImageId) -> impl IntoView {
+pub(super) fn Images(app: Arc<OpenApp>) -> impl IntoView {
     let router = use_router();
-    let images = &app.summary.images;
-    let shows_all = RwSignal::new(images.len() <= FIRST_IMAGES);
-    let row = |(id, image): (ImageId, &ImageSummary)| {
-        let href = router.href_of_image(id);
+    let (images, processes) = (&app.summary.images, &app.summary.processes);
+    let shows_all = RwSignal::new(processes.iter().all(|process| process.images.len() <= FIRST_IMAGES));
+    let row = |(position, &id): (usize, &ImageId)| {
+        let image = &images[id];
         let conformances =
             if image.has_swift { format::count(image.conformances) } else { "no Swift".into() };
         let names =
             (!image.names_from.is_empty()).then(|| format!(", names from {}", file_names(&image.names_from)));
-        let is_hidden = move || id >= FIRST_IMAGES && id != current && !shows_all.get();
+        let is_hidden = move || position >= FIRST_IMAGES && !shows_all.get();
         view! {
             <tr hidden=is_hidden>
                 <th scope="row">
-                    <a href=href title=image.path.clone() aria-current=(id == current).then_some("true")>
-                        {image.name.clone()}
-                    </a>
+                    <a href=move || router.href_of_image(id) title=image.path.clone()>{image.name.clone()}</a>
                 </th>
                 <td class="wide-only">{role(image.role)}{names}</td>
                 <td class="wide-only">{format!("{} · {}", image.platform, image.arch.name())}</td>
@@ -37,6 +54,13 @@ pub(super) fn Images(app: Arc<OpenApp>, current: ImageId) -> impl IntoView {
                 <td class="number">{conformances}</td>
             </tr>
         }
+    };
+    let has_groups = processes.len() > 1 && processes.iter().any(|process| process.images.len() > 1);
+    let group = |process: &Process| {
+        let heading = has_groups.then(|| {
+            view! { <tr class="process"><th scope="rowgroup" colspan="5">"Runs as "{process.name.clone()}</th></tr> }
+        });
+        view! { <tbody>{heading}{process.images.iter().enumerate().map(row).collect_view()}</tbody> }
     };
     let refusal = |refusal| view! { <li><RefusalText refusal /></li> };
     let refused = app.summary.refused.iter().cloned().map(refusal).collect_view();
@@ -53,7 +77,7 @@ pub(super) fn Images(app: Arc<OpenApp>, current: ImageId) -> impl IntoView {
                         <th scope="col" class="number">"Conformances"</th>
                     </tr>
                 </thead>
-                <tbody>{images.iter().enumerate().map(row).collect_view()}</tbody>
+                {processes.iter().map(group).collect_view()}
                 <tfoot hidden=images.len() == 1>
                     <tr>
                         <th scope="row">"Total"</th>

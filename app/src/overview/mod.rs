@@ -1,54 +1,47 @@
-//! The first view after a drop: the app, its heatmap and its images, and then its findings.
+//! The first view after a drop: what is most worth doing in the images on show, and what those are.
 
+mod card;
 mod findings;
 mod images;
+mod scan;
+mod search;
+mod symptoms;
 
-use std::sync::Arc;
+use std::cmp::Reverse;
 
 use leptos::prelude::*;
 use swiftscope_model::{
-    Contents, Fact, Figure, Heatmap, ImageId, Known, Ordering, PagesQuery, ReportRequest, Request,
+    Contents, Heatmap, ImageId, ImageSummary, PagesQuery, ReportRequest, Request, format,
 };
 
-use crate::conformances::{Headline, NoRecords};
-use crate::explorer::Facts;
 use crate::list::Download;
-use crate::page_grid::{PageGrid, TableForm};
 use crate::route::{Screen, use_router};
 use crate::session::{OpenApp, use_session};
 use crate::shell::FileButton;
-use crate::ui::{Icon, Name, Prose, WorkStatus};
+use crate::ui::{Icon, Name, WorkStatus};
 
-/// The app at a glance, with the heatmap of one image.
+/// The findings of a process or of one image, with the heatmap of the image that has the most conformances.
 #[component]
-pub fn Overview(image: ImageId) -> impl IntoView {
+pub fn Overview(images: Vec<ImageId>) -> impl IntoView {
     let session = use_session();
+    let conformances = |id: &ImageId| untrack(|| session.image(*id)).map(|image| image.conformances);
+    let image = images.iter().copied().min_by_key(|id| Reverse(conformances(id))).unwrap_or_default();
     let heatmap =
         session.ask::<Heatmap>(move || Some(Request::Heatmap(PagesQuery { image, page_size: None })));
-    let scan = move |heatmap: Arc<Heatmap>| match heatmap.grid.figures.conformances {
-        0 => view! { <NoRecords image /> }.into_any(),
-        _ => view! { <Scan heatmap /> }.into_any(),
-    };
-    let name = move || session.image(image).map(|image| image.name);
-    let (search, save) = (findings::Search::after(heatmap, image), Download::new(session));
-    // One image needs no table ahead of its findings: the header has said most of it.
-    let images = move |are_several: bool| {
-        let app = session.app.get().filter(|app| (app.summary.images.len() > 1) == are_several)?;
-        Some(view! { <images::Images app current=image /> })
-    };
+    let where_pays = move |pays| heatmap.value.get().filter(|heatmap| heatmap.verdict.worthwhile == pays);
+    let paying = Memo::new(move |_| where_pays(true));
+    let (search, save) = (search::Search::after(heatmap, images.clone()), Download::new(session));
+    let images = StoredValue::new(images);
     view! {
         <article class="pane overview" aria-label="Overview" tabindex="0">
-            {move || session.app.get().map(|app| head(&app, save))}
+            {move || session.app.get().map(|app| head(&app, &images.read_value(), save))}
+            {move || session.app.get().map(|app| view! { <images::Processes app shown=images.get_value() /> })}
             <WorkStatus work=save.work />
-            <findings::Glance search />
-            <section class="section">
-                <h2>"The conformance scan of "{name}</h2>
-                <WorkStatus work=heatmap.work />
-                {move || heatmap.value.get().map(scan)}
-            </section>
-            {move || images(true)}
-            <findings::Findings search />
-            {move || images(false)}
+            <WorkStatus work=heatmap.work />
+            <findings::Findings search image paying />
+            <symptoms::Symptoms search />
+            {move || where_pays(false).map(|heatmap| view! { <scan::PlainScan image heatmap /> })}
+            {move || session.app.get().map(|app| view! { <images::Images app /> })}
         </article>
     }
 }
@@ -71,46 +64,33 @@ pub fn NeedsBinary() -> impl IntoView {
     }
 }
 
-fn head(app: &OpenApp, save: Download) -> impl IntoView + use<> {
-    let images = &app.summary.images;
-    let facts = vec![
-        Fact::new(
-            "Conformances",
-            Figure::count(images.iter().map(|image| image.conformances).sum(), Known::Read),
-        ),
-        Fact::new("Images", Figure::count(images.len() as u64, Known::Read)),
-        Fact::new("Binary size", Figure::bytes(images.iter().map(|image| image.bytes).sum(), Known::Read)),
+fn head(app: &OpenApp, shown: &[ImageId], save: Download) -> impl IntoView + use<> {
+    let images: Vec<_> = shown.iter().filter_map(|id| app.summary.images.get(*id)).collect();
+    let sum = |of: fn(&ImageSummary) -> u64| images.iter().copied().map(of).sum();
+    let facts = [
+        ("Conformances", format::count(sum(|image| image.conformances))),
+        ("Images", format::count(images.len() as u64)),
+        ("Binary size", format::bytes(sum(|image| image.bytes))),
     ];
+    let facts =
+        facts.map(|(label, value)| view! { <div><dt>{label}</dt><dd><strong>{value}</strong></dd></div> });
     let is_binary = app.summary.contents == Contents::Binary;
     let source = if is_binary { "" } else { "Saved report · " };
-    let platform = images.first().map(|main| format!("{source}{} · {}", main.platform, main.arch.name()));
-    let file = format!("{}-report.json", images.first().map_or("app", |main| &main.name));
+    let which = match images[..] {
+        [first, ..] if images.len() < app.summary.images.len() => format!("{} · ", first.name),
+        _ => String::new(),
+    };
+    let platform =
+        images.first().map(|main| format!("{source}{which}{} · {}", main.platform, main.arch.name()));
+    let file = format!("{}-report.json", app.summary.images.first().map_or("app", |main| &main.name));
     let save = move |_| save.start(Request::Report(ReportRequest::Save(None)), file.clone());
     view! {
         <header class="pane-head">
             <div class="heading"><h1><Name text=app.summary.name.clone() /></h1><p>{platform}</p></div>
-            <Facts facts />
+            <dl class="facts" data-known="read">{facts.into_iter().collect_view()}</dl>
             {is_binary.then(|| view! {
                 <button class="button" on:click=save><Icon name="download" />"Save report"</button>
             })}
         </header>
-    }
-}
-
-#[component]
-fn Scan(heatmap: Arc<Heatmap>) -> impl IntoView {
-    let ordering = RwSignal::new(Ordering::Before);
-    let (grid, summary) = (Arc::new(heatmap.grid.clone()), heatmap.verdict.summary.clone());
-    let href = use_router().now().to(Screen::Conformances).href();
-    let is_binary = untrack(|| use_session().contents()) == Contents::Binary;
-    view! {
-        <Headline heatmap ordering on_choose=move |chosen| ordering.set(chosen) />
-        <PageGrid grid=grid.clone() ordering height=240.0 />
-        <TableForm grid />
-        <p class="lede">
-            <Prose text=summary />
-            " "
-            {is_binary.then(|| view! { <a href=href>"Explore the pages and get the order file"</a> })}
-        </p>
     }
 }

@@ -104,10 +104,9 @@ fn show(content: Content) -> AnyView {
         Content::Tour => return Tour().into_any(),
         Content::App { images, screen, .. } => (images, screen),
     };
-    let image = images[0];
     let explore = |kind| view! { <Explorer images=images.clone() kind /> }.into_any();
     match screen {
-        Screen::Home | Screen::Tour | Screen::Overview => view! { <Overview image /> }.into_any(),
+        Screen::Home | Screen::Tour | Screen::Overview => view! { <Overview images /> }.into_any(),
         Screen::Compare => view! { <Compare images=images.clone() /> }.into_any(),
         _ if untrack(|| use_session().contents()) != Contents::Binary => NeedsBinary().into_any(),
         Screen::Conformances => view! { <Conformances images=images.clone() /> }.into_any(),

@@ -109,7 +109,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// A misspelt module would read as one without changes.
-pub fn ensure_modules(modules: &[String], Builds { old, new }: Builds<'_>) -> Result<()> {
+fn ensure_modules(modules: &[String], Builds { old, new }: Builds<'_>) -> Result<()> {
     let inventories = || old.images.iter().chain(&new.images).flat_map(|image| &image.inventory);
     for module in modules {
         ensure!(inventories().next().is_some(), "a trimmed report cannot be narrowed to modules");

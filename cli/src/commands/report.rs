@@ -2,15 +2,14 @@
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use swiftscope_analyzer::document::{self, Document};
-use swiftscope_analyzer::report::{Build, Report};
-use swiftscope_model::{FindingsPart, NOT_A_PROFILE};
+use swiftscope_model::{Findings, FindingsQuery, ReportRequest, Request};
 
 use crate::app::OpenApp;
 use crate::input::Input;
+use crate::output;
 use crate::reports::Format;
-use crate::{output, progress};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,12 +24,12 @@ pub struct Args {
     input: Input,
     #[command(flatten)]
     format: Format,
-    /// Keep to this module; give it once for each of your own
+    /// Keep to this module, and to code of unknown module; give it once for each of your own
     #[arg(long = "module", value_name = "NAME", conflicts_with = "json")]
     modules: Vec<String>,
-    /// How many items each finding lists
-    #[arg(long, default_value_t = 5, value_name = "ROWS")]
-    limit: usize,
+    /// Explain every finding of every process, and list this many items of each
+    #[arg(long, value_name = "ROWS")]
+    limit: Option<usize>,
     /// Save findings and heatmaps alone, without the names and sizes that diff and check use
     #[arg(long, requires = "json")]
     trim: bool,
@@ -39,10 +38,10 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let options = &args.input.options;
     let opened = OpenApp::open(&args.input.path, options.arch, &options.symbols)?;
-    let mut report = opened.report(options.image.as_deref(), None)?;
     if !args.format.json {
-        return args.format.print(&findings(&report, args)?);
+        return args.format.print(&findings(&opened, args)?);
     }
+    let mut report = opened.report(options.image.as_deref(), None)?;
     if args.trim {
         report.images.iter_mut().for_each(|image| image.inventory = None);
     }
@@ -51,18 +50,17 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(out.flush()?)
 }
 
-fn findings(report: &Report, args: &Args) -> Result<Document> {
-    super::diff::ensure_modules(
-        &args.modules,
-        swiftscope_analyzer::diff::Builds { old: report, new: report },
-    )?;
-    let mut document = Document::default();
-    for (id, image) in report.images.iter().enumerate() {
-        let build = Build::Saved(report);
-        let found =
-            progress::run(async |job| build.findings(id, &FindingsPart::ALL, &args.modules, job).await)?;
-        document.append(document::findings(image, &found, args.limit));
+/// Those of each process, or of the one image that was asked for.
+fn findings(app: &OpenApp, args: &Args) -> Result<Document> {
+    let mut found = Vec::new();
+    for process in app.processes(args.input.options.image.as_deref())? {
+        let query = FindingsQuery::new(process.images.clone(), args.modules.clone());
+        found.push((process, app.ask::<Findings>(Request::Report(ReportRequest::Findings(query)))?));
     }
-    document.say(NOT_A_PROFILE);
-    Ok(document)
+    // A misspelt module would read as one with nothing to report.
+    let is_absent = |module: &&String| found.iter().all(|(_, it)| it.absent_modules.contains(module));
+    if let Some(module) = args.modules.iter().find(is_absent) {
+        bail!("there is no module called {module}. `swiftscope conformances` lists the modules");
+    }
+    Ok(document::findings(&app.summary, &found, args.limit))
 }

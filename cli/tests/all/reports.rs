@@ -28,9 +28,8 @@ fn saved(binary: &str) -> NamedTempFile {
 #[test]
 fn a_report_is_text_markdown_or_json() {
     let text = stdout(&["report", NEW]);
-    assert!(text.contains("28 KiB  Shop    renderThumbnail()"), "{text}");
-    assert!(text.contains("Nothing here is worth doing.") && text.contains("initializers"), "{text}");
-    assert!(stdout(&["report", NEW, "--markdown"]).contains("| 28 KiB | `Shop` | `renderThumbnail()` |"));
+    assert!(text.contains("28 KiB  renderThumbnail()  Shop"), "{text}");
+    assert!(stdout(&["report", NEW, "--markdown"]).contains("| 28 KiB | `renderThumbnail()` | `Shop` |"));
 
     let document = json(&["report", NEW]);
     let image = &document["images"][0];
@@ -40,6 +39,34 @@ fn a_report_is_text_markdown_or_json() {
     );
     assert_eq!(image["findings"][0]["kind"], "large_frames");
     assert_eq!(json(&["report", NEW, "--trim"])["images"][0]["inventory"], json!(null));
+}
+
+#[test]
+fn the_report_of_seven_images_fits_a_screen_and_a_limit_unfolds_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let app = folder.path().join("A.app");
+    for (image, fixture) in [
+        ("A", "regression/built/new"),
+        ("Frameworks/B.framework/B", "advice/built/advice.dylib"),
+        ("Frameworks/C.framework/C", "advice/built/thin-lto.dylib"),
+        ("PlugIns/D.appex/D", "regression/built/new-ordered"),
+        ("PlugIns/E.appex/E", "advice/built/interposing"),
+        ("PlugIns/F.appex/F", "regression/built/old"),
+        ("PlugIns/G.appex/G", "closures/built/arm64-O"),
+    ] {
+        std::fs::create_dir_all(app.join(image).parent().unwrap()).unwrap();
+        std::fs::copy(format!("{}/../fixtures/{fixture}", env!("CARGO_MANIFEST_DIR")), app.join(image))
+            .unwrap();
+    }
+    let report = |more: &[&str]| stdout(&[&["report", app.to_str().unwrap()], more].concat());
+    let brief = report(&[]);
+    assert!(brief.lines().count() <= 50 && brief.lines().all(|line| line.chars().count() <= 120), "{brief}");
+    assert!(
+        brief.starts_with("A and 2 other images") && brief.contains("In processes of their own"),
+        "{brief}"
+    );
+    let whole = report(&["--limit", "10"]);
+    assert!(whole.contains("stride 40 B → 24 B") && whole.contains("\nF (arm64"), "{whole}");
 }
 
 #[test]

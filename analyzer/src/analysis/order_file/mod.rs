@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use swiftscope_model::{Linker, OrderFile, format};
 
 use super::conformances;
-use super::linker::{Movable, descriptor_symbol, is_in_got, slot_symbol, spellings};
+use super::linker::{Movable, descriptor_symbol, is_in_got, slot_symbol, sources_of_names, spellings};
 use super::pages::{Packing, Placement};
 use crate::image::Address;
 use crate::{Error, Result, Subject};
@@ -46,16 +46,17 @@ pub async fn order_file(subject: Subject<'_>, linker: Linker, merge: Option<&str
             _ => format!("names only {share}. Ordering those alone would take a scan {change}"),
         };
         return Err(Error::Refused(format!(
-            "{} is stripped, and {cause}. Add its dSYM, its link map or an unstripped build from the same link",
-            binary.origin.name
+            "{} is stripped, and {cause}. Add {}",
+            binary.origin.name,
+            sources_of_names(image)
         )));
     }
 
     let notes = [
         lacks_names.then(|| {
             format!(
-                "Only {share} have a name, and those alone take a scan {change}. The dSYM, the link map or \
-                 an unstripped build names the rest."
+                "Only {share} have a name, and those alone take a scan {change}. For the rest, add {}.",
+                sources_of_names(image)
             )
         }),
         (!lacks_names && total > 0 && predicted >= before)

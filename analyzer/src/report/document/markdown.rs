@@ -11,20 +11,25 @@ const LONGEST_NAME: usize = 160;
 impl Document {
     /// As Markdown, in which every name stays text. It is cut short where a comment would be too long.
     pub fn to_markdown(&self) -> String {
-        let block = |block: &Block| match block {
-            Block::Title(text) => format!("## {}\n", prose(text)),
-            Block::Heading(text) => format!("### {}\n", prose(text)),
-            Block::Lead(text) => format!("**{}**\n", prose(text)),
-            Block::Paragraph(text) => format!("{}\n", prose(text)),
-            Block::Table(columns, rows) => table(columns, rows),
-        };
-        let mut markdown = self.0.iter().map(block).collect::<Vec<_>>().join("\n");
+        let mut markdown = blocks(&self.0);
         if markdown.len() > MOST_BYTES {
             markdown.truncate(memchr::memrchr(b'\n', &markdown.as_bytes()[..MOST_BYTES]).unwrap_or(0));
             markdown += "\n\nThe rest does not fit a comment. The command prints it with `--json`.\n";
         }
         markdown
     }
+}
+
+fn blocks(blocks: &[Block]) -> String {
+    let block = |block: &Block| match block {
+        Block::Title(text) => format!("## {}\n", prose(text)),
+        Block::Heading(text) => format!("### {}\n", prose(text)),
+        Block::Lead(text) => format!("**{}**\n", prose(text)),
+        Block::Paragraph(text) => format!("{}\n", prose(text)),
+        Block::Table(columns, rows) => table(columns, rows),
+        Block::Part(inner) => self::blocks(inner),
+    };
+    blocks.iter().map(block).collect::<Vec<_>>().join("\n")
 }
 
 /// In a code span nothing is markup, a mention or a link to an issue, as `@objc` and `closure #1` would be.
@@ -59,6 +64,7 @@ fn table(columns: &[Column], rows: &[Vec<String>]) -> String {
     let rule = |column: &Column| if matches!(column, Column::Number(_)) { "--:" } else { "---" }.into();
     let cell = |(text, column): (&String, &Column)| match column {
         Column::Name(_) => code(&format::shorten(text, LONGEST_NAME)).replace('|', "\\|"),
+        Column::Prose(_) => prose(text).replace('|', "\\|"),
         _ => words(text).replace('|', "\\|"),
     };
     let mut table = line(columns.iter().map(|column| column.heading().into()).collect());

@@ -2,13 +2,13 @@
 
 mod check;
 mod comparison;
-mod content;
+mod findings;
 mod markdown;
 mod plain;
 
 pub use check::check;
 pub use comparison::comparison;
-pub use content::findings;
+pub use findings::findings;
 use swiftscope_model::format::count;
 
 /// Something to read, in neither format yet.
@@ -20,8 +20,10 @@ enum Block {
     Title(String),
     Heading(String),
     Paragraph(String),
-    /// A paragraph that opens a part under a heading.
+    /// The line that opens a part.
     Lead(String),
+    /// Blocks that a terminal shows with no space between them, and with no headings over columns.
+    Part(Vec<Block>),
     Table(Vec<Column>, Vec<Vec<String>>),
 }
 
@@ -29,13 +31,16 @@ enum Block {
 enum Column {
     Number(&'static str),
     Words(&'static str),
+    /// Words of which some are code.
+    Prose(&'static str),
     /// Names from a binary, which may hold any character.
     Name(&'static str),
 }
 
 impl Column {
     fn heading(self) -> &'static str {
-        let (Self::Number(heading) | Self::Words(heading) | Self::Name(heading)) = self;
+        let (Self::Number(heading) | Self::Words(heading) | Self::Prose(heading) | Self::Name(heading)) =
+            self;
         heading
     }
 }

@@ -10,17 +10,21 @@ const INDENT: &str = "  ";
 impl Document {
     /// As plain text.
     pub fn to_text(&self) -> String {
-        let block = |block: &Block| match block {
-            Block::Title(text) => format!("{}\n", printable(&text.replace('`', ""))),
-            Block::Heading(text) => {
-                let text = printable(&text.replace('`', ""));
-                format!("{text}\n{}\n", "-".repeat(text.chars().count()))
-            }
-            Block::Lead(text) => format!("* {}\n", printable(text)),
-            Block::Paragraph(text) => wrapped(&printable(text)),
-            Block::Table(columns, rows) => table(columns, rows),
-        };
-        self.0.iter().map(block).collect::<Vec<_>>().join("\n")
+        self.0.iter().map(|it| block(it, true)).collect::<Vec<_>>().join("\n")
+    }
+}
+
+fn block(block: &Block, has_headings: bool) -> String {
+    match block {
+        Block::Title(text) => format!("{}\n", printable(&text.replace('`', ""))),
+        Block::Heading(text) => {
+            let text = printable(&text.replace('`', ""));
+            format!("{text}\n{}\n", "-".repeat(text.chars().count()))
+        }
+        Block::Lead(text) => format!("* {}\n", printable(text)),
+        Block::Paragraph(text) => wrapped(&printable(text)),
+        Block::Table(columns, rows) => table(columns, rows, has_headings),
+        Block::Part(blocks) => blocks.iter().map(|it| self::block(it, false)).collect(),
     }
 }
 
@@ -36,13 +40,14 @@ fn wrapped(text: &str) -> String {
     lines.iter().map(|line| format!("{INDENT}{line}\n")).collect()
 }
 
-fn table(columns: &[Column], rows: &[Vec<String>]) -> String {
+fn table(columns: &[Column], rows: &[Vec<String>], has_headings: bool) -> String {
     let headings: Vec<String> = columns.iter().map(|column| column.heading().into()).collect();
-    let lines = || std::iter::once(&headings).chain(rows);
+    let lines = || has_headings.then_some(&headings).into_iter().chain(rows);
     let width = |index: usize| lines().map(|line| line[index].chars().count()).max().unwrap_or(0);
     let widths: Vec<_> = (0..columns.len()).map(width).collect();
     let mut text = String::new();
     for line in lines() {
+        text.push_str(if has_headings { "" } else { INDENT });
         let cells = line.iter().zip(columns).zip(&widths).map(|((cell, column), &width)| {
             let padding = " ".repeat(width - cell.chars().count());
             match column {

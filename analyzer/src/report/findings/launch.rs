@@ -2,153 +2,219 @@
 
 use std::collections::BTreeMap;
 
-use swiftscope_model::format::{bytes, count, counted};
+use swiftscope_model::format::{bytes, code, count, counted};
 use swiftscope_model::{
-    Figure, Finding, FindingItem, Known, ListKind, OptionKey, Priority, SceneKey, Symptom,
+    Diagram, Figure, Finding, FindingItem, Hue, Known, ListKind, Priority, SceneKey, Symptom,
 };
 
-use super::{Evidence, counted_with, ranked, value};
-use crate::report::inventory::{ConformanceGroup, known_module};
+use super::evidence::{Evidence, ImageEvidence, Place, is_system_module, noted};
+use super::{counted_with, diagram, finding, medium_if, ranked, value};
+use crate::analysis::conformances::UNKNOWN;
+use crate::report::inventory::ConformanceGroup;
 
 /// Ordering that saves this much of a scan deserves the upkeep of an order file whatever a profile says.
 const LARGE_SAVING_BYTES: u64 = 1 << 20;
 /// Fewer conformances lie on so few pages that it does not matter whose they are.
 const NOTABLE_CONFORMANCES: u64 = 500;
-const MANY_CONFORMANCES: u64 = 10_000;
+pub(super) const MANY_CONFORMANCES: u64 = 10_000;
+const MANY_CASTS: u64 = 10;
 /// From this share up, `CodingKeys` are the news among the origins.
 const CODING_KEYS_PERCENT: u64 = 10;
 
-const CODING_KEY: &str = "Swift.CodingKey";
+pub(super) const CODING_KEY: &str = "Swift.CodingKey";
 const CODING_KEYS: &str = "CodingKeys enums";
-
-fn finding(kind: &str, priority: Priority, figure: Figure, figure_label: &str) -> Finding {
-    Finding {
-        kind: kind.into(),
-        symptom: Symptom::Launch,
-        priority,
-        title: String::new(),
-        figure,
-        figure_label: figure_label.into(),
-        module: None,
-        evidence: String::new(),
-        advice: String::new(),
-        link: None,
-        items: Vec::new(),
-        omitted: 0,
-    }
-}
 
 fn percent(part: u64, whole: u64) -> String {
     match (part * 100 + whole / 2) / whole.max(1) {
         0 => "under 1%".into(),
+        100 if part < whole => "over 99%".into(),
         percent => format!("{percent}%"),
     }
 }
 
-/// It is about the whole image, whichever modules are kept.
+/// One item's part of a whole.
+fn share(item: &FindingItem, whole: u64, noun: &str) -> Option<Diagram> {
+    let (part, amount) = (value(item), format!("{} of {}", item.figure, count(whole)));
+    let parts = [(part, Hue::Metadata, "this"), (whole.saturating_sub(part), Hue::Padding, "the others")];
+    diagram::of_counts(noun, &[(&item.name, amount, &parts)])
+}
+
+/// An item for each name with the sum of its counts, the largest first, in the place that has the most of it.
+/// The counts of one place come together.
+fn summed<'a>(
+    counts: impl Iterator<Item = (&'a str, Place<'a>, u64)>,
+    item: impl Fn(&'a str, Place<'a>, Figure) -> FindingItem,
+) -> Option<Vec<FindingItem>> {
+    let mut by_name = BTreeMap::<_, Vec<(Place<'a>, u64)>>::new();
+    for (name, place, count) in counts {
+        let places = by_name.entry(name).or_default();
+        match places.last_mut().filter(|(last, _)| *last == place) {
+            Some((_, sum)) => *sum += count,
+            None => places.push((place, count)),
+        }
+    }
+    let items = by_name.into_iter().filter_map(|(name, places)| {
+        let &(place, _) = places.iter().max_by_key(|(_, count)| *count)?;
+        Some(item(name, place, Figure::count(places.iter().map(|(_, count)| count).sum(), Known::Read)))
+    });
+    ranked(items, value)
+}
+
+/// It is about whole images, whichever modules are kept.
 pub(super) fn ordering(evidence: &Evidence<'_>) -> Option<Finding> {
-    let Evidence { figures, verdict, .. } = evidence;
-    let before = figures.scan_pages.before;
-    let saved = before.saturating_sub(verdict.reachable_pages);
-    let priority =
-        if saved * figures.page_size >= LARGE_SAVING_BYTES { Priority::High } else { Priority::Medium };
-    let scenarios =
-        verdict.scenarios.iter().filter(|scenario| scenario.applies).map(|scenario| FindingItem {
-            name: scenario.label.clone(),
-            module: None,
-            figure: Figure::count(if scenario.scans { saved } else { 0 }, Known::Modelled),
-            note: Some(if scenario.scans { "pages saved" } else { "no scan" }.into()),
-            link: evidence
-                .link(ListKind::Conformances, Some(""))
-                .map(|link| link.scene(SceneKey::Lookup).option(OptionKey::Scenario, &scenario.key)),
-        });
-    verdict.worthwhile.then(|| Finding {
-        title: format!(
-            "An order file cuts the scan from {} to {}",
-            count(before),
-            counted(verdict.reachable_pages, "page")
+    let before = |image: &ImageEvidence<'_>| image.figures.scan_pages.before;
+    let saved = |image: &ImageEvidence<'_>| before(image).saturating_sub(image.verdict.reachable_pages);
+    let paying = evidence.inventories().map(|(image, _)| image).filter(|image| image.verdict.worthwhile);
+    let paying = ranked(paying, |image| saved(image))?;
+    let items = paying.iter().map(|&image| {
+        let figure = Figure::count(saved(image), Known::Modelled);
+        let item = evidence.item(
+            Place { image, module: UNKNOWN },
+            image.name,
+            figure,
+            (ListKind::Conformances, Some("")),
+        );
+        let after = counted(image.verdict.reachable_pages, "page");
+        let note = Some(format!("{} → {after}", count(before(image))));
+        FindingItem { note, link: item.link.map(|link| link.scene(SceneKey::OrderFile)), ..item }
+    });
+    let sum = |of: &dyn Fn(&ImageEvidence<'_>) -> u64| paying.iter().map(|image| of(image)).sum::<u64>();
+    let (before, saved, saved_bytes) =
+        (sum(&before), sum(&saved), sum(&|it| saved(it) * it.figures.page_size));
+    let (after, is_best_case) = (before - saved, paying.iter().any(|image| image.verdict.is_best_case));
+    let (files, whose, command) = match (&paying[..], evidence.images.len()) {
+        ([_], 1) => ("An order file", String::new(), "the file that `swiftscope order-file` writes"),
+        ([only], _) => (
+            "An order file",
+            format!(" of {}", code(only.name)),
+            "the file that `swiftscope order-file --image` writes for it",
         ),
-        evidence: verdict.summary.clone(),
-        advice: "Link with the file that `swiftscope order-file` writes, make it anew for each release, and \
-                 compare the two builds to see that the linker obeyed."
-            .into(),
-        link: evidence.link(ListKind::Conformances, Some("")).map(|link| link.scene(SceneKey::OrderFile)),
-        items: ranked(scenarios).unwrap_or_default(),
-        ..finding("ordering", priority, Figure::count(saved, Known::Modelled), "pages saved")
+        _ => (
+            "Order files",
+            format!(" of {} images", paying.len()),
+            "the files that `swiftscope order-file --all` writes",
+        ),
+    };
+    let cut = if is_best_case {
+        "may cut"
+    } else if paying.len() == 1 {
+        "cuts"
+    } else {
+        "cut"
+    };
+    Some(Finding {
+        priority: if saved_bytes >= LARGE_SAVING_BYTES && !is_best_case {
+            Priority::High
+        } else {
+            Priority::Medium
+        },
+        title: format!("{files} {cut} the scan{whose} from {} to {}", count(before), counted(after, "page")),
+        figure: Figure::count(saved, Known::Modelled),
+        // The verdict opens with the saving, which the title has said.
+        evidence: paying[0].verdict.summary.split_once(". ").unwrap_or_default().1.into(),
+        advice: format!(
+            "Link with {command}, anew for each release, and compare the two builds to see that the linker obeyed."
+        ),
+        diagram: diagram::of_counts(
+            "page",
+            &[
+                ("As linked", counted(before, "page"), &[(before, Hue::Metadata, "read by a scan")]),
+                ("Ordered", counted(after, "page"), &[(after, Hue::Metadata, "read by a scan")]),
+            ],
+        ),
+        ..finding(
+            "ordering",
+            Symptom::Launch,
+            if is_best_case { "pages saved at best" } else { "pages saved" },
+            items.collect(),
+        )
     })
 }
 
 pub(super) fn duplicates(evidence: &Evidence<'_>) -> Option<Finding> {
-    let found = || evidence.inventory.duplicates.within(evidence.modules);
-    let items = ranked(found().map(|(module, duplicates)| FindingItem {
-        name: module.into(),
-        module: known_module(module),
-        figure: Figure::count(duplicates.count, Known::Read),
-        note: Some(format!("also in {}", duplicates.image)),
-        link: evidence.link(ListKind::ConformanceModules, Some(module)),
-    }))?;
+    // Of the images that have a conformance, the first keeps it: only the later copies can go.
+    let position = |name: &str| evidence.images.iter().position(|image| image.name == name);
+    let is_later = |place: &Place<'_>, other: &str| {
+        evidence.images.len() == 1
+            || position(other).is_some_and(|other| Some(other) < position(place.image.name))
+    };
+    let found: Vec<_> =
+        evidence.kept(|it| &it.duplicates).filter(|(place, it)| is_later(place, &it.image)).collect();
+    let by_place = found.chunk_by(|(here, _), (there, _)| here == there);
+    let items = by_place.filter_map(|others| {
+        let &(place, duplicates) = others.iter().max_by_key(|(_, duplicates)| duplicates.count)?;
+        let figure = Figure::count(duplicates.count, Known::Read);
+        let item =
+            evidence.item(place, place.module, figure, (ListKind::ConformanceModules, Some(place.module)));
+        Some(noted(item, Some(format!("also in {}", duplicates.image))))
+    });
+    let items = ranked(items, value)?;
     let copies = items.iter().map(value).sum();
     Some(Finding {
-        title: format!("{} in other images too", counted_with(copies, "conformance record", ["is", "are"])),
+        priority: Priority::Medium,
+        title: format!("{} in another image too", counted_with(copies, "conformance record", ["is", "are"])),
+        figure: Figure::count(copies, Known::Read),
         evidence:
-            "The same type conforms to the same protocol in two images of this app. Usually a static library \
-                   was linked into both; a process that loads both scans both copies."
+            "The same type conforms to the same protocol in two images of one process, which scans both \
+                   copies. Usually a static library was linked into both."
                 .into(),
         advice:
             "Link the module once, as a dynamic framework or into one image. If two modules each declare \
                  the conformance, keep one."
                 .into(),
-        items,
-        ..finding(
-            "duplicate_conformances",
-            Priority::Medium,
-            Figure::count(copies, Known::Read),
-            "duplicates",
-        )
+        diagram: share(&items[0], conformances(evidence), "conformance"),
+        ..finding("duplicate_conformances", Symptom::Launch, "duplicates", items)
     })
 }
 
-/// How much it matters whose the conformances are; none if it does not.
-fn priority_of_counts(evidence: &Evidence<'_>) -> Option<Priority> {
-    match evidence.figures.conformances {
-        ..NOTABLE_CONFORMANCES => None,
-        NOTABLE_CONFORMANCES..MANY_CONFORMANCES => Some(Priority::Low),
-        _ => Some(Priority::Medium),
-    }
+fn conformances(evidence: &Evidence<'_>) -> u64 {
+    evidence.inventories().map(|(image, _)| image.figures.conformances).sum()
+}
+
+/// All the conformances and how much it matters whose they are; none if it does not.
+fn notable_conformances(evidence: &Evidence<'_>) -> Option<(u64, Priority)> {
+    let total = conformances(evidence);
+    (total >= NOTABLE_CONFORMANCES).then(|| (total, medium_if(total >= MANY_CONFORMANCES)))
 }
 
 pub(super) fn by_module(evidence: &Evidence<'_>) -> Option<Finding> {
-    let (priority, total) = (priority_of_counts(evidence)?, evidence.figures.conformances);
-    let is_kept = |module| evidence.modules.is_empty() || evidence.modules.iter().any(|kept| kept == module);
-    let modules = evidence.inventory.conformances_by_module().filter(|(module, _)| is_kept(*module));
-    let items = ranked(modules.map(|(module, count)| FindingItem {
-        name: module.into(),
-        module: known_module(module),
-        figure: Figure::count(count, Known::Read),
-        note: Some(percent(count, total)),
-        link: evidence.link(ListKind::ConformanceModules, Some(module)),
-    }))?;
-    let (largest, most) = (&items[0], value(&items[0]));
+    let (total, priority) = notable_conformances(evidence)?;
+    let groups =
+        evidence.kept(|it| &it.conformances).map(|(place, group)| (place.module, place, group.count()));
+    let items = summed(groups, |module, place, figure| {
+        let item = evidence.item(place, module, figure, (ListKind::ConformanceModules, Some(module)));
+        FindingItem { note: Some(percent(value(&item), total)), ..item }
+    })?;
+    // That an app's only module declares its conformances is no news.
+    if items.len() == 1 && evidence.modules.is_empty() {
+        return None;
+    }
+    let descriptor_bytes = evidence.inventories().map(|(image, _)| image.figures.descriptor_bytes).sum();
     Some(Finding {
-        title: format!("`{}` declares {} of the conformances", largest.name, percent(most, total)),
+        priority,
+        title: format!(
+            "{} declares {} of the conformances",
+            code(&items[0].name),
+            percent(value(&items[0]), total)
+        ),
         evidence: format!(
             "A scan reads all {} records whichever cast starts it, and their descriptors take {}.",
             count(total),
-            bytes(evidence.figures.descriptor_bytes)
+            bytes(descriptor_bytes)
         ),
         advice:
             "Look in the largest modules for unused types and conformances, generated ones above all, and \
                  hold the count with a budget."
                 .into(),
-        items,
-        ..finding("conformances_by_module", priority, Figure::count(most, Known::Read), "conformances")
+        diagram: share(&items[0], total, "conformance"),
+        ..finding("conformances_by_module", Symptom::Launch, "conformances", items)
     })
 }
 
 /// What in the source brings a conformance.
-fn origin(group: &ConformanceGroup, is_coding_keys: bool, protocol: &str) -> &'static str {
+fn origin(group: &ConformanceGroup, protocol: &str) -> &'static str {
     match protocol.split_once('.').unwrap_or_default() {
-        _ if is_coding_keys => CODING_KEYS,
+        _ if group.protocols.iter().any(|protocol| protocol == CODING_KEY) => CODING_KEYS,
         _ if group.synthesized => "Imported C types",
         ("Swift", "Equatable" | "Hashable") => "Equatable and Hashable",
         ("Swift", "Encodable" | "Decodable") => "Encodable and Decodable",
@@ -160,30 +226,15 @@ fn origin(group: &ConformanceGroup, is_coding_keys: bool, protocol: &str) -> &'s
 }
 
 pub(super) fn by_origin(evidence: &Evidence<'_>) -> Option<Finding> {
-    let priority = priority_of_counts(evidence)?;
-    let mut origins = BTreeMap::<_, BTreeMap<_, u64>>::new();
-    for (module, group) in evidence.inventory.conformances.within(evidence.modules) {
-        let is_coding_keys = group.protocols.iter().any(|protocol| protocol == CODING_KEY);
-        for protocol in &group.protocols {
-            let modules = origins.entry(origin(group, is_coding_keys, protocol)).or_default();
-            *modules.entry(module).or_default() += group.types.len() as u64;
-        }
-    }
-    let total: u64 = origins.values().flat_map(BTreeMap::values).sum();
-    let keys_link = evidence.link(ListKind::ConformanceProtocols, Some(CODING_KEY));
-    let items = ranked(origins.iter().filter_map(|(origin, modules)| {
-        let (count, (module, _)) = (modules.values().sum(), modules.iter().max_by_key(|(_, count)| **count)?);
-        Some(FindingItem {
-            name: (*origin).into(),
-            module: known_module(module),
-            figure: Figure::count(count, Known::Read),
-            note: Some(percent(count, total)),
-            link: match *origin {
-                CODING_KEYS => keys_link.clone(),
-                _ => evidence.link(ListKind::ConformanceProtocols, Some("")),
-            },
-        })
-    }))?;
+    let (total, priority) = notable_conformances(evidence)?;
+    let origins = evidence.kept(|it| &it.conformances).flat_map(|(place, group)| {
+        group.protocols.iter().map(move |protocol| (origin(group, protocol), place, group.types.len() as u64))
+    });
+    let items = summed(origins, |origin, place, figure| {
+        let protocol = if origin == CODING_KEYS { CODING_KEY } else { "" };
+        let item = evidence.item(place, origin, figure, (ListKind::ConformanceProtocols, Some(protocol)));
+        FindingItem { note: Some(percent(value(&item), total)), ..item }
+    })?;
 
     let keys = items.iter().find(|item| item.name == CODING_KEYS);
     let keys = keys.filter(|keys| value(keys) * 100 >= total * CODING_KEYS_PERCENT);
@@ -195,38 +246,53 @@ pub(super) fn by_origin(evidence: &Evidence<'_>) -> Option<Finding> {
         }
     };
     Some(Finding {
+        priority,
         title: format!("{} bring {} of the conformances", lead.name, percent(value(&lead), total)),
         evidence: "The compiler adds conformances of its own: synthesized `CodingKeys` bring five each. \
                    Beside each origin stands the module with the most."
             .into(),
         advice: advice.into(),
+        diagram: share(&lead, total, "conformance"),
+        figure: lead.figure,
         module: lead.module,
         link: lead.link,
-        items,
-        ..finding("conformances_by_origin", priority, lead.figure, "conformances")
+        ..finding("conformances_by_origin", Symptom::Launch, "conformances", items)
     })
 }
 
+/// Whether a cast is the system's own, which no user can change. Inlining puts such casts into their functions:
+/// `String(decoding:as:)` and `Data.init(_:)` both ask whether their bytes are contiguous.
+fn is_system_cast(place: Place<'_>, target: &str) -> bool {
+    let (module, name) = target.split_once('.').unwrap_or_default();
+    is_system_module(module)
+        && (is_system_module(place.module) || name.starts_with('_') || name == "ContiguousBytes")
+}
+
 pub(super) fn protocol_casts(evidence: &Evidence<'_>) -> Option<Finding> {
-    let priority = if evidence.verdict.worthwhile { Priority::Medium } else { Priority::Low };
-    let items =
-        ranked(evidence.inventory.casts.within(evidence.modules).map(|(module, casts)| FindingItem {
-            name: format!("as? {}", casts.target),
-            module: known_module(module),
-            figure: Figure::count(casts.sites, Known::Read),
-            note: casts.target.contains("Swift._").then(|| "in standard library code".into()),
-            link: evidence.link(ListKind::Casts, casts.id.as_deref()),
-        }))?;
+    // A user's closure that is inlined into the system's generic code still casts to the user's protocol.
+    let casts = evidence.all(|it| &it.casts).filter(|(place, casts)| {
+        (evidence.modules.is_empty() || evidence.keeps(place.module))
+            && !is_system_cast(*place, &casts.target)
+    });
+    let items = casts.map(|(place, casts)| {
+        let (name, figure) = (format!("as? {}", casts.target), Figure::count(casts.sites, Known::Read));
+        evidence.item(place, &name, figure, (ListKind::Casts, casts.id.as_deref()))
+    });
+    let items = ranked(items, value)?;
     let sites = items.iter().map(value).sum();
     Some(Finding {
+        priority: medium_if(
+            sites >= MANY_CASTS && evidence.images.iter().any(|image| image.verdict.worthwhile),
+        ),
         title: format!("{} to a protocol", counted_with(sites, "site", ["casts", "cast"])),
+        figure: Figure::count(sites, Known::Read),
         evidence: "Where dyld has no table, the first cast of each type to each protocol scans the records, \
                    whether it succeeds or not. These are places in the code, not executions."
             .into(),
         advice: "For those that run during launch, cast to a concrete type, or pass the value as the \
                  protocol from the start."
             .into(),
-        items,
-        ..finding("protocol_casts", priority, Figure::count(sites, Known::Read), "cast sites")
+        diagram: share(&items[0], sites, "site"),
+        ..finding("protocol_casts", Symptom::Launch, "cast sites", items)
     })
 }

@@ -1,69 +1,133 @@
-//! What in an image is worth someone's time. A rule gives a finding only past its threshold.
+//! What in an app is worth someone's time. A rule gives a finding only past its threshold, and only about
+//! things for which its advice changes its figure.
 
+mod diagram;
+mod evidence;
+mod functions;
+mod gaps;
 mod launch;
-mod sizes;
+mod types;
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use swiftscope_model::{Finding, FindingItem, FindingsPart, ImageId, Link, ListKind, PageFigures, Verdict};
+use swiftscope_model::{
+    Figure, Finding, FindingItem, Findings, FindingsPart, FindingsQuery, Known, PageFigures, Priority,
+    Symptom, Unit, Verdict, format,
+};
 
-use super::inventory::Inventory;
+use self::evidence::{Evidence, ImageEvidence};
+use super::inventory::{Inventory, NAMED_FRAME_BYTES};
+use super::unread::unread;
+use super::{Build, gather};
+use crate::view::heatmap::heatmap;
+use crate::{Error, Job, Result};
 
-/// How many items of a finding a saved report and the page have.
-pub const ITEMS_KEPT: usize = 10;
-
-/// What findings are worked out from.
-pub struct Evidence<'a> {
-    /// The image's pages.
-    pub figures: &'a PageFigures,
-    /// Whether ordering them is worth doing.
-    pub verdict: &'a Verdict,
-    /// Its names and sizes.
-    pub inventory: &'a Inventory,
-    /// The modules to keep; all, if empty.
-    pub modules: &'a [String],
-    /// The open image, if findings are to link to their scenes in it.
-    pub link_to: Option<ImageId>,
-}
-
-impl Evidence<'_> {
-    fn link(&self, kind: ListKind, id: Option<&str>) -> Option<Link> {
-        Some(Link::to(self.link_to?, kind, id?))
-    }
-}
+/// How many items of a finding a saved report has.
+const ITEMS_SAVED: usize = 10;
 
 type Rule = fn(&Evidence<'_>) -> Option<Finding>;
 
-/// Findings of one symptom and priority keep this order, which is also the order in which the page gets them.
-const RULES: [(FindingsPart, Rule); 11] = [
-    (FindingsPart::Conformances, launch::ordering),
-    (FindingsPart::Conformances, launch::duplicates),
-    (FindingsPart::Conformances, launch::by_module),
-    (FindingsPart::Conformances, launch::by_origin),
-    (FindingsPart::Types, sizes::costly_copies),
-    (FindingsPart::Types, sizes::nearly_inline),
-    (FindingsPart::Types, sizes::padding),
-    (FindingsPart::Code, launch::protocol_casts),
-    (FindingsPart::Code, sizes::large_frames),
-    (FindingsPart::Code, sizes::async_contexts),
-    (FindingsPart::Code, sizes::closure_contexts),
+/// Each rule with a figure that is large for its kind. Findings of one priority rank by how near they come to
+/// theirs, or how far past it they are.
+const RULES: [(Rule, u64); 11] = [
+    (launch::ordering, 1),
+    (launch::duplicates, 100),
+    (launch::by_module, launch::MANY_CONFORMANCES),
+    (launch::by_origin, launch::MANY_CONFORMANCES),
+    (launch::protocol_casts, 500),
+    (functions::large_frames, functions::VERY_LARGE_FRAME),
+    (functions::async_contexts, functions::VERY_LARGE_ASYNC_CONTEXT),
+    (functions::closure_contexts, functions::VERY_LARGE_CLOSURE),
+    (types::costly_copies, types::VERY_LARGE_VALUE),
+    (types::nearly_inline, 1 << 10),
+    (types::padding, 256),
 ];
 
-/// The findings of those analyses, by symptom and ranked within each.
-pub fn find(evidence: &Evidence<'_>, parts: &[FindingsPart]) -> Vec<Finding> {
-    let rules = RULES.iter().filter(|(part, _)| parts.contains(part));
-    let mut findings: Vec<_> = rules.filter_map(|(_, rule)| rule(evidence)).collect();
-    for finding in &mut findings {
-        let first = finding.items.first();
-        finding.module = finding.module.take().or_else(|| first?.module.clone());
-        finding.link = finding.link.take().or_else(|| first?.link.clone());
+/// The findings of some images, ranked together.
+pub async fn of(build: Build<'_>, query: &FindingsQuery, job: &Job) -> Result<Findings> {
+    let (mut images, mut as_saved) = (Vec::new(), Vec::new());
+    for &id in &query.images {
+        images.push(match build {
+            Build::App(_) => {
+                let subject = build.subject(id, job)?;
+                let inventory = gather::inventory(subject, query.through, NAMED_FRAME_BYTES).await;
+                let heatmap = heatmap(subject, None).await?;
+                ImageEvidence {
+                    name: &subject.binary.origin.name,
+                    figures: heatmap.grid.figures,
+                    verdict: Cow::Owned(heatmap.verdict),
+                    inventory: Some(Cow::Owned(inventory)),
+                    unread: if query.through == FindingsPart::Code {
+                        unread(subject).await
+                    } else {
+                        Vec::new()
+                    },
+                    link_to: Some(id),
+                }
+            }
+            Build::Saved(report) => {
+                let snapshot = report.image(id)?;
+                as_saved.extend(snapshot.inventory.is_none().then_some(snapshot));
+                ImageEvidence {
+                    name: &snapshot.name,
+                    figures: snapshot.figures,
+                    verdict: Cow::Borrowed(&snapshot.verdict),
+                    inventory: snapshot.inventory.as_ref().map(Cow::Borrowed),
+                    unread: snapshot.unread.clone(),
+                    link_to: None,
+                }
+            }
+        });
     }
-    tiny_sort::stable::sort_by_key(&mut findings, |finding| (finding.symptom, finding.priority));
-    findings
+    let evidence = Evidence { images: &images, modules: &query.modules };
+    let mut ranked = find(&evidence);
+    // A trimmed report has nothing to work findings out from, only those that were saved for each image.
+    for snapshot in as_saved {
+        if !query.modules.is_empty() {
+            return Err(Error::Trimmed);
+        }
+        let mut saved = snapshot.findings.clone();
+        let image = (images.len() > 1).then_some(&snapshot.name);
+        saved.iter_mut().flat_map(|finding| &mut finding.items).for_each(|item| item.image = image.cloned());
+        ranked.extend(saved);
+    }
+    tiny_sort::stable::sort_by_key(&mut ranked, |finding| finding.priority);
+
+    let is_absent = |module: &&String| {
+        evidence.inventories().all(|(_, inventory)| inventory.modules().all(|known| known != *module))
+    };
+    Ok(Findings {
+        ranked: abridged(ranked, query.most_items.unwrap_or(usize::MAX)),
+        gaps: gaps::gaps(&evidence, &build.summary()),
+        scan_pages: images.iter().map(|image| image.figures.scan_pages.before).sum(),
+        absent_modules: query.modules.iter().filter(is_absent).cloned().collect(),
+    })
 }
 
-/// The same findings, with at most so many items each.
-pub fn abridged(mut findings: Vec<Finding>, most: usize) -> Vec<Finding> {
+/// The findings of one image as a saved report has them: by symptom, and ranked within each.
+pub(super) fn to_save(
+    name: &str,
+    figures: PageFigures,
+    verdict: &Verdict,
+    inventory: &Inventory,
+) -> Vec<Finding> {
+    let (verdict, inventory) = (Cow::Borrowed(verdict), Some(Cow::Borrowed(inventory)));
+    let image = ImageEvidence { name, figures, verdict, inventory, unread: Vec::new(), link_to: None };
+    let mut findings = find(&Evidence { images: &[image], modules: &[] });
+    tiny_sort::stable::sort_by_key(&mut findings, |finding| finding.symptom);
+    abridged(findings, ITEMS_SAVED)
+}
+
+fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
+    let mut found: Vec<_> = RULES.iter().filter_map(|(rule, large)| Some((rule(evidence)?, large))).collect();
+    tiny_sort::stable::sort_by_key(&mut found, |(finding, large)| {
+        (finding.priority, Reverse(finding.figure.value.unwrap_or(0).saturating_mul(1000) / **large))
+    });
+    found.into_iter().map(|(finding, _)| finding).collect()
+}
+
+fn abridged(mut findings: Vec<Finding>, most: usize) -> Vec<Finding> {
     for finding in &mut findings {
         finding.omitted = finding.omitted.saturating_add(finding.items.len().saturating_sub(most));
         finding.items.truncate(most);
@@ -71,22 +135,49 @@ pub fn abridged(mut findings: Vec<Finding>, most: usize) -> Vec<Finding> {
     findings
 }
 
+/// A minor finding with the figure, module and link of its first item. Its sentences are still to be filled in.
+fn finding(kind: &str, symptom: Symptom, figure_label: &str, items: Vec<FindingItem>) -> Finding {
+    let FindingItem { figure, module, link, .. } = items[0].clone();
+    Finding {
+        kind: kind.into(),
+        symptom,
+        priority: Priority::Low,
+        title: String::new(),
+        figure,
+        figure_label: figure_label.into(),
+        module,
+        evidence: String::new(),
+        advice: String::new(),
+        link,
+        diagram: None,
+        items,
+        omitted: 0,
+    }
+}
+
+fn medium_if(is_notable: bool) -> Priority {
+    if is_notable { Priority::Medium } else { Priority::Low }
+}
+
 /// The largest first; none if there are none.
-fn ranked(items: impl Iterator<Item = FindingItem>) -> Option<Vec<FindingItem>> {
-    let mut items: Vec<_> = items.collect();
-    tiny_sort::stable::sort_by_key(&mut items, |item| Reverse(item.figure.value));
-    (!items.is_empty()).then_some(items)
+fn ranked<T>(things: impl Iterator<Item = T>, amount: impl Fn(&T) -> u64) -> Option<Vec<T>> {
+    let mut things: Vec<_> = things.collect();
+    tiny_sort::stable::sort_by_key(&mut things, |thing| Reverse(amount(thing)));
+    (!things.is_empty()).then_some(things)
 }
 
 fn value(item: &FindingItem) -> u64 {
     item.figure.value.unwrap_or(0)
 }
 
+fn size(bytes: u64, at_least: bool, known: Known) -> Figure {
+    match at_least {
+        true => Figure::unknown(Unit::Bytes, Some(bytes), "the rest is known only at run time"),
+        false => Figure::bytes(bytes, known),
+    }
+}
+
 /// `1 frame is` or `3 frames are`.
 fn counted_with(count: u64, noun: &str, [singular, plural]: [&str; 2]) -> String {
-    format!(
-        "{} {}",
-        swiftscope_model::format::counted(count, noun),
-        if count == 1 { singular } else { plural }
-    )
+    format!("{} {}", format::counted(count, noun), if count == 1 { singular } else { plural })
 }

@@ -9,7 +9,7 @@ use crate::Opened;
 use crate::job::finish;
 use crate::{App, DroppedFile};
 use swiftscope_model::{
-    CompareQuery, FindingsPart, Link, Linker, ListKind, ListQuery, LookupQuery, Ordering, PagesQuery,
+    CompareQuery, FindingsQuery, Link, Linker, ListKind, ListQuery, LookupQuery, Ordering, PagesQuery,
     ReportRequest, Request, Response, Selection,
 };
 
@@ -90,9 +90,7 @@ pub fn list(app: &App, kind: ListKind, rows: usize, seed: usize) -> usize {
 /// The findings, the saved report, and a comparison with that report. Gives the report.
 pub fn reports(opened: &Opened) -> Option<String> {
     let ask = |request| finish(async |job| opened.answer(Request::Report(request), job).await).ok();
-    for part in FindingsPart::ALL {
-        ask(ReportRequest::Findings(0, part, Vec::new()));
-    }
+    ask(ReportRequest::Findings(FindingsQuery::new(vec![0], Vec::new())));
     let Response::Text(saved) = ask(ReportRequest::Save(Some(0)))? else { return None };
     ask(ReportRequest::Compare(CompareQuery {
         images: vec![0],

@@ -1,14 +1,37 @@
 //! Findings, against what the fixtures' sources and the compiler say.
 
+use std::collections::BTreeSet;
+
 use crate::DroppedFile;
-use swiftscope_model::{Finding, FindingsPart, ListKind, Priority, Request};
+use swiftscope_model::{
+    Finding, Findings, FindingsQuery, ListKind, ListQuery, Priority, Request, Response, Selection,
+};
 
 use super::*;
 use crate::tests::support::{self, ask, checkout, corpus, fixture};
 
+/// Those of the main process.
+fn ask_findings(app: &App, modules: &[&str]) -> Findings {
+    let modules = modules.iter().map(|module| (*module).into()).collect();
+    let query = FindingsQuery::new(app.processes()[0].images.clone(), modules);
+    finish(async |job| crate::report::findings::of(Build::App(app), &query, job).await).unwrap()
+}
+
 fn findings(app: &App, modules: &[&str]) -> Vec<Finding> {
-    let modules: Vec<String> = modules.iter().map(|module| (*module).into()).collect();
-    finish(async |job| Build::App(app).findings(0, &FindingsPart::ALL, &modules, job).await).unwrap()
+    ask_findings(app, modules).ranked
+}
+
+fn advice(kind: &str) -> Finding {
+    of_kind(&findings(&support::open(fixture("advice/built/advice.dylib")), &[]), kind)
+}
+
+/// An app of fixtures, each at its path in the bundle.
+fn bundle(images: &[(&str, &str)]) -> App {
+    let file = |(path, source): &(&str, &str)| DroppedFile {
+        path: format!("A.app/{path}"),
+        bytes: std::fs::read(fixture(source)).unwrap().into(),
+    };
+    support::open_files(images.iter().map(file).collect())
 }
 
 fn of_kind(findings: &[Finding], kind: &str) -> Finding {
@@ -26,20 +49,104 @@ fn the_new_build_has_these_findings_and_no_others() {
     let lines: Vec<_> =
         found.iter().map(|it| format!("{:?} {}: {}", it.symptom, it.kind, items(it))).collect();
     let expected = [
+        "Copying costly_copies: Canvas 28672, Row 2048",
         "StackOverflow large_frames: renderThumbnail() 28720",
         "Memory async_contexts: syncCart() 2080",
-        "Copying costly_copies: Canvas 28672, Row 2048",
         "Copying nearly_inline: Price 32",
     ];
     assert_eq!(lines, expected);
     assert!(found.iter().all(|finding| finding.module.as_deref() == Some("Shop")));
-    assert!(found[0].evidence.starts_with("19 nested frames"), "18 of 28,720 bytes fit 512 KiB");
+    assert!(found[1].evidence.starts_with("19 nested frames"), "18 of 28,720 bytes fit 512 KiB");
 }
 
 #[test]
 fn there_are_none_where_nothing_is_worth_doing() {
     assert_eq!(findings(&regression("new"), &["Feed"]), []);
-    assert_eq!(findings(&support::open(fixture("formats/built/objc-only")), &[]), []);
+    let objc = ask_findings(&support::open(fixture("formats/built/objc-only")), &[]);
+    assert_eq!(objc.outlook(), Some("Nothing here is worth doing."));
+}
+
+#[test]
+fn nothing_found_is_no_verdict_on_what_was_not_read() {
+    let program = ("A", "formats/built/objc-only");
+    for (app, cause) in [
+        (
+            bundle(&[program, ("Frameworks/K.framework/K", "formats/built/object.o")]),
+            "`K`, which could not be opened",
+        ),
+        (bundle(&[("A", "formats/built/client")]), "`libKit.dylib`, linked but not among the files"),
+        (bundle(&[("A", "code/built/arm64-odd")]), "not decoded in `A`"),
+    ] {
+        let found = ask_findings(&app, &["None"]);
+        assert!(found.gaps.iter().any(|gap| gap.is_unread && gap.what.contains(cause)), "{:?}", found.gaps);
+        assert_ne!(found.outlook(), Some("Nothing here is worth doing."));
+    }
+}
+
+#[test]
+fn the_images_of_a_process_are_ranked_together_and_an_extension_is_apart() {
+    let app = bundle(&[
+        ("A", "advice/built/environment"),
+        ("Frameworks/K.framework/K", "advice/built/advice.dylib"),
+        ("PlugIns/W.appex/W", "regression/built/new"),
+    ]);
+    let copies = of_kind(&findings(&app, &[]), "costly_copies");
+    assert_eq!(items(&copies), "Event 320, Texts 160", "the extension has larger ones");
+    let framework = app.summary().images.iter().position(|image| image.name == "K");
+    assert_eq!(copies.items[0].image.as_deref(), Some("K"));
+    assert_eq!(copies.link.map(|link| link.item.image), framework);
+}
+
+#[test]
+fn a_function_of_unknown_module_outlasts_a_choice_of_modules() {
+    let frames =
+        of_kind(&findings(&support::open(fixture("code/built/c-aarch64")), &["Shop"]), "large_frames");
+    assert_eq!(frames.items[0].note.as_deref(), Some("module unknown"));
+}
+
+#[test]
+fn padding_counts_only_where_the_stride_shrinks() {
+    let strides = support::table(&fixture("advice/built/strides.tsv"));
+    let stride = |name: &str| {
+        strides.iter().find(|row| row["name"] == name).unwrap()["stride"].parse::<u64>().unwrap()
+    };
+    assert_eq!(stride("Loose"), stride("LooseReordered"));
+    assert_eq!(items(&advice("padding")), format!("Gappy {}", stride("Gappy") - stride("GappyReordered")));
+}
+
+#[test]
+fn an_enum_is_costly_to_copy_unless_it_is_indirect() {
+    let copies = advice("costly_copies");
+    assert_eq!(items(&copies), "Event 320, Texts 160");
+    assert_eq!(copies.items[0].note.as_deref(), Some("enum, 20 retains"));
+    assert!(copies.advice.contains("`indirect`"));
+}
+
+#[test]
+fn a_near_miss_counts_only_if_shrinking_would_spare_a_box() {
+    assert_eq!(items(&advice("nearly_inline")), "Quad 32");
+}
+
+#[test]
+fn casts_are_the_users_own_and_counted_as_the_list_counts_them() {
+    let app = support::open(fixture("advice/built/advice.dylib"));
+    let listed = |target| support::list(&app, ListKind::Casts, target).rows;
+    assert!(!listed("_HasContiguousBytes").is_empty());
+    let found = advice("protocol_casts").items;
+    assert!(found.iter().all(|item| item.name == "as? Advice.Shape"), "{found:?}");
+    let found: BTreeSet<_> = found.into_iter().map(|item| (item.module, item.figure.value)).collect();
+    assert_eq!(found, listed("Shape").into_iter().map(|row| (row.module, row.figures[0].value)).collect());
+    assert_eq!(found.len(), 3, "`Advice`, `Feed` and `Account` cast");
+}
+
+#[test]
+fn a_diagram_is_to_scale() {
+    let found = findings(&regression("new"), &[]);
+    let stack = of_kind(&found, "large_frames").diagram.unwrap();
+    let cells: Vec<_> = stack.rows[0].runs.iter().map(|run| run.cells).collect();
+    // 28,720 bytes reach into the eighth of 128 pages.
+    assert_eq!((stack.cell.as_str(), cells), ("4,096 B", vec![8, 120]));
+    assert!(found.iter().all(|finding| finding.diagram.is_some()));
 }
 
 #[test]
@@ -48,19 +155,22 @@ fn ordering_saves_what_a_real_relink_saved_and_only_where_there_is_a_scan() {
     let ordering = &found[0];
     assert_eq!((ordering.kind.as_str(), ordering.priority), ("ordering", Priority::High));
     // `fixtures/large/built/relink.json` has 161 pages before and 50 after.
-    assert_eq!(items(ordering), "iOS 16+, first launch 111, iOS 16+, later launches 0");
-    assert!(found.is_sorted_by_key(|finding| (finding.symptom, finding.priority)));
+    assert_eq!(items(ordering), "Bazaar 111");
+    assert!(found.is_sorted_by_key(|finding| finding.priority));
 
     for kind in ["conformances_by_module", "conformances_by_origin"] {
         let counts = of_kind(&found, kind).items.into_iter().filter_map(|item| item.figure.value);
-        assert_eq!(counts.sum::<u64>(), 8200, "{kind}");
+        assert_eq!(counts.sum::<u64>(), 8200 + 31, "{kind} of the program and its framework");
     }
 }
 
 #[test]
 fn coding_keys_bring_five_conformances_each() {
     let app = support::open(checkout("public/samples/large.ipa"));
-    let enums = support::list(&app, ListKind::Conformances, "CodingKeys: Swift.CodingKey").matched as u64;
+    let selection = Selection { search: "CodingKeys: Swift.CodingKey".into(), ..Selection::default() };
+    let query = ListQuery::top(1, vec![0, 1], ListKind::Conformances, selection);
+    let Ok(Response::List(listed)) = ask(&app, Request::List(query)) else { unreachable!() };
+    let enums = listed.matched as u64;
     let origins = of_kind(&findings(&app, &[]), "conformances_by_origin");
     assert!(origins.title.starts_with("CodingKeys"), "{}", origins.title);
     assert_eq!(origins.figure.value, Some(5 * enums));

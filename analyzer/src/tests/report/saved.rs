@@ -4,7 +4,7 @@ use crate::Opened;
 use crate::report::inventory::Key;
 use crate::{Budget, DroppedFile, check};
 use serde_json::Value;
-use swiftscope_model::{Contents, FindingsPart, PagesQuery, ReportRequest, Request, Response};
+use swiftscope_model::{Contents, FindingsQuery, PagesQuery, ReportRequest, Request, Response};
 
 use super::*;
 use crate::tests::support::{ask, checkout, corpus, dropped};
@@ -99,9 +99,9 @@ fn a_report_dropped_alone_has_its_binarys_heatmap_and_findings() {
 
     let heatmap = Request::Heatmap(PagesQuery { image: 0, page_size: None });
     assert_eq!(answer(heatmap.clone()), ask(&app, heatmap));
-    let findings = Request::Report(ReportRequest::Findings(0, FindingsPart::Code, vec![]));
+    let findings = Request::Report(ReportRequest::Findings(FindingsQuery::new(vec![0], vec![])));
     let Ok(Response::Findings(findings)) = answer(findings) else { unreachable!() };
-    assert_eq!((findings[0].figure.value, &findings[0].link), (Some(28_720), &None));
+    assert_eq!((findings.ranked[1].figure.value, &findings.ranked[1].link), (Some(28_720), &None));
     let audit = answer(Request::Report(ReportRequest::AuditOrder(0, "_a".into())));
     assert!(audit.unwrap_err().to_string().contains("needs the binary"));
 }
