@@ -269,18 +269,4 @@ impl<'a> Subject<'a> {
     pub fn decoder(self, bounds: &'a Bounds) -> Decoder<'a> {
         Decoder::new(self.image, &self.binary.names, bounds)
     }
-
-    /// The app's other images that this one could be linked against.
-    pub fn siblings(self) -> impl Iterator<Item = Self> {
-        let could_link = move |other: &&Binary| {
-            other.id != self.binary.id
-                && other.image.arch == self.image.arch
-                && other.image.platform.os == self.image.platform.os
-        };
-        self.app.binaries.iter().filter(could_link).map(move |binary| Self {
-            binary,
-            image: &binary.image,
-            ..self
-        })
-    }
 }

@@ -255,7 +255,20 @@ impl Image {
     /// searches them all, as it always does for ELF.
     pub fn library_of_import(&self, symbol: &str) -> Option<usize> {
         let Tables::MachO(tables) = &self.tables else { return None };
-        tables.library_of_import(self.file_size, symbol).filter(|position| *position < self.libraries.len())
+        tables
+            .libraries_by_import(self.file_size)
+            .get(symbol)
+            .copied()
+            .filter(|position| *position < self.libraries.len())
+    }
+
+    /// The imports that are bound to one library each, in no order.
+    pub fn bound_imports(&self) -> impl Iterator<Item = &str> {
+        let tables = if let Tables::MachO(tables) = &self.tables { Some(tables) } else { None };
+        tables
+            .into_iter()
+            .flat_map(|tables| tables.libraries_by_import(self.file_size).keys())
+            .map(|name| &**name)
     }
 
     /// A symbol's name as the compiler wrote it: without the underscore that Mach-O puts first.

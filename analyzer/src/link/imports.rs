@@ -70,7 +70,9 @@ impl<'a> Subject<'a> {
         None
     }
 
-    fn with_image(self, id: ImageId) -> Self {
+    /// Another image of the same app, by an id that the app gave.
+    #[must_use]
+    pub fn with_image(self, id: ImageId) -> Self {
         let binary = &self.app.binaries[id];
         Self { binary, image: &binary.image, ..self }
     }

@@ -1,7 +1,16 @@
-//! The app as one program: which images share a process, and which image defines what another imports.
+//! The app as one program: which images share a process, and where each import and each name leads.
+//!
+//! This is the only place that finds a type by its name.
 
+mod declarations;
 mod graph;
 mod imports;
 mod local_types;
+mod objc;
+pub mod system;
+mod typed;
 
+pub use declarations::{Declaration, Directory};
 pub(crate) use graph::LinkGraph;
+pub use objc::ObjcRecords;
+pub use typed::Found;

@@ -5,7 +5,7 @@ use swiftscope_model::{
     Link, ListKind, Lookup, LookupPhase, LookupQuery, LookupStep, Ordering, Sweep, Touch,
 };
 
-use crate::analysis::lookup::{self, Match, Search};
+use crate::analysis::lookup::{self, Match, Outcome, Search};
 use crate::analysis::pages::{self, Placement};
 use crate::analysis::{conformances, scenarios};
 use crate::swift::conformance::Conformance;
@@ -42,8 +42,9 @@ pub async fn lookup(subject: Subject<'_>, query: &LookupQuery) -> Result<Lookup>
     let conditions = found.map_or(Ok(Vec::new()), |conformance| conformance.conditions())?;
     let conditions =
         conditions.iter().map(|condition| condition.describe(image)).collect::<Result<Vec<_>>>()?;
-    let (type_name, protocol) = (without_module(&search.lineage[0]), without_module(&query.protocol));
+    let (type_name, protocol) = (without_module(&search.lineage[0]), without_module(&search.protocol));
     let mut story = Story {
+        subject,
         search: &search,
         conditions: &conditions,
         type_name,
@@ -57,14 +58,14 @@ pub async fn lookup(subject: Subject<'_>, query: &LookupQuery) -> Result<Lookup>
         LookupPhase::Cast,
         format!("The cast asks the runtime whether `{type_name}` conforms to `{protocol}`."),
     );
-    if !search.is_defined && search.matches.is_empty() {
-        let name = &search.lineage[0];
-        story.tell(
-            LookupPhase::Cast,
-            format!(
-                "This app defines no `{name}`. It is taken for a system type, whose superclasses are unknown."
-            ),
-        );
+    if search.is_example {
+        story.steps[0].caption += " No type was given, so this one is an example.";
+    }
+    if !search.other_protocols.is_empty() {
+        let others: Vec<_> = search.other_protocols.iter().map(|name| without_module(name)).collect();
+        let caption =
+            format!("It asks for `{}` too: each protocol takes a lookup of its own.", others.join("` and `"));
+        story.tell(LookupPhase::Cast, caption);
     }
     if scenario.scans {
         story.scan(&scenario.key, records.0.len() as u32, &sweeps);
@@ -84,6 +85,7 @@ pub async fn lookup(subject: Subject<'_>, query: &LookupQuery) -> Result<Lookup>
 }
 
 struct Story<'a> {
+    subject: Subject<'a>,
     search: &'a Search,
     conditions: &'a [String],
     type_name: &'a str,
@@ -209,11 +211,21 @@ impl Story<'_> {
 
     fn conclude(&mut self) {
         let (result, cached) = match self.search.winner() {
-            None => (
-                "This image has no such conformance. Unless another image has one, the cast gives `nil`."
-                    .into(),
-                "does not conform",
-            ),
+            None => match &self.search.outcome {
+                Outcome::SucceedsIn(image) => {
+                    let name = &self.subject.with_image(*image).binary.origin.name;
+                    (
+                        format!(
+                            "This image has no such conformance, but `{name}` has, so the lookup finds it there."
+                        ),
+                        "witness table",
+                    )
+                }
+                Outcome::Unknown(why) => {
+                    (format!("This app has no such conformance, but {why}."), "the answer")
+                }
+                _ => ("No image has such a conformance, so the cast gives `nil`.".into(), "does not conform"),
+            },
             Some(winner) if !self.conditions.is_empty() => {
                 let (conformer, conditions) = (self.conformer(winner), self.conditions.join(", "));
                 (

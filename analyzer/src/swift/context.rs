@@ -78,6 +78,25 @@ impl<'a> Context<'a> {
         self.has_flag(7)
     }
 
+    /// For a protocol: whether it is not class-bound (`ProtocolContextDescriptorFlags` in `ABI/MetadataValues.h`).
+    pub fn admits_any_type(&self) -> bool {
+        self.has_flag(16)
+    }
+
+    /// How many generic parameters it has, those of the contexts around it included.
+    pub fn parameter_count(&self, image: &Image) -> Result<usize> {
+        // Where each kind of descriptor has its `TargetGenericContextDescriptorHeader` (`ABI/GenericContext.h`).
+        let header = match self.kind {
+            _ if !self.is_generic() => return Ok(0),
+            ContextKind::Anonymous | ContextKind::Opaque => 8,
+            ContextKind::Extension => 12,
+            ContextKind::Struct | ContextKind::Enum => 36,
+            ContextKind::Class => 52,
+            ContextKind::Module | ContextKind::Protocol => return Ok(0),
+        };
+        Ok(image.at(self.address + header)?.u16()?.into())
+    }
+
     /// Its kind as the demangler knows it, if it is a type or a protocol.
     pub fn nominal_kind(&self) -> Option<NominalKind> {
         match self.kind {

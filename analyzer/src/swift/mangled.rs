@@ -37,6 +37,11 @@ pub fn type_of(image: &Image, descriptor: Address) -> Option<Tree> {
     Tree::type_name(&[DESCRIPTOR, 0, 0, 0, 0], |_| resolved.clone()).ok()
 }
 
+/// Whether the name at an address starts with a type of another image: through a slot, or spelled out.
+pub fn may_be_imported(image: &Image, address: Address) -> bool {
+    matches!(image.at(address).and_then(|mut name| name.u8()), Ok(INDIRECT_DESCRIPTOR | b'1'..=b'9'))
+}
+
 /// The function that returns the type, if the name at an address is only a pointer to one.
 pub fn accessor_at(image: &Image, address: Address) -> Option<Address> {
     let mut reader = image.at(address).ok()?;

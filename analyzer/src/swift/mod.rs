@@ -13,6 +13,7 @@ pub mod member;
 pub mod metadata;
 pub mod protocol;
 pub mod sections;
+pub mod sizes;
 pub mod storage;
 pub mod type_descriptor;
 pub mod value_witness;

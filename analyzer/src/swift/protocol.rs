@@ -44,7 +44,12 @@ impl<'a> Protocol<'a> {
 
     /// Whether only classes can conform.
     pub fn is_class_bound(&self) -> bool {
-        !self.context.has_flag(16)
+        !self.context.admits_any_type()
+    }
+
+    /// Whether it has a base protocol, which would be its first requirement.
+    pub fn inherits(&self) -> bool {
+        self.requirements.first().is_some_and(|first| first.member.kind == MemberKind::BaseProtocol)
     }
 
     /// Whether it may gain requirements without its conformances being compiled again.

@@ -136,7 +136,7 @@ impl Site {
             (Some(bytes), _) => Figure::bytes(bytes, Known::Read),
             (None, Some(context)) => match &context.whole.unknown {
                 Some(why) => Figure::unknown(Unit::Bytes, Some(context.whole.size), why.to_string()),
-                None => Figure::bytes(context.whole.size, Known::Computed),
+                None => context.whole.figure(context.whole.size),
             },
             (None, None) => Figure::unknown(Unit::Bytes, Some(OBJECT_HEADER), UNDESCRIBED),
         }

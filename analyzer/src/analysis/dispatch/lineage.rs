@@ -2,7 +2,6 @@
 
 use swiftscope_demangle::Type;
 
-use super::directory;
 use crate::analysis::type_names;
 use crate::image::{Address, Pointer};
 use crate::swift::conformance::TypeReference;
@@ -87,9 +86,7 @@ impl<'a> SwiftClass<'a> {
         match self.descriptor.initialization {
             _ if self.is_built_at_run_time() => None,
             Initialization::Singleton { metadata } => metadata,
-            _ if binary.image.is_macho() => {
-                directory::objc_records(binary).by_descriptor.get(&self.address()).copied()
-            }
+            _ if binary.image.is_macho() => binary.objc_records().by_descriptor.get(&self.address()).copied(),
             _ => {
                 let stem =
                     binary.names.at(self.address()).find_map(|symbol| symbol.name.strip_suffix("Mn"))?;
@@ -99,7 +96,7 @@ impl<'a> SwiftClass<'a> {
     }
 
     fn superclass(&self) -> Result<Superclass<'a>> {
-        let Subject { binary, image, .. } = self.subject;
+        let image = self.subject.image;
         let name = match (self.shape.resilient_superclass, self.descriptor.superclass_name(image)?) {
             (Some(TypeReference::Descriptor(Pointer::Local(address))), _) => {
                 return Ok(Superclass::Swift(self.subject, address));
@@ -117,9 +114,8 @@ impl<'a> SwiftClass<'a> {
         if name.strip_prefix("__C.").is_some_and(|class| !class.contains('.')) {
             return Ok(Superclass::Base(Base::Objc(name)));
         }
-        let here = directory::swift_by_name(binary, &name).map(|address| (self.subject, address));
-        Ok(match here.or_else(|| directory::find_swift(self.subject, &name)) {
-            Some((subject, address)) => Superclass::Swift(subject, address),
+        Ok(match self.subject.declaration_named(&name) {
+            Some(found) => Superclass::Swift(self.subject.with_image(found.image), found.descriptor),
             None => Superclass::Base(Base::Missing(name)),
         })
     }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::directory::{self, objc_records};
 use super::{Id, Pointee};
 use crate::image::{Address, Pointer};
 use crate::objc::category::Category;
@@ -58,16 +57,11 @@ impl Listed<'_> {
 impl<'a> Level<'a> {
     /// The class that a pointer leads to, in this image or in one of the app's libraries.
     pub fn read(subject: Subject<'a>, class: Pointer<'_>) -> Result<Self> {
-        let name = match class {
-            Pointer::Local(address) => return Self::defined(subject, subject, address),
-            Pointer::Import { name, .. } => directory::imported_name(subject.binary, name),
-            Pointer::Null => "__C.(missing)".into(),
-        };
-        let defined =
-            |library: Subject<'a>| Some((library, *objc_records(library.binary).by_name.get(&*name)?));
-        if let Some((library, address)) = directory::libraries(subject).find_map(defined) {
-            return Self::defined(subject, library, address);
+        if let Some((owner, address)) = subject.objc_class_at(class) {
+            return Self::defined(subject, owner, address);
         }
+        let name =
+            class.import().map_or_else(|| "__C.(missing)".into(), |name| subject.binary.imported_name(name));
         let categories = imported_categories(subject, &[name.to_string()]);
         Ok(Self { subject, qualified_name: name.to_string(), class: None, categories })
     }
@@ -87,10 +81,12 @@ impl<'a> Level<'a> {
 
     fn defined(user: Subject<'a>, subject: Subject<'a>, address: Address) -> Result<Self> {
         let class = Class::read(subject.image, address)?;
-        let mut names = directory::class_names(subject.binary, &class);
+        let mut names = subject.binary.class_names(&class);
         let mut categories = imported_categories(user, &names);
-        categories
-            .extend(read_categories(subject, objc_records(subject.binary).categories_of_local.get(&address)));
+        categories.extend(read_categories(
+            subject,
+            subject.binary.objc_records().categories_of_local.get(&address),
+        ));
         Ok(Self { subject, qualified_name: names.swap_remove(0), class: Some(class), categories })
     }
 
@@ -131,7 +127,7 @@ impl<'a> Level<'a> {
     pub fn subclasses(&self) -> impl Iterator<Item = Self> + use<'a> {
         let (subject, own) = (self.subject, self.class.map(|class| Pointer::Local(class.address)));
         let inherits = move |class: &Address| own.is_some() && subject.image.pointer(*class + 8).ok() == own;
-        let classes = objc_records(subject.binary).classes.clone().into_iter();
+        let classes = subject.binary.objc_records().classes.clone().into_iter();
         classes.filter(inherits).filter_map(move |class| Self::defined(subject, subject, class).ok())
     }
 
@@ -184,8 +180,8 @@ fn listed<'a>(
 
 fn imported_categories<'a>(subject: Subject<'a>, names: &[String]) -> Vec<(Subject<'a>, Category<'a>)> {
     let mut categories = Vec::new();
-    for holder in std::iter::once(subject).chain(directory::libraries(subject)) {
-        let records = objc_records(holder.binary);
+    for holder in subject.search_order() {
+        let records = holder.binary.objc_records();
         for name in names {
             categories.extend(read_categories(holder, records.categories_of_imported.get(name)));
         }
@@ -230,7 +226,7 @@ pub struct Selectors(pub BTreeMap<Rc<str>, Selector>);
 pub async fn selectors(subject: Subject<'_>) -> Rc<Selectors> {
     let Subject { binary, image, job, .. } = subject;
     let read = async {
-        let records = objc_records(binary);
+        let records = binary.objc_records();
         let class = |address: &Address| {
             Some((Id::ObjcClass(*address), *address, Class::read(image, *address).ok()?.methods))
         };
@@ -274,7 +270,7 @@ pub async fn selectors(subject: Subject<'_>) -> Rc<Selectors> {
 pub fn level_of<'a>(subject: Subject<'a>, id: Id<'_>) -> Result<Option<Level<'a>>> {
     let class = match id {
         Id::ObjcClass(class) => Some(class),
-        Id::Class(descriptor) => objc_records(subject.binary).by_descriptor.get(&descriptor).copied(),
+        Id::Class(descriptor) => subject.binary.objc_records().by_descriptor.get(&descriptor).copied(),
         Id::Category(address) => {
             return Level::extended_by(subject, Category::read(subject.image, address)?).map(Some);
         }

@@ -1,7 +1,6 @@
 //! How a call finds its code: vtables, witness tables and Objective-C's method lists.
 
 pub mod catalog;
-mod directory;
 mod holders;
 mod id;
 mod lineage;
@@ -15,7 +14,6 @@ pub mod thunk;
 mod vtable;
 mod witness;
 
-pub use directory::objc_records;
 pub use holders::{Holders, holders};
 pub use id::Id;
 pub use lineage::{Base, Lineage, SwiftClass};

@@ -137,11 +137,6 @@ impl PartialEq for Pointee<'_> {
 }
 
 /// An import's name as a symbol table spells it.
-pub(super) fn prefixed(binary: &Binary, name: &str) -> String {
+fn prefixed(binary: &Binary, name: &str) -> String {
     if binary.image.is_macho() { format!("_{name}") } else { name.into() }
-}
-
-/// Where an image defines the symbol that another imports.
-pub(super) fn exported(binary: &Binary, name: &str) -> Option<Address> {
-    Some(binary.names.symbols()?.named(&prefixed(binary, name))?.address)
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::catalog::{Catalog, ProtocolKey, catalog};
 use super::messages::{self, Level, Listed};
 use super::symbols::{Specialization, functions};
-use super::{Origin, SwiftClass, Vtable, WitnessTable, objc_records};
+use super::{Origin, SwiftClass, Vtable, WitnessTable};
 use crate::image::{Address, Pointer};
 use crate::objc::category::Category;
 use crate::objc::class::Class;
@@ -172,7 +172,7 @@ pub struct IvarSummary {
 
 /// Reads and names every table.
 pub async fn summary(subject: Subject<'_>) -> Summary {
-    let (catalog, objc) = (catalog(subject).await, objc_records(subject.binary));
+    let (catalog, objc) = (catalog(subject).await, subject.binary.objc_records());
     let classes: Vec<_> = catalog.classes.iter().map(|class| class.descriptor).collect();
     let protocols: Vec<_> = catalog.protocols.iter().map(|(address, _)| *address).collect();
     let witnesses: Vec<_> = catalog.witnesses.iter().map(|witness| witness.descriptor).collect();

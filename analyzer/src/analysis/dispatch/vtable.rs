@@ -6,7 +6,7 @@ use swiftscope_model::ImageId;
 
 use super::lineage::{Base, Lineage, SwiftClass};
 use super::naming::{self, EntryName, Expected};
-use super::pointee::{self, Pointee};
+use super::pointee::Pointee;
 use crate::image::{Address, Pointer};
 use crate::swift::member::Member;
 use crate::swift::vtable::ClassTables;
@@ -152,7 +152,7 @@ fn key_of<'a>(method: Pointer<'a>, class: &SwiftClass<'_>, ancestors: &[SwiftCla
     let Some(name) = method.import() else { return Some(Key::At(own.id, method.local()?)) };
     let mut libraries =
         ancestors.iter().map(|ancestor| ancestor.subject.binary).filter(|other| other.id != own.id);
-    let found = libraries.find_map(|library| Some(Key::At(library.id, pointee::exported(library, name)?)));
+    let found = libraries.find_map(|library| Some(Key::At(library.id, library.image.export(name)?)));
     found.or(Some(Key::Imported(name)))
 }
 

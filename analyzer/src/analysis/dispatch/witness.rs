@@ -2,9 +2,8 @@
 
 use swiftscope_demangle::{Role, Style, Symbol, Tree};
 
-use super::directory;
 use super::naming::{self, EntryName, Expected};
-use super::pointee::{self, Pointee};
+use super::pointee::Pointee;
 use crate::analysis::conformances::UNKNOWN;
 use crate::image::{Address, Pointer};
 use crate::swift::conformance::Conformance;
@@ -73,15 +72,11 @@ impl<'a> WitnessTable<'a> {
     /// The table of the conformance whose descriptor is at an address.
     pub fn read(subject: Subject<'a>, descriptor: Address) -> Result<Self> {
         let conformance = Conformance::read(subject.image, descriptor)?;
-        let defined = match conformance.protocol()? {
-            Pointer::Local(address) => Some((subject, address)),
-            Pointer::Import { name, .. } => {
-                directory::find_swift(subject, &directory::imported_name(subject.binary, name))
+        let protocol = match subject.declaration_at(conformance.protocol()?) {
+            Some(found) => {
+                let home = subject.with_image(found.image);
+                Some((home, Protocol::read(home.image, found.descriptor)?))
             }
-            Pointer::Null => None,
-        };
-        let protocol = match defined {
-            Some((home, address)) => Some((home, Protocol::read(home.image, address)?)),
             None => None,
         };
         let stored_words = conformance.generic_table()?.map(|mut table| table.u16()).transpose()?;
@@ -233,8 +228,7 @@ impl<'a> WitnessTable<'a> {
 
     fn index_of(&self, requirement: Pointer<'_>) -> Option<usize> {
         let (home, protocol) = self.protocol.as_ref()?;
-        let address =
-            requirement.local().or_else(|| pointee::exported(home.binary, requirement.import()?))?;
+        let address = requirement.local().or_else(|| home.image.export(requirement.import()?))?;
         protocol.requirements.binary_search_by_key(&address, |requirement| requirement.address).ok()
     }
 }

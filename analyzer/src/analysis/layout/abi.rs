@@ -2,13 +2,8 @@
 
 use swiftscope_demangle::{Builtin, Ownership};
 
-use super::value::MAX_EXTRA_INHABITANTS;
 use super::{Aggregate, Layout, Referent, Shape, SpareBits, WORD};
-
-/// The private storage at the start of a default actor.
-const ACTOR_STORAGE: u64 = 12 * WORD;
-/// Swift aligns nothing to more than this.
-const MAX_ALIGNMENT: u64 = 16;
+use crate::swift::sizes::{self, ACTOR_STORAGE, MAX_ALIGNMENT, MAX_EXTRA_INHABITANTS};
 
 /// What layout needs to know of an image's platform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +28,7 @@ impl Abi {
     /// A pointer that is never in the unmapped low addresses.
     fn pointer(self, spare: u64, shape: Shape) -> Layout {
         Layout {
-            extra_inhabitants: if self.apple { MAX_EXTRA_INHABITANTS } else { 4096 },
+            extra_inhabitants: sizes::pointer_extra_inhabitants(self.apple),
             spare_bits: SpareBits::from_bytes(0, &spare.to_le_bytes()),
             shape,
             ..Layout::plain(WORD, WORD)
@@ -41,7 +36,7 @@ impl Abi {
     }
 
     fn pointer_spare_bits(self) -> u64 {
-        if self.x86_64 { 0xff00_0000_0000_0007 } else { 0xf000_0000_0000_0007 }
+        sizes::pointer_spare_bits(self.x86_64)
     }
 
     /// A strong reference.

@@ -50,7 +50,7 @@ impl Aggregate {
         offset
     }
 
-    fn push_field(&mut self, field: &Field) {
+    pub(super) fn push_field(&mut self, field: &Field) {
         self.push(field.name.clone(), field.mutable, Rc::clone(&field.layout));
     }
 

@@ -42,37 +42,6 @@ impl Key {
     }
 }
 
-/// The descriptors of an image's types and protocols, by qualified name.
-#[derive(Default)]
-pub(super) struct Directory {
-    pub descriptors: FxHashMap<String, Address>,
-    pub modules: FxHashSet<String>,
-}
-
-impl Directory {
-    pub async fn of(subject: Subject<'_>) -> Rc<Self> {
-        let Subject { binary, image, job, .. } = subject;
-        let read = async {
-            let descriptors = [binary.type_descriptors(), binary.protocol_descriptors()].concat();
-            let mut directory = Self::default();
-            for (index, &descriptor) in descriptors.iter().enumerate() {
-                job.tick("Reading type names", index, descriptors.len()).await;
-                let Ok(chain) = context::ancestry(image, descriptor) else { continue };
-                if !directory.modules.contains(chain[0].name) {
-                    directory.modules.insert(chain[0].name.into());
-                }
-                // No other image can name a private type, and it may share its name with one that is not.
-                if chain.iter().all(|link| link.kind != context::ContextKind::Anonymous) {
-                    let name = context::qualified_name(image, descriptor);
-                    directory.descriptors.extend(name.map(|name| (name, descriptor)));
-                }
-            }
-            directory
-        };
-        binary.cached(read).await
-    }
-}
-
 /// An image's reflection records and static metadata, by type.
 #[derive(Default)]
 pub(super) struct Catalog {

@@ -10,11 +10,14 @@ use super::nominal::{Opened, place_fields};
 use super::resolve::Scope;
 use super::types::{Named, Ty, TypeId};
 use super::{Aggregate, Layout, Layouts, OBJECT_HEADER, Unknown, WORD};
+use crate::image::Address;
+use crate::objc::class::Class;
+use crate::objc::ivar::Ivar;
 use crate::swift::context::without_module;
 use crate::swift::metadata;
 use crate::swift::type_descriptor::MOST_SUPERCLASSES;
 use crate::swift::type_descriptor::TypeDescriptor;
-use crate::{Error, Result};
+use crate::{Error, Result, Subject};
 
 /// Objective-C's root classes, whose size is part of the ABI.
 const ROOT_CLASSES: [(&str, u64); 3] =
@@ -38,6 +41,14 @@ impl Instance {
             std::iter::successors(Some(self), |class| class.superclass.as_deref()).collect();
         classes.reverse();
         classes
+    }
+
+    /// Its own fields alone, from an aligned start, if the size of what comes before them is unknown.
+    pub fn added(&self) -> Option<Layout> {
+        self.superclass.as_ref()?.layout.unknown.as_ref()?;
+        let mut added = Aggregate::new();
+        self.layout.fields().iter().for_each(|field| added.push_field(field));
+        Some(added.finish())
     }
 
     /// What comes before this class's own fields.
@@ -73,7 +84,11 @@ impl Layouts<'_> {
             return Instance { layout: Layout::plain(size, WORD), superclass: None, is_imported: true };
         }
         let Some(declaration) = named.declaration.filter(|_| !named.is_imported) else {
-            return undescribed(named, Unknown::External(named.name.clone()));
+            let defined = self
+                .subject
+                .objc_class_named(&named.name)
+                .and_then(|(owner, class)| objc_instance(owner, class));
+            return defined.unwrap_or_else(|| undescribed(named, Unknown::External(named.name.clone())));
         };
         let instance =
             self.open(declaration).and_then(|opened| self.declared_instance(named, &opened, arguments));
@@ -111,12 +126,15 @@ impl Layouts<'_> {
             self.stored_properties(Aggregate::after(&start), named, opened, arguments, class.field_count)?;
 
         // Objective-C slides the stated offsets to fit the superclass that it finds at run time.
+        let is_slid =
+            instance.lineage().iter().any(|class| class.is_imported && !class.layout.fields().is_empty());
         let stated =
             self.catalog(opened.declaration.image).metadata.get(&opened.declaration.descriptor).copied();
-        if let Some(metadata) = stated.filter(|_| self.reads_metadata && start.unknown.is_none()) {
+        if let Some(metadata) = stated.filter(|_| self.reads_metadata && start.unknown.is_none() && !is_slid)
+        {
             let layout = &mut instance.layout;
             layout.size = metadata::instance_size(opened.image, metadata)?;
-            (layout.unknown, layout.stated) = (None, true);
+            (layout.unknown, layout.stated, layout.modelled) = (None, true, Vec::new());
             place_fields(layout, &metadata::field_offsets(opened.image, &opened.descriptor, metadata)?);
         }
         Ok(instance)
@@ -146,6 +164,37 @@ impl Layouts<'_> {
         }
         Objects::Native
     }
+}
+
+/// A class of the app that is written in Objective-C, if all above it are in the app too, up to `NSObject`.
+fn objc_instance(mut subject: Subject<'_>, mut address: Address) -> Option<Instance> {
+    let mut size = WORD;
+    for _ in 0..MOST_SUPERCLASSES {
+        let class = Class::read(subject.image, address).ok()?;
+        // Only whole words can be slid without changing the padding, and a subclass is laid out after them.
+        let own = u64::from(class.instance_size.checked_sub(class.instance_start)?);
+        let ivars = Ivar::list(subject.image, class.ivars).ok()?;
+        if class.instance_start % 8 != 0 || own % WORD != 0 || ivars.iter().any(|ivar| ivar.alignment > 8) {
+            return None;
+        }
+        size += own;
+        if class.superclass.import() == Some("OBJC_CLASS_$_NSObject") {
+            let root = Layout { name: "NSObject".into(), ..Layout::plain(WORD, WORD) };
+            let mut whole = Aggregate::after(&root);
+            if size > WORD {
+                let ivars = Layout { name: "Objective-C".into(), ..Layout::plain(size - WORD, WORD) };
+                whole.push(Some("instance variables".into()), true, ivars.into());
+            }
+            let root = Instance { layout: root, superclass: None, is_imported: true };
+            return Some(Instance {
+                layout: whole.finish(),
+                superclass: Some(root.into()),
+                is_imported: true,
+            });
+        }
+        (subject, address) = subject.objc_class_at(class.superclass)?;
+    }
+    None
 }
 
 /// An object of which only the header is certain.

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Declaration, Layouts, Protocol};
+use super::{Layouts, Protocol};
 use crate::analysis::conformances;
-use crate::image::{Address, Image, Pointer};
+use crate::image::{Address, Pointer};
 use crate::swift::conformance::Conformance;
 use crate::swift::context;
-use crate::swift::generics::REQUIREMENT_SIZE;
+use crate::swift::protocol::Protocol as ProtocolDescriptor;
 use crate::{Result, Subject};
 
 /// Common protocols of the standard library that inherit no other.
@@ -68,11 +68,11 @@ impl Layouts<'_> {
         let witness_table = conformance.witness_table.filter(|_| !conformance.is_instantiated());
         let pointer = conformance.protocol()?;
         let Some(protocol) = self.protocol_at(pointer)? else { return Ok(None) };
-        let local =
-            pointer.local().map(|descriptor| Declaration { image: self.subject.binary.id, descriptor });
-        let declaration = local.or_else(|| self.find(&protocol.name));
+        let declaration = self.subject.declaration_at(pointer);
         let is_root = match declaration {
-            Some(found) => !inherits(self.in_image(found.image).image, found.descriptor)?,
+            Some(found) => {
+                !ProtocolDescriptor::read(self.in_image(found.image).image, found.descriptor)?.inherits()
+            }
             None => ROOT_PROTOCOLS.contains(&&*protocol.name),
         };
         let (is_conditional, is_in_app) = (conformance.is_conditional(), declaration.is_some());
@@ -80,16 +80,7 @@ impl Layouts<'_> {
     }
 
     pub(super) fn protocol_at(&self, pointer: Pointer<'_>) -> Result<Option<Protocol>> {
-        let image = self.subject.binary.id;
-        let declaration = pointer.local().map(|descriptor| Declaration { image, descriptor });
+        let declaration = self.subject.declaration_at(pointer);
         Ok(context::name_of(self.subject.image, pointer)?.map(|name| self.protocol(&name, declaration)))
     }
-}
-
-/// Whether a protocol has a base protocol, which would be its first requirement.
-fn inherits(image: &Image, protocol: Address) -> Result<bool> {
-    let mut reader = image.at(protocol + 12)?;
-    let (signature, requirements) = (reader.u32()?, reader.u32()?);
-    reader.skip(4 + u64::from(signature) * u64::from(REQUIREMENT_SIZE))?;
-    Ok(requirements > 0 && reader.u32()? & 0xf == 0)
 }

@@ -1,6 +1,6 @@
 //! Lays out any type, once.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -8,7 +8,8 @@ use swiftscope_demangle::{Builtin, Node, NominalKind, Ownership};
 use swiftscope_model::{Arch, ImageId};
 
 use super::abi::{self, Abi, Objects};
-use super::catalog::{Catalog, Directory};
+use super::catalog::Catalog;
+use super::proven::Proof;
 use super::resolve::Scope;
 use super::types::{FunctionForm, Ty, TypeId, Types};
 use super::{Aggregate, ExistentialShape, Instance, Layout, Protocol, ProtocolKind, Referent, Unknown, WORD};
@@ -30,6 +31,8 @@ pub(super) struct Memo {
     layouts: RefCell<FxHashMap<TypeId, Option<Rc<Layout>>>>,
     pub instances: RefCell<FxHashMap<TypeId, Option<Rc<Instance>>>>,
     pub names: RefCell<FxHashMap<(ImageId, Address), TypeId>>,
+    /// Unset for the rules alone.
+    pub proofs: OnceCell<FxHashMap<TypeId, Proof>>,
     depth: Cell<u32>,
     steps: Cell<u32>,
     overruns: Cell<u32>,
@@ -39,8 +42,6 @@ pub(super) struct Memo {
 pub struct Layouts<'a> {
     pub(super) subject: Subject<'a>,
     pub(super) abi: Abi,
-    /// This image's first.
-    pub(super) directories: Vec<(ImageId, Rc<Directory>)>,
     pub(super) memo: Rc<Memo>,
     /// Whether what the binary states wins over the rules.
     pub(super) reads_metadata: bool,
@@ -50,18 +51,19 @@ pub struct Layouts<'a> {
 impl<'a> Layouts<'a> {
     /// Reads what layout needs of an image. Its results are kept, so calling this again is cheap.
     pub async fn of(subject: Subject<'a>) -> Self {
-        let mut directories = Vec::new();
-        for image in [subject].into_iter().chain(subject.siblings()) {
-            directories.push((image.binary.id, Directory::of(image).await));
-        }
-        Self {
+        subject.read_directories().await;
+        let layouts = Self {
             subject,
             abi: Abi { apple: subject.image.is_macho(), x86_64: subject.image.arch == Arch::X86_64 },
-            directories,
             memo: subject.binary.shared(),
             reads_metadata: true,
             catalog: Catalog::of(subject).await,
+        };
+        if layouts.memo.proofs.get().is_none() {
+            let proofs = layouts.find_proofs().await;
+            layouts.memo.proofs.get_or_init(|| proofs);
         }
+        layouts
     }
 
     /// The same by the rules alone, as if the file had no static metadata: to check one against the other.
@@ -85,9 +87,11 @@ impl<'a> Layouts<'a> {
         Ok(match &*self.get(id) {
             // An image that holds the standard library lists its types with their real fields.
             Ty::Nominal(named, arguments)
-                if named.kind != NominalKind::Class && self.system_type(named, arguments).is_some() =>
+                if named.kind != NominalKind::Class
+                    && !named.is_imported
+                    && self.system_type(named, arguments).is_some() =>
             {
-                self.labelled(id, self.described(named, arguments))
+                self.labelled(id, self.described(id, named, arguments))
             }
             _ => self.layout(id),
         })
@@ -249,7 +253,7 @@ impl<'a> Layouts<'a> {
     }
 
     pub(super) fn in_image(&self, image: ImageId) -> Subject<'a> {
-        Subject::new(self.subject.app, image, self.subject.job).unwrap_or(self.subject)
+        self.subject.with_image(image)
     }
 
     pub(super) fn catalog(&self, image: ImageId) -> Rc<Catalog> {

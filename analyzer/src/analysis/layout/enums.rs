@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use swiftscope_model::format;
 
-use super::value::MAX_EXTRA_INHABITANTS;
 use super::{Layout, Shape, SpareBits};
+use crate::swift::sizes::MAX_EXTRA_INHABITANTS;
 
 /// One case of an enum.
 #[derive(Clone, Debug)]
@@ -151,8 +151,12 @@ fn single_payload(whole: &mut Layout, shape: &mut EnumShape, payload: &Layout, e
     shape.inhabitants_used = empty_cases.min(payload.extra_inhabitants.into());
     whole.extra_inhabitants = payload.extra_inhabitants - shape.inhabitants_used as u32;
     let left_over = empty_cases - shape.inhabitants_used;
+    if left_over > 0 && payload.hidden_inhabitants.is_some() {
+        whole.unknown = whole.unknown.take().or_else(|| payload.hidden_inhabitants.clone());
+        shape.tag_known = false;
+    }
     // A payload of unknown layout may have inhabitants enough, so the lower bound has no tag.
-    if left_over > 0 && payload.unknown.is_none() {
+    if left_over > 0 && whole.unknown.is_none() {
         shape.numbering_bits = payload.size.saturating_mul(8);
         let bits = bits_for(1 + tags_for(left_over, shape.numbering_bits));
         shape.tag_bytes = bytes_for(bits);
@@ -167,6 +171,7 @@ fn multi_payload(
     empty_cases: u64,
     packing: Packing,
 ) {
+    whole.hidden_inhabitants = None;
     let at_run_time = matches!(packing, Packing::TagBytes);
     let mut common = match packing {
         Packing::SpareBits { recorded } if whole.loadable => {

@@ -5,8 +5,8 @@ use swiftscope_demangle::Type;
 use super::resolve::Scope;
 use super::types::{Named, Ty, TypeId};
 use super::{Declaration, Layouts, ProtocolKind};
-use crate::image::{Address, Image};
-use crate::swift::context::{self, Context, ContextKind};
+use crate::image::Address;
+use crate::swift::context::{self};
 use crate::swift::generics::{Constraint, GenericContext, Requirement};
 use crate::swift::mangled;
 use crate::swift::type_descriptor::TypeDescriptor;
@@ -37,7 +37,7 @@ impl Layouts<'_> {
         let image = self.in_image(image).image;
         let mut depths = vec![0];
         for context in context::ancestry(image, descriptor).unwrap_or_default() {
-            let count = parameter_count(image, &context).unwrap_or(0);
+            let count = context.parameter_count(image).unwrap_or(0);
             if depths.last().is_some_and(|&last| count > last) {
                 depths.push(count);
             }
@@ -81,17 +81,4 @@ impl Layouts<'_> {
             _ => false,
         })
     }
-}
-
-/// How many generic parameters a context has, those of the contexts around it included.
-fn parameter_count(image: &Image, context: &Context<'_>) -> Result<usize> {
-    let header = match context.kind {
-        _ if !context.is_generic() => return Ok(0),
-        ContextKind::Anonymous | ContextKind::Opaque => 8,
-        ContextKind::Extension => 12,
-        ContextKind::Struct | ContextKind::Enum => 36,
-        ContextKind::Class => 52,
-        ContextKind::Module | ContextKind::Protocol => return Ok(0),
-    };
-    Ok(image.at(context.address + header)?.u16()?.into())
 }

@@ -1,13 +1,12 @@
-//! Structs and enums: from their field records, from the table of system types, or as the binary states them.
+//! Structs and enums: from their field records, or as the binary states them.
 
 use std::rc::Rc;
 
-use swiftscope_demangle::{Builtin, NominalKind};
+use swiftscope_demangle::NominalKind;
 
 use super::abi::Objects;
 use super::enums::{self, Packing};
 use super::resolve::Scope;
-use super::standard::{self, Entry, EntryKind};
 use super::types::{Named, Ty, TypeId};
 use super::{Aggregate, Case, Declaration, Layout, Layouts, Referent, Shape, SpareBits, Unknown, WORD};
 use crate::image::Image;
@@ -51,28 +50,16 @@ impl<'a> Layouts<'a> {
             return self.abi.reference(self.objects(id), Referent::Object);
         }
         if named.is_imported {
-            return self.imported(named);
+            let stated = self.imported(named);
+            let listed = stated.unknown.as_ref().and_then(|_| self.system_type(named, arguments));
+            return listed.unwrap_or(stated);
         }
-        // The table comes first even when the app bundles the library, since it knows what a buffer is.
-        self.system_type(named, arguments).unwrap_or_else(|| self.described(named, arguments))
-    }
-
-    /// A frozen type of a system library.
-    pub(super) fn system_type(&self, named: &Named, arguments: &[TypeId]) -> Option<Layout> {
-        if let Some(entry) = standard::entry(&named.name, self.abi) {
-            return Some(self.listed(entry, arguments));
-        }
-        match &*named.name {
-            "Swift.InlineArray" => self.builtin(Builtin::FixedArray, arguments),
-            name => self.builtin(Builtin::Vector(standard::simd_lanes(name)?), arguments),
-        }
+        self.system_type(named, arguments).unwrap_or_else(|| self.described(id, named, arguments))
     }
 
     /// A type whose record must be in the app.
-    pub(super) fn described(&self, named: &Named, arguments: &[TypeId]) -> Layout {
-        let Some(declaration) = named.declaration else {
-            return Layout::undescribed(Unknown::External(named.name.clone()));
-        };
+    pub(super) fn described(&self, id: TypeId, named: &Named, arguments: &[TypeId]) -> Layout {
+        let Some(declaration) = named.declaration else { return self.external(id, &named.name) };
         let layout = self.open(declaration).and_then(|opened| self.declared(named, &opened, arguments));
         let layout =
             self.in_image(declaration.image).binary.checked("the type", declaration.descriptor, layout);
@@ -97,8 +84,16 @@ impl<'a> Layouts<'a> {
         arguments: &[TypeId],
         count: u32,
     ) -> Result<Layout> {
+        let ivars = std::cell::LazyCell::new(|| self.ivar_proofs(opened));
         for record in opened.records_or_blanks(count)? {
-            let layout = self.layout(self.record_type(&record, named, opened.scope(arguments)));
+            let mut layout = self.layout(self.record_type(&record, named, opened.scope(arguments)));
+            if layout.unknown.is_some()
+                && self.reads_metadata
+                && opened.descriptor.class().is_some()
+                && let Some(proof) = record.name.and_then(|name| ivars.get(name))
+            {
+                layout = proof.settle(&layout).into();
+            }
             aggregate.push(record.name.map(Rc::from), record.is_mutable, layout);
         }
         let mut whole = aggregate.finish();
@@ -222,41 +217,10 @@ impl<'a> Layouts<'a> {
             ..layout
         }
     }
-
-    fn listed(&self, entry: &Entry, arguments: &[TypeId]) -> Layout {
-        let members = entry.members.iter().map(|&(name, mangled)| {
-            (
-                Some(Rc::from(name)),
-                mangled.map(|mangled| self.layout(self.resolve_standard(mangled, arguments))),
-            )
-        });
-        if entry.kind == EntryKind::Enum {
-            let cases: Vec<_> =
-                members.map(|(name, payload)| Case { name, payload, indirect: false }).collect();
-            let payload_cases = cases.iter().filter(|case| case.payload.is_some()).count();
-            let packing =
-                if arguments.is_empty() { Packing::SpareBits { recorded: None } } else { Packing::TagBytes };
-            return enums::lay_out(cases, payload_cases, packing);
-        }
-        let mut aggregate = Aggregate::new();
-        for (name, layout) in members.filter_map(|(name, layout)| Some((name, layout?))) {
-            aggregate.push(name, false, layout);
-        }
-        let whole = aggregate.finish();
-        let shape = match entry.kind {
-            EntryKind::Struct => return whole,
-            EntryKind::Text => Shape::Reference(Referent::Text),
-            EntryKind::Buffer => Shape::Reference(Referent::Buffer),
-            EntryKind::Box => Shape::Reference(Referent::Box),
-            EntryKind::Object => Shape::Reference(Referent::Object),
-            _ => Shape::Plain,
-        };
-        Layout { shape, padding: 0, ..whole }
-    }
 }
 
 /// Puts what the binary states in the place of what was computed.
-fn adopt(layout: &mut Layout, stated: &ValueWitnesses) {
+pub(super) fn adopt(layout: &mut Layout, stated: &ValueWitnesses) {
     if layout.exact_size() != Some(stated.size) {
         layout.spare_bits = SpareBits::undescribed();
         if let Shape::Enum(shape) = &mut layout.shape {
@@ -269,6 +233,10 @@ fn adopt(layout: &mut Layout, stated: &ValueWitnesses) {
     layout.bitwise_takable = stated.bitwise_takable;
     layout.loadable &= stated.bitwise_takable;
     layout.unknown = None;
+    layout.modelled.clear();
+    if stated.extra_inhabitants.is_some() {
+        layout.hidden_inhabitants = None;
+    }
     layout.stated = true;
     if stated.is_trivial {
         layout.retains = 0;

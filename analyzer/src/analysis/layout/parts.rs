@@ -91,21 +91,31 @@ impl Layout {
 
     /// Its fields and the padding between them, counting from `start`, where the first could have been.
     pub fn parts(&self, start: Option<u64>) -> Vec<Part> {
+        self.parts_after(start, false)
+    }
+
+    /// A modelled field makes all that follows it modelled too.
+    fn parts_after(&self, start: Option<u64>, mut is_modelled: bool) -> Vec<Part> {
         let (mut parts, mut end) = (Vec::new(), start);
         for field in self.fields() {
+            is_modelled |= !field.layout.modelled.is_empty();
+            let by_rules = if is_modelled { Known::Modelled } else { Known::Computed };
             let size = field.layout.exact_size();
             let offset = if size == Some(0) { end } else { field.offset };
             if let (Some(end), Some(offset)) = (end, offset)
                 && offset > end
             {
-                parts.push(Part::fixed("padding", end, offset - end, Content::Padding));
+                parts.push(Part {
+                    known: by_rules,
+                    ..Part::fixed("padding", end, offset - end, Content::Padding)
+                });
             }
             end = offset.zip(size).map(|(offset, size)| offset.saturating_add(size));
             let known = match (offset, self.stated) {
                 (None, _) => Known::Unknown,
                 _ if size.is_none() => Known::Unknown,
                 (_, true) => Known::Read,
-                (_, false) => Known::Computed,
+                (_, false) => by_rules,
             };
             let content = Content::Value(Rc::clone(&field.layout), field.mutable);
             parts.push(Part { name: field.label().into(), offset, size, known, content });
@@ -156,7 +166,8 @@ impl Instance {
 
     /// The fields that this class declares, with their padding.
     pub fn own_parts(&self) -> Vec<Part> {
-        self.layout.parts(self.start().exact_size())
+        let start = self.start();
+        self.layout.parts_after(start.exact_size(), !start.modelled.is_empty())
     }
 
     /// The whole object.

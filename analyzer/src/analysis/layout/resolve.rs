@@ -3,17 +3,15 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use swiftscope_demangle::{
-    Builtin, MetatypeRepresentation, Node, Nominal, NominalKind, Resolved, Style, Tree, Type,
-};
+use swiftscope_demangle::{Builtin, MetatypeRepresentation, Node, Nominal, NominalKind, Style, Type};
 use swiftscope_model::ImageId;
 
 use super::catalog::Key;
-use super::standard::{self, EntryKind};
 use super::types::{Named, Ty, TypeId};
 use super::{Declaration, Layouts, Protocol, ProtocolKind, Unknown};
 use crate::analysis::type_names;
 use crate::image::Address;
+use crate::link::system::{self, Kind};
 use crate::swift::associated_types::AssociatedTypes;
 use crate::swift::context::{Context, ContextKind};
 use crate::swift::{context, mangled};
@@ -75,49 +73,35 @@ impl Layouts<'_> {
         ty
     }
 
-    /// A type from the table of system types.
-    pub(super) fn resolve_standard(&self, mangled: &str, arguments: &[TypeId]) -> TypeId {
-        let scope = Scope { image: self.subject.binary.id, arguments, depths: &[0] };
-        match Tree::type_name(mangled.as_bytes(), |_| Resolved::Unresolved) {
-            Ok(tree) => self.resolve(tree.root(), scope),
-            Err(_) => self.intern(Ty::Unknown(Unknown::Unreadable(mangled.into()))),
-        }
-    }
-
-    /// The record of that name in any image that this one can link.
-    pub(super) fn find(&self, name: &str) -> Option<Declaration> {
-        self.directories.iter().find_map(|(image, directory)| {
-            directory.descriptors.get(name).map(|&descriptor| Declaration { image: *image, descriptor })
-        })
-    }
-
     /// What the protocol of that name, with that descriptor if one is known, asks of an existential.
     pub(super) fn protocol(&self, name: &str, declaration: Option<Declaration>) -> Protocol {
-        let described = declaration.or_else(|| self.find(name)).map(|Declaration { image, descriptor }| {
-            match Context::read(self.in_image(image).image, descriptor) {
-                Ok(context) if context.kind == ContextKind::Protocol && name.ends_with(context.name) => {
-                    if context.has_flag(16) {
-                        ProtocolKind::Opaque
-                    } else {
-                        ProtocolKind::ClassBound
+        let described = declaration.or_else(|| self.subject.declaration_named(name)).map(
+            |Declaration { image, descriptor }| {
+                match Context::read(self.in_image(image).image, descriptor) {
+                    Ok(context) if context.kind == ContextKind::Protocol && name.ends_with(context.name) => {
+                        if context.admits_any_type() {
+                            ProtocolKind::Opaque
+                        } else {
+                            ProtocolKind::ClassBound
+                        }
                     }
+                    // A symbolic reference that leads to no descriptor leads to an Objective-C protocol.
+                    _ => ProtocolKind::ObjC,
                 }
-                // A symbolic reference that leads to no descriptor leads to an Objective-C protocol.
-                _ => ProtocolKind::ObjC,
-            }
-        });
-        let listed = || match standard::entry(name, self.abi).map(|entry| entry.kind) {
-            Some(EntryKind::Marker) => Some(ProtocolKind::Marker),
-            Some(EntryKind::ClassProtocol) => Some(ProtocolKind::ClassBound),
-
+            },
+        );
+        let listed = || match system::entry(name, self.abi.apple).map(|entry| entry.kind) {
+            Some(Kind::Marker) => Some(ProtocolKind::Marker),
+            Some(Kind::ClassProtocol) => Some(ProtocolKind::ClassBound),
+            Some(Kind::Protocol) => Some(ProtocolKind::Opaque),
             _ if name.starts_with("Swift.") => Some(ProtocolKind::Opaque),
             _ if name.starts_with("__C.") => Some(ProtocolKind::ObjC),
             _ => {
                 let module = name.split('.').next().unwrap_or_default();
                 let mut homes =
-                    self.directories.iter().filter(|(_, directory)| directory.modules.contains(module));
+                    self.subject.search_order().filter(|it| it.directory().modules.contains(module));
                 homes
-                    .any(|(image, _)| self.catalog(*image).objc_protocols.contains(name))
+                    .any(|home| self.catalog(home.binary.id).objc_protocols.contains(name))
                     .then_some(ProtocolKind::ObjC)
             }
         };
@@ -125,7 +109,13 @@ impl Layouts<'_> {
     }
 
     /// `base.name`, from the conformance records of the base's image or of the image that asks.
-    fn associated_type(&self, base: TypeId, name: &str, protocol: Option<&str>, asker: ImageId) -> TypeId {
+    pub(super) fn associated_type(
+        &self,
+        base: TypeId,
+        name: &str,
+        protocol: Option<&str>,
+        asker: ImageId,
+    ) -> TypeId {
         let spelled: Rc<str> = format!("{}.{name}", self.name(base)).into();
         let why = match &*self.get(base) {
             Ty::Nominal(named, arguments) => match self.witness(named, arguments, name, protocol, asker) {
@@ -145,8 +135,8 @@ impl Layouts<'_> {
         protocol: Option<&str>,
         asker: ImageId,
     ) -> Option<TypeId> {
-        if let Some(alias) = standard::entry(&format!("{}/{name}", named.name), self.abi) {
-            return Some(self.resolve_standard(alias.members.first()?.1?, arguments));
+        if let Some(alias) = system::entry(&format!("{}/{name}", named.name), self.abi.apple) {
+            return Some(self.resolve_listed(alias.members().next()?.1?, alias, arguments));
         }
         let depths = named.declaration.map_or_else(|| vec![0], |declaration| self.depths(declaration));
         let by_name = Key::Name(named.name.to_string());
@@ -249,7 +239,9 @@ impl Walk<'_, '_> {
         let is_optional = nominal.name == "Swift.Optional";
         let arguments =
             nominal.arguments.iter().map(|&argument| self.ty(argument, stored && is_optional)).collect();
-        let declaration = self.declaration(&nominal).or_else(|| self.layouts.find(&nominal.name));
+        let declaration = self
+            .declaration(&nominal)
+            .or_else(|| self.layouts.in_image(self.scope.image).declaration_named(&nominal.name));
         let image = declaration.map_or(self.scope.image, |declaration| declaration.image);
         Ty::Nominal(
             Named {

@@ -27,7 +27,7 @@ impl Layouts<'_> {
         let is_generic = matches!(body.unknown, Some(Unknown::Generic(_)));
         let part = |layout: &Layout, field| RunTimePart { name: layout.name.clone(), field, is_generic };
         if let Some(superclass) = summary.instance.as_ref().and_then(|instance| instance.superclass.as_ref())
-            && (superclass.layout.unknown.is_some() || descriptor.class()?.resilient_superclass.is_some())
+            && (superclass.layout.is_outside() || descriptor.class()?.resilient_superclass.is_some())
         {
             return Some(part(&superclass.layout, None));
         }
@@ -35,7 +35,7 @@ impl Layouts<'_> {
             Initialization::Singleton { metadata } if summary.instance.is_none() => {
                 ValueWitnesses::of(image, metadata?).ok()?.is_none()
             }
-            Initialization::Singleton { .. } => body.unknown.is_some(),
+            Initialization::Singleton { .. } => body.is_outside(),
             _ => is_generic,
         };
         if !is_unfinished || matches!(body.unknown, Some(Unknown::NoReflection(_) | Unknown::Unreadable(_))) {
@@ -50,9 +50,16 @@ impl Layouts<'_> {
     /// Whether a value holds, inline, a type of unknown size or one that another image may change.
     fn can_change(&self, layout: &Layout, seen: &mut FxHashSet<*const Layout>) -> bool {
         let is_foreign = layout.declaration.is_some_and(|found| found.image != self.subject.binary.id);
-        layout.unknown.is_some()
+        layout.is_outside()
             || is_foreign && !matches!(layout.shape, Shape::Reference(_))
             || seen.insert(layout) && inline_parts(layout).any(|inner| self.can_change(inner, seen))
+    }
+}
+
+impl Layout {
+    /// Whether its size is unknown or modelled, and so not in the app.
+    fn is_outside(&self) -> bool {
+        self.unknown.is_some() || !self.modelled.is_empty()
     }
 }
 

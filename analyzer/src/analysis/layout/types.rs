@@ -6,22 +6,12 @@ use rustc_hash::FxHashMap;
 use swiftscope_demangle::{Builtin, FunctionConvention, NominalKind, Ownership};
 use swiftscope_model::{ImageId, format};
 
-use super::Unknown;
 use super::catalog::Key;
-use crate::image::Address;
+use super::{Declaration, Unknown};
 use crate::swift::context::without_module;
 
 /// Nested generic arguments can double a name at each level.
 const LONGEST_NAME: usize = 240;
-
-/// Where a type or a protocol is described.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Declaration {
-    /// The image that defines it.
-    pub image: ImageId,
-    /// Its context descriptor.
-    pub descriptor: Address,
-}
 
 /// A type's place in [`Types`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -177,6 +167,7 @@ impl Types {
                 format!("unowned(unsafe) {}", self.name(*referent))
             }
             Ty::Builtin(Builtin::DefaultActorStorage, _) => "actor storage".into(),
+            Ty::Builtin(Builtin::NativeObject | Builtin::UnknownObject, _) => "object".into(),
             Ty::Builtin(builtin, _) => format!("Builtin.{builtin:?}"),
             Ty::Box(contents) => format!("box of {}", self.name(*contents)),
             Ty::Integer(value) => value.to_string(),

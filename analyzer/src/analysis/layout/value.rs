@@ -7,15 +7,8 @@ use swiftscope_model::{Figure, Known, Unit, format};
 
 use super::types::TypeId;
 use super::{Declaration, EnumShape, ExistentialShape, SpareBits};
-
-/// The size of a pointer.
-pub const WORD: u64 = 8;
-/// The size of an existential container's buffer.
-pub const INLINE_BUFFER: u64 = 3 * WORD;
-/// The metadata pointer and the reference counts that start every Swift object.
-pub const OBJECT_HEADER: u64 = 2 * WORD;
-/// Counts of extra inhabitants stop here.
-pub(super) const MAX_EXTRA_INHABITANTS: u32 = 0x7fff_ffff;
+use crate::link::system::Source;
+use crate::swift::sizes::{INLINE_BUFFER, WORD};
 
 /// Why a layout is not in the binary. Most variants hold the name of the type to blame.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -67,6 +60,24 @@ impl fmt::Display for Unknown {
             Self::Unnamed => f.write_str("the binary names a part of it only by code that runs later"),
             Self::Unreadable(_) => write!(f, "the records of {name} are damaged or nested too deeply"),
         }
+    }
+}
+
+/// How many of the models under a layout are named. Real types rest on a handful.
+const MOST_MODELS: usize = 16;
+
+/// A layout that no file of the app holds, and that is taken from elsewhere.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Model {
+    /// The qualified name of its type.
+    pub name: Rc<str>,
+    /// What it rests on.
+    pub source: Source,
+}
+
+impl fmt::Display for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} as in {} (from {})", self.name, self.source.holds_for, self.source.origin)
     }
 }
 
@@ -177,6 +188,8 @@ pub struct Layout {
     pub unknown: Option<Unknown>,
     /// Whether the binary states the size.
     pub stated: bool,
+    /// The models that its size rests on; none if it is certain.
+    pub modelled: Vec<Model>,
     /// The most references that a copy retains. An opaque existential counts as one, for its box.
     pub retains: u64,
     /// Whether some values take fewer, as `nil` does.
@@ -195,6 +208,8 @@ pub struct Layout {
     pub extra_inhabitants: u32,
     /// What it is made of.
     pub shape: Shape,
+    /// Why it may have more extra inhabitants than were counted.
+    pub(super) hidden_inhabitants: Option<Unknown>,
     /// The bits that no valid value sets.
     pub(super) spare_bits: SpareBits,
     /// Whether it can live in registers. Only then does an enum use its spare bits.
@@ -214,6 +229,8 @@ impl Layout {
             alignment,
             unknown: None,
             stated: false,
+            modelled: Vec::new(),
+            hidden_inhabitants: None,
             retains: 0,
             retains_vary: false,
             hidden_retains: None,
@@ -257,26 +274,37 @@ impl Layout {
         match (&self.unknown, self.stated) {
             (Some(_), _) => Known::Unknown,
             (None, true) => Known::Read,
-            (None, false) => Known::Computed,
+            (None, false) => self.known_by_rules(),
         }
+    }
+
+    /// How a figure is known that the rules derive from its parts.
+    pub fn known_by_rules(&self) -> Known {
+        if self.modelled.is_empty() { Known::Computed } else { Known::Modelled }
+    }
+
+    /// What a modelled size rests on, as a clause.
+    pub fn rests_on(&self) -> Option<String> {
+        let models: Vec<_> = self.modelled.iter().map(ToString::to_string).collect();
+        (self.known() == Known::Modelled).then(|| format!("it takes {}", models.join(", and ")))
     }
 
     /// `bytes`, which is known as well as the size is.
     pub fn figure(&self, bytes: u64) -> Figure {
         match &self.unknown {
             Some(why) => Figure::unknown(Unit::Bytes, Some(bytes).filter(|_| self.size > 0), why.to_string()),
-            None => Figure::bytes(bytes, self.known()),
+            None => Figure { reason: self.rests_on(), ..Figure::bytes(bytes, self.known()) },
         }
     }
 
     /// The retains of a copy.
     pub fn retains_figure(&self) -> Figure {
-        counted_figure(self.retains, Unit::Count, self.hidden_retains.as_ref())
+        self.counted_figure(self.retains, Unit::Count, self.hidden_retains.as_ref())
     }
 
     /// The padding within its size.
     pub fn padding_figure(&self) -> Figure {
-        counted_figure(self.padding, Unit::Bytes, self.hidden_padding.as_ref())
+        self.counted_figure(self.padding, Unit::Bytes, self.hidden_padding.as_ref())
     }
 
     /// The size in a sentence: `24 bytes` or `at least 184 bytes`.
@@ -328,6 +356,13 @@ impl Layout {
         }
     }
 
+    fn counted_figure(&self, value: u64, unit: Unit, hidden: Option<&Unknown>) -> Figure {
+        match hidden {
+            Some(why) => Figure::unknown(unit, Some(value).filter(|&value| value > 0), why.to_string()),
+            None => Figure { value: Some(value), unit, known: self.known_by_rules(), reason: None },
+        }
+    }
+
     /// Takes on what a whole inherits from any one of its parts.
     pub(super) fn absorb(&mut self, part: &Layout) {
         self.alignment = self.alignment.max(part.alignment);
@@ -336,6 +371,12 @@ impl Layout {
         self.depth = self.depth.max(part.depth + 1);
         self.retains_vary |= part.retains_vary;
         self.unknown = self.unknown.take().or_else(|| part.unknown.clone());
+        for model in &part.modelled {
+            if self.modelled.len() < MOST_MODELS && !self.modelled.contains(model) {
+                self.modelled.push(model.clone());
+            }
+        }
+        self.hidden_inhabitants = self.hidden_inhabitants.take().or_else(|| part.hidden_inhabitants.clone());
         self.hidden_retains = self.hidden_retains.take().or_else(|| part.hidden_retains.clone());
         self.hidden_padding = self.hidden_padding.take().or_else(|| part.hidden_padding.clone());
     }
@@ -344,11 +385,4 @@ impl Layout {
 /// `offset`, rounded up to a multiple of `alignment`.
 pub(super) fn align(offset: u64, alignment: u64) -> u64 {
     offset.checked_next_multiple_of(alignment).unwrap_or(offset)
-}
-
-fn counted_figure(value: u64, unit: Unit, hidden: Option<&Unknown>) -> Figure {
-    match hidden {
-        Some(why) => Figure::unknown(unit, Some(value).filter(|&value| value > 0), why.to_string()),
-        None => Figure { value: Some(value), unit, known: Known::Computed, reason: None },
-    }
 }

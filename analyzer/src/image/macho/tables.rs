@@ -70,7 +70,7 @@ impl Tables {
         Some(base + super::exports::offset_of(trie, format!("_{symbol}").as_bytes())?)
     }
 
-    pub(in crate::image) fn library_of_import(&self, file_size: u64, symbol: &str) -> Option<usize> {
+    pub(in crate::image) fn libraries_by_import(&self, file_size: u64) -> &FxHashMap<Box<str>, usize> {
         let index = || {
             let chained = self.chained.iter().flat_map(|chained| chained.imports(&self.segments));
             let bound = self.binds.iter().flat_map(|binds| binds.imports(&self.segments, file_size));
@@ -79,7 +79,7 @@ impl Tables {
             };
             chained.chain(bound).filter_map(entry).collect()
         };
-        self.libraries_by_import.get_or_init(index).get(symbol).copied()
+        self.libraries_by_import.get_or_init(index)
     }
 
     pub(in crate::image) fn symbols(&self) -> Result<Symbols> {

@@ -10,9 +10,7 @@ use crate::analysis::dispatch::catalog::{Catalog, ProtocolKey, catalog};
 use crate::analysis::dispatch::holders;
 use crate::analysis::dispatch::messages::{self, Level, Selectors, level_of};
 use crate::analysis::dispatch::methods::{Route, methods};
-use crate::analysis::dispatch::{
-    Form, Id, Lineage, Pointee, SwiftClass, Vtable, WitnessTable, naming, objc_records,
-};
+use crate::analysis::dispatch::{Form, Id, Lineage, Pointee, SwiftClass, Vtable, WitnessTable, naming};
 use crate::image::Address;
 use crate::swift::context::{self, without_module};
 use crate::swift::type_descriptor::TypeDescriptor;
@@ -202,7 +200,7 @@ impl<'a> Calls<'a> {
         self.receivers = vec![level];
         let mut next = 0;
         // In a damaged file, a class can be its own ancestor.
-        let most = objc_records(self.subject.binary).classes.len();
+        let most = self.subject.binary.objc_records().classes.len();
         while let Some(parent) = self.receivers.get(next).filter(|_| self.receivers.len() <= most) {
             let subclasses: Vec<_> = parent.subclasses().collect();
             self.receivers.extend(subclasses);

@@ -47,6 +47,9 @@ pub(super) fn play(stage: &mut SceneBuilder, chosen: &Chosen<'_>) {
             "The sizes are modelled on today's system libraries. The compiled code does not rely on them.",
         );
         (body.clone(), Known::Modelled, "today it is")
+    } else if let Some(model) = body.modelled.first() {
+        stage.note(&format!("The real size is not in the app. It is modelled on {model}."));
+        (body.clone(), Known::Modelled, "by the model it is")
     } else {
         stage.note(
             "The sizes are those of the libraries in this bundle. The compiled code does not rely on them.",
@@ -107,7 +110,7 @@ impl Outcome<'_, '_> {
 
         let field = |index: usize| {
             let (layout, stated) = (&fields[index].layout, &chosen.summary.body().fields()[index].layout);
-            let is_sized = index < first || stated.unknown.is_none() && stated.declaration.is_none();
+            let is_sized = index < first || stated.known() <= Known::Computed && stated.declaration.is_none();
             let field = parts::typed(cell(index, fields[index].label(), layout.hue()), layout);
             field.at(fixed_offset(index)).bytes(is_sized.then_some(layout.size)).known(known_at(index))
         };

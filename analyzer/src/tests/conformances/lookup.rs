@@ -51,12 +51,6 @@ fn a_subclass_inherits_its_superclasss_conformance() {
 }
 
 #[test]
-fn a_miss_says_if_the_app_has_no_such_type() {
-    assert!(story(&formats("Formats.Circel", "Formats.Shape")).contains("defines no `Formats.Circel`"));
-    assert!(!story(&formats("Swift.Int", "Formats.Shape")).contains("defines no"));
-}
-
-#[test]
 fn a_conditional_conformance_shows_its_conditions() {
     assert_eq!(formats("Formats.Pair", "Swift.Equatable").conditions, ["A: Equatable", "B: Equatable"]);
 }

@@ -1,3 +1,4 @@
 //! The app as one program.
 
+mod names;
 mod processes;

@@ -3,4 +3,5 @@
 mod damaged;
 mod layout;
 mod readings;
+mod system;
 mod views;

@@ -9,7 +9,7 @@ use crate::analysis::conformances::{self, Attribution, UNKNOWN};
 use crate::analysis::dispatch::catalog::{Catalog, Size, catalog};
 use crate::analysis::dispatch::messages::{self, Level, level_of};
 use crate::analysis::dispatch::summary::{Summary, summary};
-use crate::analysis::dispatch::{Id, WitnessTable, objc_records};
+use crate::analysis::dispatch::{Id, WitnessTable};
 use crate::image::Address;
 use crate::objc::category::Category;
 use crate::objc::class::Class;
@@ -42,7 +42,7 @@ struct Rows {
 }
 
 async fn rows(subject: Subject<'_>, catalog: &Catalog) -> Rows {
-    let (image, objc) = (subject.image, objc_records(subject.binary));
+    let (image, objc) = (subject.image, subject.binary.objc_records());
     let sized = |entries: usize| Size {
         entries: u32::try_from(entries).unwrap_or(u32::MAX),
         dead: 0,

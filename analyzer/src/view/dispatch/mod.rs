@@ -11,13 +11,13 @@ pub(super) use list::Tables;
 
 use super::no_row;
 use crate::analysis::dispatch::catalog::catalog;
-use crate::analysis::dispatch::{Id, Pointee, messages, objc_records};
+use crate::analysis::dispatch::{Id, Pointee, messages};
 use crate::objc::class::Class;
 use crate::{Result, Subject};
 
 /// The item that an id names. A Swift class has one detail, whichever of its ids is used.
 pub(super) async fn find<'i>(subject: Subject<'_>, text: &'i str) -> Result<Id<'i>> {
-    let (catalog, objc) = (catalog(subject).await, objc_records(subject.binary));
+    let (catalog, objc) = (catalog(subject).await, subject.binary.objc_records());
     let is_class = |address| catalog.classes.iter().any(|class| class.descriptor == address);
     let id = Id::parse(text).ok_or_else(|| no_row(text))?;
     let exists = match id {

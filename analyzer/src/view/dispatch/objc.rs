@@ -4,7 +4,7 @@ use swiftscope_model::{Detail, Entry, Fact, Figure, Known, OptionKey, SceneKey, 
 
 use super::sections::{self, count, linked, table};
 use crate::analysis::dispatch::messages::{self, Level, Listed, level_of};
-use crate::analysis::dispatch::{Id, Pointee, objc_records};
+use crate::analysis::dispatch::{Id, Pointee};
 use crate::image::{Address, Pointer};
 use crate::objc::category::Category;
 use crate::objc::class::Class;
@@ -114,7 +114,7 @@ pub(super) fn protocol(subject: Subject<'_>, address: Address) -> Result<Detail>
             ]);
         }
     }
-    let records = objc_records(subject.binary);
+    let records = subject.binary.objc_records();
     let adopts = |class: &Class<'_>| {
         messages::adopted(subject, class.protocols).iter().any(|adopted| adopted.name == protocol.name)
     };
@@ -162,7 +162,7 @@ fn class_entry(level: &Level<'_>) -> Entry {
 }
 
 fn adopted(subject: Subject<'_>, list: Option<Address>) -> Vec<Vec<Entry>> {
-    let records = objc_records(subject.binary);
+    let records = subject.binary.objc_records();
     let link = |address| {
         records.protocols.contains(&address).then(|| Id::ObjcProtocol(address).link(subject.binary.id))
     };

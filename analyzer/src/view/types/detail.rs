@@ -44,6 +44,9 @@ fn facts(row: &TypeSummary) -> Vec<Fact> {
             Fact::new("Alignment", value.figure(value.alignment)),
         ],
     };
+    if let Some(added) = row.instance.as_ref().and_then(|instance| instance.added()) {
+        facts.insert(1, Fact::new("Added to its superclass", added.figure(added.size)));
+    }
     facts.push(Fact::new("Padding", body.padding_figure()));
     facts.push(Fact::new("Retains per copy", value.retains_figure()));
     facts
@@ -70,15 +73,14 @@ fn bytes(row: &TypeSummary) -> Section {
     }
     match (&body.unknown, &body.hidden_padding) {
         (Some(why), _) => notes.push(format!("It takes {}: {why}.", body.size_in_words())),
-        (None, Some(why)) if row.has_reflection => {
-            notes.push(format!("The binary states its size, but {why}."))
-        }
+        (None, Some(why)) if row.has_reflection => notes.push(format!("Its size is known, but {why}.")),
         _ if body.size == 0 => notes.push("It stores nothing, and takes no room.".into()),
         _ if parts.is_empty() => {
             notes.push("The binary states its size, and nothing of what is inside.".into())
         }
         _ => {}
     }
+    notes.extend(body.rests_on().map(|models| format!("Its size is modelled: {models}.")));
     if matches!(&body.shape, Shape::Enum(shape) if shape.payload_cases > 1) {
         notes.push("The case with the largest payload is shown.".into());
     }

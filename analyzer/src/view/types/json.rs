@@ -10,6 +10,7 @@ use crate::image::Address;
 #[derive(Serialize)]
 pub(in crate::view) struct Json {
     types: Vec<TypeFields>,
+    debug_only_types: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -26,7 +27,10 @@ struct TypeFields {
     existential: Option<&'static str>,
     boxed_because: Option<&'static str>,
     instance_size: Option<u64>,
+    added_size: Option<u64>,
     known: Known,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    modelled_on: Vec<ModelFields>,
     at_least: Option<u64>,
     unknown_because: Option<String>,
     padding: Option<u64>,
@@ -35,6 +39,13 @@ struct TypeFields {
     fields: Vec<FieldFields>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cases: Option<Vec<CaseFields>>,
+}
+
+#[derive(Serialize)]
+struct ModelFields {
+    r#type: String,
+    holds_for: &'static str,
+    source: &'static str,
 }
 
 #[derive(Serialize)]
@@ -55,7 +66,8 @@ struct CaseFields {
 
 pub(super) async fn json(subject: Subject<'_>) -> Json {
     let (rows, layouts) = (layout::summaries(subject).await, Layouts::of(subject).await);
-    Json { types: rows.0.iter().map(|row| type_fields(row, &layouts)).collect() }
+    let debug_only_types = layout::debug_only_types(subject).await.0.clone();
+    Json { types: rows.0.iter().map(|row| type_fields(row, &layouts)).collect(), debug_only_types }
 }
 
 fn type_fields(row: &TypeSummary, layouts: &Layouts<'_>) -> TypeFields {
@@ -84,6 +96,11 @@ fn type_fields(row: &TypeSummary, layouts: &Layouts<'_>) -> TypeFields {
         Some(Storage::Boxed(reason)) => (Some("boxed"), Some(reason.label())),
         None => (None, None),
     };
+    let model = |model: &layout::Model| ModelFields {
+        r#type: model.name.to_string(),
+        holds_for: model.source.holds_for,
+        source: model.source.origin,
+    };
     TypeFields {
         name: row.name.clone(),
         module: row.module.clone(),
@@ -97,7 +114,9 @@ fn type_fields(row: &TypeSummary, layouts: &Layouts<'_>) -> TypeFields {
         existential,
         boxed_because,
         instance_size: row.instance.as_ref().and_then(|instance| instance.layout.exact_size()),
+        added_size: row.instance.as_ref().and_then(|instance| instance.added()?.exact_size()),
         known: body.known(),
+        modelled_on: body.modelled.iter().map(model).collect(),
         at_least: body.unknown.as_ref().map(|_| body.size),
         unknown_because: body.unknown.as_ref().map(ToString::to_string),
         padding: body.hidden_padding.is_none().then_some(body.padding),

@@ -13,12 +13,16 @@ use swiftscope_model::{Chip, Detail, Figure, Known, Row, Sort, Unit, format};
 use super::list::{Column, List, Switch, column, kind, only};
 use super::no_row;
 use super::search::Places;
-use crate::analysis::layout::{self, Storage, Summaries, TypeSummary};
+use crate::analysis::layout::{self, DebugOnlyTypes, Storage, Summaries, TypeSummary};
 use crate::image::Address;
 use crate::scene::values::Chosen;
+use crate::swift::context::without_module;
 use crate::{Result, Subject};
 
-pub(super) struct Types(Rc<Summaries>);
+pub(super) struct Types(Rc<Summaries>, Rc<DebugOnlyTypes>);
+
+/// How many of the types that only the DWARF has are named in the note on them.
+const MOST_NAMED: usize = 8;
 
 impl List for Types {
     const COLUMNS: &[Column<Self>] = &[
@@ -37,7 +41,7 @@ impl List for Types {
     type Json = json::Json;
 
     async fn open(subject: Subject<'_>) -> Self {
-        Self(layout::summaries(subject).await)
+        Self(layout::summaries(subject).await, layout::debug_only_types(subject).await)
     }
 
     fn count(&self) -> usize {
@@ -46,8 +50,11 @@ impl List for Types {
 
     fn row(&self, _: Subject<'_>, index: usize) -> Row {
         let row = self.get(index);
+        let added = row.instance.as_ref().and_then(|instance| instance.added()?.exact_size());
+        let added = added.map(|bytes| format!("adds {}", format::bytes(bytes)));
         let tags = [Some(row.kind), row.is_generic.then_some("generic"), is_boxed(row).then_some("boxed")];
-        Row::new(row.descriptor, title(row), row.module.as_deref()).tagged(tags.into_iter().flatten())
+        Row::new(row.descriptor, title(row), row.module.as_deref())
+            .tagged(tags.into_iter().flatten().chain(added.as_deref()))
     }
 
     fn position(&self, id: &str) -> Option<usize> {
@@ -69,6 +76,19 @@ impl List for Types {
                  offsets that the binary states remain.",
                 format::counted(bare as u64, "type")
             ));
+        }
+        let removed: Vec<_> =
+            lists.iter().flat_map(|list| &list.1.0).map(|name| without_module(name)).collect();
+        if !removed.is_empty() {
+            notes.push(format!(
+                "The optimizer removed the metadata of {} that the debug information names, so the list lacks {}{}.",
+                format::counted(removed.len() as u64, "type"),
+                removed[..removed.len().min(MOST_NAMED)].join(", "),
+                if removed.len() > MOST_NAMED { " and more" } else { "" }
+            ));
+        }
+        if rows().any(|row| row.body().known() == Known::Modelled) {
+            notes.push("A modelled size holds a type that the system may change; its row says which.".into());
         }
         if rows().any(|row| row.instance.is_some()) {
             notes.push("The size of a class is that of an instance.".into());
@@ -106,11 +126,11 @@ fn saving(row: &TypeSummary) -> Figure {
     let body = row.body();
     match body.fields().iter().find_map(|field| field.layout.unknown.as_ref()).or(body.unknown.as_ref()) {
         Some(why) => Figure::unknown(Unit::Bytes, None, why.to_string()),
-        None => Figure::bytes(row.saving, Known::Computed),
+        None => Figure::bytes(row.saving, body.known_by_rules()),
     }
 }
 
 /// The name without the module, which stands beside it.
 fn title(row: &TypeSummary) -> &str {
-    crate::swift::context::without_module(&row.name)
+    without_module(&row.name)
 }
