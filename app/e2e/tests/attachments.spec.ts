@@ -1,6 +1,6 @@
 // What is dropped on an open app goes where its kind belongs. The rules themselves are tested in app/state.
 
-import { writeFile } from "node:fs/promises";
+import { cp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import {
@@ -79,6 +79,23 @@ test("the other build opens in the app's slice, from a drop on the side bar, and
   await page.getByLabel("A folder…").setInputFiles(fixture("dispatch/built/macho"));
   await opened(page, "macho");
   await expect(page.getByText("attached")).toHaveCount(0);
+});
+
+test("Compare shows a framework that grew, in builds of one name", async ({ page }, info) => {
+  const bundle = async (folder: string, framework: string) => {
+    const app = info.outputPath(folder, "Shop.app");
+    await cp(built("arm64-chained"), join(app, "Shop"));
+    await cp(fixture(`layout/built/arm64/${framework}`), join(app, "Frameworks/Kit.framework/Kit"));
+    return app;
+  };
+  await openFiles(page, await bundle("old", "libPlain.dylib"));
+  await visit(page, "Compare");
+  await drop(page, await bundle("new", "libLayout.dylib"));
+  await expect(page.getByRole("region", { name: "Images" }).getByRole("row").last()).toHaveText(
+    /^Kit.*\+.*KiB/,
+  );
+  await expect(page.getByText("No changes")).toHaveCount(0);
+  expect(new Set(await page.locator(".heading code").allTextContents()).size).toBe(2);
 });
 
 test("a refusal goes when a sample opens", async ({ page }) => {

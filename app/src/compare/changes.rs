@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use swiftscope_model::{Change, ChangeKind, CompareQuery, Comparison, ReportRequest, Request, Unit, format};
+use swiftscope_model::{
+    Change, ChangeKind, CompareQuery, Comparison, ImagePair, ReportRequest, Request, Unit, format,
+};
 
 use crate::list::{ExportMenu, ModulesMenu};
 use crate::route::{Router, use_router};
@@ -25,13 +27,26 @@ pub(super) fn Changes(
     let own_side = move || if opener.with(|it| it.other_is_newer) { "old" } else { "new" };
     let has_links =
         move || comparison.get().is_some_and(|it| it.changes.iter().any(|change| change.link.is_some()));
-    let lists = |comparison: Arc<Comparison>| {
+    let lists = move |comparison: Arc<Comparison>| {
+        let is_same_size =
+            |pair: &ImagePair| pair.old.as_ref().map(|it| it.bytes) == pair.new.as_ref().map(|it| it.bytes);
+        let is_all = comparison.images.iter().all(is_same_size) && comparison.warnings.is_empty();
+        let among = if query.run(()).is_some_and(|it| !it.modules.is_empty()) {
+            " of the ticked modules"
+        } else {
+            ""
+        };
         let none = comparison.changes.is_empty().then(|| match comparison.by_name {
-            true => view! {
-                <p class="standing clear">
+            true if is_all && !comparison.is_partial => view! {
+                <p class="standing">
                     <Icon name="check" />
-                    "No changes to conformances, types, frames or contexts"
-                    {if comparison.is_partial { ", in what could be read." } else { "." }}
+                    "No changes to conformances, types, frames or contexts"{among}"."
+                </p>
+            }
+            .into_any(),
+            true => view! {
+                <p class="standing">
+                    "The conformances, types, frames and contexts"{among}" that were compared are the same. See above for the rest."
                 </p>
             }
             .into_any(),

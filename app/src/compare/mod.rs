@@ -33,18 +33,22 @@ pub fn Compare(images: Vec<ImageId>) -> impl IntoView {
 
 #[component]
 fn Compared(images: Vec<ImageId>, own_app: Arc<OpenApp>, other_app: Arc<OpenApp>) -> impl IntoView {
-    let image = images[0];
     let (session, opener, own_modules) = (use_session(), use_opener(), expect_context::<OwnModules>());
     let (other, is_newer) =
         (opener.session(Slot::Other), Memo::new(move |_| opener.with(|it| it.other_is_newer)));
-    let is_relink = Memo::new(move |_| opener.with(|it| it.order_file(image).is_some()));
+    let (main, candidates) = (images[0], images.clone());
+    let ordered = Memo::new(move |_| {
+        opener.with(|it| candidates.iter().copied().find(|id| it.order_file(*id).is_some()))
+    });
     let saved = other.ask::<String>(move || Some(Request::Report(ReportRequest::Save(None))));
     let query = Callback::new(move |()| {
+        // The first image is the one that is held against its order file.
+        let others = images.iter().copied().filter(|id| Some(*id) != ordered.get());
         Some(CompareQuery {
-            images: images.clone(),
+            images: ordered.get().into_iter().chain(others).collect(),
             other: saved.value.get()?.to_string(),
             other_is_new: is_newer.get(),
-            is_relink: is_relink.get(),
+            is_relink: ordered.read().is_some(),
             modules: own_modules.get(),
         })
     });
@@ -60,7 +64,19 @@ fn Compared(images: Vec<ImageId>, own_app: Arc<OpenApp>, other_app: Arc<OpenApp>
         let [old, new] = in_order().map(|app| app.summary.name.clone());
         view! { <Name text=old /><span role="img" aria-label="to">"→"</span><Name text=new /> }
     };
-    // The order file is that of the first image.
+    let subtitle = move || {
+        let [old, new] = in_order();
+        let sides = if is_newer.get() {
+            "The open app, then the build you added"
+        } else {
+            "The build you added, then the open app"
+        };
+        let builds = (old.summary.name == new.summary.name).then(|| match old.build == new.build {
+            true => ". They are the same build".into(),
+            false => format!(": `{}` → `{}`", old.build, new.build),
+        });
+        view! { <span><Prose text=format!("{sides}{}", builds.unwrap_or_default()) /></span> }
+    };
     let newer = Memo::new(move |_| {
         let name = asked.value.get()?.images[0].new.as_ref()?.name.clone();
         let [_, new] = in_order();
@@ -68,7 +84,7 @@ fn Compared(images: Vec<ImageId>, own_app: Arc<OpenApp>, other_app: Arc<OpenApp>
     });
     let order_lines = move |(is_other, newer)| {
         let session = if is_other { other } else { session };
-        view! { <relink::OrderLines session image=newer own_image=image /> }
+        view! { <relink::OrderLines session image=newer own_image=ordered.get().unwrap_or(main) /> }
     };
     let shown = move |comparison: Arc<Comparison>| {
         let warning = |text: &String| {
@@ -85,7 +101,7 @@ fn Compared(images: Vec<ImageId>, own_app: Arc<OpenApp>, other_app: Arc<OpenApp>
     let has_answer = Memo::new(move |_| asked.value.read().is_some());
     view! {
         <header class="pane-head">
-            <div class="heading"><h1>{title}</h1><p>"The older build, then the newer"</p></div>
+            <div class="heading"><h1>{title}</h1><p>{subtitle}</p></div>
             <div class="order-controls">
                 <button class="button" on:click=move |_| opener.change(|it| it.other_is_newer ^= true)>"Swap"</button>
                 <FileButton label="Choose another build…" />

@@ -80,7 +80,7 @@ fn NoFile(reason: String, is_elf: bool, work: Work) -> impl IntoView {
     view! {
         <section class="card">
             <h2>"No order file yet"</h2>
-            <p class="sentence"><Prose text=reason /></p>
+            <p><Prose text=format!("{}.", reason.trim_end_matches('.')) /></p>
             <div class="order-controls">
                 {pickers}
                 <button class="link" on:click=move |_| work.retry()>"Try again"</button>

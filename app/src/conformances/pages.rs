@@ -12,7 +12,7 @@ use swiftscope_tour::Slide;
 use super::headline::Headline;
 use super::lookup_choice::watch;
 use super::state::*;
-use super::verdict::VerdictCard;
+use super::verdict::{Background, Verdict};
 use crate::explorer::{Facts, Heading, Sections};
 use crate::page_grid::{GridExport, Highlight, PageGrid, PageTable};
 use crate::route::{Route, use_router};
@@ -60,6 +60,7 @@ pub(super) fn Pages(state: State, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView 
     };
     let (export, as_table) = (GridExport::default(), RwSignal::new(false));
     view! {
+        <Verdict heatmap />
         <Headline heatmap ordering=state.ordering on_choose=choose_ordering />
         <PageGrid
             grid
@@ -72,7 +73,7 @@ pub(super) fn Pages(state: State, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView 
         <Tools state heatmap export as_table />
         {move || as_table.get().then(|| view! { <PageTable grid=grid.get() /> })}
         <OneConformance image=state.image.get_untracked() id />
-        <VerdictCard heatmap />
+        <Background heatmap />
     }
 }
 

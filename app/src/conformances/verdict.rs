@@ -9,7 +9,7 @@ use super::ORDER_FILE;
 use super::headline::CacheScale;
 use super::state::SCENARIO;
 use crate::route::{Route, use_router};
-use crate::ui::{Icon, Picker, Prose};
+use crate::ui::{Picker, Prose};
 
 /// The scenario that the route names; else the first that applies, preferring one with a scan to watch.
 pub(super) fn use_scenario(heatmap: Memo<Arc<Heatmap>>) -> Memo<Option<Scenario>> {
@@ -38,19 +38,27 @@ pub(super) fn ScenarioPicker(heatmap: Memo<Arc<Heatmap>>, scenario: Memo<Option<
     view! { <Picker label="Scenario" choices chosen on_choose=choose /> }
 }
 
+/// The answer, which stands before the picture.
 #[component]
-pub(super) fn VerdictCard(heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
-    let scenario = use_scenario(heatmap);
+pub(super) fn Verdict(heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
     let order_file =
         use_router().select(|route| Route { scene: Some(ORDER_FILE.into()), ..route.clone() }.href());
-    let verdict = move || {
+    move || {
         let verdict = heatmap.read().verdict.clone();
         view! {
-            <h2>{if verdict.worthwhile { "Worth ordering" } else { "Little to gain" }}</h2>
-            <p><Prose text=verdict.summary /></p>
-            <a class="button" class:primary=verdict.worthwhile href=order_file>"Get the order file"</a>
+            <div class="verdict">
+                <p><Prose text=verdict.summary /></p>
+                {verdict.worthwhile.then(|| view! { <a class="button primary" href=order_file>"Get the order file"</a> })}
+            </div>
         }
-    };
+    }
+}
+
+/// What the scan means for the app's users, and how far to trust the figures.
+#[component]
+pub(super) fn Background(heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
+    let scenario = use_scenario(heatmap);
+    let gets_table = move || heatmap.read().verdict.scenarios.iter().any(|it| it.applies && !it.scans);
     let answer = |Scenario { scans, applies, explanation, .. }| {
         let answer = match (scans, applies) {
             (true, true) => "They pay for the scan. ",
@@ -63,18 +71,14 @@ pub(super) fn VerdictCard(heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
     let limit = |text| view! { <li><Prose text /></li> };
     view! {
         <div class="cards">
-            <section class="card">{verdict}</section>
             <CacheScale heatmap />
             <section class="card">
                 <h2>"Do your users pay?"</h2>
                 <ScenarioPicker heatmap scenario />
                 <div aria-live="polite">{move || scenario.get().map(answer)}</div>
-                <p class="callout warning">
-                    <Icon name="warning" />
-                    <span>
-                        "A profile taken from Xcode or Instruments runs with dyld’s table off, so on iOS 16 \
-                         and later it overstates the scan."
-                    </span>
+                <p class="note" hidden=move || !gets_table()>
+                    "A profile taken from Xcode or Instruments runs with dyld’s table off, so on iOS 16 and \
+                     later it overstates the scan."
                 </p>
             </section>
             <section class="card">

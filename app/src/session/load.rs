@@ -3,9 +3,7 @@
 use std::fmt;
 
 use leptos::prelude::*;
-use swiftscope_model::{
-    AppSummary, Arch, Command, Document, DocumentKind, ImageRole, OpenFailure, Progress, Reply,
-};
+use swiftscope_model::{AppSummary, Arch, Command, Document, DocumentKind, OpenFailure, Progress, Reply};
 use swiftscope_state::{InputId, LoadId, OpenApp, Origin, Purpose, Slot};
 
 use super::{Client, Dropped, Held, Opener, Sample};
@@ -143,11 +141,6 @@ impl Loader {
         let origin = Origin::File(summary.name.clone());
         let app = OpenApp::new(opener.change(|it| it.remember(origin.clone(), files)), origin, arch, summary);
         let (route, fault) = opener.peek(|it| it.arrival(&opener.router.now(), &app));
-        // Without its executable, a bundle's first framework would pass for the app.
-        let AppSummary { name, images, refused, .. } = &app.summary;
-        if images.iter().all(|image| image.role > ImageRole::Main) && !refused.is_empty() {
-            opener.notices.refuse(format!("Only part of {name} was opened"), refused.clone());
-        }
         self.adopt(slot, held, app);
         if slot == Slot::App {
             opener.router.go(|now| *now = route);

@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use swiftscope_model::{Refusal, Request, format};
 use swiftscope_state::{Attachment, Slot, Workspace};
 
-use crate::session::{Session, use_opener};
-use crate::ui::{Icon, Menu, Name, RefusalText};
+use crate::session::{Session, use_opener, use_session};
+use crate::ui::{Icon, Menu, Name, Prose, RefusalText};
 
 /// A menu of the attachments, each of which can be removed.
 #[component]
@@ -66,6 +66,25 @@ pub(super) fn Problems() -> impl IntoView {
                 </ul>
             </Menu>
         </Show>
+    }
+}
+
+/// Says that the app is short of an image, which bears on whatever a view shows.
+#[component]
+pub(super) fn LeftOut() -> impl IntoView {
+    let session = use_session();
+    move || {
+        let app = session.app.get()?;
+        let mut refused = app.summary.refused.iter().filter(|refusal| refusal.lacks_image);
+        let text = refused.next()?.message.clone();
+        let more = Some(refused.count() as u64).filter(|more| *more > 0);
+        let more = more.map(|more| format!(" The problems list {}.", format::counted(more, "more file")));
+        Some(view! {
+            <p class="callout warning left-out">
+                <Icon name="warning" />
+                <span><b>"Part of the app is left out. "</b><Prose text />{more}</span>
+            </p>
+        })
     }
 }
 

@@ -69,11 +69,16 @@ pub fn Shell() -> impl IntoView {
     ui::catch_focus_after(content);
     let is_landing = Memo::new(move |_| content.get() == Content::Landing);
     let shows_app = Memo::new(move |_| matches!(content.get(), Content::App { .. }));
+    // These two say for themselves what they could not look at.
+    let is_summary = |content: &Content| {
+        matches!(content, Content::App { screen: Screen::Overview | Screen::Compare, .. })
+    };
+    let warns = Memo::new(move |_| shows_app.get() && !content.with(is_summary));
     let scrolls = ui::Scrolls::default();
     let view = move || {
         let content = content.get();
-        let is_long = matches!(content, Content::App { screen: Screen::Overview | Screen::Compare, .. });
-        scrolls.switch_to(is_long.then(|| format!("{content:?}")));
+        notices.clear_news();
+        scrolls.switch_to(is_summary(&content).then(|| format!("{content:?}")));
         show(content)
     };
     let caveat = move || session.app.with(|app| Sample::of(&app.as_ref()?.origin)?.caveat);
@@ -87,6 +92,7 @@ pub fn Shell() -> impl IntoView {
                 {move || caveat().filter(|_| shows_app.get()).map(|text| view! {
                     <p class="caveat">{text}</p>
                 })}
+                {move || warns.get().then(attachments::LeftOut)}
                 {view}
             </main>
         </div>

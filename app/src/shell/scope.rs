@@ -1,7 +1,7 @@
 //! Choosing the images and the slice to show.
 
 use leptos::prelude::*;
-use swiftscope_model::{Arch, Choice, Process, format};
+use swiftscope_model::{Arch, Choice, ImageRole, Os, Process, format};
 
 use crate::route::{Route, use_router};
 use crate::session::{OpenApp, use_session};
@@ -28,7 +28,7 @@ pub(super) fn ImagePicker() -> impl IntoView {
             let of = name.as_ref().map(|name| format!(" of {name}")).unwrap_or_default();
             option(format!("All {} images{of}", process.images.len()), process.images.clone(), None)
         });
-        view! { <optgroup label=process.name.clone()>{whole}{process.images.iter().map(alone).collect_view()}</optgroup> }
+        view! { <optgroup label=kind_of(app, process)>{whole}{process.images.iter().map(alone).collect_view()}</optgroup> }
     };
     let choose = move |scope: String| {
         let Route { process, image, .. } = Route::parse(&scope).0;
@@ -45,6 +45,18 @@ pub(super) fn ImagePicker() -> impl IntoView {
                 <select aria-label="Image" on:change:target=move |event| choose(event.target().value())>{groups}</select>
             </label>
         })
+    }
+}
+
+fn kind_of(app: &OpenApp, process: &Process) -> &'static str {
+    match process.role {
+        ImageRole::DebugDylib | ImageRole::Main => "App",
+        ImageRole::Library => "Libraries",
+        ImageRole::Extension => "Extension",
+        ImageRole::NestedApp if app.summary.images[process.images[0]].platform.os == Os::Watchos => {
+            "Watch app"
+        }
+        ImageRole::NestedApp => "Nested app or tool",
     }
 }
 

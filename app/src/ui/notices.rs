@@ -47,6 +47,11 @@ impl Notices {
         self.0.set(None);
     }
 
+    /// Takes away good news, which the view that it was told over no longer needs.
+    pub fn clear_news(self) {
+        self.0.update(|notice| _ = notice.take_if(|notice| notice.tone == "news"));
+    }
+
     /// Takes away what was said of earlier files. A warning may be about the link that is being followed.
     pub fn clear_outcome(self) {
         self.0.update(|notice| _ = notice.take_if(|notice| notice.tone != "warning"));
