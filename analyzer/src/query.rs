@@ -13,7 +13,6 @@ use crate::input::ensure_order_file;
 use crate::report::budget::Budget;
 use crate::report::inventory::{Inventory, NAMED_FRAME_BYTES};
 use crate::report::{Build, Report, ReportError, export, findings};
-use crate::scene::lookup::lookup;
 use crate::swift::context;
 use crate::{App, DroppedFile, Job, Result, view};
 
@@ -141,7 +140,6 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
             merge.as_deref().map(ensure_order_file).transpose()?;
             Response::OrderFile(order_file(subject(image)?, linker, merge.as_deref()).await?)
         }
-        Request::Lookup(query) => Response::Lookup(lookup(subject(query.pages.image)?, &query).await?),
         Request::Report(ReportRequest::Findings(query)) => {
             Response::Findings(findings::of(build, &query, job).await?)
         }

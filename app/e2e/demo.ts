@@ -14,7 +14,7 @@ const OUT = join(root, "docs/images/demo.webp");
 const MOST_BYTES = 2_000_000;
 const FRAME_MILLISECONDS = 60;
 const PACKING_MILLISECONDS = 1500;
-const STEP_MILLISECONDS = 960;
+const STEP_MILLISECONDS = 1280;
 
 const folder = await mkdtemp(join(tmpdir(), "swiftscope-demo-"));
 const frames: { path: string; milliseconds: number }[] = [];
@@ -25,7 +25,7 @@ async function shoot(page: Page, milliseconds = FRAME_MILLISECONDS): Promise<voi
   frames.push({ path, milliseconds });
 }
 
-/** The heatmap is drawn by script, so the page's clock drives it. */
+/** All motion is drawn by script, so the page's clock drives it. */
 async function packHeatmap(page: Page): Promise<void> {
   await page.clock.install();
   await page.goto("./#/conformances?sample=large");
@@ -42,26 +42,20 @@ async function packHeatmap(page: Page): Promise<void> {
   await shoot(page, 1800);
 }
 
-/** The stage moves by its style sheet, so each of its animations is set to the time of the frame. */
 async function stepScene(page: Page): Promise<void> {
+  await page.clock.install();
   await page.goto("./#/dispatch?sample=teaching-debug&scene=vtable");
   await rows(page)
     .filter({ hasText: /^Latte/ })
     .first()
     .click();
   await settled(page);
-  await (await page.context().newCDPSession(page)).send("Animation.setPlaybackRate", { playbackRate: 0 });
-  const seek = (time: number) =>
-    page.evaluate((time) => {
-      for (const animation of document.getAnimations()) animation.currentTime = time;
-    }, time);
-  await seek(STEP_MILLISECONDS);
+  await page.clock.pauseAt(Date.now() + 60_000);
   await shoot(page, 2000);
   for (let step = 0; step < 3; step++) {
     await page.keyboard.press("ArrowRight");
-    await settled(page);
     for (let time = FRAME_MILLISECONDS; time <= STEP_MILLISECONDS; time += FRAME_MILLISECONDS) {
-      await seek(time);
+      await page.clock.runFor(FRAME_MILLISECONDS);
       await shoot(page, time < STEP_MILLISECONDS ? FRAME_MILLISECONDS : 1600);
     }
   }

@@ -5,6 +5,7 @@ mod browser;
 mod compare;
 mod conformances;
 mod explorer;
+mod export;
 mod list;
 mod overview;
 mod page_grid;

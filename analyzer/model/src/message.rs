@@ -45,8 +45,6 @@ pub enum Request {
         /// The user's own order file, whose lines stay first.
         merge: Option<String>,
     },
-    /// [`Response::Lookup`].
-    Lookup(LookupQuery),
     /// Findings, saved reports and comparisons.
     Report(ReportRequest),
 }
@@ -64,7 +62,6 @@ pub enum Response {
     Heatmap(Heatmap),
     Lit(Vec<LitPage>),
     OrderFile(OrderFile),
-    Lookup(Lookup),
     Findings(Findings),
     Comparison(Box<Comparison>),
     OrderAudit(OrderAudit),
@@ -95,7 +92,6 @@ answers! {
     Heatmap(Heatmap),
     Lit(Vec<LitPage>),
     OrderFile(OrderFile),
-    Lookup(Lookup),
     Findings(Findings),
     OrderAudit(OrderAudit),
 }

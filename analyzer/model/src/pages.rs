@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ImageId, Link};
+use crate::{ImageId, PageBand, PageMap, PagePanel, format};
 
 /// How the image is linked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -128,6 +128,35 @@ pub struct PageGrid {
     pub bands: Vec<Band>,
 }
 
+impl PageGrid {
+    /// What there is to draw.
+    pub fn map(&self) -> PageMap {
+        let band = |band: &Band| {
+            let Band { kind, section, first_page, before, after, flows } = band.clone();
+            let noun = match kind {
+                BandKind::Descriptors => "descriptor",
+                BandKind::Records => "record",
+                BandKind::Slots => "protocol slot",
+            };
+            let is_main = kind == BandKind::Descriptors;
+            PageBand { noun: noun.into(), is_main, section, first_page, before, after, flows }
+        };
+        PageMap { page_size: self.figures.page_size, bands: self.bands.iter().map(band).collect() }
+    }
+
+    /// That map under an ordering.
+    pub fn panel(&self, ordering: Ordering) -> PagePanel {
+        let packed = (0..self.bands.len()).filter(|band| self.bands[*band].is_packed(ordering)).collect();
+        PagePanel { packed, ..PagePanel::default() }
+    }
+
+    /// The same in a few words.
+    pub fn summary(&self, ordering: Ordering) -> String {
+        let pages = format::counted(self.figures.scan_pages.of(ordering), "page");
+        format!("a scan of {} touches {pages}", format::counted(self.figures.conformances, "conformance"))
+    }
+}
+
 /// Whether users in one situation pay for the scan.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scenario {
@@ -231,19 +260,6 @@ pub struct OrderFile {
     pub settings: Vec<BuildSetting>,
 }
 
-/// A cast to watch: `value as? any P`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LookupQuery {
-    /// The image whose records are scanned.
-    pub pages: PagesQuery,
-    /// The value's type, module included.
-    pub type_name: String,
-    /// The protocol, module included.
-    pub protocol: String,
-    /// The [`Scenario::key`].
-    pub scenario: String,
-}
-
 /// The moment at which a scan first reads from a page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Touch {
@@ -251,61 +267,4 @@ pub struct Touch {
     pub record: u32,
     /// The page's number.
     pub page: u64,
-}
-
-/// One scan under one ordering.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Sweep {
-    /// The ordering.
-    pub ordering: Ordering,
-    /// Each page, once, in the order in which they are first read.
-    pub touches: Vec<Touch>,
-    /// The records that match, each with its descriptor's page.
-    pub matches: Vec<Touch>,
-}
-
-/// Where a lookup is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum LookupPhase {
-    /// The cast begins.
-    Cast,
-    /// dyld's hash table is asked.
-    Dyld,
-    /// The runtime's cache is asked, or filled.
-    Cache,
-    /// The records are scanned.
-    Scan,
-    /// The cast has its answer.
-    Result,
-}
-
-/// One step of a lookup.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LookupStep {
-    /// Where the lookup is.
-    pub phase: LookupPhase,
-    /// One sentence. Text between backticks is code.
-    pub caption: String,
-    /// How many records have been scanned by the end of the step.
-    pub scanned: u32,
-    /// What the runtime's cache holds for this pair by then.
-    pub cached: Option<String>,
-}
-
-/// The runtime's search for one conformance, twice over.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Lookup {
-    /// The cast, as source would write it.
-    pub title: String,
-    /// Whether the scenario has a dyld table for this image.
-    pub has_dyld_table: bool,
-    /// The steps.
-    pub steps: Vec<LookupStep>,
-    /// The scan under each ordering.
-    pub sweeps: Vec<Sweep>,
-    /// The conformance that answers, if this image has one.
-    pub found: Option<Link>,
-    /// What must also hold, for a conditional conformance.
-    pub conditions: Vec<String>,
 }

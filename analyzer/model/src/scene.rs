@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Choice, Known, Link, OptionKey};
+use crate::{Choice, Known, Link, OptionKey, PageMap, PagePanel};
 
 /// What a thing is. Each has one colour everywhere.
 #[derive(
@@ -191,6 +191,9 @@ pub struct Step {
     pub transfers: Vec<Transfer>,
     /// The tallies.
     pub counters: Vec<Counter>,
+    /// The states of the scene's heatmap that show, side by side under the blocks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub panels: Vec<PagePanel>,
 }
 
 impl Step {
@@ -232,6 +235,9 @@ pub struct Scene {
     pub ignored: Vec<String>,
     /// The areas of the stage.
     pub regions: Vec<Region>,
+    /// Its heatmap, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pages: Option<PageMap>,
     /// Its steps. Never empty.
     pub steps: Vec<Step>,
 }

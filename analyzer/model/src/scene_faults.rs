@@ -18,6 +18,9 @@ impl Scene {
         let mut regions = HashSet::new();
         let repeated = self.regions.iter().filter(|region| !regions.insert(region.id.as_str()));
         faults.extend(repeated.map(|region| format!("the region `{}` is there twice", region.id)));
+        if !self.pages.iter().flat_map(|pages| &pages.bands).all(|band| band.adds_up()) {
+            faults.push("its heatmap's pages do not add up".into());
+        }
         for (index, step) in self.steps.iter().enumerate() {
             let found = step_faults(step, &self.steps[index.saturating_sub(1)], &regions).into_iter();
             faults.extend(found.map(|fault| format!("step {}: {fault}", index + 1)));

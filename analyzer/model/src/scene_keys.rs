@@ -121,6 +121,7 @@ pub enum OptionKey {
     Count,
     Ivar,
     Method,
+    PageSize,
     Place,
     Protocol,
     Receiver,
@@ -141,6 +142,7 @@ impl fmt::Display for OptionKey {
         match self {
             Self::Call(0) => f.write_str("call"),
             Self::Call(depth) => write!(f, "call{}", u16::from(*depth) + 1),
+            Self::PageSize => f.write_str("page-size"),
             _ => f.write_str(&format!("{self:?}").to_lowercase()),
         }
     }

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use swiftscope_model::{
-    Arrow, Block, Cell, Choice, Control, Counter, Emphasis, Hue, Known, Link, OptionKey, Options, Region,
-    RegionKind, Scene, Step, Transfer, format,
+    Arrow, Block, Cell, Choice, Control, Counter, Emphasis, Hue, Known, Link, OptionKey, Options, PageMap,
+    PagePanel, Region, RegionKind, Scene, Step, Transfer, format,
 };
 
 use crate::analysis::layout::WORD;
@@ -125,6 +125,22 @@ impl SceneBuilder {
             self.scene.controls.push(Control { key, label: label.into(), choices, chosen });
         }
         position
+    }
+
+    /// What the reader typed for an option that has no list of choices.
+    pub fn typed(&mut self, key: OptionKey) -> Option<String> {
+        self.options.remove(&key)
+    }
+
+    /// Gives the scene a heatmap.
+    pub fn pages(&mut self, map: PageMap) {
+        self.scene.pages = Some(map);
+    }
+
+    /// Shows the heatmap in these states.
+    pub fn panels(&mut self, panels: Vec<PagePanel>) -> &mut Self {
+        self.picture.panels = panels;
+        self
     }
 
     /// Adds a block at the bottom of a region, or replaces the one with its id where that stands.

@@ -1,12 +1,12 @@
 //! `as?` on the heatmap: dyld's table, the runtime's cache, the scan, and then the same cast again.
 
 use swiftscope_model::format::{count, counted};
-use swiftscope_model::{
-    Link, ListKind, Lookup, LookupPhase, LookupQuery, LookupStep, Ordering, Sweep, Touch,
-};
+use swiftscope_model::{Hue, Known, Link, ListKind, OptionKey, Ordering, PagePanel, RegionKind, Touch};
 
+use super::{SceneBuilder, block, cell, code, short};
 use crate::analysis::lookup::{self, Match, Outcome, Search};
-use crate::analysis::pages::{self, Placement};
+use crate::analysis::pages::{self, Placement, Scan};
+use crate::analysis::verdict::verdict;
 use crate::analysis::{conformances, scenarios};
 use crate::swift::conformance::Conformance;
 use crate::swift::context::without_module;
@@ -14,242 +14,221 @@ use crate::{Error, Result, Subject};
 
 /// How many matches get a step of their own.
 const MOST_MATCHES_TOLD: usize = 4;
+const RECORDS: &str = "Records read";
 
-/// The lookup that a query describes.
-pub async fn lookup(subject: Subject<'_>, query: &LookupQuery) -> Result<Lookup> {
-    let image = subject.image;
-    let size = pages::page_size(image, query.pages.page_size)?;
-    let mut known = scenarios::scenarios(subject).into_iter();
-    let scenario = known.find(|scenario| query.scenario.is_empty() || scenario.key == query.scenario);
-    let scenario = scenario.ok_or_else(|| Error::NotFound(format!("scenario “{}”", query.scenario)))?;
+/// Plays the lookup that the options describe. With no type given, it takes one that conforms.
+pub(super) async fn play(stage: &mut SceneBuilder, subject: Subject<'_>) -> Result<()> {
+    let (image, records) = (subject.image, conformances::records(subject).await);
+    let size = stage.typed(OptionKey::PageSize).map(|size| size.parse().unwrap_or(0));
+    let size = pages::page_size(image, size)?;
+    let grid = Scan::new(image, &records.0, size).grid()?;
+    let verdict = verdict(subject, &records.0, size, &grid.figures);
+    let wanted = stage.typed(OptionKey::Scenario);
+    let is_wanted = |key: &String| wanted.as_ref().is_none_or(|wanted| wanted == key);
+    let scenario = verdict.scenarios.iter().find(|scenario| is_wanted(&scenario.key));
+    let scenario =
+        scenario.ok_or_else(|| Error::NotFound(format!("scenario “{}”", wanted.unwrap_or_default())))?;
+    let protocol = stage.typed(OptionKey::Protocol).unwrap_or("Swift.Hashable".into());
+    let search =
+        lookup::search(subject, &stage.typed(OptionKey::Type).unwrap_or_default(), &protocol).await?;
 
-    let records = conformances::records(subject).await;
-    let search = lookup::search(subject, &query.type_name, &query.protocol).await?;
+    let ordered = match verdict.reachable {
+        Ordering::Before => (Ordering::Descriptors, "Ordered, in theory"),
+        reachable => (reachable, "Ordered, as predicted"),
+    };
     let mut sweeps = Vec::new();
-    for (done, ordering) in [Ordering::Before, Ordering::Descriptors, Ordering::Slots].into_iter().enumerate()
-    {
-        subject.job.checkpoint("Scanning conformances", done as u64, 3).await;
+    for (ordering, title) in [(Ordering::Before, "As linked"), ordered] {
+        subject.job.checkpoint("Scanning conformances", sweeps.len() as u64, 2).await;
         let placement = Placement::ordered(image, &records.0, ordering);
-        let hit = |found: &Match| Touch {
-            record: found.position as u32,
-            page: placement.descriptor_page(&found.record, size).0,
-        };
-        let matches = search.matches.iter().map(hit).collect();
-        sweeps.push(Sweep { ordering, touches: placement.touches(&records.0, size), matches });
+        let page = |found: &Match| placement.descriptor_page(&found.record, size).0;
+        let matches =
+            search.matches.iter().map(|it| Touch { record: it.position as u32, page: page(it) }).collect();
+        let panel = PagePanel { title: title.into(), ..grid.panel(ordering) };
+        sweeps.push(Sweep { panel, touches: placement.touches(&records.0, size), matches });
     }
-
     let found = search.winner().map(|found| Conformance::read(image, found.record.descriptor)).transpose()?;
-    let conditions = found.map_or(Ok(Vec::new()), |conformance| conformance.conditions())?;
+    let conditions = found.as_ref().map_or(Ok(Vec::new()), |conformance| conformance.conditions())?;
     let conditions =
         conditions.iter().map(|condition| condition.describe(image)).collect::<Result<Vec<_>>>()?;
-    let (type_name, protocol) = (without_module(&search.lineage[0]), without_module(&search.protocol));
-    let mut story = Story {
-        subject,
-        search: &search,
-        conditions: &conditions,
-        type_name,
-        protocol,
-        steps: Vec::new(),
-        scanned: 0,
-        cached: None,
-    };
 
-    story.tell(
-        LookupPhase::Cast,
-        format!("The cast asks the runtime whether `{type_name}` conforms to `{protocol}`."),
-    );
-    if search.is_example {
-        story.steps[0].caption += " No type was given, so this one is an example.";
+    let (type_name, protocol) = (without_module(&search.lineage[0]), without_module(&search.protocol));
+    stage.title(format!("{} as? any {}", short(type_name), short(protocol)));
+    stage.note("A page lights up when the scan first reads it, and a ring marks a record that matches.");
+    stage.note("dyld’s table and the cache are modelled.");
+    stage.pages(grid.map());
+    let link = search
+        .winner()
+        .map(|it| Link::to(subject.binary.id, ListKind::Conformances, it.record.address.to_string()));
+    let covered = if scenario.scans { "not this image" } else { "this image" };
+    let places = [
+        ("dyld", "dyld’s table", cell(0, covered, Hue::Metadata)),
+        ("cache", "The runtime’s cache", cell(0, "empty", Hue::Padding)),
+        ("answer", "The answer", cell(0, "not yet known", Hue::Padding).link(link)),
+    ];
+    for ((id, title, cell), column) in places.into_iter().zip(0..) {
+        stage.region(id, RegionKind::Heap, title, column);
+        stage.place(id, block(&format!("{id}.entry"), "", Known::Modelled).cell(cell));
     }
+    let pair = format!("{} and {}", code(type_name), code(protocol));
+    let mut cast =
+        Cast { stage, subject, search: &search, sweeps, scanned: 0, pair, conditions: conditions.join(", ") };
+    cast.scan_to(0);
+    let example = if search.is_example { " No type was given, so this one is an example." } else { "" };
+    step!(cast.stage, "cast" => "The cast asks the runtime whether {} conforms to {}.{example}",
+        code(type_name), code(protocol));
     if !search.other_protocols.is_empty() {
-        let others: Vec<_> = search.other_protocols.iter().map(|name| without_module(name)).collect();
-        let caption =
-            format!("It asks for `{}` too: each protocol takes a lookup of its own.", others.join("` and `"));
-        story.tell(LookupPhase::Cast, caption);
+        let others: Vec<_> = search.other_protocols.iter().map(|name| code(without_module(name))).collect();
+        step!(cast.stage, "cast" => "It asks for {} too: each protocol takes a lookup of its own.",
+            others.join(" and "));
     }
-    if scenario.scans {
-        story.scan(&scenario.key, records.0.len() as u32, &sweeps);
-    } else {
-        story.ask_dyld(found);
+    if !scenario.scans {
+        cast.ask_dyld(found.is_some_and(|conformance| conformance.is_instantiated()));
+        return Ok(());
     }
-    Ok(Lookup {
-        title: format!("{type_name} as? any {protocol}"),
-        has_dyld_table: !scenario.scans,
-        steps: story.steps,
-        sweeps,
-        found: search.winner().map(|found| {
-            Link::to(subject.binary.id, ListKind::Conformances, found.record.address.to_string())
-        }),
-        conditions,
-    })
+    if ![scenarios::LINUX, scenarios::OLDER_SYSTEM].contains(&scenario.key.as_str()) {
+        step!(cast.stage.touch(DYLD), "dyld" => "dyld is asked first, but here it has a table for the system's \
+            libraries alone.");
+    }
+    cast.scan(records.0.len() as u32, &code(protocol));
+    Ok(())
 }
 
-struct Story<'a> {
+const DYLD: &str = "dyld.entry.0";
+const CACHE: &str = "cache.entry.0";
+const ANSWER: &str = "answer.entry.0";
+
+/// One scan under one ordering.
+struct Sweep {
+    panel: PagePanel,
+    /// Each page, once, in the order in which they are first read.
+    touches: Vec<Touch>,
+    /// The records that match, each with its descriptor's page.
+    matches: Vec<Touch>,
+}
+
+struct Cast<'a> {
+    stage: &'a mut SceneBuilder,
     subject: Subject<'a>,
     search: &'a Search,
-    conditions: &'a [String],
-    type_name: &'a str,
-    protocol: &'a str,
-    steps: Vec<LookupStep>,
+    sweeps: Vec<Sweep>,
     scanned: u32,
-    cached: Option<String>,
+    /// The type and the protocol, for a caption.
+    pair: String,
+    /// What must also hold, if the conformance is conditional.
+    conditions: String,
 }
 
-impl Story<'_> {
-    fn tell(&mut self, phase: LookupPhase, caption: impl Into<String>) {
-        self.steps.push(LookupStep {
-            phase,
-            caption: caption.into(),
-            scanned: self.scanned,
-            cached: self.cached.clone(),
-        });
-    }
-
+impl Cast<'_> {
     /// `Dog`, or `its superclass Animal`.
     fn conformer(&self, found: &Match) -> String {
-        let name = without_module(&self.search.lineage[found.generation]);
-        if found.generation == 0 { format!("`{name}`") } else { format!("its superclass `{name}`") }
+        let name = code(without_module(&self.search.lineage[found.generation]));
+        if found.generation == 0 { name } else { format!("its superclass {name}") }
     }
 
-    fn scan(&mut self, scenario: &str, total: u32, sweeps: &[Sweep]) {
-        if ![scenarios::LINUX, scenarios::OLDER_SYSTEM].contains(&scenario) {
-            self.tell(
-                LookupPhase::Dyld,
-                "dyld is asked first, but here it has a table for the system's libraries alone.",
-            );
-        }
-        self.miss_cache();
-        self.scanned = total.min(1);
-        self.tell(LookupPhase::Scan, "The scan reads a record, its descriptor's first word, and any slot between that and the protocol.");
-
-        let search = self.search;
-        let mut stops: Vec<_> = search
-            .matches
-            .iter()
-            .take(MOST_MATCHES_TOLD)
-            .map(|found| (found.position as u32 + 1, Some(found)))
-            .collect();
-        stops.extend(
-            [total / 3, total - total / 3]
-                .into_iter()
-                .filter(|stop| (2..total).contains(stop))
-                .map(|stop| (stop, None)),
-        );
-        tiny_sort::stable::sort_by_key(&mut stops, |(stop, _)| *stop);
-        let pages_by =
-            |sweep: &Sweep, scanned| sweep.touches.partition_point(|touch| touch.record < scanned) as u64;
-        let tally = |scanned| {
-            let (linked, ordered) = (pages_by(&sweeps[0], scanned), pages_by(&sweeps[1], scanned));
-            format!("{} as linked, {} with descriptors ordered", counted(linked, "page"), count(ordered))
+    /// Lights the pages that so many records lead to, and says how many they are.
+    fn scan_to(&mut self, scanned: u32) -> String {
+        let pages =
+            |all: &[Touch]| all.iter().filter(|it| it.record < scanned).map(|it| it.page).collect::<Vec<_>>();
+        let panel = |it: &Sweep| PagePanel {
+            lit: Some(pages(&it.touches)),
+            ringed: pages(&it.matches),
+            ..it.panel.clone()
         };
+        self.stage
+            .panels(self.sweeps.iter().map(panel).collect())
+            .count(RECORDS, (scanned - self.scanned).into());
+        self.scanned = scanned;
+        let [linked, ordered] = [0, 1].map(|sweep| pages(&self.sweeps[sweep].touches).len() as u64);
+        format!("{} as linked, {} once ordered", counted(linked, "page"), count(ordered))
+    }
+
+    fn scan(&mut self, total: u32, protocol: &str) {
+        self.miss_cache();
+        self.scan_to(total.min(1));
+        step!(self.stage, "scan" => "The scan reads a record, its descriptor's first word, and any slot between that \
+            and the protocol.");
+        let matches =
+            self.search.matches.iter().take(MOST_MATCHES_TOLD).map(|it| (it.position as u32 + 1, Some(it)));
+        let thirds = [total / 3, total - total / 3].into_iter().filter(|stop| (2..total).contains(stop));
+        let mut stops: Vec<_> = matches.chain(thirds.map(|stop| (stop, None))).collect();
+        tiny_sort::stable::sort_by_key(&mut stops, |(stop, _)| *stop);
         for (stop, found) in stops {
-            self.scanned = stop;
-            let caption = match found {
+            let pages = self.scan_to(stop);
+            match found.map(|found| self.conformer(found)) {
                 Some(found) if stop < total => {
-                    format!(
-                        "Record {} matches {}, but the scan has no early exit.",
-                        count(stop.into()),
-                        self.conformer(found)
-                    )
+                    step!(self.stage, "match" => "Record {} matches {found}, but the scan \
+                    has no early exit.", count(stop.into()))
                 }
-                Some(found) => format!("The last record matches {}.", self.conformer(found)),
-                None => format!("After {}: {}.", counted(stop.into(), "record"), tally(stop)),
-            };
-            self.tell(LookupPhase::Scan, caption);
+                Some(found) => step!(self.stage, "match" => "The last record matches {found}."),
+                None => step!(self.stage, "scan" => "After {}: {pages}.", counted(stop.into(), "record")),
+            }
         }
-        self.scanned = total;
-        let of_protocol = count(search.of_protocol as u64);
-        let read = counted(total.into(), "record");
-        self.tell(
-            LookupPhase::Scan,
-            format!("It has read {read}, {of_protocol} of them for `{}`: {}.", self.protocol, tally(total)),
-        );
+        let (pages, of_protocol) = (self.scan_to(total), count(self.search.of_protocol as u64));
+        step!(self.stage, "scan" => "It has read {}, {of_protocol} of them for {protocol}: {pages}.",
+            counted(total.into(), "record"));
         self.conclude();
     }
 
-    fn ask_dyld(&mut self, found: Option<Conformance<'_>>) {
-        let Some((winner, conformance)) = self.search.winner().zip(found) else {
-            self.tell(
-                LookupPhase::Dyld,
-                "dyld's hash table has no entry from this image for the type or a superclass.",
-            );
+    fn ask_dyld(&mut self, is_instantiated: bool) {
+        let Some(winner) = self.search.winner().map(|winner| self.conformer(winner)) else {
+            step!(self.stage.set(DYLD, "no entry"), "dyld" => "dyld's hash table has no entry from this image for the \
+                type or a superclass.");
             self.miss_cache();
-            self.tell(
-                LookupPhase::Scan,
-                "The scan skips every image that dyld's table covers, so none of these pages is read.",
-            );
+            step!(self.stage, "scan" => "The scan skips every image that dyld's table covers, so none of these pages \
+                is read.");
             return self.conclude();
         };
-        self.tell(
-            LookupPhase::Dyld,
-            format!(
-                "dyld's hash table has an entry for {}, so no record is scanned.",
-                self.conformer(winner)
-            ),
-        );
-        if conformance.is_instantiated() {
-            self.tell(
-                LookupPhase::Cache,
-                "Its witness table is built at run time, and the runtime's cache does not hold one yet.",
-            );
+        step!(self.stage.set(DYLD, "found"), "dyld" => "dyld's hash table has an entry for {winner}, so no record is \
+            scanned.");
+        if is_instantiated {
+            step!(self.stage.touch(CACHE), "cache" => "Its witness table is built at run time, and the runtime's cache \
+                does not hold one yet.");
             return self.conclude();
         }
-        self.tell(
-            LookupPhase::Result,
-            "Its witness table is in the file, so the cast succeeds at once and nothing is cached.",
-        );
-        self.tell(LookupPhase::Cast, "The same cast runs again.");
-        self.tell(LookupPhase::Dyld, "dyld's table answers again, with one hash lookup.");
+        self.write(ANSWER, "witness table");
+        step!(self.stage.send(DYLD, ANSWER), "answer" => "Its witness table is in the file, so the cast succeeds at \
+            once and nothing is cached.");
+        self.stage.fade(ANSWER).step("cast", "The same cast runs again.");
+        self.stage.touch(DYLD).touch(ANSWER).send(DYLD, ANSWER);
+        self.stage.step("dyld", "dyld's table answers again, with one hash lookup.");
     }
 
     fn miss_cache(&mut self) {
-        self.tell(
-            LookupPhase::Cache,
-            format!("The runtime's cache has nothing yet for `{}` and `{}`.", self.type_name, self.protocol),
-        );
+        step!(self.stage.touch(CACHE), "cache" => "The runtime's cache has nothing yet for {}.", self.pair);
+    }
+
+    fn write(&mut self, id: &str, answer: &str) {
+        self.stage.touch(id).edit(id, |cell| (cell.label, cell.hue) = (answer.into(), Hue::Metadata));
     }
 
     fn conclude(&mut self) {
-        let (result, cached) = match self.search.winner() {
-            None => match &self.search.outcome {
-                Outcome::SucceedsIn(image) => {
-                    let name = &self.subject.with_image(*image).binary.origin.name;
-                    (
-                        format!(
-                            "This image has no such conformance, but `{name}` has, so the lookup finds it there."
-                        ),
-                        "witness table",
-                    )
-                }
-                Outcome::Unknown(why) => {
-                    (format!("This app has no such conformance, but {why}."), "the answer")
-                }
-                _ => ("No image has such a conformance, so the cast gives `nil`.".into(), "does not conform"),
-            },
-            Some(winner) if !self.conditions.is_empty() => {
-                let (conformer, conditions) = (self.conformer(winner), self.conditions.join(", "));
-                (
-                    format!(
-                        "The conformance of {conformer} holds only where `{conditions}`; checking that can take more lookups."
-                    ),
-                    "witness table, if the conditions hold",
-                )
+        let winner = self.search.winner().map(|winner| self.conformer(winner));
+        let (answer, caption) = match (winner, &self.search.outcome) {
+            (Some(winner), _) if !self.conditions.is_empty() => {
+                let holds = format!("The conformance of {winner} holds only where `{}`", self.conditions);
+                ("table, if conditions hold", holds + "; checking that can take more lookups.")
             }
-            Some(winner) => (
-                format!("The cast succeeds, with the witness table of {}.", self.conformer(winner)),
-                "witness table",
-            ),
+            (Some(winner), _) => {
+                ("witness table", format!("The cast succeeds, with the witness table of {winner}."))
+            }
+            (None, Outcome::SucceedsIn(image)) => {
+                let image = code(&self.subject.with_image(*image).binary.origin.name);
+                let has = format!("This image has no such conformance, but {image} has");
+                ("witness table", has + ", so the lookup finds it there.")
+            }
+            (None, Outcome::Unknown(why)) => {
+                ("yes or no", format!("This app has no such conformance, but {why}."))
+            }
+            (None, _) => {
+                ("does not conform", "No image has such a conformance, so the cast gives `nil`.".into())
+            }
         };
-        self.tell(LookupPhase::Result, result);
-        self.cached = Some(cached.into());
-        self.tell(
-            LookupPhase::Cache,
-            format!("The answer, yes or no, is cached under `{}` and `{}`.", self.type_name, self.protocol),
-        );
-        self.tell(LookupPhase::Cast, "The same cast runs again.");
-        self.tell(
-            LookupPhase::Cache,
-            "Now the cache answers, and no page is read, until a newly loaded image empties it.",
-        );
+        self.write(ANSWER, answer);
+        self.stage.step("answer", caption);
+        self.write(CACHE, answer);
+        step!(self.stage.send(ANSWER, CACHE), "cache" => "The answer, yes or no, is cached under {}.", self.pair);
+        self.stage.fade(ANSWER).step("cast", "The same cast runs again.");
+        self.stage.touch(CACHE).touch(ANSWER).send(CACHE, ANSWER);
+        step!(self.stage, "cache" => "Now the cache answers, and no page is read, until a newly loaded image empties it.");
     }
 }

@@ -14,7 +14,7 @@ mod builder;
 mod closures;
 pub mod dispatch;
 pub mod frame;
-pub mod lookup;
+mod lookup;
 mod parts;
 mod task;
 mod topic;

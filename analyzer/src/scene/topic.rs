@@ -6,7 +6,7 @@ use swiftscope_model::{Options, Scene, SceneKey};
 
 use super::dispatch::Calls;
 use super::values::Chosen;
-use super::{SceneBuilder, closures, frame, task, values};
+use super::{SceneBuilder, closures, frame, lookup, task, values};
 use crate::analysis::async_functions::AsyncFunctions;
 use crate::analysis::closures::{Site, Unallocated};
 use crate::image::Address;
@@ -26,6 +26,8 @@ pub enum Topic<'a> {
     Allocation(Box<Site>, Vec<Site>),
     /// A closure that allocates nothing, and the function that makes it.
     Closure(Unallocated, Address),
+    /// An image's conformance records.
+    Conformances,
 }
 
 impl Topic<'_> {
@@ -38,6 +40,7 @@ impl Topic<'_> {
             Self::Task(..) => vec![SceneKey::Async],
             Self::Allocation(site, _) => closures::on_offer(site),
             Self::Closure(closure, _) => vec![closures::unallocated_key(closure)],
+            Self::Conformances => vec![SceneKey::Lookup],
         }
     }
 
@@ -54,6 +57,7 @@ impl Topic<'_> {
                 closures::play(stage, subject, &site, &neighbours, key).await
             }
             Self::Closure(closure, maker) => closures::play_unallocated(stage, subject, maker, &closure),
+            Self::Conformances => lookup::play(stage, subject).await?,
         }
         builder.finish()
     }

@@ -56,6 +56,7 @@ async fn topics<'a>(subject: Subject<'a>, kind: ListKind, id: &str) -> Result<Ve
                 None => Ok(vec![Topic::Allocation(site.into(), neighbours)]),
             }
         }
+        ListKind::Conformances if id.is_empty() => Ok(vec![Topic::Conformances]),
         _ => Ok(Vec::new()),
     }
 }

@@ -114,7 +114,9 @@ test("presenter mode has room for a scene and for a heatmap", async ({ driver, s
     ["heatmap", "item=conformances&scene=ordering&step=2"],
   ]) {
     await load(driver, `${site.url}#/tour?${stop}&o.present=1`);
-    await driver.findElement(By.css(name === "scene" ? ".presenter .stage-nodes text" : ".presenter canvas"));
+    await driver.findElement(
+      By.css(name === "scene" ? ".presenter .stage-nodes text" : '.presenter [data-layer="pages"]'),
+    );
     await settle(driver);
     await screenshot(driver, `presenter-${name}`);
     const drawing = await driver.findElement(By.css(".presenter-main :is(svg, canvas)"));

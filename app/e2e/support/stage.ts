@@ -31,8 +31,10 @@ export function projectionFaults(page: Page): Promise<string[]> {
         element.scrollWidth > element.clientWidth + 1 || element.scrollHeight > element.clientHeight + 2;
       if (spills) faults.push(`too little room in ${element.className || element.tagName}`);
     }
-    const stageTexts = all(".stage-nodes text").filter((text) => text.textContent?.trim());
-    for (const text of [...stageTexts, ...all(".stage-caption[aria-live]")]) {
+    const stageTexts = all('.stage-nodes > :not([data-layer="pages"]) text').filter((text) =>
+      text.textContent?.trim(),
+    );
+    for (const text of [...stageTexts, ...all(".stage-caption[aria-live], .source-line")]) {
       const scale = text instanceof SVGTextElement ? (text.getScreenCTM()?.a ?? 0) : 1;
       const size = Number.parseFloat(getComputedStyle(text).fontSize) * scale;
       if (size < 23.99) faults.push(`${size} px: ${text.textContent}`);
@@ -43,7 +45,8 @@ export function projectionFaults(page: Page): Promise<string[]> {
         faults.push(`out of its box: ${text.textContent}`);
     }
 
-    const others = ".presenter :is(header span, h1, [aria-live], dt, dd, .source, canvas, footer > *)";
+    const others =
+      ".presenter :is(header span, h1, [aria-live], dt, dd, .source, [data-layer=pages], footer > *)";
     const boxes = [...stageTexts, ...all(others)].map((it) => ({ it, rect: it.getBoundingClientRect() }));
     for (const [index, { it, rect }] of boxes.entries()) {
       if (!inside(rect, new DOMRect(0, 0, innerWidth, innerHeight)))

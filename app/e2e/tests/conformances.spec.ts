@@ -42,7 +42,7 @@ test("SwiftLint shows its heatmap under each ordering", async ({ page }) => {
   await expect(ordering(page, "Descriptors and slots")).toContainText("predicted, LLD only");
 
   await ordering(page, "As linked").click();
-  expect(await savedSvg(page)).toMatch(/Descriptors<\/tspan><tspan[^>]*>32 pages/);
+  expect(await savedSvg(page)).toMatch(/Descriptors<\/tspan><tspan[^>]*> +32 pages/);
   await page.getByText("Save picture").click();
   const png = await download(page.getByRole("button", { name: "As PNG" }));
   expect(png.bytes.subarray(1, 4).toString()).toBe("PNG");
@@ -143,15 +143,15 @@ test("the scenario says whether users pay for the scan", async ({ page }) => {
 test("a lookup sweeps every record in both layouts, and then answers from the cache", async ({ page }) => {
   await openSwiftLint(page);
   await page.getByRole("button", { name: "lookup" }).click();
-  const touched = page.locator(".lane strong");
-  await expect(touched).toHaveText(["0", "0"]);
+  const touched = page.locator('[data-layer="pages"][data-id^="title"]');
+  await expect(touched).toHaveText([/: 0 pages/, /: 0 pages/]);
   const slider = page.getByRole("slider");
   await slider.press("End");
-  await expect(touched).toHaveText(["60", "48"]);
-  await expect(page.locator(".phases")).toContainText("7,496 records");
-  await expect(page.locator(".lookup-caption")).toContainText("cache");
+  await expect(touched).toHaveText([/As linked: 60 pages/, /Ordered.*: 48 pages/]);
+  await expect(page.locator(".stage-counters")).toContainText("7,496");
+  await expect(page.locator(".stage-caption")).toContainText("cache");
   await slider.press("Home");
-  await expect(touched).toHaveText(["0", "0"]);
+  await expect(touched).toHaveText([/: 0 pages/, /: 0 pages/]);
 });
 
 test("a lookup handles a miss, a superclass's conformance and a conditional one", async ({ page }) => {
@@ -161,7 +161,8 @@ test("a lookup handles a miss, a superclass's conformance and a conditional one"
     "conformances",
     "scene=lookup&o.type=Cafe.Combo&o.protocol=Cafe.Priced",
   );
-  await expect(page.getByText(/This conformance is conditional.*Priced/)).toBeVisible();
+  await page.getByRole("slider").press("End");
+  await expect(page.locator(".stage-nodes")).toContainText("if conditions hold");
 
   const story = async (type: string, protocol: string) => {
     for (const [label, name] of [
@@ -174,7 +175,7 @@ test("a lookup handles a miss, a superclass's conformance and a conditional one"
     await settled(page);
     const captions = [];
     for (let step = 0; step <= Number(await page.getByRole("slider").getAttribute("max")); step++) {
-      captions.push(await page.locator(".lookup-caption").textContent());
+      captions.push(await page.locator(".stage-caption").textContent());
       await page.getByRole("slider").press("ArrowRight");
     }
     return captions.join("\n");

@@ -81,7 +81,7 @@ test("from a list to a scene's steps and boxes", async ({ page }) => {
 
 test("a lookup's captions are read out", async ({ page }) => {
   await openSample(page, "teaching-debug", "conformances", "scene=lookup");
-  expect(await heard(page, "ArrowRight")).toBe(await page.locator(".lookup-caption").textContent());
+  expect(await heard(page, "ArrowRight")).toBe(await page.locator(".stage-caption").textContent());
 });
 
 test("the tour's captions are read out, also where one kind of slide gives way to another", async ({

@@ -12,12 +12,12 @@ test("a link into a private app asks for the file, and then goes there", async (
   await visit(page, "Conformances");
   await page.getByRole("button", { name: "lookup" }).click();
   await page.getByRole("slider").press("End");
-  const [link, caption] = [page.url(), await page.locator(".lookup-caption").textContent()];
+  const [link, caption] = [page.url(), await page.locator(".stage-caption").textContent()];
 
   await page.reload();
   await expect(page.getByRole("heading", { name: "Drop universal to follow this link" })).toBeVisible();
   await drop(page, binary);
-  await expect(page.locator(".lookup-caption")).toHaveText(caption ?? "");
+  await expect(page.locator(".stage-caption")).toHaveText(caption ?? "");
   await expect(page.getByLabel("Architecture")).toHaveValue("x86_64");
   expect(page.url()).toBe(link);
 });

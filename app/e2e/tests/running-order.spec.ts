@@ -83,3 +83,62 @@ test("a second tab adds to the running order, and does not overwrite it", async 
   await other.getByRole("button", { name: "Pin" }).click();
   await expect(slides(page)).toHaveCount(3);
 });
+
+test("a double click is one click, and every removal can be undone, the last even after a reload", async ({
+  page,
+}) => {
+  await pinTwo(page);
+  await page.getByRole("link", { name: "Calls" }).click();
+  await page.getByRole("button", { name: "Pin" }).dblclick();
+  await page.getByRole("link", { name: "Running order" }).click();
+  await expect(slides(page)).toHaveCount(3);
+  const [remove, undo] = ["Remove this slide", "Undo"].map((name) => page.getByRole("button", { name }));
+  await remove?.dblclick();
+  await expect(slides(page)).toHaveCount(2);
+  await remove?.click();
+  await undo?.dblclick();
+  await expect(slides(page)).toHaveCount(3);
+
+  await page.getByRole("button", { name: "Remove all" }).click();
+  await page.reload();
+  await undo?.click();
+  await expect(slides(page)).toHaveCount(3);
+  await page.getByRole("button", { name: "Remove all" }).click();
+  await page.getByRole("button", { name: "Delete for good" }).click();
+  expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain("Bagel");
+});
+
+test("a speaker's edits reach the screen and the exports, and digits pick their own slides", async ({
+  page,
+}) => {
+  await pinTwo(page);
+  const title = "Why one more Bool turns a cheap existential into a heap allocation, every time";
+  await page.getByLabel("Title").fill(title);
+  await page.getByLabel("Swift source").fill("var toasted: Bool\n".repeat(60));
+  await page.locator(".stage-tools summary").click();
+  const { text } = await download(page.getByRole("button", { name: "This step as SVG" }));
+  expect(text).toContain(`>${title}</text>`);
+  expect(text).toContain(">toasted<");
+
+  await page.setViewportSize({ width: 1280, height: 720 });
+  await page.goto("./#/tour?item=mine&o.present=1");
+  await settled(page);
+  expect(await projectionFaults(page)).toEqual([]);
+  await page.keyboard.press("2");
+  await page.keyboard.press("5");
+  await expect(page).toHaveURL(/item=mine&scene=2/);
+});
+
+test("the lookup is pinned like any scene", async ({ page }) => {
+  await openSample(
+    page,
+    "teaching-debug",
+    "conformances",
+    "scene=lookup&o.type=Cafe.Cookie&o.protocol=Cafe.Priced",
+  );
+  await page.getByRole("button", { name: "Pin" }).click();
+  await page.goto("./#/tour?item=mine&step=99");
+  await expect(page.getByRole("img", { name: "Heatmap: Cookie as? any Priced" })).toContainText(
+    "witness table",
+  );
+});

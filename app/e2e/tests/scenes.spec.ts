@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { download, expect, openSample, rows, settled, test } from "../support";
+import { expect, openSample, rows, settled, test } from "../support";
 import { picture } from "../support/stage";
 
 /** Items of the teaching app that have every scene of their view between them. */
@@ -84,32 +84,66 @@ test("a cell tells its whole text, by pointer and by keyboard", async ({ page })
   await expect(page.getByRole("region", { name: "Customer in memory" })).toBeVisible();
 });
 
-test("a step is saved as SVG and as PNG", async ({ page }) => {
-  await openScene(page, "types", "Ticket", "memory");
-  const svg = await download(page.getByRole("button", { name: "Save this step as SVG" }));
-  expect(svg.name).toBe("Ticket-in-memory-1.svg");
-  expect(svg.text).toContain(">isTakeaway<");
-  expect(svg.text).not.toContain("var(--");
-  const { bytes } = await download(page.getByRole("button", { name: "Save this step as PNG" }));
-  expect(bytes.toString("latin1", 1, 4)).toBe("PNG");
-  expect(bytes.readUInt32BE(16)).toBe(3 * Number(/width="(\d+)"/.exec(svg.text)?.[1]));
+test("a link to a scene or a choice that the row lacks says what is on offer", async ({ page }) => {
+  const link = await openScene(page, "types", "Ticket", "kopy");
+  await expect(page.locator(".scenes [role=alert]")).toContainText(
+    "no scene “kopy” here. On offer: memory, copy",
+  );
+  await expect(page.locator(".stage")).toHaveCount(0);
+  await page.goto(link.replace("scene=kopy", "scene=array&o.count=7"));
+  await expect(page.locator(".scenes [role=alert]")).toContainText("no count “7”. On offer: 3, 100");
 });
 
-test("play runs to the end, and values glide only where motion is welcome", async ({ page }) => {
-  const link = await openScene(page, "types", "Order", "copy");
-  const glides = async (reducedMotion: "reduce" | "no-preference") => {
-    await page.emulateMedia({ reducedMotion });
-    await page.goto(`${link}&step=2`);
-    await expectStep(page, 1);
-    await page.keyboard.press("ArrowRight");
-    return page.locator(".stage-glide").first();
-  };
-  await expect(await glides("reduce")).toHaveCSS("animation-duration", "0s");
-  await expect(await glides("no-preference")).not.toHaveCSS("animation-duration", "0s");
+test("a scene stays from row to row, and gives way in a row that lacks it", async ({ page }) => {
+  await openScene(page, "types", "Member", "runtime");
+  await page.getByRole("searchbox").first().fill("Ticket");
+  await expect(page.getByRole("region", { name: "Ticket in memory" })).toBeVisible();
+  await expect(page).not.toHaveURL(/scene=/);
+});
 
+test("dragging the slider holds a copied value on its way, and play runs to the end", async ({ page }) => {
+  await openScene(page, "types", "Order", "copy");
   const last = Number(await slider(page).getAttribute("max"));
+  const track = await slider(page).boundingBox();
+  if (!track) throw new Error("the slider is not on show");
+  const moveTo = (position: number) =>
+    page.mouse.move(track.x + 9.5 + ((track.width - 19) * position) / last, track.y + track.height / 2);
+  const chips = page.locator('[data-layer="chip"]');
+  await moveTo(0);
+  await page.mouse.down();
+  await moveTo(1.4);
+  await expect(chips.first()).toContainText("Customer");
+  const early = await chips.first().boundingBox();
+  await moveTo(1.7);
+  await expect.poll(async () => (await chips.first().boundingBox())?.x).toBeGreaterThan((early?.x ?? 0) + 50);
+  await page.mouse.up();
+  await expectStep(page, 2);
+  await expect(chips).toHaveCount(0);
+
   await slider(page).fill(String(last - 2));
   await page.getByRole("button", { name: "Play" }).click();
   await expectStep(page, last);
   await expect(page.getByRole("button", { name: "Play" })).toBeVisible();
+});
+
+test("values travel, forward and back, only where motion is welcome", async ({ page }) => {
+  const link = await openScene(page, "types", "Order", "copy");
+  const travels = async (key: string, step: number) => {
+    await page.evaluate(() => {
+      document.body.dataset.travelled = "no";
+      new MutationObserver(() => {
+        if (document.querySelector('[data-layer="chip"]')) document.body.dataset.travelled = "yes";
+      }).observe(document.body, { subtree: true, childList: true });
+    });
+    await page.keyboard.press(key);
+    await expectStep(page, step);
+    await settled(page);
+    await expect(page.locator('[data-layer="chip"]')).toHaveCount(0);
+    return page.locator("body").getAttribute("data-travelled");
+  };
+  await page.goto(`${link}&step=2`);
+  await expectStep(page, 1);
+  expect(await travels("ArrowRight", 2)).toBe("no");
+  await page.emulateMedia({ reducedMotion: "no-preference" });
+  expect([await travels("ArrowLeft", 1), await travels("ArrowRight", 2)]).toEqual(["yes", "yes"]);
 });

@@ -106,7 +106,7 @@ test("a stop finds its like in the open app", async ({ page }) => {
   await page.getByRole("link", { name: "Values" }).click();
   await page.getByRole("link", { name: "Copy and borrow" }).click();
   await page.getByRole("button", { name: "Show this in my app" }).click();
-  await expect(page).toHaveURL(/#\/types\?sample=large&item=.+&scene=copy/);
+  await expect(page).toHaveURL(/#\/types\?sample=large&.*item=.+&scene=copy/);
   await expect(page.locator(".stage-nodes text").first()).toBeVisible();
 });
 
@@ -116,4 +116,53 @@ test("the tour needs no sideways scrolling on a phone", async ({ page }) => {
   for (const element of await page.locator("html, .tour").all()) {
     expect(await element.evaluate((it) => it.scrollWidth - it.clientWidth)).toBe(0);
   }
+});
+
+test("on a phone, presenter mode keeps its stage, steps by taps and can be left", async ({ page }) => {
+  await page.setViewportSize({ width: 390, height: 844 });
+  await open(page, "item=calls&scene=vtable&step=3&o.present=1");
+  expect((await page.locator(".stage-drawing svg").boundingBox())?.height).toBeGreaterThan(200);
+  expect((await caption(page).boundingBox())?.width).toBeGreaterThan(300);
+  await page.mouse.click(350, 400);
+  await expect(page).toHaveURL(/step=4/);
+  await page.mouse.click(40, 400);
+  await expect(page).toHaveURL(/step=3/);
+  await page.getByRole("button", { name: "Leave" }).click();
+  await expect(page.getByRole("navigation", { name: "Chapters" })).toBeVisible();
+});
+
+test("Space steps on after the list of keys", async ({ page }) => {
+  await open(page, "item=calls&scene=vtable&step=3&o.present=1");
+  await page.getByRole("button", { name: "Keys" }).click();
+  await press(page, "Escape");
+  await press(page, "Space");
+  await expect(page).toHaveURL(/step=4/);
+  await expect(page.getByRole("dialog")).toBeHidden();
+});
+
+test("the speaker's window shows the next step, and either window moves the other", async ({
+  page,
+  context,
+}) => {
+  await open(page, "item=calls&scene=vtable&step=2&o.present=1");
+  const [speaker] = await Promise.all([context.waitForEvent("page"), page.keyboard.press("s")]);
+  await expect(speaker.getByRole("region", { name: "Next" })).toContainText("The first load");
+  await expect(speaker.locator("time")).toHaveText(/^\d+:\d\d$/);
+  await speaker.keyboard.press("ArrowRight");
+  await expect(caption(page)).toContainText("The first load");
+  await page.keyboard.press("ArrowRight");
+  await expect(speaker.getByRole("region", { name: "Now" })).toContainText("The second load");
+});
+
+test("the scan finds its like in the open app's lookup", async ({ page }) => {
+  await openSample(page, "teaching-debug");
+  await visit(page, "Tour");
+  await page
+    .getByRole("navigation", { name: "Chapters" })
+    .getByRole("link", { name: "Conformances" })
+    .click();
+  await page.getByRole("link", { name: "The scan" }).click();
+  await page.getByRole("button", { name: "Show this in my app" }).click();
+  await expect(page.locator(".stage-caption")).toContainText("The cast asks the runtime");
+  await expect(page).toHaveURL(/#\/conformances.*scene=lookup/);
 });

@@ -13,9 +13,10 @@ use crate::ui::Name;
 pub(super) fn side_by_side(comparison: &Comparison) -> Option<impl IntoView + use<>> {
     let in_both = comparison.images.iter().rev().filter_map(|pair| pair.old.as_ref().zip(pair.new.as_ref()));
     let (old, new) = in_both.max_by_key(|(_, new)| new.grid.figures.conformances)?;
-    let grids = [old, new].map(|image| Arc::new(image.grid.clone()));
+    let maps = [old, new].map(|image| Arc::new(image.grid.map()));
     let side = |label: &'static str, image: &ComparedImage, index: usize| {
-        let (grid, peers) = (grids[index].clone(), vec![grids[1 - index].clone()]);
+        let (map, peers) = (maps[index].clone(), vec![maps[1 - index].clone()]);
+        let (panel, summary) = (image.grid.panel(Ordering::Before), image.grid.summary(Ordering::Before));
         let totals = Total::of(&comparison.images).into_iter().map(|total| {
             view! {
                 <div>
@@ -33,8 +34,8 @@ pub(super) fn side_by_side(comparison: &Comparison) -> Option<impl IntoView + us
             0 => view! { <p class="note">"It has no conformances, so there is nothing to scan."</p> }
                 .into_any(),
             _ => view! {
-                <PageGrid grid=grid.clone() peers ordering=Ordering::Before height=220.0 />
-                <TableForm grid />
+                <PageGrid map=map.clone() peers panel label=summary height=220.0 />
+                <TableForm map />
             }
             .into_any(),
         };

@@ -15,13 +15,12 @@ pub use headline::Headline;
 use leptos::prelude::*;
 use state::State;
 pub use state::aim;
-use swiftscope_model::{Choice, Heatmap, ImageId, Request, format};
+use swiftscope_model::{Choice, Heatmap, ImageId, ListKind, Request, SceneKey, format};
 
 use crate::route::{Route, use_router};
 use crate::session::use_session;
 use crate::ui::{Picker, Segmented, WorkStatus};
 
-const PAGES: &str = "pages";
 const ORDER_FILE: &str = "order-file";
 const LOOKUP: &str = "lookup";
 
@@ -35,16 +34,9 @@ pub fn Conformances(images: Vec<ImageId>) -> impl IntoView {
     let heatmap =
         Memo::new(move |old: Option<&Arc<Heatmap>>| asked.value.get().or(old.cloned()).unwrap_or_default());
     let has_records = Memo::new(move |_| asked.value.get().map(|it| it.grid.figures.conformances > 0));
-    let scene = router.select(|route| match route.scene.as_deref() {
-        Some(ORDER_FILE) => ORDER_FILE,
-        Some(LOOKUP) => LOOKUP,
-        _ => PAGES,
-    });
-    let choices = vec![
-        Choice::new(PAGES, "Pages"),
-        Choice::new(ORDER_FILE, "Order file"),
-        Choice::new(LOOKUP, "`as?` lookup"),
-    ];
+    const SCENES: [SceneKey; 3] = [SceneKey::Pages, SceneKey::OrderFile, SceneKey::Lookup];
+    let scene = router.select(|route| SceneKey::among(&SCENES, route.scene.as_deref()));
+    let choices = SCENES.map(|key| key.choice(ListKind::Conformances)).to_vec();
     let open = move |key| router.go(|route| (route.scene, route.step) = (Some(key), 0));
     let summary = Memo::new(move |_| session.image(image.get()));
     let title = move || summary.get().map(|image| format::counted(image.conformances, "conformance"));
@@ -52,8 +44,13 @@ pub fn Conformances(images: Vec<ImageId>) -> impl IntoView {
     let body = move || match (has_records.get(), scene.get(), image.get()) {
         (None, ..) => ().into_any(),
         (Some(false), _, image) => view! { <NoRecords image /> }.into_any(),
-        (_, ORDER_FILE, image) => view! { <order_file::OrderFilePanel image heatmap /> }.into_any(),
-        (_, LOOKUP, _) => view! { <lookup::LookupScene state heatmap /> }.into_any(),
+        (_, Err(error), _) => {
+            view! { <p class="work failed" role="alert">{error.to_string()}</p> }.into_any()
+        }
+        (_, Ok(SceneKey::OrderFile), image) => {
+            view! { <order_file::OrderFilePanel image heatmap /> }.into_any()
+        }
+        (_, Ok(SceneKey::Lookup), _) => view! { <lookup::LookupScene state heatmap /> }.into_any(),
         _ => view! { <pages::Pages state heatmap /> }.into_any(),
     };
     view! {
@@ -65,7 +62,7 @@ pub fn Conformances(images: Vec<ImageId>) -> impl IntoView {
                     {image_picker(&images, image)}
                     <Segmented
                         label="Scene" choices
-                        chosen=Signal::derive(move || scene.get().to_owned())
+                        chosen=Signal::derive(move || scene.get().map(|key| key.to_string()).unwrap_or_default())
                         on_choose=open
                     />
                 </header>

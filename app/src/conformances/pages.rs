@@ -1,11 +1,12 @@
 //! The heatmap, with its headline and its verdict.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use leptos::prelude::*;
 use swiftscope_model::{
-    Choice, Detail, Filter, Heatmap, ImageId, Item, ListKind, LitPage, Ordering, Request, Selection, format,
+    Choice, Detail, Filter, Heatmap, ImageId, Item, ListKind, LitPage, Ordering, PagePanel, Request,
+    Selection, format,
 };
 use swiftscope_tour::Slide;
 
@@ -14,7 +15,8 @@ use super::lookup_choice::watch;
 use super::state::*;
 use super::verdict::{Background, Verdict};
 use crate::explorer::{Facts, Heading, Sections};
-use crate::page_grid::{GridExport, Highlight, PageGrid, PageTable};
+use crate::export::ExportMenu;
+use crate::page_grid::{GridExport, PageGrid, PageTable};
 use crate::route::{Route, use_router};
 use crate::session::{Sample, use_session};
 use crate::tour::PinButton;
@@ -25,13 +27,13 @@ const PAGE_SIZES: [u64; 3] = [4 << 10, 16 << 10, 64 << 10];
 #[component]
 pub(super) fn Pages(state: State, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
     let (router, session) = (use_router(), use_session());
-    let grid = Memo::new(move |_| Arc::new(heatmap.read().grid.clone()));
+    let map = Memo::new(move |_| Arc::new(heatmap.read().grid.map()));
     let lit = session.ask::<Vec<LitPage>>(move || {
         let selection = Some(state.lit.get()).filter(|selection| *selection != Selection::default())?;
         Some(Request::Lit(state.pages.get(), state.ordering.get(), selection))
     });
-    let highlight = Memo::new(move |_| {
-        Some(Highlight::Descriptors(lit.value.get()?.iter().map(|lit| (lit.page, lit.count)).collect()))
+    let subset = Memo::new(move |_| {
+        Some(lit.value.get()?.iter().map(|lit| (lit.page, lit.count)).collect::<BTreeMap<_, _>>())
     });
     let id =
         router.select(move |route| route.item.clone().filter(|_| state.list.get() == ListKind::Conformances));
@@ -39,9 +41,11 @@ pub(super) fn Pages(state: State, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView 
         let selection = Selection { filters: vec![Filter::Id(id.get()?)], ..Selection::default() };
         Some(Request::Lit(state.pages.get(), state.ordering.get(), selection))
     });
-    let ringed = Signal::derive(move || {
+    let label = Signal::derive(move || heatmap.read().grid.summary(state.ordering.get()));
+    let panel = Signal::derive(move || {
         let own_page = own_page.value.get().and_then(|lit| Some(lit.first()?.page));
-        state.page.get().into_iter().chain(own_page).collect::<Vec<_>>()
+        let ringed = state.page.get().into_iter().chain(own_page).collect();
+        PagePanel { ringed, ..heatmap.read().grid.panel(state.ordering.get()) }
     });
     let choose_ordering = move |ordering| {
         router.go(|route| route.set_option(ORDERING, Some(names(&ORDERINGS, ordering).0.into())));
@@ -62,16 +66,10 @@ pub(super) fn Pages(state: State, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView 
     view! {
         <Verdict heatmap />
         <Headline heatmap ordering=state.ordering on_choose=choose_ordering />
-        <PageGrid
-            grid
-            ordering=state.ordering
-            bars=true
-            height=250.0 highlight ringed
-            on_page=choose_page export
-        />
+        <PageGrid map panel label bars=true height=250.0 subset on_page=choose_page export />
         <WorkStatus work=lit.work />
         <Tools state heatmap export as_table />
-        {move || as_table.get().then(|| view! { <PageTable grid=grid.get() /> })}
+        {move || as_table.get().then(|| view! { <PageTable map=map.get() /> })}
         <OneConformance image=state.image.get_untracked() id />
         <Background heatmap />
     }
@@ -99,7 +97,7 @@ fn Tools(
             set_filter(route, BY_PAGE, None);
         });
     };
-    let save = move |save: fn(GridExport, &str, [String; 2])| {
+    let save = move |extension: &str| {
         let (figures, ordering) = (heatmap.read().grid.figures, state.ordering.get());
         let image = session.image(state.image.get()).map(|image| image.name).unwrap_or_default();
         let (key, label) = names(&ORDERINGS, ordering);
@@ -110,7 +108,10 @@ fn Tools(
         );
         let predicted = if ordering == Ordering::Before { "" } else { ", predicted" };
         let caveat = session.app.get().and_then(|app| Sample::of(&app.origin)?.caveat).unwrap_or_default();
-        save(export, &format!("{image}-pages-{key}"), [title, format!("{label}{predicted}. {caveat}")]);
+        export.save(
+            format!("{image}-pages-{key}.{extension}"),
+            [title, format!("{label}{predicted}. {caveat}")],
+        );
     };
     let slide = Callback::new(move |()| {
         let image = session.image(state.image.get()).map(|image| image.name).unwrap_or_default();
@@ -128,9 +129,10 @@ fn Tools(
                 "Table"
             </button>
             <Menu icon="download" label="Save picture">
-                <button class="menu-item" on:click=move |_| save(GridExport::save_svg)>"As SVG"</button>
-                <button class="menu-item" on:click=move |_| save(GridExport::save_png)>"As PNG"</button>
+                <button class="menu-item" on:click=move |_| save("svg")>"As SVG"</button>
+                <button class="menu-item" on:click=move |_| save("png")>"As PNG"</button>
             </Menu>
+            <ExportMenu slides=Callback::new(move |()| vec![slide.run(())]) label="Export animation" />
             <PinButton slide />
         </div>
     }

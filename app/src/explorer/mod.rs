@@ -39,7 +39,16 @@ pub fn Explorer(images: Vec<ImageId>, kind: ListKind) -> impl IntoView {
             (route.item, route.step) = (Some(row.id), 0);
             route.options.clear();
         };
-        if by_key { router.replace(select) } else { router.go(select) }
+        if by_key {
+            return router.replace(select);
+        }
+        router.go(select);
+        // On a phone the row's scene is under the list, out of sight.
+        if let Ok(Some(pane)) = document().query_selector(".split > .pane")
+            && pane.get_bounding_client_rect().left() < 1.0
+        {
+            pane.scroll_into_view();
+        }
     };
     view! {
         <div class="split">

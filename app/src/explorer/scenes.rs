@@ -2,12 +2,10 @@
 
 use leptos::prelude::*;
 use swiftscope_model::{Item, Link, OptionKey, Options, Request, Scene, SceneKey};
-use swiftscope_tour::Slide;
 
 use crate::route::{Route, use_router};
 use crate::session::use_session;
 use crate::stage::Stage;
-use crate::tour::PinButton;
 use crate::ui::{Segmented, WorkStatus};
 
 #[component]
@@ -58,7 +56,9 @@ pub(super) fn Scenes(shown: Memo<Option<(Item, Vec<SceneKey>)>>) -> impl IntoVie
             route.step = step;
         });
     });
+    let has_chosen = RwSignal::new(false);
     let on_option = Callback::new(move |(key, value): (OptionKey, String)| {
+        has_chosen.set(true);
         router.go(|route| {
             pin(route);
             route.step = 0;
@@ -75,14 +75,19 @@ pub(super) fn Scenes(shown: Memo<Option<(Item, Vec<SceneKey>)>>) -> impl IntoVie
         let chosen = Signal::derive(move || chosen.get().unwrap_or_default());
         view! { <Segmented label="Scene" choices chosen on_choose=choose /> }
     };
-    let slide = Callback::new(move |()| Slide::of_scene(Scene::clone(&latest.read_untracked())));
-    let stage =
-        move || view! { <Stage scene=latest step on_step on_option on_link><PinButton slide /></Stage> };
+    let stage = move || view! { <Stage scene=latest step on_step on_option on_link /> };
+    // A choice may rule out an earlier one, which is no news to whoever has just made it.
+    let ignored = move || {
+        let text =
+            Some(latest.read().ignored.join(" ")).filter(|text| !text.is_empty() && !has_chosen.get())?;
+        Some(view! { <p class="callout warning" role="alert">{text}</p> })
+    };
     let has_tabs = Memo::new(move |_| choices.read().len() > 1 || fault.read().is_some());
     view! {
         <section class="scenes" aria-label="Scenes" hidden=move || choices.read().is_empty()>
             {move || has_tabs.get().then(tabs)}
             {move || fault.get().map(|fault| view! { <p class="work failed" role="alert">{fault}</p> })}
+            {ignored}
             <WorkStatus work=scene.work />
             {move || has_scene.get().then(stage)}
         </section>

@@ -13,11 +13,14 @@ use crate::session::use_session;
 use crate::ui::Prose;
 
 fn pages(heatmap: Arc<Heatmap>, height: f64) -> impl IntoView {
-    let (ordering, grid) = (RwSignal::new(Ordering::Before), Arc::new(heatmap.grid.clone()));
+    let (ordering, grid) = (RwSignal::new(Ordering::Before), StoredValue::new(heatmap.grid.clone()));
+    let map = Arc::new(heatmap.grid.map());
+    let panel = Signal::derive(move || grid.read_value().panel(ordering.get()));
+    let label = Signal::derive(move || grid.read_value().summary(ordering.get()));
     view! {
         <Headline heatmap ordering on_choose=move |chosen| ordering.set(chosen) />
-        <PageGrid grid=grid.clone() ordering height />
-        <TableForm grid />
+        <PageGrid map=map.clone() panel label height />
+        <TableForm map />
     }
 }
 

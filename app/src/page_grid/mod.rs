@@ -1,108 +1,117 @@
-//! The heatmap of an image's pages, on a canvas. Each frame is a [`Picture`], so it exports as it looks.
+//! A heatmap on a canvas, which the reader can point at. It knows pages and counts, and not what is counted.
 
-mod draw;
-mod layout;
-mod motion;
-mod palette;
-mod picture;
 mod table;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use draw::Drawing;
-use layout::Layout;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use leptos::{ev, html};
-use palette::Palette;
-use picture::Picture;
-use swiftscope_model::{Ordering, PageGrid as Grid, format};
+use swiftscope_model::{PageMap, PagePanel};
+use swiftscope_stage::pages::{Heatmap, Layout, State};
+use swiftscope_stage::{Color, Layer, Node, Picture, Rect, Text, Theme, svg};
 pub use table::{PageTable, TableForm};
 
-use crate::browser::use_width;
-use crate::shell::use_theme;
+use crate::stage::{Canvas, stage_theme};
+use crate::ui::Notices;
+use crate::{browser, export};
 
-/// The pages to show in colour, while the others fade.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Highlight {
-    /// The pages with these numbers, in any band.
-    Pages(BTreeSet<u64>),
-    /// Some descriptors: how many start on each page, by its number. Other bands stay as they are.
-    Descriptors(BTreeMap<u64, u32>),
-}
+/// How long things take to reach their packed pages.
+const MILLISECONDS: f64 = 1500.0;
 
 /// Lets the owner of a [`PageGrid`] save what it shows.
 #[derive(Clone, Copy, Default)]
-pub struct GridExport(StoredValue<Option<Picture>>);
+pub struct GridExport(StoredValue<Option<(Node, Theme)>>);
 
 impl GridExport {
-    /// Downloads `NAME.svg`, with a title and a second line above the pages.
-    pub fn save_svg(self, name: &str, caption: [String; 2]) {
-        if let Some(slide) = self.slide(caption) {
-            crate::browser::download_text(&format!("{name}.svg"), "image/svg+xml", &slide.to_svg());
-        }
-    }
-
-    /// Downloads the same as `NAME.png`.
-    pub fn save_png(self, name: &str, caption: [String; 2]) {
-        if let Some(slide) = self.slide(caption) {
-            slide.save_png(format!("{name}.png"));
-        }
-    }
-
-    fn slide(self, caption: [String; 2]) -> Option<Picture> {
-        Some(draw::slide(self.0.get_value()?, caption, &Palette::of_page()))
+    /// Downloads `name` as SVG or PNG, as its extension says, with a title and a second line above the pages.
+    pub fn save(self, name: String, [title, subtitle]: [String; 2]) {
+        const MARGIN: f64 = 32.0;
+        let Some((mut pages, theme)) = self.0.get_value() else { return };
+        (pages.frame.x, pages.frame.y) = (MARGIN, 3.0 * MARGIN);
+        let line = |text, y, color| Text { prose: true, ..Text::new(text, MARGIN + 3.0, MARGIN + y, color) };
+        let heading = Text { bold: true, ..line(title.clone(), 10.0, Color::Text).sized(21.0) };
+        let texts = vec![heading, line(subtitle, 36.0, Color::Muted)];
+        let (width, height) = (pages.frame.right().max(760.0) + MARGIN, pages.frame.bottom() + MARGIN);
+        let nodes = vec![Node { texts, ..Node::new(Layer::Slide, "title", Rect::default()) }, pages];
+        let (picture, notices) =
+            (Picture { width, height, scale: 1.0, nodes, ..Picture::default() }, expect_context::<Notices>());
+        spawn_local(async move {
+            let bytes = match name.ends_with(".png") {
+                true => export::png(&picture, 3.0, theme).await,
+                false => Ok(svg::document(&picture, &title, theme).into()),
+            };
+            export::save(&name, bytes, notices);
+        });
     }
 }
 
-/// One cell for each page, coloured by how many things start on it. A new `ordering` moves them there.
+/// How far each band has moved. That runs towards `goal`, and turns back smoothly if the goal changes on the way.
+fn follow(goal: Memo<Vec<f64>>) -> RwSignal<Vec<f64>> {
+    let (packing, last_frame) = (RwSignal::new(goal.get_untracked()), StoredValue::new(None));
+    Effect::new(move || {
+        let (goal, now) = (goal.get(), packing.get());
+        if now == goal {
+            return last_frame.set_value(None);
+        }
+        let since = *last_frame.write_value().get_or_insert_with(browser::now);
+        let frame = request_animation_frame_with_handle(move || {
+            let time = browser::now();
+            let most = if browser::reduced_motion() { 1.0 } else { (time - since) / MILLISECONDS };
+            let towards = |(band, goal): (usize, &f64)| {
+                now.get(band).map_or(*goal, |now| goal.clamp(now - most, now + most))
+            };
+            last_frame.try_set_value(Some(time));
+            packing.try_set(goal.iter().enumerate().map(towards).collect());
+        });
+        if let Ok(frame) = frame {
+            on_cleanup(move || frame.cancel());
+        }
+    });
+    packing
+}
+
+/// One cell for each page, coloured by how many things start on it. A band that `panel` packs moves them there.
 #[component]
 pub fn PageGrid(
-    #[prop(into)] grid: Signal<Arc<Grid>>,
-    #[prop(into)] ordering: Signal<Ordering>,
-    /// Other grids on show, whose colours and cell size this one shares.
+    #[prop(into)] map: Signal<Arc<PageMap>>,
+    #[prop(into)] panel: Signal<PagePanel>,
+    /// What it shows, for screen readers.
+    #[prop(into)]
+    label: Signal<String>,
+    /// Other maps on show, whose colours and cell size this one shares.
     #[prop(optional, into)]
-    peers: Signal<Vec<Arc<Grid>>>,
+    peers: Signal<Vec<Arc<PageMap>>>,
     /// How tall the cells may stand in all, in CSS pixels.
-    #[prop(default = 300.0)]
     height: f64,
-    /// Whether to draw the bar chart of descriptors on each page.
+    /// Whether to draw the bar chart of the main bands.
     #[prop(optional)]
     bars: bool,
-    #[prop(optional, into)] highlight: Signal<Option<Highlight>>,
-    /// The numbers of the pages to ring.
+    /// Some of the main bands' things, while the others fade: how many start on each page, by its number.
     #[prop(optional, into)]
-    ringed: Signal<Vec<u64>>,
+    subset: Signal<Option<BTreeMap<u64, u32>>>,
     /// Takes the number of a page that is clicked or reached by the arrow keys.
     #[prop(optional, into)]
     on_page: Option<Callback<u64>>,
     #[prop(optional)] export: GridExport,
-    /// How much a transform around it enlarges it, which the canvas must have the pixels for.
-    #[prop(default = 1.0)]
-    zoom: f64,
 ) -> impl IntoView {
     let (frame, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
-    let width = use_width(frame);
-    let theme = use_theme();
-    let layout = Memo::new(move |_| Layout::fit(&grid.read(), &peers.read(), width.get(), height, bars));
-    let packing = motion::follow(ordering);
-    let palette = Memo::new(move |_| {
-        theme.is_dark();
-        Palette::of_page()
-    });
+    let (width, theme) = (browser::use_width(frame), stage_theme());
+    let layout = Memo::new(move |_| Layout::fit(&map.read(), &peers.read(), width.get(), height, bars));
+    let at_rest = Memo::new(move |_| panel.with(|panel| State::between(&map.read(), panel, panel, 1.0)));
+    let packing = follow(Memo::new(move |_| at_rest.read().packing.clone()));
     Effect::new(move || {
-        let Some(canvas) = canvas.get().filter(|_| width.get() > 0.0) else { return };
-        let picture = Drawing {
-            grid: &grid.read(),
-            layout: &layout.read(),
-            palette: &palette.read(),
-            packing: packing.get(),
-            highlight: highlight.read().as_ref(),
-            ringed: &ringed.read(),
-        }
-        .picture();
-        picture.paint(&canvas, window().device_pixel_ratio() * zoom);
-        export.0.set_value(Some(picture));
+        let Some(Ok(canvas)) = canvas.get().filter(|_| width.get() > 0.0).map(Canvas::of) else { return };
+        let (state, layout) = (State { packing: packing.get(), ..at_rest.get() }, layout.read());
+        let node =
+            Heatmap { map: &map.read(), layout: &layout, state: &state, subset: subset.read().as_ref() }
+                .node("pages");
+        let mut picture =
+            Picture { width: layout.width, height: layout.height, scale: 1.0, ..Picture::default() };
+        picture.nodes.push(node);
+        canvas.paint(&picture, window().device_pixel_ratio(), theme.get());
+        export.0.set_value(picture.nodes.pop().map(|node| (node, theme.get())));
     });
 
     let page_under =
@@ -117,27 +126,21 @@ pub fn PageGrid(
             _ => return,
         };
         event.prevent_default();
-        let next = layout.read().neighbour(ringed.read().first().copied(), step);
+        let next = layout.read().neighbour(panel.read().ringed.first().copied(), step);
         choose(next);
     };
     let hovered = RwSignal::new(None);
-    let label = move || {
-        let figures = grid.read().figures;
-        let pages = format::counted(figures.scan_pages.of(ordering.get()), "page");
-        format!("Heatmap: a scan of {} touches {pages}", format::counted(figures.conformances, "conformance"))
-    };
-    let chosen_page = move || {
-        let page = on_page.and(ringed.read().first().copied());
-        page.map(|page| table::describe(&grid.read(), ordering.get(), page)).unwrap_or_default()
-    };
+    let describe = move |page| table::describe(&map.read(), &panel.read(), page);
+    let chosen_page =
+        move || on_page.and(panel.read().ringed.first().copied()).map(describe).unwrap_or_default();
     view! {
         <div node_ref=frame class="page-grid">
             <canvas
                 node_ref=canvas
                 role="img"
-                aria-label=label
+                aria-label=move || format!("Heatmap: {}", label.get())
                 tabindex=on_page.map(|_| "0")
-                title=move || hovered.get().map(|page| table::describe(&grid.read(), ordering.get(), page))
+                title=move || hovered.get().map(describe)
                 class:pointing=move || on_page.is_some() && hovered.get().is_some()
                 style:height=move || format!("{}px", layout.read().height)
                 on:click=move |event| _ = choose(page_under(&event))

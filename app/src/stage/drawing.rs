@@ -1,4 +1,4 @@
-//! A scene's pictures as SVG. Elements are keyed, so the style sheet animates the difference between steps.
+//! A scene's picture as SVG. Each node is one group, so a frame touches only those that change.
 
 use std::sync::Arc;
 
@@ -6,19 +6,25 @@ use leptos::ev::KeyboardEvent;
 use leptos::html::Div;
 use leptos::prelude::*;
 use swiftscope_model::Scene;
-use swiftscope_stage::{Color, Glide, Key, Node, Picture, Point, Shape, Text, Viewport, lay_out};
+use swiftscope_stage::{Key, Node, Picture, Staging, Theme, Viewport, svg};
 use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 
+use super::stage_theme;
 use crate::browser;
 
-/// One step of a scene, as wide as there is room.
+/// One moment of a scene, as wide as there is room.
 #[component]
 pub fn Drawing(
     scene: Signal<Arc<Scene>>,
-    step: Signal<usize>,
+    /// In steps from 0.
+    #[prop(into)]
+    position: Signal<f64>,
     /// Whether it must also fit the height that the style sheet gives it, in text for a projector.
     #[prop(optional)]
     fitted: bool,
+    /// Whether it then shows offsets and sizes.
+    #[prop(optional, into)]
+    offsets: Signal<bool>,
     /// The box that the reader chose, by pointer or with the up and down keys.
     #[prop(optional)]
     picked: RwSignal<Option<Key>>,
@@ -30,55 +36,54 @@ pub fn Drawing(
     let size = browser::use_size(frame);
     let viewport = Memo::new(move |_| match size.get() {
         (0.0, _) => None,
-        (width, height) if fitted => Some(Viewport::Fitted { width, height }),
+        (width, height) if fitted => Some(Viewport::Fitted { width, height, offsets: offsets.get() }),
         (width, _) => Some(Viewport::Flowing { width }),
     });
-    let pictures = Memo::new(move |_| {
-        let pictures = viewport.get().map(|viewport| lay_out(&scene.read(), viewport)).unwrap_or_default();
-        pictures.into_iter().map(Arc::new).collect::<Vec<_>>()
+    let staging = Memo::new(move |_| Some(Staging::new(scene.get(), viewport.get()?)));
+    let picture = Memo::new(move |_| {
+        Arc::new(staging.read().as_ref().map(|it| it.at(position.get())).unwrap_or_default())
     });
-    let picture = Memo::new(move |_| pictures.read().get(step.get()).cloned().unwrap_or_default());
+    let (theme, step) = (stage_theme(), Memo::new(move |_| position.get().ceil() as usize));
     Effect::new(move || {
         picked_node.set(picked.get().and_then(|key| picture.read().node(key.layer, &key.id).cloned()))
     });
 
     let pixels = move |units: fn(&Picture) -> f64| move || picture.with(|it| units(it) * it.scale);
     let keys = move || picture.read().nodes.iter().map(|node| node.key.clone()).collect::<Vec<_>>();
-    // Values glide only as time moves forward, and never change how the step ends up looking.
-    let advance = Memo::new(move |before: Option<&(usize, bool)>| {
-        (step.get(), before.is_some_and(|(before, _)| before + 1 == step.get()))
-    });
-    let glides = move || {
-        let (step, forward) = advance.get();
-        let each = move || if forward { picture.get_untracked().glides.clone() } else { Vec::new() };
-        each().into_iter().enumerate().map(|(index, glide)| ((step, index), glide)).collect::<Vec<_>>()
+    let label = move || match &**scene.read() {
+        Scene { title, pages: Some(_), .. } => format!("Heatmap: {title}"),
+        Scene { title, .. } => format!("{title}. The up and down keys read its boxes."),
     };
     view! {
         <div class="stage-drawing" class:fitted=fitted node_ref=frame>
             <svg
                 role="img"
                 tabindex="0"
-                aria-label=move || format!("{}. The up and down keys read its boxes.", scene.read().title)
+                aria-label=label
                 width=pixels(|it| it.width)
                 height=pixels(|it| it.height)
                 viewBox=move || picture.with(|it| format!("0 0 {} {}", it.width, it.height))
                 on:keydown=move |event| pick_by_key(&event, &picture.read_untracked(), picked)
             >
                 <g class="stage-nodes">
-                    <For each=keys key=Clone::clone children=move |key| node(key, picture, picked) />
+                    <For each=keys key=Clone::clone children=move |key| node(key, picture, theme, picked) />
                 </g>
-                <For each=glides key=|(key, _)| *key children=|(_, it)| glide(&it) />
             </svg>
             <p class="unseen" aria-live="polite" aria-atomic="true">
                 {move || picked_node.get().map(|node| node.description).unwrap_or_default()}
             </p>
-            {(!fitted).then(|| follow_focus(picture, step))}
+            {(!fitted).then(|| follow_focus(picture, step.into()))}
         </div>
     }
 }
 
-fn node(key: Key, picture: Memo<Arc<Picture>>, picked: RwSignal<Option<Key>>) -> AnyView {
-    let (layer, id) = (format!("{:?}", key.layer).to_lowercase(), key.id.clone());
+fn node(
+    key: Key,
+    picture: Memo<Arc<Picture>>,
+    theme: Signal<Theme>,
+    picked: RwSignal<Option<Key>>,
+) -> AnyView {
+    let (layer, id) = (key.layer.to_string(), key.id.clone());
     let key = StoredValue::new(key);
     let node = Memo::new(move |_| key.with_value(|key| picture.read().node(key.layer, &key.id).cloned()));
     let is_picked = move || picked.read().as_ref() == Some(&*key.read_value());
@@ -87,63 +92,13 @@ fn node(key: Key, picture: Memo<Arc<Picture>>, picked: RwSignal<Option<Key>>) ->
         picked.set((has_words && !untrack(is_picked)).then(|| key.get_value()));
     };
     let place =
-        move || node.read().as_ref().map(|node| translate(Point { x: node.frame.x, y: node.frame.y }));
+        move || node.read().as_ref().map(|node| format!("translate({} {})", node.frame.x, node.frame.y));
+    let opacity = move || node.read().as_ref().map(|node| node.opacity);
+    let marks = move || node.read().as_ref().map(|node| svg::marks(&node.shapes, &node.texts, theme.get()));
     view! {
-        <g data-layer=layer data-id=id class:picked=is_picked style:transform=place on:click=pick>
-            {move || node.read().as_ref().map(marks)}
-        </g>
+        <g data-layer=layer data-id=id class:picked=is_picked transform=place opacity=opacity on:click=pick inner_html=marks></g>
     }
     .into_any()
-}
-
-fn glide(glide: &Glide) -> AnyView {
-    let to = translate(Point { x: glide.node.frame.x, y: glide.node.frame.y });
-    view! { <g class="stage-glide" style=("--from", translate(glide.from)) style:transform=to>{marks(&glide.node)}</g> }
-        .into_any()
-}
-
-fn marks(node: &Node) -> impl IntoView + use<> {
-    (node.shapes.iter().map(shape).collect_view(), node.texts.iter().map(text).collect_view())
-}
-
-/// One path of a node or of the legend.
-pub(super) fn shape(shape: &Shape) -> AnyView {
-    view! {
-        <path
-            d=shape.path.clone()
-            style:fill=paint(shape.fill)
-            style:stroke=paint(shape.stroke)
-            fill-opacity=shape.fill_opacity
-            stroke-opacity=shape.stroke_opacity
-            stroke-width=shape.stroke_width
-            stroke-dasharray=shape.dashes
-        />
-    }
-    .into_any()
-}
-
-fn text(text: &Text) -> AnyView {
-    view! {
-        <text
-            x=text.at.x
-            y=text.at.y
-            style:fill=paint(text.color)
-            text-anchor=if text.from_right { "end" } else { "start" }
-            font-weight=if text.bold { "700" } else { "400" }
-            font-style=if text.italic { "italic" } else { "normal" }
-        >
-            {text.content.clone()}
-        </text>
-    }
-    .into_any()
-}
-
-fn paint(color: Color) -> String {
-    format!("var(--{})", color.token())
-}
-
-fn translate(to: Point) -> String {
-    format!("translate({}px, {}px)", to.x, to.y)
 }
 
 fn pick_by_key(event: &KeyboardEvent, picture: &Picture, picked: RwSignal<Option<Key>>) {

@@ -1,19 +1,27 @@
 //! The stage, which plays any [`Scene`], and the timeline that drives it.
 
+mod canvas;
 mod drawing;
-mod export;
 mod keys;
+mod playhead;
 mod timeline;
 
 use std::sync::Arc;
 
+pub use canvas::Canvas;
 pub use drawing::Drawing;
 pub use keys::{Stride, is_typing, on_stride};
 use leptos::prelude::*;
+pub use playhead::Playhead;
 use swiftscope_model::{Control, Counter, Link, OptionKey, Scene, format};
-use swiftscope_stage::{Key, LegendEntry, Node, SWATCH_SIZE};
+use swiftscope_stage::{Key, LegendEntry, Node, SWATCH_SIZE, Theme, counters_at, svg};
+use swiftscope_tour::Slide;
 pub use timeline::Timeline;
 
+use crate::export::ExportMenu;
+use crate::page_grid::TableForm;
+use crate::shell::use_theme;
+use crate::tour::PinButton;
 use crate::ui::{Picker, Prose, Segmented};
 
 /// A control with more text than this in its choices is a pop-up list.
@@ -36,12 +44,17 @@ pub fn Stage(
     /// Called on a move beyond either end; see [`Timeline`].
     #[prop(optional, into)]
     on_beyond: Option<Callback<Stride>>,
-    /// More buttons, beside those that export.
-    #[prop(optional)]
-    children: Option<Children>,
+    /// The slide that the scene is on. Without it the scene is exported alone, and can be pinned.
+    #[prop(optional, into)]
+    slide: Option<Signal<Arc<Slide>>>,
 ) -> impl IntoView {
     let steps = Memo::new(move |_| scene.read().steps.len());
     let step = Signal::from(Memo::new(move |_| step.get().min(steps.get().saturating_sub(1))));
+    let playhead = Playhead::new(scene, step);
+    let alone = Callback::new(move |()| Slide::of_scene(Scene::clone(&scene.read_untracked())));
+    let slides = Callback::new(move |()| {
+        vec![slide.map_or_else(|| alone.run(()), |it| Slide::clone(&it.get_untracked()))]
+    });
     let picked = RwSignal::new(None::<Key>);
     let picked_node = RwSignal::new(None::<Node>);
     let controls = Memo::new(move |_| scene.read().controls.clone());
@@ -61,17 +74,21 @@ pub fn Stage(
     view! {
         <section class="stage" aria-label=move || scene.read().title.clone()>
             {controls}
-            <Drawing scene step picked picked_node />
+            <Drawing scene position=playhead.position picked picked_node />
             <div class="stage-deck">
                 {move || picked_node.get().map(|node| inspector(node, picked, on_link))}
-                <Words scene step />
-                <Timeline steps step on_step nostrip:on_beyond=on_beyond />
+                <div class="stage-words"><Caption scene step /><Counters scene position=playhead.position /></div>
+                <Timeline steps step on_step held=playhead.held nostrip:on_beyond=on_beyond />
             </div>
             <div class="stage-foot">
                 <Legend scene />
-                <div class="stage-tools">{children.map(|tools| tools())}<export::Buttons scene step /></div>
+                <div class="stage-tools">
+                    {slide.is_none().then(|| view! { <PinButton slide=alone /> })}
+                    <ExportMenu slides step />
+                </div>
             </div>
             {note}
+            {move || scene.read().pages.clone().map(|map| view! { <TableForm map=Arc::new(map) /> })}
         </section>
     }
 }
@@ -110,12 +127,6 @@ fn inspector(node: Node, picked: RwSignal<Option<Key>>, on_link: Option<Callback
     .into_any()
 }
 
-/// A step's sentence beside its counters.
-#[component]
-pub fn Words(scene: Signal<Arc<Scene>>, step: Signal<usize>) -> impl IntoView {
-    view! { <div class="stage-words"><Caption scene step /><Counters scene step /></div> }
-}
-
 /// A step's sentence, which screen readers announce.
 #[component]
 pub fn Caption(scene: Signal<Arc<Scene>>, step: Signal<usize>) -> impl IntoView {
@@ -124,26 +135,28 @@ pub fn Caption(scene: Signal<Arc<Scene>>, step: Signal<usize>) -> impl IntoView 
     view! { <p class="stage-caption" aria-live="polite" aria-atomic="true">{move || view! { <Prose text=text() /> }}</p> }
 }
 
-/// A step's tallies.
+/// The tallies at a position.
 #[component]
-pub fn Counters(scene: Signal<Arc<Scene>>, step: Signal<usize>) -> impl IntoView {
+pub fn Counters(scene: Signal<Arc<Scene>>, position: Memo<f64>) -> impl IntoView {
     let counter =
         |Counter { label, value }| view! { <div><dt>{label}</dt><dd>{format::count(value)}</dd></div> };
-    let counters = move || {
-        let counters =
-            scene.read().steps.get(step.get()).map(|step| step.counters.clone()).unwrap_or_default();
-        counters.into_iter().map(counter).collect_view()
-    };
-    view! { <dl class="stage-counters">{counters}</dl> }
+    let counters = Memo::new(move |_| counters_at(&scene.read(), position.get()));
+    view! { <dl class="stage-counters">{move || counters.get().into_iter().map(counter).collect_view()}</dl> }
+}
+
+/// The page's theme, as pictures take it.
+pub fn stage_theme() -> Signal<Theme> {
+    let theme = use_theme();
+    Signal::derive(move || if theme.is_dark() { Theme::Dark } else { Theme::Light })
 }
 
 /// What the scene's colours and outlines mean.
 #[component]
 pub fn Legend(scene: Signal<Arc<Scene>>) -> impl IntoView {
-    let (width, height) = SWATCH_SIZE;
+    let ((width, height), theme) = (SWATCH_SIZE, stage_theme());
     let entry = move |LegendEntry { label, shapes }| {
-        let shapes = shapes.iter().map(drawing::shape).collect_view();
-        view! { <li><svg viewBox=format!("0 0 {width} {height}") aria-hidden="true">{shapes}</svg>{label}</li> }
+        let shapes = svg::marks(&shapes, &[], theme.get());
+        view! { <li><svg viewBox=format!("0 0 {width} {height}") aria-hidden="true" inner_html=shapes></svg>{label}</li> }
     };
     let entries = move || swiftscope_stage::legend(&scene.read()).into_iter().map(entry).collect_view();
     view! { <ul class="stage-legend" aria-label="Legend">{entries}</ul> }

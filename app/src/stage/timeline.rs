@@ -2,13 +2,17 @@
 
 use std::time::Duration;
 
+use leptos::ev::PointerEvent;
 use leptos::prelude::*;
+use web_sys::Element;
 
 use super::{Stride, on_stride};
 use crate::ui::Icon;
 
 /// Long enough to watch a change and read its sentence.
-const PACE: Duration = Duration::from_millis(3200);
+const PACE: Duration = Duration::from_millis(3600);
+/// The width of the slider's thumb, as the style sheet has it.
+const THUMB: f64 = 19.0;
 
 /// Moves through `steps`, by pointer, keyboard or clicker. A screen has one at most, since it takes the keys.
 #[component]
@@ -23,6 +27,9 @@ pub fn Timeline(
     /// Called on a move back from the first step or on from the last, which otherwise does nothing.
     #[prop(optional, into)]
     on_beyond: Option<Callback<Stride>>,
+    /// Receives the position under the pointer while the slider is dragged.
+    #[prop(optional)]
+    held: RwSignal<Option<f64>>,
 ) -> impl IntoView {
     let last = Memo::new(move |_| steps.get().saturating_sub(1));
     let step = Memo::new(move |_| step.get().min(last.get()));
@@ -75,6 +82,11 @@ pub fn Timeline(
         playing.set(false);
         on_step.run(event_target_value(&event).parse().unwrap_or(0));
     };
+    let scrub = move |event: PointerEvent| {
+        let track = event_target::<Element>(&event).get_bounding_client_rect();
+        let share = (f64::from(event.client_x()) - track.left() - THUMB / 2.0) / (track.width() - THUMB);
+        held.set((event.buttons() == 1).then(|| share.clamp(0.0, 1.0) * last.get() as f64));
+    };
     let play_label = move || if playing.get() { "Pause" } else { "Play" };
     view! {
         <div class="timeline" role="group" aria-label="Timeline">
@@ -93,6 +105,10 @@ pub fn Timeline(
                     max=last
                     prop:value=move || { last.track(); step.get() }
                     on:input=slide
+                    on:pointermove=scrub
+                    on:pointerup=move |_| held.set(None)
+                    on:pointercancel=move |_| held.set(None)
+                    on:blur=move |_| held.set(None)
                 />
             </div>
             <span class="timeline-position">{position}</span>

@@ -4,8 +4,10 @@ use leptos::ev::Event;
 use leptos::prelude::*;
 use swiftscope_tour::{Slide, Source};
 
+use super::order::once;
 use super::{Order, Place, Show, contents, figure};
 use crate::browser;
+use crate::export::ExportMenu;
 use crate::shell::FileButton;
 use crate::ui::{Icon, Prose};
 
@@ -23,6 +25,7 @@ pub fn editor(show: Show, order: Order) -> AnyView {
         view! { <a href=navigator.href(Place::Own(index)) aria-current=is_here>{index + 1}". "{title}</a> }
     };
     let save = move |_| browser::download_text("running-order.json", "application/json", &order.to_json());
+    let slides = Callback::new(move |()| order.slides());
     let body = move || {
         match is_empty.get() {
         true => view! {
@@ -41,8 +44,12 @@ pub fn editor(show: Show, order: Order) -> AnyView {
         <header class="tour-head">
             <h1>"Your running order"</h1>
             <button class="button" hidden=move || !order.can_undo() on:click=move |_| order.undo()>"Undo"</button>
+            <button class="button" hidden=move || !(is_empty.get() && order.can_undo()) on:click=move |_| order.edit(|_| ())>
+                "Delete for good"
+            </button>
             <FileButton label="Open a running order…" />
             <button class="button" hidden=is_empty on:click=save><Icon name="download" />"Save"</button>
+            {move || (!is_empty.get()).then(|| view! { <ExportMenu slides label="Export all" /> })}
             {move || (!is_empty.get()).then(|| contents::present_button(navigator))}
         </header>
         {body}
@@ -102,6 +109,13 @@ fn fields(show: Show, order: Order) -> AnyView {
                     on:input=typed(set_source)
                 ></textarea>
             </label>
+            <label>"Notes, for the speaker’s window"
+                <textarea
+                    rows="2"
+                    prop:value=read(|slide, _| Some(slide.notes.clone()))
+                    on:input=typed(|slide, _, text| slide.notes = text)
+                ></textarea>
+            </label>
         </div>
         {arrangers(show, order, index)}
     }
@@ -118,14 +132,14 @@ fn arrangers(show: Show, order: Order, index: impl Fn() -> usize + Copy + Send +
         };
         view! { <button class="button" disabled=move || target().is_none() on:click=swap>{label}</button> }
     };
-    let remove_step = move |_| {
+    let remove_step = once(move || {
         let (index, step) = (index(), show.step.get());
         order.cut(|slides| slides[index].remove_step(step));
-    };
-    let remove_slide = move |_| {
+    });
+    let remove_slide = once(move || {
         let index = index();
         order.cut(|slides| drop(slides.remove(index)));
-    };
+    });
     let is_last_step = move || show.slide.read().scene.steps.len() < 2;
     view! {
         <div class="tour-arrange">

@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use swiftscope_model::{Ordering, PageGrid as Grid, Scene};
-use swiftscope_tour::PagesFrame;
+use swiftscope_model::Scene;
 
 use super::{Show, source};
-use crate::page_grid::{Highlight, PageGrid, TableForm};
-use crate::stage::{Stage, Stride, Timeline, Words};
+use crate::stage::{Caption, Stage, Stride, Timeline};
 use crate::ui::Prose;
 
 /// What a slide shows.
@@ -16,8 +14,7 @@ use crate::ui::Prose;
 pub enum Kind {
     /// Nothing yet.
     Blank,
-    Boxes,
-    Pages,
+    Scene,
     Card,
 }
 
@@ -25,20 +22,13 @@ impl Show {
     pub(super) fn kind(self) -> Memo<Kind> {
         Memo::new(move |_| match &**self.slide.read() {
             slide if slide.scene.steps.is_empty() => Kind::Blank,
-            slide if slide.pages.is_some() => Kind::Pages,
             slide if slide.is_card() => Kind::Card,
-            _ => Kind::Boxes,
+            _ => Kind::Scene,
         })
     }
 
     pub(super) fn scene(self) -> Signal<Arc<Scene>> {
         Memo::new(move |_| Arc::new(self.slide.read().scene.clone())).into()
-    }
-
-    fn grid(self) -> Memo<Arc<Grid>> {
-        Memo::new(move |_| {
-            Arc::new(self.slide.read().pages.as_ref().map(|it| it.grid.clone()).unwrap_or_default())
-        })
     }
 
     pub(super) fn has_source(self) -> Memo<bool> {
@@ -56,14 +46,11 @@ pub fn figure(show: Show) -> AnyView {
     let steps = Signal::derive(move || scene.read().steps.len());
     let stage = move || match kind.get() {
         Kind::Blank => ().into_any(),
-        Kind::Boxes => view! { <Stage scene step on_step on_beyond /> }.into_any(),
-        kind => view! {
-            <section class="stage" class:tour-card=kind == Kind::Card>
-                {(kind == Kind::Pages).then(|| pages(show, 320.0, 1.0))}
-                <Words scene step />
+        Kind::Scene => view! { <Stage scene step on_step on_beyond slide=show.slide /> }.into_any(),
+        Kind::Card => view! {
+            <section class="stage tour-card">
+                <div class="stage-words"><Caption scene step /></div>
                 <Timeline steps step on_step on_beyond />
-                {move || scene.read().note.clone().map(|text| view! { <p class="note"><Prose text /></p> })}
-                {(kind == Kind::Pages).then(|| view! { <TableForm grid=show.grid() /> })}
             </section>
         }
         .into_any(),
@@ -83,22 +70,4 @@ pub fn figure(show: Show) -> AnyView {
         </div>
     }
     .into_any()
-}
-
-/// The slide's heatmap, whose cells stand at most `height` tall before it is enlarged by `zoom`.
-pub fn pages(show: Show, height: f64, zoom: f64) -> AnyView {
-    let grid = show.grid();
-    let frame: Memo<PagesFrame> = Memo::new(move |_| {
-        show.slide
-            .read()
-            .pages
-            .as_ref()
-            .and_then(|it| it.frames.get(show.step.get()).cloned())
-            .unwrap_or_default()
-    });
-    let ordering: Memo<Ordering> = Memo::new(move |_| frame.read().ordering);
-    let highlight =
-        Signal::derive(move || frame.get().lit.map(|lit| Highlight::Pages(lit.into_iter().collect())));
-    let ringed = Signal::derive(move || frame.get().ringed);
-    view! { <PageGrid grid ordering highlight ringed height zoom /> }.into_any()
 }

@@ -9,6 +9,7 @@ mod place;
 mod presenter;
 mod reader;
 mod source;
+mod speaker;
 
 use std::sync::Arc;
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use swiftscope_tour::{RunningOrder, Slide};
 
@@ -12,13 +13,15 @@ use crate::route::{Route, Router, Screen};
 use crate::ui::{Icon, Notices};
 
 const STORAGE_KEY: &str = "swiftscope-running-order";
+/// Holds what the order was before its latest removal.
+const UNDO_KEY: &str = "swiftscope-running-order-undo";
 
 /// The page's one running order.
 #[derive(Clone, Copy)]
 pub struct Order {
     current: RwSignal<RunningOrder>,
-    /// What it was before the latest change, if that took something away.
-    before_loss: RwSignal<Option<RunningOrder>>,
+    /// What it was before each removal since the last other change. The latest outlasts a reload.
+    before_loss: RwSignal<Vec<RunningOrder>>,
     notices: Notices,
 }
 
@@ -36,12 +39,14 @@ impl Order {
             notices.warn("Your running order was not restored", error.to_string());
             RunningOrder::default()
         });
-        let order = Self { current: RwSignal::new(current), before_loss: RwSignal::default(), notices };
+        let before = browser::stored(UNDO_KEY).and_then(|text| RunningOrder::from_json(&text).ok());
+        let before_loss = RwSignal::new(Vec::from_iter(before));
+        let order = Self { current: RwSignal::new(current), before_loss, notices };
         // Otherwise the next change here would overwrite those made in another tab.
         window_event_listener(leptos::ev::storage, move |event| {
             let text = event.new_value().filter(|_| event.key().as_deref() == Some(STORAGE_KEY));
             if let Some(Ok(theirs)) = text.map(|text| RunningOrder::from_json(&text)) {
-                order.before_loss.set(None);
+                order.before_loss.set(Vec::new());
                 order.current.set(theirs);
             }
         });
@@ -60,31 +65,46 @@ impl Order {
         self.current.read_untracked().to_json()
     }
 
-    /// Changes the slides, and has the browser keep them.
+    pub(super) fn slides(self) -> Vec<Slide> {
+        self.current.get_untracked().slides
+    }
+
+    /// Changes the slides. What was removed before that is gone for good.
     pub(super) fn edit(self, change: impl FnOnce(&mut Vec<Slide>)) {
-        self.before_loss.set(None);
+        self.before_loss.set(Vec::new());
         change(&mut self.current.write().slides);
-        let storage = browser::storage();
-        if storage.is_none_or(|storage| storage.set_item(STORAGE_KEY, &self.to_json()).is_err()) {
-            let advice = "It lasts only until you leave this page. Save it as a file.";
-            self.notices.warn("This browser cannot keep your running order", advice);
-        }
+        self.store();
     }
 
     /// Takes something away, which [`Order::undo`] brings back.
     pub(super) fn cut(self, change: impl FnOnce(&mut Vec<Slide>)) {
-        let before = self.current.get_untracked();
-        self.edit(change);
-        self.before_loss.set(Some(before));
+        self.before_loss.write().push(self.current.get_untracked());
+        change(&mut self.current.write().slides);
+        self.store();
     }
 
     pub(super) fn can_undo(self) -> bool {
-        self.before_loss.read().is_some()
+        !self.before_loss.read().is_empty()
     }
 
     pub(super) fn undo(self) {
-        if let Some(before) = self.before_loss.get_untracked() {
-            self.edit(|slides| *slides = before.slides);
+        let before = self.before_loss.write().pop();
+        before.into_iter().for_each(|before| self.current.set(before));
+        self.store();
+    }
+
+    fn store(self) {
+        let is_kept = browser::storage().is_some_and(|storage| {
+            let _ = storage.remove_item(UNDO_KEY);
+            let is_kept = storage.set_item(STORAGE_KEY, &self.to_json()).is_ok();
+            if let Some(before) = self.before_loss.read_untracked().last() {
+                let _ = storage.set_item(UNDO_KEY, &before.to_json());
+            }
+            is_kept
+        });
+        if !is_kept {
+            let advice = "It lasts only until you leave this page. Save it as a file.";
+            self.notices.warn("This browser cannot keep your running order", advice);
         }
     }
 
@@ -104,17 +124,22 @@ impl Order {
     }
 }
 
+/// A handler of clicks for which a double click is one.
+pub(super) fn once(act: impl Fn()) -> impl Fn(MouseEvent) {
+    move |event| _ = (event.detail() <= 1).then(&act)
+}
+
 /// Adds a slide to the end of the running order.
 #[component]
 pub fn PinButton(slide: Callback<(), Slide>) -> impl IntoView {
     let order = use_order();
     // A notice would cover the timeline, so the button answers for itself.
     let pinned_as = RwSignal::new(None);
-    let pin = move |_| {
+    let pin = once(move || {
         order.edit(|slides| slides.push(slide.run(())));
         pinned_as.set(Some(order.len()));
         set_timeout(move || _ = pinned_as.try_set(None), Duration::from_secs(4));
-    };
+    });
     let label = move || pinned_as.get().map_or("Pin".into(), |number| format!("Slide {number}, under Tour"));
     view! {
         <button class="button quiet" title="Add to your running order" on:click=pin>

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use swiftscope_tour::{CHAPTERS, Stop};
 
 use super::Order;
-use crate::route::{Route, Router};
+use crate::route::{Route, Router, Screen};
 use crate::stage::Stride;
 use crate::ui::Notices;
 
@@ -12,9 +12,11 @@ use crate::ui::Notices;
 const OWN: &str = "mine";
 /// The option that turns presenter mode on.
 const PRESENT: &str = "present";
+/// Its value in the speaker's window.
+const SPEAKER: &str = "speaker";
 
 /// One slide.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Place {
     /// A chapter and one of its stops.
     Stop(usize, usize),
@@ -94,7 +96,8 @@ impl Navigator {
             other => other.unwrap_or(Place::Stop(0, 0)),
         });
         Effect::new(move || {
-            if asked.get().is_none() {
+            // A link to another screen arrives before this one is gone.
+            if asked.get().is_none() && router.now().screen == Screen::Tour {
                 notices.warn(
                     "This link is out of date",
                     "The tour has no such stop, so it starts at the beginning.",
@@ -107,6 +110,49 @@ impl Navigator {
             wants_presenter.read().is_some() && (place.get().stop().is_some() || order.len() > 0)
         });
         Self { place, is_presenting, router, order, notices }
+    }
+
+    /// Whether this is the speaker's window.
+    pub fn is_speaker(self) -> bool {
+        self.router.now().options.get(PRESENT).is_some_and(|mode| mode == SPEAKER)
+    }
+
+    /// Opens the speaker's window at this step.
+    pub fn open_speaker(self) {
+        let mut route = self.router.now();
+        route.set_option(PRESENT, Some(SPEAKER.into()));
+        let size = "popup,width=1100,height=680";
+        if !matches!(
+            window().open_with_url_and_target_and_features(&route.href(), SPEAKER, size),
+            Ok(Some(_))
+        ) {
+            self.notices.warn("The speaker’s window was blocked", "Allow pop-up windows for this page.");
+        }
+    }
+
+    /// The slide that a digit stands for: a chapter of the tour, or a slide of the running order.
+    pub fn numbered(self, number: usize) -> Option<Place> {
+        let index = number.checked_sub(1)?;
+        match self.place.get() {
+            Place::Own(_) => (index < self.order.len()).then_some(Place::Own(index)),
+            Place::Stop(..) => (index < CHAPTERS.len()).then_some(Place::Stop(index, 0)),
+        }
+    }
+
+    /// A slide's heading.
+    pub fn title(self, place: Place) -> String {
+        match place {
+            Place::Own(index) => self.order.slide(index).map(|slide| slide.title.clone()).unwrap_or_default(),
+            stop => stop.stop().map_or("", |stop| stop.title).into(),
+        }
+    }
+
+    /// Goes to a step of any slide.
+    pub fn show_at(self, place: Place, step: usize) {
+        self.router.replace(|route| {
+            place.aim(route);
+            route.step = step;
+        });
     }
 
     /// The link to the start of a slide.
@@ -123,7 +169,9 @@ impl Navigator {
 
     /// Goes to a step of this slide.
     pub fn show_step(self, step: usize) {
-        self.router.replace(|route| route.step = step);
+        if self.router.now().screen == Screen::Tour {
+            self.router.replace(|route| route.step = step);
+        }
     }
 
     /// The slide next to this one.
@@ -137,12 +185,7 @@ impl Navigator {
     /// Goes on to the next slide's first step, or back to the last step of the one before.
     pub fn leave(self, stride: Stride) {
         let Some(place) = untrack(|| self.neighbour(stride)) else { return };
-        self.router.replace(|route| {
-            place.aim(route);
-            if stride == Stride::Back {
-                route.step = usize::from(u16::MAX);
-            }
-        });
+        self.show_at(place, if stride == Stride::Back { u16::MAX.into() } else { 0 });
     }
 
     /// Turns presenter mode on or off, and the full screen with it.

@@ -1,26 +1,30 @@
-//! Presenter mode: one step fills the screen, and a clicker walks through all of them.
+//! Presenter mode: one step fills the screen, and a clicker or a finger walks through all of them.
 
 use std::sync::Arc;
 
-use leptos::ev::{self, KeyboardEvent};
-use leptos::html::{Dialog, Div};
+use leptos::ev::{self, KeyboardEvent, MouseEvent};
+use leptos::html::Dialog;
 use leptos::prelude::*;
 use swiftscope_model::Scene;
 use swiftscope_tour::{CHAPTERS, OPENING};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement};
 
-use super::figure::{self, Kind};
+use super::figure::Kind;
 use super::place::set_full_screen;
-use super::{Place, Show, source};
-use crate::browser;
+use super::{Place, Show, source, speaker};
 use crate::shell::use_theme;
-use crate::stage::{Caption, Counters, Drawing, Legend, Stride, is_typing, on_stride};
+use crate::stage::{Caption, Counters, Drawing, Legend, Playhead, Stride, is_typing, on_stride};
 use crate::ui::Prose;
 
-const KEYS: [(&str, &str); 9] = [
-    ("→  ↓  Space  Page Down", "Next step"),
-    ("←  ↑  Page Up", "Step back"),
+const KEYS: [(&str, &str); 12] = [
+    ("→  ↓  Space  Page Down", "Next step, as does a click on the right"),
+    ("←  ↑  Page Up", "Step back, as does a click on the left"),
     ("]  [", "Next slide, slide before"),
-    ("1 to 9", "That chapter of the tour"),
+    ("1 to 9", "That chapter of the tour, or slide of yours"),
+    ("D", "Offsets and sizes"),
+    ("L", "Legend"),
+    ("S", "The speaker’s window"),
     ("B  .", "Blank the screen"),
     ("T", "Light or dark"),
     ("F", "Full screen"),
@@ -28,53 +32,83 @@ const KEYS: [(&str, &str); 9] = [
     ("Esc", "Leave"),
 ];
 
+/// What the keys turn on and off.
+#[derive(Clone, Copy, Default)]
+struct Switches {
+    help: NodeRef<Dialog>,
+    blank: RwSignal<bool>,
+    offsets: RwSignal<bool>,
+    legend: RwSignal<bool>,
+}
+
 /// The whole window.
 pub fn presenter(show: Show) -> AnyView {
-    let (kind, scene, step, has_source) = (show.kind(), show.scene(), show.step, show.has_source());
-    let (help, is_blank) = (NodeRef::<Dialog>::new(), RwSignal::new(false));
-    take_keys(show, help, is_blank);
+    let switches = Switches::default();
+    take_keys(show, switches);
+    speaker::keep_in_step(show);
     mark_page(true);
     on_cleanup(|| mark_page(false));
+    if show.navigator.is_speaker() {
+        return speaker::speaker(show);
+    }
 
-    // A stop opens on its source, large, before the stage takes over.
-    let is_opening = Memo::new(move |_| {
-        has_source.get() && scene.read().steps.get(step.get()).is_some_and(|it| it.key == OPENING)
-    });
+    let (kind, scene, step, has_source) = (show.kind(), show.scene(), show.step, show.has_source());
+    let position = Playhead::new(scene, step).position;
+    // A stop opens on its source, whole, before the stage takes over.
+    let is_opening = Memo::new(move |_| show.slide.read().is_opening(step.get()));
     let main = move || match kind.get() {
         _ if is_opening.get() => source::excerpt(show),
-        Kind::Boxes => view! { <Drawing scene step fitted=true /> }.into_any(),
-        Kind::Pages => pages(show),
+        Kind::Scene => view! { <Drawing scene position fitted=true offsets=switches.offsets /> }.into_any(),
         Kind::Card | Kind::Blank => ().into_any(),
     };
-    let note = move || scene.read().note.clone().filter(|_| kind.get() == Kind::Pages);
-    let has_aside = Memo::new(move |_| has_source.get() && !is_opening.get());
+    let note =
+        move || scene.with(|it| it.note.clone().filter(|_| it.pages.is_some() && !switches.legend.get()));
+    let has_strip = Memo::new(move |_| has_source.get() && !is_opening.get());
     // Room for the longest caption is always kept, so that the stage never changes size within a slide.
     let spacers = move || {
-        let steps = scene.read().steps.clone().into_iter().filter(|step| step.key != OPENING);
-        steps.map(|step| view! { <p class="stage-caption"><Prose text=step.caption /></p> }).collect_view()
+        let (scene, has_source) = (scene.get(), has_source.get());
+        let steps = scene.steps.iter().filter(|step| step.key != OPENING || !has_source);
+        steps
+            .map(|step| view! { <p class="stage-caption"><Prose text=step.caption.clone() /></p> })
+            .collect_view()
+    };
+    let tap = move |event: MouseEvent| {
+        if let Ok(None) = event_target::<Element>(&event).closest("button, dialog") {
+            let middle = window().inner_width().ok().and_then(|width| width.as_f64()).unwrap_or(0.0) / 2.0;
+            stride(
+                show,
+                switches,
+                if f64::from(event.client_x()) < middle { Stride::Back } else { Stride::Forward },
+            );
+        }
+    };
+    let open_speaker = move |_| {
+        release_focus();
+        show.navigator.open_speaker();
     };
     view! {
         <div
             class="presenter"
             class:words-only=move || kind.get() == Kind::Card
-            class:with-source=has_aside
-            class:blank=is_blank
+            class:blank=switches.blank
             aria-busy=move || show.is_loading.get().to_string()
+            on:click=tap
         >
-            {heading(show, scene)}
+            {heading(show, scene, position)}
+            {move || has_strip.get().then(|| source::excerpt(show))}
             <div class="presenter-main">{main}{show.status()}</div>
-            {move || has_aside.get().then(|| source::excerpt(show))}
             <div class="presenter-words">
                 <Caption scene step />
                 <div class="presenter-spacers" aria-hidden="true">{spacers}</div>
             </div>
             <footer>
-                <Legend scene />
+                {move || switches.legend.get().then(|| view! { <Legend scene /> })}
                 {move || note().map(|text| view! { <p><Prose text /></p> })}
-                <button class="button quiet" on:click=move |_| toggle(help)>"? Keys"</button>
+                <button class="button quiet" on:click=open_speaker>"Speaker"</button>
+                <button class="button quiet" on:click=move |_| toggle(switches.help)>"? Keys"</button>
                 <button class="button quiet" on:click=move |_| show.navigator.present(false)>"Leave"</button>
             </footer>
-            {key_list(help)}
+            {key_list(switches.help)}
         </div>
     }
     .into_any()
@@ -87,43 +121,22 @@ fn mark_page(is_presenting: bool) {
     }
 }
 
-fn heading(show: Show, scene: Signal<Arc<Scene>>) -> AnyView {
+fn heading(show: Show, scene: Signal<Arc<Scene>>, position: Memo<f64>) -> AnyView {
     let chapter = move || match show.navigator.place.get() {
         Place::Stop(chapter, _) => format!("{} · {}", chapter + 1, CHAPTERS[chapter].title),
         Place::Own(index) => (index + 1).to_string(),
     };
     let progress =
-        move || format!("{}%", 100 * (show.step.get() + 1) / show.slide.read().scene.steps.len().max(1));
+        move || format!("{}%", 100.0 * (position.get() + 1.0) / scene.read().steps.len().max(1) as f64);
     view! {
         <header>
             <span>{chapter}</span>
             <h1>{move || view! { <Prose text=show.slide.read().title.clone() /> }}</h1>
-            <Counters scene step=show.step />
+            <Counters scene position />
             <i style:width=progress></i>
         </header>
     }
     .into_any()
-}
-
-/// The heatmap, laid out small and then enlarged, text and all.
-fn pages(show: Show) -> AnyView {
-    /// The height that it is laid out in, and what its legend takes of that.
-    const HEIGHT: f64 = 264.0;
-    const LEGEND: f64 = 34.0;
-    /// Any narrower, and the heatmap would stack its bands, which takes more height.
-    const NARROWEST: f64 = 560.0;
-    let frame = NodeRef::<Div>::new();
-    let size = browser::use_size(frame);
-    let grid = move || {
-        let (width, height) = Some(size.get()).filter(|(_, height)| *height > 0.0)?;
-        let zoom = (height / HEIGHT).min(width / NARROWEST);
-        Some(view! {
-            <div style:width=format!("{}px", width / zoom) style:transform=format!("scale({zoom})")>
-                {figure::pages(show, HEIGHT - LEGEND, zoom)}
-            </div>
-        })
-    };
-    view! { <div class="presenter-pages" node_ref=frame>{grid}</div> }.into_any()
 }
 
 fn key_list(help: NodeRef<Dialog>) -> AnyView {
@@ -134,38 +147,52 @@ fn key_list(help: NodeRef<Dialog>) -> AnyView {
 
 fn toggle(help: NodeRef<Dialog>) {
     match help.get_untracked() {
-        Some(dialog) if dialog.open() => dialog.close(),
+        Some(dialog) if dialog.open() => {
+            dialog.close();
+            release_focus();
+        }
         Some(dialog) => drop(dialog.show_modal()),
         None => {}
     }
 }
 
-fn take_keys(show: Show, help: NodeRef<Dialog>, is_blank: RwSignal<bool>) {
-    let (navigator, theme) = (show.navigator, use_theme());
-    let stride = move |stride| {
-        let (step, steps) = (show.step.get(), show.slide.read().scene.steps.len());
-        match stride {
-            _ if is_blank.get() => is_blank.set(false),
-            _ if show.is_loading.get() => {}
-            Stride::Back if step > 0 => navigator.show_step(step - 1),
-            Stride::Forward if step + 1 < steps => navigator.show_step(step + 1),
-            _ => navigator.leave(stride),
-        }
-    };
-    on_stride(stride);
+/// Space would press a button that has the focus, and not step on.
+fn release_focus() {
+    document()
+        .active_element()
+        .and_then(|focused| focused.dyn_into::<HtmlElement>().ok())
+        .map(|it| it.blur());
+}
 
+fn stride(show: Show, switches: Switches, stride: Stride) {
+    let (step, steps) = (show.step.get(), show.slide.read().scene.steps.len());
+    match stride {
+        _ if switches.blank.get() => switches.blank.set(false),
+        _ if show.is_loading.get() => {}
+        Stride::Back if step > 0 => show.navigator.show_step(step - 1),
+        Stride::Forward if step + 1 < steps => show.navigator.show_step(step + 1),
+        _ => show.navigator.leave(stride),
+    }
+}
+
+fn take_keys(show: Show, switches: Switches) {
+    let (navigator, theme, help) = (show.navigator, use_theme(), switches.help);
+    on_stride(move |wanted| stride(show, switches, wanted));
+    let flip = |switch: RwSignal<bool>| switch.update(|is_on| *is_on = !*is_on);
     let skip = move |stride| navigator.neighbour(stride).into_iter().for_each(|place| navigator.show(place));
     let listener = window_event_listener(ev::keydown, move |event: KeyboardEvent| {
-        let chapter = event.key().parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-        let chapter = chapter.map(|chapter| Place::Stop(chapter, 0)).filter(|place| place.stop().is_some());
-        match (event.key().to_lowercase().as_str(), chapter) {
+        let numbered = event.key().parse().ok().and_then(|number| navigator.numbered(number));
+        match (event.key().to_lowercase().as_str(), numbered) {
             _ if is_typing(&event) => return,
-            (_, Some(chapter)) => navigator.show(chapter),
-            ("arrowdown", _) => stride(Stride::Forward),
-            ("arrowup", _) => stride(Stride::Back),
+            (_, Some(place)) => navigator.show(place),
+            ("arrowdown", _) => stride(show, switches, Stride::Forward),
+            ("arrowup", _) => stride(show, switches, Stride::Back),
             ("]", _) => skip(Stride::Forward),
             ("[", _) => skip(Stride::Back),
-            ("b" | ".", _) => is_blank.update(|is_blank| *is_blank = !*is_blank),
+            ("d", _) => flip(switches.offsets),
+            ("l", _) => flip(switches.legend),
+            ("s", _) if !navigator.is_speaker() => navigator.open_speaker(),
+            ("b" | ".", _) => flip(switches.blank),
             ("t", _) => theme.toggle(),
             ("f", _) => set_full_screen(document().fullscreen_element().is_none()),
             ("?", _) => toggle(help),

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use leptos::html::Div;
 use leptos::prelude::*;
-use swiftscope_tour::{Slide, highlight};
+use swiftscope_tour::highlight;
 
 use super::Show;
 use crate::browser;
 
-/// The height of a line in font sizes, as the style sheet has it.
-const LINE_HEIGHT: f64 = 1.5;
+/// The height of a line in font sizes, as the style sheet has it for a projector.
+const LINE_HEIGHT: f64 = 1.3;
 
 fn marked(show: Show) -> Memo<Option<usize>> {
     Memo::new(move |_| *show.slide.read().lines.get(show.step.get())?)
@@ -22,7 +22,10 @@ fn lines(show: Show, range: Memo<Range<usize>>) -> impl IntoView {
         Memo::new(move |_| show.slide.read().source.as_ref().map(|it| it.text.clone()).unwrap_or_default());
     let marked = marked(show);
     let line = move |(index, line): (usize, &str)| {
-        let token = |(token, text): (highlight::Token, &str)| view! { <span data-token=token.key()>{text.to_owned()}</span> };
+        let token = |(token, text): (highlight::Token, &str)| {
+            let token: &str = token.into();
+            view! { <span data-token=token>{text.to_owned()}</span> }
+        };
         view! {
             <div class="source-line" data-number=index + 1 aria-current=move || (marked.get() == Some(index)).then_some("true")>
                 {highlight::tokens(line).map(token).collect_view()}
@@ -76,22 +79,10 @@ pub fn excerpt(show: Show) -> AnyView {
             .get()
             .and_then(|pane| window().get_computed_style(&pane).ok()??.get_property_value("font-size").ok());
         let font = font.and_then(|font| font.trim_end_matches("px").parse().ok()).unwrap_or(f64::MAX);
-        window_on(&show.slide.read(), show.step.get(), ((size.get().1 + 1.0) / (font * LINE_HEIGHT)) as usize)
+        show.slide
+            .read()
+            .source_window(show.step.get(), ((size.get().1 + 1.0) / (font * LINE_HEIGHT)) as usize)
     });
     view! { <div class="source"><div class="source-lines" node_ref=pane>{lines(show, range)}</div></div> }
         .into_any()
-}
-
-/// The `room` lines to show at `step`. They hold still if every marked line fits.
-fn window_on(slide: &Slide, step: usize, room: usize) -> Range<usize> {
-    let total = slide.source.as_ref().map_or(0, |source| source.text.lines().count());
-    let marks = || slide.lines.iter().flatten().copied();
-    let (first, last) = (marks().min().unwrap_or(0), marks().max().unwrap_or(0));
-    let (first, last) = match slide.lines.get(step) {
-        Some(&Some(line)) if last - first >= room => (line, line),
-        _ => (first, last),
-    };
-    let spare = room.saturating_sub((last - first).saturating_add(1));
-    let start = first.saturating_sub(spare / 2).min(total.saturating_sub(room));
-    start..start + room
 }

@@ -10,7 +10,7 @@ pub fn spans(caption: &str) -> impl Iterator<Item = (&str, bool)> {
 }
 
 /// A caption in lines of at most `room` characters, each made of stretches like those of [`spans`].
-pub(crate) fn lines(caption: &str, room: usize) -> Vec<Vec<(String, bool)>> {
+pub fn lines(caption: &str, room: usize) -> Vec<Vec<(String, bool)>> {
     use crate::metrics::{fit, length};
 
     let mut lines: Vec<Vec<(String, bool)>> = Vec::new();

@@ -12,8 +12,8 @@ pub const STANDARD_VIEWPORTS: [Viewport; 5] = [
     Viewport::Flowing { width: 358.0 },
     Viewport::Flowing { width: 800.0 },
     Viewport::Flowing { width: 1300.0 },
-    Viewport::Fitted { width: 1232.0, height: 460.0 },
-    Viewport::Fitted { width: 1856.0, height: 780.0 },
+    Viewport::Fitted { width: 1232.0, height: 460.0, offsets: false },
+    Viewport::Fitted { width: 1856.0, height: 700.0, offsets: true },
 ];
 
 /// Checks a scene's structure, and that no text is covered, crossed or clipped at the [`STANDARD_VIEWPORTS`].
@@ -122,6 +122,9 @@ mod tests {
             "the arrow a leaves the stage",
             "the arrow a crosses `left`",
         ];
-        assert_eq!(picture_faults(&picture, Viewport::Fitted { width: 400.0, height: 99.0 }), faults);
+        assert_eq!(
+            picture_faults(&picture, Viewport::Fitted { width: 400.0, height: 99.0, offsets: false }),
+            faults
+        );
     }
 }

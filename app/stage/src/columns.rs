@@ -97,17 +97,18 @@ pub struct RowFormat<'a> {
 
 impl<'a> RowFormat<'a> {
     /// What a block asks for, in all the versions that the steps have of it.
-    fn wanted(versions: &[&'a Block], listing: bool) -> Self {
+    fn wanted(versions: &[&'a Block], listing: bool, spacing: &Spacing) -> Self {
         let cells = || versions.iter().flat_map(|block| &block.cells);
         let part = |longest: Option<usize>| longest.filter(|&chars| chars > 0).map_or(0, |chars| chars + 1);
         // A line of code is read whole.
         let unabridged = |cell: &Cell| if listing { length(&cell.label) - wish(&cell.label) } else { 0 };
         let text = |cell: &Cell| pair_length(&cell.label, &cell.value) + unabridged(cell);
+        // A margin that is no number names a register.
+        let is_shown = |cell: &&Cell| spacing.offsets || cell.margin.starts_with(['x', 'r']);
+        let sizes = cells().filter(|_| spacing.offsets).filter_map(|cell| cell.bytes);
         Self {
-            margin: part(cells().map(|cell| length(&cell.margin).min(12)).max()),
-            size: part(
-                cells().filter_map(|cell| cell.bytes).map(|bytes| length(&format::bytes(bytes)) + 1).max(),
-            ),
+            margin: part(cells().filter(is_shown).map(|cell| length(&cell.margin).min(12)).max()),
+            size: part(sizes.map(|bytes| length(&format::bytes(bytes)) + 1).max()),
             text: cells().map(text).max().unwrap_or(0),
             listing,
             ..Self::default()
@@ -116,7 +117,7 @@ impl<'a> RowFormat<'a> {
 
     /// What it gets in a column of `chars`: sizes go first, since the gauge shows them too, then margins.
     fn granted(versions: &[&'a Block], listing: bool, chars: usize, spacing: &Spacing) -> Self {
-        let mut format = Self::wanted(versions, listing);
+        let mut format = Self::wanted(versions, listing, spacing);
         let labels = versions.iter().flat_map(|block| &block.cells).map(|cell| length(&cell.label));
         // An offset is worth more than the middle of a name, but an address is not.
         let before_margin = if listing || format.margin > 6 { labels.max().unwrap_or(0).min(30) } else { 14 };
@@ -167,7 +168,7 @@ fn is_listing(block: &Block, regions: &[&Region]) -> bool {
 /// How many characters would let a column show all of its text.
 fn wanted_chars(steps: &[Step], regions: &[&Region], spacing: &Spacing) -> usize {
     let of_block = |versions: Vec<&Block>| {
-        let format = RowFormat::wanted(&versions, is_listing(versions[0], regions));
+        let format = RowFormat::wanted(&versions, is_listing(versions[0], regions), spacing);
         let headings = versions.iter().filter(|block| has_heading(block));
         let heading = headings.map(|block| pair_length(&block.title, &block.note)).max().unwrap_or(0);
         heading.max(format.margin + format.text + 1 + format.size)

@@ -7,7 +7,7 @@ use swiftscope_model::{Arrow, Block, Cell, Emphasis, Hue, Known, Region, format}
 use crate::columns::{Column, RowFormat};
 use crate::metrics::{CHAR, LINE, Spacing, TEXT_LEFT, TEXT_RIGHT, fit, fit_pair, length, pair_length};
 use crate::place::STRIP;
-use crate::{Color, Glide, Layer, Node, Point, Rect, Shape, Text};
+use crate::{Anchor, Color, Glide, Layer, Node, Point, Rect, Shape, Text};
 
 const RADIUS: f64 = 5.0;
 /// A gauge with more words than this is one bar, since they could not be counted.
@@ -24,16 +24,11 @@ impl Painter<'_, '_> {
         self.spacing.chars_in(self.column.width)
     }
 
-    /// A region's panel and heading.
+    /// A region's heading.
     pub fn region(&self, region: &Region, frame: Rect) -> Node {
-        let panel = Rect::sized(frame.width, frame.height).path(RADIUS + self.spacing.inset / 2.0);
         let title = fit(&region.title, self.chars());
         let title = Text::new(title, self.spacing.inset + 2.0, self.spacing.row / 2.0, Color::Muted);
-        Node {
-            shapes: vec![Shape::filled(panel, Color::Panel, 1.0)],
-            texts: vec![Text { bold: true, ..title }],
-            ..Node::new(Layer::Region, &region.id, frame)
-        }
+        Node { texts: vec![Text { prose: true, ..title }], ..Node::new(Layer::Region, &region.id, frame) }
     }
 
     /// A block's card and heading.
@@ -43,9 +38,9 @@ impl Painter<'_, '_> {
             (Emphasis::Active, _) => (Color::Text, 1.75, 1.0),
             (Emphasis::Faded, _) => (Color::Muted, 1.0, 0.3),
             (_, Known::Modelled | Known::Unknown) => (Color::Muted, 1.0, 0.9),
-            _ => (Color::Muted, 1.0, 0.4),
+            _ => (Color::Muted, 1.0, 0.55),
         };
-        let outline = Rect::sized(frame.width, frame.height).inset(-0.5).path(RADIUS);
+        let outline = Rect::sized(frame.width, frame.height).inset(-0.5).rounded(RADIUS);
         let card = Shape::filled(outline, Color::Surface, if faded { 0.0 } else { 1.0 });
         let mut shapes = vec![card.stroked(color, width, opacity).dashed(dashes(block.known))];
         if collapsed {
@@ -94,7 +89,7 @@ impl Painter<'_, '_> {
             Text { color, bold, ..label },
             Text { color, bold, italic: cell.known >= Known::Modelled, ..value },
             Text {
-                from_right: true,
+                anchor: Anchor::End,
                 ..Text::new(fit(size_text, size.saturating_sub(1)), right, middle, aside)
             },
         ];
@@ -102,7 +97,7 @@ impl Painter<'_, '_> {
         let mut shapes = look.shapes(frame.width, frame.height);
         // A solid line marks what is active, and a block's own outline need not be repeated by every row.
         if emphasis == Emphasis::Active {
-            shapes[0].dashes = "none";
+            shapes[0].dashes = None;
         } else if cell.known == block.known {
             shapes[0].stroke_opacity = 0.0;
         }
@@ -145,7 +140,7 @@ impl Line {
             None => (fit_pair(left, right, room), 0.0),
         };
         let right = Text::new(right, self.right, self.middle + drop, Color::Text);
-        [Text::new(left, self.left, self.middle, Color::Text), Text { from_right: true, ..right }]
+        [Text::new(left, self.left, self.middle, Color::Text), Text { anchor: Anchor::End, ..right }]
     }
 }
 
@@ -153,11 +148,11 @@ fn describe<const N: usize>(parts: [&str; N]) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 
-fn dashes(known: Known) -> &'static str {
+fn dashes(known: Known) -> Option<[f64; 2]> {
     match known {
-        Known::Read | Known::Computed => "none",
-        Known::Modelled => "5 4",
-        Known::Unknown => "0.5 3.5",
+        Known::Read | Known::Computed => None,
+        Known::Modelled => Some([5.0, 4.0]),
+        Known::Unknown => Some([0.5, 3.5]),
     }
 }
 
@@ -187,17 +182,17 @@ impl Look {
         let body = Rect::sized(width, height).inset(1.0);
         let outlined = self.known >= Known::Modelled;
         let (tint, line_width, line_opacity, strength) = match self.emphasis {
-            Emphasis::Active => (0.26, 2.0, 1.0, 1.0),
-            Emphasis::Normal => (0.09, 1.0, if outlined { 0.6 } else { 0.0 }, 1.0),
+            Emphasis::Active => (0.32, 2.0, 1.0, 1.0),
+            Emphasis::Normal => (0.13, 1.0, if outlined { 0.6 } else { 0.0 }, 1.0),
             Emphasis::Faded => (0.0, 1.0, 0.0, 0.3),
         };
         let empty = self.hue == Hue::Padding || self.known == Known::Unknown;
         let tint = if empty && self.emphasis != Emphasis::Active { 0.0 } else { tint };
         let hatching = if self.hue == Hue::Padding { hatching(body) } else { String::new() };
-        let solid = if self.known == Known::Read { strength } else { 0.0 };
+        let solid = if outlined { 0.0 } else { strength };
         let gauge = Shape::filled(self.gauge(height), color, solid).stroked(color, 1.0, strength);
         vec![
-            Shape::filled(body.path(RADIUS - 1.0), color, tint)
+            Shape::filled(body.rounded(RADIUS - 1.0), color, tint)
                 .stroked(color, line_width, line_opacity)
                 .dashed(dashes(self.known)),
             Shape::line(hatching, color, 1.0, 0.35 * strength),
@@ -239,42 +234,45 @@ fn hatching(area: Rect) -> String {
 
 /// An arrow along `route`, in the hue of the cell that holds it.
 pub fn arrow(arrow: &Arrow, hue: Hue, faded: bool, route: Vec<Point>) -> Node {
-    let mut node = Node::new(Layer::Arrow, &format!("{} → {}", arrow.from, arrow.to), Rect::default());
-    let ([start, ..], [.., before, tip]) = (&route[..], &route[..]) else { return node };
-    let color = Color::Hue(hue);
-    let (width, opacity, head) = match (arrow.active, faded) {
-        (true, _) => (2.25, 1.0, 9.0),
-        (false, false) => (1.25, 0.7, 7.0),
-        (false, true) => (1.0, 0.3, 7.0),
+    let (width, opacity) = match (arrow.active, faded) {
+        (true, _) => (2.25, 1.0),
+        (false, false) => (1.25, 0.7),
+        (false, true) => (1.0, 0.3),
     };
-    let back = if tip.x > before.x { -head } else { head };
-    let shaft: Vec<_> =
-        route[..route.len() - 1].iter().copied().chain([Point { x: tip.x + back, ..*tip }]).collect();
+    let shapes = arrow_shapes(&route, &Shape::line(String::new(), Color::Hue(hue), width, opacity));
+    Node {
+        shapes,
+        route,
+        ..Node::new(Layer::Arrow, &format!("{} → {}", arrow.from, arrow.to), Rect::default())
+    }
+}
+
+/// The shaft and the two ends of an arrow along `route`, in the stroke of `pen`.
+pub fn arrow_shapes(route: &[Point], pen: &Shape) -> Vec<Shape> {
+    let ([start, ..], [rest @ .., before, tip]) = (route, route) else { return Vec::new() };
+    let Shape { stroke: color, stroke_width: width, stroke_opacity: opacity, .. } = *pen;
+    let (head, reach) = (4.5 + 2.0 * width, before.distance(*tip).max(0.001));
+    let (x, y) = ((before.x - tip.x) / reach * head, (before.y - tip.y) / reach * head);
+    let shaft: Vec<_> = rest.iter().copied().chain([*before, tip.toward(*before, head.min(reach))]).collect();
     let dot = Rect { x: start.x, y: start.y, width: 0.0, height: 0.0 }.inset(-width - 1.0).path(9.0);
-    let point = format!("M{:.1} {:.1}l{back:.1} {:.1}v{:.1}z", tip.x, tip.y, -0.5 * head, head);
-    node.shapes = vec![
+    let point = format!("M{tip}l{:.1} {:.1}l{:.1} {x:.1}z", x + y / 2.0, y - x / 2.0, -y);
+    vec![
         Shape::line(rounded(&shaft), color, width, opacity),
         Shape::filled(dot + &point, color, opacity.sqrt()),
-    ];
-    Node { route, ..node }
+    ]
 }
 
 /// A path through upright and level stretches, with round corners.
 fn rounded(points: &[Point]) -> String {
-    let distance = |a: Point, b: Point| (a.x - b.x).abs() + (a.y - b.y).abs();
-    let toward = |from: Point, to: Point, by: f64| {
-        let share = by / distance(from, to).max(0.001);
-        format!("{:.1} {:.1}", from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share)
-    };
     let ([first, ..], [.., last]) = (points, points) else { return String::new() };
-    let mut path = format!("M{:.1} {:.1}", first.x, first.y);
+    let mut path = format!("M{first}");
     for window in points.windows(3) {
         let (before, corner, after) = (window[0], window[1], window[2]);
-        let radius = (distance(before, corner).min(distance(corner, after)) / 2.0).min(7.0);
-        let (enter, leave) = (toward(corner, before, radius), toward(corner, after, radius));
-        let _ = write!(path, "L{enter}Q{:.1} {:.1} {leave}", corner.x, corner.y);
+        let radius = (before.distance(corner).min(corner.distance(after)) / 2.0).min(7.0);
+        let (enter, leave) = (corner.toward(before, radius), corner.toward(after, radius));
+        let _ = write!(path, "L{enter}Q{corner} {leave}");
     }
-    path + &format!("L{:.1} {:.1}", last.x, last.y)
+    path + &format!("L{last}")
 }
 
 /// The value of `cell` as a chip, which travels from the right end of one frame to that of another.
@@ -289,11 +287,11 @@ pub fn glide(cell: &Cell, from: Rect, to: Rect) -> Glide {
     let color = Color::Hue(cell.hue);
     let node = Node {
         shapes: vec![
-            Shape::filled(size.path(RADIUS), Color::Surface, 1.0),
-            Shape::filled(size.path(RADIUS), color, 0.26).stroked(color, 2.0, 1.0),
+            Shape::filled(size.rounded(RADIUS), Color::Surface, 1.0),
+            Shape::filled(size.rounded(RADIUS), color, 0.26).stroked(color, 2.0, 1.0),
         ],
         texts: vec![Text { bold: true, ..Text::new(words, TEXT_RIGHT, size.height / 2.0, Color::Text) }],
-        ..Node::new(Layer::Cell, &cell.id, Rect { x: corner(to).x, y: corner(to).y, ..size })
+        ..Node::new(Layer::Chip, &cell.id, Rect { x: corner(to).x, y: corner(to).y, ..size })
     };
-    Glide { from: corner(from), node }
+    Glide { from: corner(from), to: cell.id.clone(), node }
 }

@@ -11,8 +11,10 @@ use crate::place::{self, Part, Placed, Placer, Sheet};
 use crate::route::{self, End, Request};
 use crate::{Glide, Picture, Point, Rect, draw};
 
-/// The least and the greatest size of text on a projector, in pixels.
-const PROJECTED_TEXT: (f64, f64) = (24.0, 34.0);
+/// The least size of text on a projector, in pixels.
+const PROJECTED_TEXT: f64 = 24.0;
+/// Text grows until that many of its heights would fill the stage's width. The source above is a little larger.
+const WIDTH_IN_TEXTS: f64 = 44.0;
 /// A narrower stage is laid out at this width, and shrunk.
 const LEAST_WIDTH: f64 = 260.0;
 /// Room under the regions, where an arrow can always cross.
@@ -25,16 +27,17 @@ pub enum Viewport {
     /// Part of a page, which grows as tall as the scene needs.
     Flowing { width: f64 },
     /// A screen seen from afar: text is at least 24 pixels, and what does not fit is folded.
-    Fitted { width: f64, height: f64 },
+    /// Offsets and sizes show only with `offsets`.
+    Fitted { width: f64, height: f64, offsets: bool },
 }
 
 /// One picture for each step of `scene`.
 pub fn lay_out(scene: &Scene, viewport: Viewport) -> Vec<Picture> {
     let (spacing, scale, width, limit) = match viewport {
         Viewport::Flowing { width } => (Spacing::ROOMY, 1.0, width.max(LEAST_WIDTH), None),
-        Viewport::Fitted { width, height } => {
-            let scale = projected_scale(scene, width, height);
-            (Spacing::TIGHT, scale, (width / scale).max(LEAST_WIDTH), Some(height / scale - FOOT))
+        Viewport::Fitted { width, height, offsets } => {
+            let (spacing, scale) = projection(scene, width, height, offsets);
+            (spacing, scale, (width / scale).max(LEAST_WIDTH), Some(height / scale - FOOT))
         }
     };
     let familiar: HashSet<_> = scene.steps.iter().flat_map(focus).collect();
@@ -58,18 +61,29 @@ pub fn lay_out(scene: &Scene, viewport: Viewport) -> Vec<Picture> {
     runs.into_iter().flat_map(|run| run.pictures(&blank)).collect()
 }
 
-/// Text is larger than the least on a projector only while that costs no detail.
-fn projected_scale(scene: &Scene, width: f64, height: f64) -> f64 {
-    let spacing = &Spacing::TIGHT;
-    let mut scale = PROJECTED_TEXT.1 / FONT_SIZE;
-    for run in columns::runs(scene, f64::MAX, spacing, false) {
-        let natural = columns::natural_width(&scene.steps, &run.columns, spacing) + 4.0;
-        let columns = columns::measure(&scene.steps, run.columns, natural, spacing);
-        let sheets = columns.iter().flat_map(|column| Placer { column, spacing }.whole(&scene.steps));
-        let tallest = sheets.map(|sheet| place::height(&sheet)).fold(0.0, f64::max);
-        scale = scale.min(width / natural).min(height / (tallest + FOOT + 1.0));
+/// The spacing and the scale on a projector. Memory is drawn to scale, and text larger than the least, only while
+/// that hides nothing.
+fn projection(scene: &Scene, width: f64, height: f64, offsets: bool) -> (Spacing, f64) {
+    // A phone is seen from near.
+    let least = (width / 26.0).min(height / 15.0).clamp(FONT_SIZE, PROJECTED_TEXT) / FONT_SIZE;
+    let whole = |spacing: &Spacing| {
+        let mut scale = width / WIDTH_IN_TEXTS / FONT_SIZE;
+        for run in columns::runs(scene, f64::MAX, spacing, false) {
+            let natural = columns::natural_width(&scene.steps, &run.columns, spacing) + 4.0;
+            let columns = columns::measure(&scene.steps, run.columns, natural, spacing);
+            let sheets = columns.iter().flat_map(|column| Placer { column, spacing }.whole(&scene.steps));
+            let tallest = sheets.map(|sheet| place::height(&sheet)).fold(0.0, f64::max);
+            let fits = height / (tallest + FOOT + 1.0);
+            scale = scale.min(fits).min((width / natural).max(least));
+        }
+        scale
+    };
+    let tight = Spacing { offsets, ..Spacing::TIGHT };
+    let to_scale = Spacing { word: tight.row, ..tight };
+    match whole(&to_scale) {
+        scale if scale >= least => (to_scale, scale),
+        _ => (tight, whole(&tight).max(least)),
     }
-    scale.max(PROJECTED_TEXT.0 / FONT_SIZE)
 }
 
 /// A run of steps whose boxes have their places.
@@ -85,12 +99,7 @@ struct PlacedRun<'a> {
 type Anchors<'a> = HashMap<&'a str, (End, Option<&'a Cell>)>;
 
 impl<'a> PlacedRun<'a> {
-    fn pictures(mut self, blank: &Picture) -> Vec<Picture> {
-        for sheet in self.sheets.iter_mut().flatten() {
-            if let Some(last) = sheet.iter_mut().rfind(|placed| matches!(placed.part, Part::Region(_))) {
-                last.frame.height = blank.height - FOOT - last.frame.y;
-            }
-        }
+    fn pictures(self, blank: &Picture) -> Vec<Picture> {
         let anchors: Vec<_> = self.sheets.iter().map(|sheets| self.anchors(sheets)).collect();
         let mut pictures: Vec<_> = (0..self.steps.len())
             .map(|index| Picture {
@@ -116,7 +125,13 @@ impl<'a> PlacedRun<'a> {
         let mut nodes = Vec::new();
         for (column, sheet) in self.columns.iter().zip(&self.sheets[index]) {
             let painter = draw::Painter { column, spacing: &self.spacing };
-            nodes.extend(sheet.iter().map(|Placed { part, frame }| match part {
+            // A region shows once it has something in it, unless its point is that it never does.
+            let is_needed = |placed: &&Placed| {
+                let Part::Region(region) = placed.part else { return true };
+                let is_used = |step: &Step| step.blocks.iter().any(|block| block.region == region.id);
+                self.steps[..=index].iter().any(is_used) || !self.steps.iter().any(is_used)
+            };
+            nodes.extend(sheet.iter().filter(is_needed).map(|Placed { part, frame }| match part {
                 Part::Region(region) => painter.region(region, *frame),
                 Part::Block { block, collapsed } => painter.block(block, *collapsed, *frame),
                 Part::Cell(cell, block) => painter.cell(cell, block, *frame),

@@ -18,7 +18,7 @@ pub struct LegendEntry {
     pub shapes: Vec<Shape>,
 }
 
-/// An entry for each look that `scene` uses, outside its listings.
+/// An entry for each look that `scene` uses, outside its listings. What is exact needs none.
 pub fn legend(scene: &Scene) -> Vec<LegendEntry> {
     let is_listing =
         |id: &str| scene.regions.iter().any(|region| region.id == id && region.kind == RegionKind::Listing);
@@ -38,11 +38,9 @@ pub fn legend(scene: &Scene) -> Vec<LegendEntry> {
 
     let hues = Hue::VARIANTS.iter().copied().filter(|hue| cells().any(|cell| cell.hue == *hue));
     let mut entries: Vec<_> = hues.map(|hue| entry(hue.key(), Look { hue, ..plain })).collect();
-    let knowns = [Known::Read, Known::Computed, Known::Modelled, Known::Unknown];
-    let knowns = knowns.into_iter().filter(|known| cells().any(|cell| cell.known == *known));
+    let knowns = [Known::Modelled, Known::Unknown]
+        .into_iter()
+        .filter(|known| cells().any(|cell| cell.known == *known));
     entries.extend(knowns.map(|known| neutral(known.label(), Look { known, ..plain })));
-    if cells().any(|cell| cell.bytes.is_some_and(|bytes| bytes != 8)) {
-        entries.push(neutral("8 bytes a notch", Look { bytes: Some(16), ..plain }));
-    }
     entries
 }

@@ -1,11 +1,11 @@
 //! Turns a [`Scene`](swiftscope_model::Scene) into pictures, with no tie to a browser.
 //!
-//! [`lay_out`] makes one [`Picture`] for each step: the page draws those and animates between them, and
-//! [`svg`] writes them as files. All text is monospaced, so a layout is the same everywhere and [`check`] can
-//! tell without a browser whether it is legible.
+//! [`Staging::at`] gives the [`Picture`] at any moment, on a step or between two. The page and every export draw
+//! those. Text in boxes is monospaced, so a layout is the same everywhere and [`check`] can tell without a
+//! browser whether it is legible.
 //!
 //! The way there: `columns` shares out the width, `fold` hides what a fixed height has no room for, `place`
-//! stacks the rest, `route` finds the arrows' paths, and `draw` gives it all its look.
+//! stacks the rest, `route` finds the arrows' paths, `draw` gives it all its look, and `tween` moves it.
 
 pub mod caption;
 mod check;
@@ -15,16 +15,21 @@ mod fold;
 mod layout;
 mod legend;
 mod metrics;
+pub mod pages;
 mod palette;
 mod picture;
 mod place;
 mod route;
 mod stacking;
+mod staging;
 pub mod svg;
+mod tween;
 
 pub use check::{STANDARD_VIEWPORTS, check, check_structure};
 pub use layout::{Viewport, lay_out};
 pub use legend::{LegendEntry, SWATCH_SIZE, legend};
-pub use metrics::{FONT_FAMILY, FONT_SIZE};
-pub use palette::{Color, Theme};
+pub use metrics::{CHAR, FONT_FAMILY, FONT_SIZE, PROSE_FAMILY, length};
+pub use palette::{Color, Rgb, Theme};
 pub use picture::*;
+pub use staging::{Staging, counters_at, seconds_into};
+pub use tween::between;

@@ -7,7 +7,9 @@ use unicode_width::UnicodeWidthStr;
 pub const FONT_SIZE: f64 = 13.0;
 /// Fonts whose characters are no wider than the layout allows for.
 pub const FONT_FAMILY: &str = "ui-monospace, 'SF Mono', Menlo, Consolas, 'DejaVu Sans Mono', monospace";
-/// The width of a character in the widest of those fonts.
+/// Fonts for sentences and headings.
+pub const PROSE_FAMILY: &str = "-apple-system, BlinkMacSystemFont, Inter, system-ui, 'Segoe UI', sans-serif";
+/// The width of a character in the widest of the monospaced fonts.
 pub const CHAR: f64 = FONT_SIZE * 0.62;
 /// From one line of text to the next.
 pub const LINE: f64 = 16.0;
@@ -35,30 +37,34 @@ pub struct Spacing {
     pub least_chars: usize,
     /// Whether a heading takes a second line for its note, which is otherwise left out if it does not fit.
     pub tall_headings: bool,
+    /// Whether rows show their offsets and sizes.
+    pub offsets: bool,
 }
 
 impl Spacing {
     /// For a page that scrolls.
     pub const ROOMY: Self = Self {
         row: 25.0,
-        word: 7.0,
+        word: 12.0,
         gap: 12.0,
-        inset: 8.0,
+        inset: 3.0,
         lane: 7.0,
         lanes: 6,
         least_chars: 22,
         tall_headings: true,
+        offsets: true,
     };
     /// For a projector.
     pub const TIGHT: Self = Self {
         row: 19.0,
         word: 0.0,
         gap: 6.0,
-        inset: 4.0,
+        inset: 2.0,
         lane: 5.0,
         lanes: 3,
         least_chars: 20,
         tall_headings: false,
+        offsets: false,
     };
 
     /// The width of a column whose rows hold that many characters.

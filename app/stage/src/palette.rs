@@ -1,8 +1,21 @@
 //! The stage's colours. Their values stand once, in the page's style sheet.
 
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::LazyLock;
+
 use swiftscope_model::Hue;
 
-const TOKENS: &str = include_str!("../../../public/styles/tokens.css");
+/// Each custom property's colours, the light theme's first.
+static TOKENS: LazyLock<HashMap<&str, Vec<Rgb>>> = LazyLock::new(|| {
+    let mut tokens: HashMap<_, Vec<_>> = HashMap::new();
+    for line in include_str!("../../../public/styles/tokens.css").lines() {
+        let Some((name, value)) = line.trim().trim_start_matches('-').split_once(": #") else { continue };
+        let [_, red, green, blue] = u32::from_str_radix(&value[..6], 16).unwrap_or(0).to_be_bytes();
+        tokens.entry(name).or_default().push(Rgb([red, green, blue]));
+    }
+    tokens
+});
 
 /// Light or dark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,51 +30,96 @@ pub enum Theme {
 pub enum Color {
     /// Behind the stage and inside blocks.
     Surface,
-    /// Inside regions.
+    /// Behind source, and a page that holds nothing.
     Panel,
+    /// Rules, and what is left out of a highlight.
+    Line,
     /// Text.
     Text,
     /// Text that matters less, and outlines.
     Muted,
+    /// Keywords, and the mark on a line of source.
+    Accent,
+    /// Literals in source.
+    Literal,
     /// What a thing is.
     Hue(Hue),
+    /// A page of a main band or of another, from 0 for the emptiest to 255 for the fullest.
+    Heat(bool, u8),
+    /// Text on that.
+    OnHeat(bool, u8),
 }
 
 impl Color {
-    /// The name of its CSS custom property, without the dashes.
-    pub fn token(self) -> &'static str {
+    /// What it is in a theme.
+    pub fn rgb(self, theme: Theme) -> Rgb {
+        let token = |name: &str| TOKENS[name][theme as usize];
         match self {
-            Self::Surface => "canvas",
-            Self::Panel => "surface",
-            Self::Text => "ink",
-            Self::Muted => "ink-soft",
-            Self::Hue(hue) => hue.key(),
+            Self::Surface => token("canvas"),
+            Self::Panel => token("surface"),
+            Self::Line => token("line"),
+            Self::Text => token("ink"),
+            Self::Muted => token("ink-soft"),
+            Self::Accent => token("accent"),
+            Self::Literal => token("warning"),
+            Self::Hue(hue) => token(hue.key()),
+            Self::Heat(is_main, level) => {
+                let [low, middle, high] = match is_main {
+                    true => ["heat-low", "heat-middle", "heat-high"].map(token),
+                    false => [
+                        token("linkage-fill").mix(token("linkage"), 0.45),
+                        token("linkage"),
+                        token("linkage-ink"),
+                    ],
+                };
+                let level = f64::from(level) / 127.5;
+                if level < 1.0 { low.mix(middle, level) } else { middle.mix(high, level - 1.0) }
+            }
+            Self::OnHeat(is_main, level) => Self::Heat(is_main, level).rgb(theme).ink(),
         }
     }
+}
 
-    /// Its hex value. The style sheet declares the light theme first.
-    pub fn value(self, theme: Theme) -> &'static str {
-        let declaration = format!("--{}: ", self.token());
-        let mut values = TOKENS.split(&declaration).skip(1).filter_map(|rest| rest.split(';').next());
-        values.nth(usize::from(theme == Theme::Dark)).unwrap_or("gray")
+/// Red, green and blue. It displays as CSS writes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rgb(pub [u8; 3]);
+
+impl Rgb {
+    fn mix(self, other: Self, share: f64) -> Self {
+        Self(
+            [0, 1, 2]
+                .map(|at| crate::tween::lerp(self.0[at].into(), other.0[at].into(), share).round() as u8),
+        )
+    }
+
+    /// Black or white, whichever stands out more on this colour. That is always over 4.5:1.
+    fn ink(self) -> Self {
+        let [red, green, blue] =
+            self.0.map(|channel| ((f64::from(channel) / 255.0 + 0.055) / 1.055).powf(2.4));
+        Self([if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 { 0 } else { 255 }; 3])
+    }
+}
+
+impl fmt::Display for Rgb {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [red, green, blue] = self.0;
+        write!(f, "#{red:02x}{green:02x}{blue:02x}")
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use strum::VariantArray;
+
+    use super::Color::{Accent, Heat, Line, Literal, Muted, Panel, Surface, Text};
     use super::*;
 
     #[test]
     fn every_colour_is_in_the_style_sheet_for_both_themes() {
-        let hues = [Hue::Value, Hue::Reference, Hue::Metadata, Hue::Code, Hue::Linkage, Hue::Padding];
-        for color in
-            [Color::Surface, Color::Panel, Color::Text, Color::Muted].into_iter().chain(hues.map(Color::Hue))
-        {
-            let [light, dark] = [Theme::Light, Theme::Dark].map(|theme| color.value(theme));
-            assert!(
-                light.starts_with('#') && dark.starts_with('#') && light != dark,
-                "{color:?}: {light}, {dark}"
-            );
+        let plain = [Surface, Panel, Line, Text, Muted, Accent, Literal, Heat(true, 0), Heat(false, 255)];
+        for color in plain.into_iter().chain(Hue::VARIANTS.iter().copied().map(Color::Hue)) {
+            assert_ne!(color.rgb(Theme::Light), color.rgb(Theme::Dark), "{color:?}");
         }
+        assert_eq!(Surface.rgb(Theme::Light).to_string(), "#ffffff");
     }
 }

@@ -14,6 +14,24 @@ pub struct Point {
     pub y: f64,
 }
 
+impl Point {
+    pub(crate) fn distance(self, other: Self) -> f64 {
+        (self.x - other.x).hypot(self.y - other.y)
+    }
+
+    /// The point that far along the way to another.
+    pub(crate) fn toward(self, other: Self, distance: f64) -> Self {
+        let share = distance / self.distance(other).max(0.001);
+        Self { x: self.x + (other.x - self.x) * share, y: self.y + (other.y - self.y) * share }
+    }
+}
+
+impl std::fmt::Display for Point {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:.1} {:.1}", self.x, self.y)
+    }
+}
+
 /// An upright rectangle.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[allow(missing_docs)]
@@ -66,6 +84,11 @@ impl Rect {
         Self { x: self.x + by, y: self.y + by, width: self.width - 2.0 * by, height: self.height - 2.0 * by }
     }
 
+    /// Its outline, with rounded corners.
+    pub fn rounded(self, radius: f64) -> Outline {
+        Outline::Boxes(vec![self], radius)
+    }
+
     /// Its outline as SVG path data, with rounded corners.
     pub(crate) fn path(&self, radius: f64) -> String {
         let r = radius.min(self.width / 2.0).min(self.height / 2.0);
@@ -80,11 +103,26 @@ impl Rect {
     }
 }
 
-/// A filled or stroked path. What it does not use has an opacity of zero, so that any change can be animated.
+/// The form of a [`Shape`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outline {
+    /// SVG path data.
+    Path(String),
+    /// Rectangles, and the radius of their corners.
+    Boxes(Vec<Rect>, f64),
+}
+
+impl From<String> for Outline {
+    fn from(path: String) -> Self {
+        Self::Path(path)
+    }
+}
+
+/// A filled or stroked outline. What it does not use has an opacity of zero, so that any change can be animated.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shape {
-    /// SVG path data.
-    pub path: String,
+    /// Its form.
+    pub outline: Outline,
     /// The colour inside.
     pub fill: Color,
     /// From 0 to 1.
@@ -95,47 +133,66 @@ pub struct Shape {
     pub stroke_opacity: f64,
     /// The width of the line.
     pub stroke_width: f64,
-    /// An SVG dash pattern, or `none`.
-    pub dashes: &'static str,
+    /// The lengths of its dashes and gaps, unless it is solid.
+    pub dashes: Option<[f64; 2]>,
 }
 
 impl Shape {
-    pub(crate) fn filled(path: String, fill: Color, fill_opacity: f64) -> Self {
+    /// A shape without a line.
+    pub fn filled(outline: impl Into<Outline>, fill: Color, fill_opacity: f64) -> Self {
+        let outline = outline.into();
         Self {
-            path,
+            outline,
             fill,
             fill_opacity,
             stroke: fill,
             stroke_opacity: 0.0,
             stroke_width: 0.0,
-            dashes: "none",
+            dashes: None,
         }
     }
 
-    pub(crate) fn line(path: String, color: Color, width: f64, opacity: f64) -> Self {
-        Self::filled(path, color, 0.0).stroked(color, width, opacity)
+    pub(crate) fn line(outline: impl Into<Outline>, color: Color, width: f64, opacity: f64) -> Self {
+        Self::filled(outline, color, 0.0).stroked(color, width, opacity)
     }
 
     pub(crate) fn stroked(self, stroke: Color, stroke_width: f64, stroke_opacity: f64) -> Self {
         Self { stroke, stroke_width, stroke_opacity, ..self }
     }
 
-    pub(crate) fn dashed(self, dashes: &'static str) -> Self {
+    pub(crate) fn dashed(self, dashes: Option<[f64; 2]>) -> Self {
         Self { dashes, ..self }
     }
 }
 
-/// One line of text.
+/// Which part of a [`Text`] is at its position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Anchor {
+    Start,
+    Middle,
+    End,
+    /// None: it goes on where the text before it ends.
+    Follows,
+}
+
+/// One line of text, or a stretch of one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Text {
     /// What it says, already shortened.
     pub content: String,
-    /// Its baseline's start, or its end if `from_right`.
+    /// A point of its baseline.
     pub at: Point,
-    /// Whether it ends at `at`.
-    pub from_right: bool,
+    /// Which point that is.
+    pub anchor: Anchor,
     /// Its colour.
     pub color: Color,
+    /// From 0 to 1.
+    pub opacity: f64,
+    /// The size of its font.
+    pub size: f64,
+    /// Whether it is set as prose, and not monospaced.
+    pub prose: bool,
     /// Whether it is bold.
     pub bold: bool,
     /// Whether it is italic.
@@ -143,24 +200,31 @@ pub struct Text {
 }
 
 impl Text {
-    /// Plain text that starts at `x`, on a line whose middle is at `middle`.
-    pub(crate) fn new(content: String, x: f64, middle: f64, color: Color) -> Self {
-        let at = Point { x, y: middle + 4.5 };
-        Self { content, at, from_right: false, color, bold: false, italic: false }
+    /// Plain monospaced text that starts at `x`, on a line whose middle is at `middle`.
+    pub fn new(content: String, x: f64, middle: f64, color: Color) -> Self {
+        let (at, anchor, size) = (Point { x, y: middle + 4.5 }, Anchor::Start, FONT_SIZE);
+        Self { content, at, anchor, color, opacity: 1.0, size, prose: false, bold: false, italic: false }
     }
 
-    /// The most room that it takes.
+    /// The same text in another size, about the same middle.
+    #[must_use]
+    pub fn sized(self, size: f64) -> Self {
+        Self { at: Point { y: self.at.y + (size - self.size) * 0.35, ..self.at }, size, ..self }
+    }
+
+    /// The most room that it takes, unless it follows another.
     pub fn bounds(&self) -> Rect {
-        let width = length(&self.content) as f64 * CHAR;
-        let x = if self.from_right { self.at.x - width } else { self.at.x };
-        Rect { x, y: self.at.y - FONT_SIZE * 0.9, width, height: FONT_SIZE * 1.15 }
+        let width = length(&self.content) as f64 * CHAR * self.size / FONT_SIZE;
+        let x = self.at.x - width * [0.0, 0.5, 1.0, 0.0][self.anchor as usize];
+        Rect { x, y: self.at.y - self.size * 0.9, width, height: self.size * 1.15 }
     }
 }
 
 /// What a [`Node`] is. Later kinds are drawn over earlier ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Layer {
-    /// A region's panel and heading.
+    /// A region's heading.
     Region,
     /// A block's card and heading.
     Block,
@@ -168,8 +232,14 @@ pub enum Layer {
     Fold,
     /// A cell.
     Cell,
+    /// A heatmap.
+    Pages,
+    /// What a slide has around its stage.
+    Slide,
     /// An arrow.
     Arrow,
+    /// A value on its way.
+    Chip,
 }
 
 /// Ties a [`Node`] to itself in other steps.
@@ -188,6 +258,8 @@ pub struct Node {
     pub key: Key,
     /// Where it is. An arrow's is empty, at the origin.
     pub frame: Rect,
+    /// From 0 to 1.
+    pub opacity: f64,
     /// Drawn first.
     pub shapes: Vec<Shape>,
     /// Drawn over the shapes.
@@ -201,10 +273,12 @@ pub struct Node {
 }
 
 impl Node {
-    pub(crate) fn new(layer: Layer, id: &str, frame: Rect) -> Self {
+    /// A node with nothing in it.
+    pub fn new(layer: Layer, id: &str, frame: Rect) -> Self {
         Self {
             key: Key { layer, id: id.into() },
             frame,
+            opacity: 1.0,
             shapes: Vec::new(),
             texts: Vec::new(),
             description: String::new(),
@@ -219,11 +293,13 @@ impl Node {
 pub struct Glide {
     /// The corner at which it starts.
     pub from: Point,
+    /// The id of the cell that it reaches.
+    pub to: String,
     /// The value, where it arrives.
     pub node: Node,
 }
 
-/// One step, laid out.
+/// One step, laid out, or a moment between two.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Picture {
     /// In units, and the same for every step of a scene.

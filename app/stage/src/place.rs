@@ -140,7 +140,7 @@ impl<'a> Placer<'a, '_> {
             }
             piles.push(pile);
         }
-        let tops = stack(&piles, self.spacing.gap, 16.0 * self.spacing.row);
+        let tops = stack(&piles, self.spacing.gap, 24.0 * self.spacing.row);
 
         let mut card_rows = card_rows.into_iter();
         let mut sheets = Vec::new();

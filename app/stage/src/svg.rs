@@ -1,168 +1,100 @@
-//! Steps as SVG files that need no style sheet.
+//! Pictures as SVG that needs no style sheet. The page shows the same markup that it saves.
 
 use std::fmt::Write;
 
-use swiftscope_model::{Scene, Step, format};
+use swiftscope_model::format;
 
-use crate::metrics::{CHAR, fit, length};
-use crate::{Color, FONT_FAMILY, FONT_SIZE, Picture, SWATCH_SIZE, Shape, Text, Theme, caption, legend};
+use crate::{
+    Anchor, Color, FONT_FAMILY, FONT_SIZE, Node, Outline, PROSE_FAMILY, Picture, Rect, Shape, Text, Theme,
+};
 
-const MARGIN: f64 = 20.0;
-const PROSE_FAMILY: &str = "-apple-system, 'SF Pro Text', Inter, 'Helvetica Neue', Arial, sans-serif";
-const PROSE_SIZE: f64 = 15.0;
-const PROSE_LINE: f64 = 22.0;
-
-/// An SVG document and its size in pixels.
-#[derive(Clone, Debug, PartialEq)]
-#[allow(missing_docs)]
-pub struct Slide {
-    pub svg: String,
-    pub width: f64,
-    pub height: f64,
-}
-
-/// A step for someone's slides: the scene's title, the picture, and the caption, counters and legend.
-pub fn slide(scene: &Scene, step: &Step, picture: &Picture, theme: Theme) -> Slide {
-    let mut page = Page { body: String::new(), y: MARGIN, width: picture.width, theme };
-    page.prose(&scene.title, "700", Color::Text, 1);
-    page.y += 6.0;
-    page.picture(picture);
-    // Every step keeps room for the longest caption, so the slides of a scene have one size.
-    let longest = scene.steps.iter().map(|step| caption::lines(&step.caption, page.prose_room()).len()).max();
-    page.prose(&step.caption, "400", Color::Text, longest.unwrap_or(1));
-    if scene.steps.iter().any(|step| !step.counters.is_empty()) {
-        let counters =
-            step.counters.iter().map(|tally| format!("{}: `{}`", tally.label, format::count(tally.value)));
-        page.prose(&counters.collect::<Vec<_>>().join("  ·  "), "400", Color::Muted, 1);
-    }
-    page.y += 6.0;
-    page.legend(scene);
-
-    let (across, down) = (picture.width + 2.0 * MARGIN, page.y + MARGIN);
-    let (width, height) = ((across * picture.scale).ceil(), (down * picture.scale).ceil());
-    let svg = format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
-         viewBox=\"0 0 {across:.1} {down:.1}\" font-family=\"{FONT_FAMILY}\" font-size=\"{FONT_SIZE}\" \
+/// A whole file.
+pub fn document(picture: &Picture, title: &str, theme: Theme) -> String {
+    let Picture { width, height, scale, nodes, .. } = picture;
+    let body: String = nodes.iter().map(|node| group(node, theme)).collect();
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{:.0}\" height=\"{:.0}\" \
+         viewBox=\"0 0 {width:.1} {height:.1}\" font-family=\"{FONT_FAMILY}\" font-size=\"{FONT_SIZE}\" \
          stroke-linecap=\"round\" xml:space=\"preserve\"><title>{}</title>\
-         <rect width=\"100%\" height=\"100%\" fill=\"{}\"/>{}</svg>\n",
-        escape(&fit(&scene.title, 200)),
-        Color::Surface.value(theme),
-        page.body
-    );
-    Slide { svg, width, height }
+         <rect width=\"100%\" height=\"100%\" fill=\"{}\"/>{body}</svg>\n",
+        width * scale,
+        height * scale,
+        escape(title),
+        Color::Surface.rgb(theme),
+    )
 }
 
-/// Several slides in one document, `across` to a row.
-pub fn contact_sheet(slides: &[Slide], across: usize) -> String {
-    const RULE: f64 = 4.0;
-    let across = across.clamp(1, slides.len().max(1));
-    let width = slides.iter().map(|slide| slide.width).fold(0.0, f64::max) + RULE;
-    let height = slides.iter().map(|slide| slide.height).fold(0.0, f64::max) + RULE;
-    let mut svg = format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\">\
-         <rect width=\"100%\" height=\"100%\" fill=\"gray\"/>",
-        width * across as f64,
-        height * slides.len().div_ceil(across) as f64
-    );
-    for (index, slide) in slides.iter().enumerate() {
-        let (x, y) = (width * (index % across) as f64, height * (index / across) as f64);
-        let _ = write!(svg, "<g transform=\"translate({x} {y})\">{}</g>", slide.svg);
-    }
-    svg + "</svg>\n"
+/// One node in its place.
+pub fn group(node: &Node, theme: Theme) -> String {
+    let (Rect { x, y, .. }, marks) = (node.frame, marks(&node.shapes, &node.texts, theme));
+    format!("<g transform=\"translate({x:.1} {y:.1})\"{}>{marks}</g>", opacity("opacity", node.opacity))
 }
 
-/// A slide being written from the top down.
-struct Page {
-    body: String,
-    y: f64,
-    width: f64,
-    theme: Theme,
+/// Shapes, and text over them. The first shape is there even if it is clear, since it is what a pointer hits.
+pub fn marks(shapes: &[Shape], texts: &[Text], theme: Theme) -> String {
+    let mut svg = String::new();
+    for (index, shape) in shapes.iter().enumerate() {
+        let path = match &shape.outline {
+            Outline::Path(path) => path.clone(),
+            Outline::Boxes(boxes, radius) => boxes.iter().map(|rect| outline(rect, *radius)).collect(),
+        };
+        if index > 0 && (path.is_empty() || shape.fill_opacity + shape.stroke_opacity == 0.0) {
+            continue;
+        }
+        let (fill, stroke, width) = (shape.fill.rgb(theme), shape.stroke.rgb(theme), shape.stroke_width);
+        let _ =
+            write!(svg, "<path d=\"{path}\" fill=\"{fill}\"{}", opacity("fill-opacity", shape.fill_opacity));
+        if shape.stroke_opacity > 0.0 {
+            let _ = write!(svg, " stroke=\"{stroke}\" stroke-width=\"{width:.2}\"");
+            svg += &opacity("stroke-opacity", shape.stroke_opacity);
+            svg.extend(shape.dashes.map(|[dash, gap]| format!(" stroke-dasharray=\"{dash} {gap}\"")));
+        }
+        svg += "/>";
+    }
+    for line in texts.chunk_by(|_, next| next.anchor == Anchor::Follows) {
+        let (Text { at, anchor, .. }, is_one) = (&line[0], line.len() == 1);
+        if is_one && line[0].content.is_empty() {
+            continue;
+        }
+        let anchor = ["", " text-anchor=\"middle\"", " text-anchor=\"end\"", ""][*anchor as usize];
+        let _ = write!(svg, "<text x=\"{:.1}\" y=\"{:.1}\"{anchor}", at.x, at.y);
+        match is_one {
+            true => svg += &styled(&line[0], theme),
+            false => svg.extend([">".into()].into_iter().chain(line.iter().map(|it| span(it, theme)))),
+        }
+        svg += "</text>";
+    }
+    svg
 }
 
-impl Page {
-    fn prose_room(&self) -> usize {
-        (self.width / (PROSE_SIZE * 0.56)) as usize
-    }
-
-    fn prose(&mut self, text: &str, weight: &str, color: Color, least_lines: usize) {
-        let lines = caption::lines(text, self.prose_room());
-        for (index, line) in lines.iter().enumerate() {
-            let _ = write!(
-                self.body,
-                "<text x=\"{MARGIN}\" y=\"{:.1}\" font-family=\"{PROSE_FAMILY}\" font-size=\"{PROSE_SIZE}\" \
-                 font-weight=\"{weight}\" fill=\"{}\">",
-                self.y + PROSE_SIZE + index as f64 * PROSE_LINE,
-                color.value(self.theme)
-            );
-            for (text, code) in line {
-                let font = format!(" font-family=\"{FONT_FAMILY}\" font-size=\"14\" font-weight=\"600\"");
-                let _ =
-                    write!(self.body, "<tspan{}>{}</tspan>", if *code { &font } else { "" }, escape(text));
-            }
-            self.body.push_str("</text>");
-        }
-        self.y += lines.len().max(least_lines) as f64 * PROSE_LINE;
-    }
-
-    fn picture(&mut self, picture: &Picture) {
-        for node in &picture.nodes {
-            self.group(node.frame.x, node.frame.y, &node.shapes, &node.texts);
-        }
-        self.y += picture.height + 8.0;
-    }
-
-    fn legend(&mut self, scene: &Scene) {
-        let (swatch, row) = SWATCH_SIZE;
-        let mut x = 0.0;
-        for entry in legend(scene) {
-            let width = swatch + 4.0 + length(entry.label) as f64 * CHAR;
-            if x + width > self.width {
-                (x, self.y) = (0.0, self.y + row + 2.0);
-            }
-            self.group(
-                x,
-                0.0,
-                &entry.shapes,
-                &[Text::new(entry.label.into(), swatch + 4.0, row / 2.0, Color::Muted)],
-            );
-            x += width + 14.0;
-        }
-        self.y += row;
-    }
-
-    fn group(&mut self, x: f64, y: f64, shapes: &[Shape], texts: &[Text]) {
-        let _ = write!(self.body, "<g transform=\"translate({:.1} {:.1})\">", MARGIN + x, self.y + y);
-        for shape in shapes.iter().filter(|shape| !shape.path.is_empty()) {
-            let _ = write!(
-                self.body,
-                "<path d=\"{}\" fill=\"{}\" fill-opacity=\"{:.2}\" stroke=\"{}\" stroke-opacity=\"{:.2}\" \
-                 stroke-width=\"{}\" stroke-dasharray=\"{}\"/>",
-                shape.path,
-                shape.fill.value(self.theme),
-                shape.fill_opacity,
-                shape.stroke.value(self.theme),
-                shape.stroke_opacity,
-                shape.stroke_width,
-                shape.dashes
-            );
-        }
-        for text in texts.iter().filter(|text| !text.content.is_empty()) {
-            let _ = write!(
-                self.body,
-                "<text x=\"{:.1}\" y=\"{:.1}\" fill=\"{}\"{}{}{}>{}</text>",
-                text.at.x,
-                text.at.y,
-                text.color.value(self.theme),
-                if text.from_right { " text-anchor=\"end\"" } else { "" },
-                if text.bold { " font-weight=\"700\"" } else { "" },
-                if text.italic { " font-style=\"italic\"" } else { "" },
-                escape(&text.content)
-            );
-        }
-        self.body.push_str("</g>");
+fn outline(rect: &Rect, radius: f64) -> String {
+    let Rect { x, y, width, height } = rect;
+    if radius < 1.5 {
+        format!("M{x:.1} {y:.1}h{width:.1}v{height:.1}h-{width:.1}z")
+    } else {
+        rect.path(radius)
     }
 }
 
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+fn span(text: &Text, theme: Theme) -> String {
+    format!("<tspan{}</tspan>", styled(text, theme))
+}
+
+/// The attributes of a text's tag, the end of that, and its content.
+fn styled(text: &Text, theme: Theme) -> String {
+    let mut svg = format!(" fill=\"{}\"{}", text.color.rgb(theme), opacity("fill-opacity", text.opacity));
+    svg.extend((text.size != FONT_SIZE).then(|| format!(" font-size=\"{:.1}\"", text.size)));
+    svg.extend(text.prose.then(|| format!(" font-family=\"{PROSE_FAMILY}\"")));
+    svg.extend(text.bold.then_some(" font-weight=\"700\""));
+    svg.extend(text.italic.then_some(" font-style=\"italic\""));
+    svg + ">" + &escape(&text.content)
+}
+
+fn opacity(attribute: &str, opacity: f64) -> String {
+    if opacity >= 1.0 { String::new() } else { format!(" {attribute}=\"{opacity:.2}\"") }
+}
+
+/// Text for between tags. XML has no way to write most control characters.
+pub fn escape(text: &str) -> String {
+    html_escape::encode_text(&format::printable(text)).into()
 }

@@ -52,7 +52,9 @@ fn random_scene(seed: u64) -> Scene {
                 arrows.push(Arrow { from: cells[from].id.clone(), to, active: index == 0 });
             }
         }
-        Step { caption: "A `step` <b>.".into(), blocks, arrows, ..Step::default() }
+        let transfers =
+            Vec::from_iter(arrows.first().map(|it| Transfer { from: it.from.clone(), to: it.to.clone() }));
+        Step { caption: "A `step` <b>.".into(), blocks, arrows, transfers, ..Step::default() }
     });
     Scene { title: "Random".into(), steps: steps.collect(), regions, ..Scene::default() }
 }
@@ -116,17 +118,99 @@ fn faults_of_structure_are_named_and_still_laid_out() {
         "step 1: an arrow or transfer has an end at `gone`, which is not there",
     ];
     assert_eq!(check(&scene), Err(faults.map(String::from).to_vec()));
-    for viewport in STANDARD_VIEWPORTS.into_iter().chain([Viewport::Fitted { width: 0.0, height: 0.0 }]) {
+    for viewport in
+        STANDARD_VIEWPORTS.into_iter().chain([Viewport::Fitted { width: 0.0, height: 0.0, offsets: true }])
+    {
         assert_eq!(lay_out(&scene, viewport).len(), 1);
     }
 }
 
 #[test]
-fn names_stay_text_in_a_slide() {
+fn names_stay_text_in_a_file() {
     let mut scene = random_scene(1);
-    scene.title = "</title><script>\u{1}".into();
-    let picture = &lay_out(&scene, STANDARD_VIEWPORTS[1])[0];
-    let slide = svg::slide(&scene, &scene.steps[0], picture, Theme::Dark).svg;
-    assert!(slide.contains("&lt;/title&gt;&lt;script&gt;") && slide.contains("&lt;b&gt;"));
-    assert!(!slide.contains("<script") && !slide.contains('\u{1}'));
+    let cell = Cell::new("cell", "<b>\u{1}", Hue::Value, Known::Read);
+    scene.steps[0].blocks.push(Block::new("block", "r0", "", Known::Read, vec![cell]));
+    let file =
+        svg::document(&lay_out(&scene, STANDARD_VIEWPORTS[2])[0], "</title><script>\u{1}", Theme::Dark);
+    assert!(file.contains("&lt;/title&gt;&lt;script&gt;") && file.contains("&lt;b&gt;"));
+    assert!(!file.contains("<script") && !file.contains("<b>") && !file.contains('\u{1}'));
+}
+
+/// Each mark that can be seen: its node, its place, and how strong its fill, its line or its text is.
+fn visible(picture: &Picture) -> Vec<String> {
+    let mut marks = Vec::new();
+    for node in &picture.nodes {
+        let texts = node.texts.iter().map(|text| (text.content.clone(), text.opacity));
+        let fills = node.shapes.iter().map(|shape| (format!("{:?}", shape.fill), shape.fill_opacity));
+        let lines = node.shapes.iter().map(|shape| (format!("{:?}", shape.stroke), shape.stroke_opacity));
+        let place = Point { x: node.frame.x + 1e-3, y: node.frame.y + 1e-3 };
+        for (what, opacity) in texts.chain(fills).chain(lines).map(|(what, own)| (what, own * node.opacity)) {
+            marks.extend(
+                (opacity > 0.01).then(|| format!("{:?} {place} {what} {:.2}", node.key, opacity + 1e-3)),
+            );
+        }
+    }
+    marks.sort();
+    marks
+}
+
+#[test]
+fn the_way_between_two_steps_has_no_jump_at_either_end() {
+    for seed in SEEDS {
+        let pictures = lay_out(&random_scene(seed), STANDARD_VIEWPORTS[seed as usize % 5]);
+        for pair in pictures.windows(2) {
+            assert_eq!(visible(&between(&pair[0], &pair[1], 1e-5)), visible(&pair[0]), "seed {seed}");
+            assert_eq!(visible(&between(&pair[0], &pair[1], 1.0 - 1e-5)), visible(&pair[1]), "seed {seed}");
+        }
+    }
+}
+
+/// A scene that copies one cell's value to another, points at that, and counts to 100.
+fn copying() -> Scene {
+    let region =
+        |column: u8| Region { id: column.to_string(), kind: RegionKind::Heap, title: "Heap".into(), column };
+    let block = |id: &str, value: &str| {
+        let cell =
+            Cell { value: value.into(), ..Cell::new(format!("{id}.0"), "field", Hue::Value, Known::Read) };
+        Block::new(id, id, "Block", Known::Read, vec![cell])
+    };
+    let step = |value, count| Step {
+        blocks: vec![block("0", "Cookie"), block("1", value)],
+        counters: vec![Counter { label: "Bytes".into(), value: count }],
+        ..Step::default()
+    };
+    let transfers = vec![Transfer { from: "0.0".into(), to: "1.0".into() }];
+    let arrows = vec![Arrow { from: "0.0".into(), to: "1.0".into(), active: true }];
+    let steps = vec![step("", 0), Step { transfers, arrows, ..step("Cookie", 100) }];
+    Scene { regions: vec![region(0), region(1)], steps, ..Scene::default() }
+}
+
+#[test]
+fn a_copied_value_travels_an_arrow_draws_and_a_count_ticks() {
+    let staging = Staging::new(copying().into(), STANDARD_VIEWPORTS[1]);
+    let (middle, end) = (staging.at(0.6), staging.at(1.0));
+    let says = |picture: &Picture| {
+        picture.node(Layer::Cell, "1.0").unwrap().texts.iter().any(|it| it.content == "Cookie")
+    };
+    assert!(!says(&middle) && says(&end), "the value is in its cell only once it has arrived");
+
+    let chip = middle.nodes.iter().find(|node| node.key.layer == Layer::Chip).unwrap();
+    assert_eq!((chip.texts[0].content.as_str(), chip.opacity), ("Cookie", 1.0));
+    assert!(end.glides[0].from.x < chip.frame.x && chip.frame.x < end.glides[0].node.frame.x);
+
+    let [part, whole] = [&middle, &end].map(|it| it.node(Layer::Arrow, "0.0 → 1.0").unwrap().route.clone());
+    assert!(
+        part[0] == whole[0]
+            && (whole[0].x + 1.0..whole.last().unwrap().x - 1.0).contains(&part.last().unwrap().x)
+    );
+    assert_eq!([0.0, 0.5, 1.0].map(|at| counters_at(&copying(), at)[0].value), [0, 50, 100]);
+}
+
+#[test]
+fn a_long_scene_has_a_picture_at_every_position() {
+    let mut scene = copying();
+    scene.steps = scene.steps.iter().cycle().take(5000).cloned().collect();
+    let staging = Staging::new(scene.into(), STANDARD_VIEWPORTS[3]);
+    assert_eq!(staging.at(4999.0), staging.at(1e9));
+    assert_eq!(staging.at(199.5), staging.at(1.5));
 }

@@ -23,6 +23,9 @@ pub async fn find_example(
     image: ImageId,
     ask: impl AsyncFn(Request) -> Result<Response, String>,
 ) -> Result<Option<Link>, String> {
+    if let Subject::Lookup(scenario) = stop.subject {
+        return Ok(Some(crate::pages::lookup_link(image, scenario)));
+    }
     let Subject::Scene(Play { scene, like: Ranked(kind, sort, filters), .. }) = stop.subject else {
         return Ok(stop.has_example().then(|| Link::to(image, ListKind::Conformances, "")));
     };

@@ -1,7 +1,8 @@
 //! Colours a line of Swift well enough for a slide. Comments and strings that span lines are not followed.
 
-/// What a stretch of source is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a stretch of source is. As text, it is what style sheets call it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[allow(missing_docs)]
 pub enum Token {
     Plain,
@@ -9,19 +10,6 @@ pub enum Token {
     Type,
     Literal,
     Comment,
-}
-
-impl Token {
-    /// What style sheets call it.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Plain => "plain",
-            Self::Keyword => "keyword",
-            Self::Type => "type",
-            Self::Literal => "literal",
-            Self::Comment => "comment",
-        }
-    }
 }
 
 const KEYWORDS: &str = "actor any as associatedtype async await borrowing break case catch class consume consuming \

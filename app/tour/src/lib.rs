@@ -1,11 +1,13 @@
 //! The guided tour and a speaker's running order, with no tie to a browser.
 //!
 //! A [`Chapter`] holds words and the names of things in the samples. [`resolve`] asks the analyzer about
-//! those and makes a [`Slide`], which needs no binary to be shown. A [`RunningOrder`] is a file of slides.
+//! those and makes a [`Slide`], which needs no binary to be shown. A [`RunningOrder`] is a file of slides, and a [`Film`] is a slide
+//! as pictures that stand alone.
 
 mod chapter;
 mod chapters;
 mod example;
+mod film;
 pub mod highlight;
 mod pages;
 mod panes;
@@ -17,6 +19,7 @@ mod sources;
 pub use chapter::*;
 pub use chapters::{CHAPTERS, CREDITS};
 pub use example::find_example;
+pub use film::{Film, FilmOptions};
 pub use resolve::{Analyzer, resolve};
 pub use running_order::{OrderError, RunningOrder};
 pub use slide::*;

@@ -3,7 +3,7 @@
 use swiftscope_model::*;
 
 use crate::resolve::{Analyzer, list, unexpected};
-use crate::{Pages, PagesFrame, Sample, Slide};
+use crate::{Sample, Slide};
 
 const PAGES: PagesQuery = PagesQuery { image: 0, page_size: None };
 const NOTE: &str = "This sample is generated, and C constants were put between its objects to scatter it.";
@@ -33,34 +33,17 @@ pub async fn lookup(analyzer: &impl Analyzer, scenario: &str) -> Result<Slide, S
         .rev()
         .find_map(|row| row.title.rsplit_once(": "))
         .ok_or("The sample has no conformance.")?;
-    let query = LookupQuery {
-        pages: PAGES,
-        type_name: type_name.into(),
-        protocol: protocol.into(),
-        scenario: scenario.into(),
-    };
-    let Response::Lookup(lookup) = analyzer.ask(Sample::Large, Request::Lookup(query)).await? else {
+    let link =
+        lookup_link(0, scenario).option(OptionKey::Type, type_name).option(OptionKey::Protocol, protocol);
+    let Response::Scene(mut scene) = analyzer.ask(Sample::Large, Request::Scene(link)).await? else {
         return Err(unexpected());
     };
+    // The tour comes to ordering later.
+    scene.steps.iter_mut().for_each(|step| step.panels.truncate(1));
+    Ok(Slide::of_scene(Scene { note: Some(NOTE.into()), ..scene }))
+}
 
-    let sweep = lookup.sweeps.iter().find(|sweep| sweep.ordering == Ordering::Before);
-    let (mut steps, mut frames) = (Vec::new(), Vec::new());
-    for LookupStep { caption, scanned, .. } in lookup.steps {
-        let reached = |touches: &[Touch]| {
-            touches.iter().filter(|touch| touch.record < scanned).map(|touch| touch.page).collect()
-        };
-        let (lit, ringed): (Vec<_>, _) =
-            sweep.map(|sweep| (reached(&sweep.touches), reached(&sweep.matches))).unwrap_or_default();
-        let counters = vec![
-            Counter { label: "Records read".into(), value: scanned.into() },
-            Counter { label: "Pages read".into(), value: lit.len() as u64 },
-        ];
-        steps.push(Step { caption, counters, ..Step::default() });
-        frames.push(PagesFrame { ordering: Ordering::Before, lit: Some(lit), ringed });
-    }
-    let scene = Scene { title: lookup.title, note: Some(NOTE.into()), steps, ..Scene::default() };
-    Ok(Slide {
-        pages: Some(Pages { grid: heatmap(analyzer, Sample::Large).await?.grid, frames }),
-        ..Slide::of_scene(scene)
-    })
+/// The `as?` lookup of an image, in a scenario.
+pub fn lookup_link(image: ImageId, scenario: &str) -> Link {
+    Link::to(image, ListKind::Conformances, "").scene(SceneKey::Lookup).option(OptionKey::Scenario, scenario)
 }

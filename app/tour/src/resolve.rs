@@ -76,9 +76,6 @@ fn open_with(slide: &mut Slide, caption: &str, line: Option<usize>) {
     step.settle();
     slide.scene.steps.insert(0, Step { key: OPENING.into(), caption: caption.into(), ..step });
     slide.lines.insert(0, line);
-    if let Some(pages) = &mut slide.pages {
-        pages.frames.insert(0, pages.frames.first().cloned().unwrap_or_default());
-    }
 }
 
 /// The first step with that key, from the step `from` on.

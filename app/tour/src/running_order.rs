@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use swiftscope_model::format;
+use swiftscope_model::{Ordering, PageGrid, PagePanel, Scene, format};
 
 use crate::Slide;
 
@@ -22,6 +22,37 @@ struct File<Slides> {
     format: String,
     version: u32,
     slides: Slides,
+}
+
+/// A stored slide may have its heatmap beside its scene, and not in it.
+#[derive(Deserialize)]
+struct Beside {
+    pages: Option<StoredPages>,
+}
+
+#[derive(Deserialize)]
+struct StoredPages {
+    grid: PageGrid,
+    /// One for each step.
+    frames: Vec<StoredFrame>,
+}
+
+#[derive(Deserialize)]
+struct StoredFrame {
+    ordering: Ordering,
+    lit: Option<Vec<u64>>,
+    ringed: Vec<u64>,
+}
+
+impl StoredPages {
+    fn move_into(self, scene: &mut Scene) -> Option<()> {
+        (self.frames.len() == scene.steps.len()).then_some(())?;
+        for (step, StoredFrame { ordering, lit, ringed }) in scene.steps.iter_mut().zip(self.frames) {
+            step.panels = vec![PagePanel { lit, ringed, ..self.grid.panel(ordering) }];
+        }
+        scene.pages = Some(self.grid.map());
+        Some(())
+    }
 }
 
 /// Why a file is no usable running order.
@@ -76,8 +107,13 @@ impl RunningOrder {
         if head.version != VERSION {
             return Err(OrderError::Version(head.version));
         }
-        let File::<Vec<Slide>> { slides, .. } =
-            serde_json::from_str(text).map_err(|error| OrderError::Damaged(error.to_string()))?;
+        let damaged = |error: serde_json::Error| OrderError::Damaged(error.to_string());
+        let File::<Vec<Slide>> { mut slides, .. } = serde_json::from_str(text).map_err(damaged)?;
+        let heatmaps: File<Vec<Beside>> = serde_json::from_str(text).map_err(damaged)?;
+        for (index, (slide, beside)) in slides.iter_mut().zip(heatmaps.slides).enumerate() {
+            let fault = || OrderError::Damaged(format!("slide {}: its heatmap has other steps", index + 1));
+            beside.pages.map(|pages| pages.move_into(&mut slide.scene).ok_or_else(fault)).transpose()?;
+        }
         match slides.iter().enumerate().find_map(|(index, slide)| Some((index + 1, slide.fault()?))) {
             Some((number, fault)) => Err(OrderError::Damaged(format!("slide {number}: {fault}"))),
             None => Ok(Self { slides }),
@@ -87,7 +123,7 @@ impl RunningOrder {
 
 #[cfg(test)]
 mod tests {
-    use swiftscope_model::{Scene, Step};
+    use swiftscope_model::Step;
 
     use super::*;
 
@@ -99,6 +135,26 @@ mod tests {
     #[test]
     fn a_file_reads_back_the_same() {
         assert_eq!(RunningOrder::from_json(&order().to_json()), Ok(order()));
+    }
+
+    #[test]
+    fn a_heatmap_that_is_stored_beside_its_scene_opens_whole() {
+        let pages = r#""pages":{"grid":{"figures":{"page_size":4096,"conformances":3,"descriptor_bytes":48,
+            "descriptor_pages":{"before":2,"after":1},"scan_pages":{"before":3,"after":2,"after_with_slots":2}},
+            "bands":[{"kind":"descriptors","section":"__const","first_page":7,"before":[1,2],"after":[3,0],
+            "flows":[{"from":1,"to":0,"count":2}]}]},"frames":[{"ordering":"before","lit":[8],"ringed":[8]},
+            {"ordering":"descriptors","lit":null,"ringed":[]}]},"lines""#;
+        let stored = order().to_json().replace("\"lines\"", pages);
+        let scene = RunningOrder::from_json(&stored).unwrap().slides.remove(0).scene;
+        let band = &scene.pages.unwrap().bands[0];
+        assert_eq!((band.first_page, &band.before[..], &band.after[..]), (7, &[1, 2][..], &[3, 0][..]));
+        assert_eq!(
+            scene.steps[0].panels,
+            [PagePanel { lit: Some(vec![8]), ringed: vec![8], ..PagePanel::default() }]
+        );
+        assert_eq!(scene.steps[1].panels, [PagePanel { packed: vec![0], ..PagePanel::default() }]);
+        let error = RunningOrder::from_json(&stored.replace("[3,0]", "[3]")).unwrap_err();
+        assert_eq!(error, OrderError::Damaged("slide 1: its heatmap's pages do not add up".into()));
     }
 
     #[test]

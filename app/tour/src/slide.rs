@@ -1,7 +1,9 @@
 //! All that it takes to show one stop or one pinned scene, without the binary.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
-use swiftscope_model::{Counter, Heatmap, Ordering, PageGrid, Scene, Step, format};
+use swiftscope_model::{Counter, Heatmap, Ordering, Scene, Step, format};
 
 /// The key of the step that introduces a stop, in which the source matters more than the stage.
 pub const OPENING: &str = "opening";
@@ -11,14 +13,15 @@ pub const OPENING: &str = "opening";
 pub struct Slide {
     /// Its heading.
     pub title: String,
-    /// Its steps. One without regions is only words, or has `pages`.
+    /// Its steps. One without regions or a heatmap is only words.
     pub scene: Scene,
     /// What stands beside the stage.
     pub source: Option<Source>,
     /// For each step, the line of the source to mark, from 0.
     pub lines: Vec<Option<usize>>,
-    /// A heatmap, which takes the place of the scene's boxes.
-    pub pages: Option<Pages>,
+    /// What only the speaker sees.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub notes: String,
 }
 
 /// Swift source.
@@ -30,30 +33,11 @@ pub struct Source {
     pub text: String,
 }
 
-/// A heatmap that changes from step to step.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Pages {
-    /// The pages.
-    pub grid: PageGrid,
-    /// One for each step.
-    pub frames: Vec<PagesFrame>,
-}
-
-/// A heatmap at one step.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PagesFrame {
-    /// How the image is linked.
-    pub ordering: Ordering,
-    /// The numbers of the pages to show in colour; all, if none.
-    pub lit: Option<Vec<u64>>,
-    /// The numbers of the pages to ring.
-    pub ringed: Vec<u64>,
-}
-
 impl Slide {
     /// A scene on its own. It loses its controls and links, which only the binary could answer.
     pub fn of_scene(mut scene: Scene) -> Self {
         scene.controls.clear();
+        scene.ignored.clear();
         for block in scene.steps.iter_mut().flat_map(|step| &mut step.blocks) {
             block.cells.iter_mut().for_each(|cell| cell.link = None);
         }
@@ -79,25 +63,25 @@ impl Slide {
                 format!("Packed by an order file, the same scan would read from {}.", pages(ordered));
             steps.push((ordered, caption));
         }
-        let frames =
-            steps.iter().map(|&(ordering, _)| PagesFrame { ordering, ..PagesFrame::default() }).collect();
         let step = |(ordering, caption): (Ordering, String)| Step {
             caption,
+            panels: vec![heatmap.grid.panel(ordering)],
             counters: vec![Counter { label: "Pages read".into(), value: figures.scan_pages.of(ordering) }],
             ..Step::default()
         };
         let scene = Scene {
             title: format!("The conformance pages of {name}"),
             note: Some("The ordered layout is modelled. Page counts do not predict time.".into()),
+            pages: Some(heatmap.grid.map()),
             steps: steps.into_iter().map(step).collect(),
             ..Scene::default()
         };
-        Self { pages: Some(Pages { grid: heatmap.grid.clone(), frames }), ..Self::of_scene(scene) }
+        Self::of_scene(scene)
     }
 
     /// Whether it is only words.
     pub fn is_card(&self) -> bool {
-        self.scene.regions.is_empty() && self.pages.is_none()
+        self.scene.regions.is_empty() && self.scene.pages.is_none()
     }
 
     /// Takes a step out, unless it is the only one.
@@ -105,9 +89,6 @@ impl Slide {
         if self.scene.steps.len() > 1 && index < self.scene.steps.len() {
             self.scene.steps.remove(index);
             self.lines.remove(index);
-            if let Some(pages) = &mut self.pages {
-                pages.frames.remove(index);
-            }
             // What was to glide may have started in the step that is gone.
             if let Some(next) = self.scene.steps.get_mut(index) {
                 next.transfers.clear();
@@ -123,15 +104,25 @@ impl Slide {
         if let Err(faults) = swiftscope_stage::check_structure(&scene) {
             return faults.into_iter().next();
         }
-        let steps = scene.steps.len();
-        if self.lines.len() != steps || self.pages.as_ref().is_some_and(|pages| pages.frames.len() != steps) {
-            return Some("its parts disagree on the number of steps".into());
-        }
-        let mut bands = self.pages.iter().flat_map(|pages| &pages.grid.bands);
-        let is_broken = bands.any(|band| {
-            let mut ends = band.flows.iter().map(|flow| flow.from.max(flow.to) as usize);
-            band.after.len() != band.before.len() || ends.any(|page| page >= band.before.len())
-        });
-        is_broken.then(|| "its heatmap's pages do not add up".into())
+        (self.lines.len() != scene.steps.len()).then(|| "its parts disagree on the number of steps".into())
+    }
+
+    /// Whether a step shows the source alone.
+    pub fn is_opening(&self, step: usize) -> bool {
+        self.source.is_some() && self.scene.steps.get(step).is_some_and(|step| step.key == OPENING)
+    }
+
+    /// The lines of the source to show at `step`, in `room` lines. They hold still if every marked line fits.
+    pub fn source_window(&self, step: usize, room: usize) -> Range<usize> {
+        let total = self.source.as_ref().map_or(0, |source| source.text.lines().count());
+        let marks = || self.lines.iter().flatten().copied();
+        let (first, last) = (marks().min().unwrap_or(0), marks().max().unwrap_or(0));
+        let (first, last) = match self.lines.get(step) {
+            Some(&Some(line)) if last - first >= room => (line, line),
+            _ => (first, last),
+        };
+        let spare = room.saturating_sub((last - first).saturating_add(1));
+        let start = first.saturating_sub(spare / 2).min(total.saturating_sub(room));
+        start..total.min(start + room)
     }
 }

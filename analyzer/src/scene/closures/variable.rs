@@ -86,7 +86,7 @@ impl Variable<'_> {
     /// A cell, put where the variable is in an object that holds nothing else.
     fn only_field(&self, cell: CellDraft) -> CellDraft {
         let layout = self.layout.filter(|layout| layout.unknown.is_none());
-        let known = layout.map_or(Known::Unknown, |layout| layout.known().max(Known::Computed));
+        let known = layout.map_or(Known::Unknown, Layout::known_by_rules);
         cell.at(layout.map(|it| it.offset_after(OBJECT_HEADER))).bytes(layout.map(|it| it.size)).known(known)
     }
 

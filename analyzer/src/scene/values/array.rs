@@ -30,7 +30,7 @@ pub(super) fn play(stage: &mut SceneBuilder, chosen: &Chosen<'_>) {
         stage.region(array.id, RegionKind::Heap, &format!("[{element}]"), column);
         array.tally(stage, 0, 0);
     }
-    packed.show(stage, chosen.hue(), &name, value.known().max(Known::Computed));
+    packed.show(stage, chosen.hue(), &name, value.known_by_rules());
     let (what, stride) = (if chosen.is_class() { "references" } else { "values" }, bytes(packed.stride));
     step!(stage, "packed" => "`[{name}]` packs its {elements} {what} into one allocation, {stride} apart.");
 

@@ -31,6 +31,9 @@ pub(super) fn on_offer(chosen: &Chosen<'_>) -> Vec<SceneKey> {
 
 /// Plays one of those scenes.
 pub(super) fn play(stage: &mut SceneBuilder, chosen: &Chosen<'_>, key: SceneKey) {
+    if let Some(model) = chosen.summary.body().rests_on().filter(|_| key != SceneKey::Runtime) {
+        stage.note(&format!("Its size is modelled: {model}."));
+    }
     match key {
         SceneKey::Memory => memory::play(stage, chosen),
         SceneKey::Copy => copy::play(stage, chosen),

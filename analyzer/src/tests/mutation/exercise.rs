@@ -9,7 +9,7 @@ use crate::Opened;
 use crate::job::finish;
 use crate::{App, DroppedFile};
 use swiftscope_model::{
-    CompareQuery, FindingsQuery, Link, Linker, ListKind, ListQuery, LookupQuery, Ordering, PagesQuery,
+    CompareQuery, FindingsQuery, Link, Linker, ListKind, ListQuery, OptionKey, Ordering, PagesQuery,
     ReportRequest, Request, Response, Selection,
 };
 
@@ -41,19 +41,14 @@ pub fn ask(app: &App, request: Request) -> Option<Response> {
 /// The heatmap, the order file and a lookup.
 pub fn pages(app: &App) {
     let pages = PagesQuery { image: 0, page_size: None };
-    let lookup = LookupQuery {
-        pages,
-        type_name: String::new(),
-        protocol: "Swift.Equatable".into(),
-        scenario: String::new(),
-    };
+    let lookup = Link::to(0, ListKind::Conformances, "").option(OptionKey::Protocol, "Swift.Equatable");
     app.summary();
     for request in [
         Request::Modules(vec![0]),
         Request::Heatmap(pages),
         Request::Lit(pages, Ordering::Slots, Selection::default()),
         Request::OrderFile { image: 0, linker: Linker::Lld, merge: None },
-        Request::Lookup(lookup),
+        Request::Scene(lookup),
         Request::Problems(0),
     ] {
         ask(app, request);
