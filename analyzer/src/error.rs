@@ -1,6 +1,7 @@
 //! What can go wrong once a binary is open.
 
 use crate::image::Address;
+use crate::input::crash_report::CrashReportError;
 use crate::report::ReportError;
 
 /// Why a record could not be read, or a request answered.
@@ -53,6 +54,9 @@ pub enum Error {
     #[error("the scene “{scene}” cannot be drawn from these records ({fault})")]
     #[allow(missing_docs)]
     Undrawable { scene: String, fault: String },
+    /// What the request gives as a crash report is none, or not one of this build.
+    #[error(transparent)]
+    CrashReport(#[from] CrashReportError),
     /// The request cannot be met; the text says what to do instead.
     #[error("{0}")]
     Refused(String),

@@ -35,6 +35,7 @@ mod query;
 #[cfg(test)]
 mod tests;
 
+pub use analysis::crash::Crash;
 pub use binary::{App, Binary, Part, Subject};
 pub use error::{Error, Result};
 pub use input::{DroppedFile, limits, read_documents};

@@ -8,6 +8,7 @@ use swiftscope_model::{
 };
 
 use crate::analysis::conformances;
+use crate::analysis::crash::{Crash, crash};
 use crate::analysis::order_file::order_file;
 use crate::input::ensure_order_file;
 use crate::report::budget::Budget;
@@ -96,6 +97,11 @@ impl Opened {
     /// What became of every line of the order file that an image was linked with.
     pub async fn audit(&self, image: ImageId, order_file: &str, job: &Job) -> Result<OrderAudit> {
         self.build().audit(image, order_file, job).await
+    }
+
+    /// The crashed thread of a crash report of this build.
+    pub async fn crash(&self, report: &str, job: &Job) -> Result<Crash> {
+        crash(self.build().app()?, report, job).await
     }
 
     fn build(&self) -> Build<'_> {

@@ -93,9 +93,20 @@ impl OpenApp {
 
     /// Prints `{"schema": 1, "images": […]}`, each image with its own fields.
     pub fn print_images<T: Serialize>(&self, entries: impl IntoIterator<Item = (ImageId, T)>) -> Result<()> {
+        self.print_document((), entries)
+    }
+
+    /// The same, with the fields of `whole` at the top level.
+    pub fn print_document<T: Serialize>(
+        &self,
+        whole: impl Serialize,
+        entries: impl IntoIterator<Item = (ImageId, T)>,
+    ) -> Result<()> {
         #[derive(Serialize)]
-        struct Document<'a, T> {
+        struct Document<'a, W, T> {
             schema: u32,
+            #[serde(flatten)]
+            whole: W,
             images: Vec<ImageEntry<'a, T>>,
             refused: &'a [Refusal],
         }
@@ -117,7 +128,7 @@ impl OpenApp {
             let (name, path, uuid) = (&image.name, &image.path, image.uuid.as_deref());
             images.push(ImageEntry { name, path, arch: image.arch, uuid, problems, fields });
         }
-        output::print_json(&Document { schema: SCHEMA, images, refused: &self.summary.refused })
+        output::print_json(&Document { schema: SCHEMA, whole, images, refused: &self.summary.refused })
     }
 }
 

@@ -5,6 +5,7 @@ pub mod async_pointers;
 pub mod casts;
 pub mod closures;
 pub mod conformances;
+pub mod crash;
 pub mod dispatch;
 pub mod frames;
 pub mod functions;

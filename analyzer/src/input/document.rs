@@ -2,11 +2,8 @@
 
 use swiftscope_model::{Document, DocumentKind, OpenFailure, Refusal, format};
 
-use super::DroppedFile;
 use super::sniff::{HEAD_SIZE, document_kind};
-
-/// An order file for every function of a very large app is a fraction of this.
-const MOST_BYTES: u64 = 128 << 20;
+use super::{DroppedFile, limits};
 
 /// Reads the order files and running orders among the files, and leaves the others alone.
 pub fn read_documents(files: &[DroppedFile]) -> Result<Vec<Document>, OpenFailure> {
@@ -22,8 +19,11 @@ pub fn read_documents(files: &[DroppedFile]) -> Result<Vec<Document>, OpenFailur
                 only_names: false,
             }
         };
-        if bytes.len() > MOST_BYTES {
-            return Err(refuse(format!("larger than the limit of {}", format::bytes(MOST_BYTES))));
+        if bytes.len() > limits::ORDER_FILE_BYTES {
+            return Err(refuse(format!(
+                "larger than the limit of {}",
+                format::bytes(limits::ORDER_FILE_BYTES)
+            )));
         }
         let read = bytes.read().map_err(|error| refuse(format!("cannot be read: {error}")))?;
         let text = String::from_utf8(read.into_owned()).map_err(|_| refuse("not UTF-8 text".into()))?;

@@ -32,3 +32,9 @@ pub const ORDER_FILE_BYTES: u64 = 64 << 20;
 
 /// The size of a budget.
 pub const BUDGET_BYTES: u64 = 1 << 20;
+
+/// The size of a crash report.
+pub const CRASH_REPORT_BYTES: u64 = 32 << 20;
+
+/// The frames of a crashed thread, those that its report elides included. A stack of 32 MiB holds no more.
+pub const CRASH_FRAMES: usize = 2 << 20;

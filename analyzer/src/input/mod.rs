@@ -3,6 +3,7 @@
 mod archive;
 mod bundle;
 mod choose;
+pub mod crash_report;
 mod document;
 pub mod limits;
 mod link_map;

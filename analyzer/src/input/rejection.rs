@@ -23,6 +23,12 @@ pub(super) enum Rejection {
          or give it to `report`, `diff` or `check`"
     )]
     SavedReport,
+    #[error("is a crash report. The command reads it beside its app: `swiftscope crash APP REPORT`")]
+    CrashReport,
+    #[error("is a budget. The command holds an app against it: `swiftscope check APP --budget FILE`")]
+    Budget,
+    #[error("is text in UTF-16. If it is a saved report, a link map or an order file, save it as UTF-8")]
+    Utf16,
     #[error(
         "is a static archive, whose object files have no addresses or pages until they are linked. \
          Drop the app or dynamic framework that links it"

@@ -41,12 +41,24 @@ pub(super) fn sniff(head: &[u8]) -> Content {
         [0x89, b'P', b'N', b'G', ..] | [0xff, 0xd8, 0xff, ..] => other("a picture"),
         [b'%', b'P', b'D', b'F', ..] => other("a PDF"),
         [b'#', b'!', ..] => other("a script"),
+        [0xff, 0xfe, _, 0, ..] | [0xfe, 0xff, 0, ..] => Content::Other(Rejection::Utf16),
         _ if head.starts_with(b"{\"schema\":") => Content::Other(Rejection::SavedReport),
         _ if head.starts_with(b"version https://git-lfs") => other("a Git LFS pointer"),
         _ if super::link_map::is_link_map(head) => Content::LinkMap,
+        _ if super::crash_report::has_header(head) => Content::Other(Rejection::CrashReport),
+        _ if is_budget(head) => Content::Other(Rejection::Budget),
         _ if !head.contains(&0) => other("text"),
         _ => other("data of an unknown kind"),
     }
+}
+
+fn is_budget(head: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(head);
+    let keys =
+        text.trim_start_matches('\u{feff}').lines().filter_map(|line| Some(line.split_once('=')?.0.trim()));
+    keys.filter_map(|key| key.rsplit('.').next()?.strip_prefix("max_")).any(|key| {
+        key.contains("conformances") || ["_bytes", "_pages", "_types"].iter().any(|end| key.ends_with(end))
+    })
 }
 
 /// What a file that holds no build is for, if the page keeps such files.

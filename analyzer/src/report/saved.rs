@@ -11,7 +11,7 @@ use swiftscope_model::{
 
 use super::inventory::{Inventory, Key};
 use super::unread::Unread;
-use crate::input::limits;
+use crate::input::{crash_report, limits};
 use crate::{Bytes, Error, Part};
 
 /// The version of all JSON that Swiftscope prints. Fields are added freely; any other change raises it.
@@ -190,9 +190,10 @@ fn is_sound(band: &Band, page_size: u64) -> bool {
 }
 
 impl Report {
-    /// Whether a file is JSON, and so a report or nothing of use.
+    /// Whether a file is JSON and no crash report, and so a saved report or nothing of use.
     pub(crate) fn is_json(file: &Bytes) -> bool {
-        file.head(64).read().is_ok_and(|head| without_mark(&head).trim_ascii_start().starts_with(b"{"))
+        let is_object = |head: &[u8]| without_mark(head).trim_ascii_start().starts_with(b"{");
+        file.head(4096).read().is_ok_and(|head| is_object(&head) && !crash_report::has_header(&head))
     }
 
     /// Reads the report in a file, which must be of `arch` if that is given.

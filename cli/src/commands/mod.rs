@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod conformances;
+mod crash;
 mod demangle;
 mod diff;
 mod list;
@@ -23,6 +24,8 @@ pub enum Command {
     Diff(diff::Args),
     /// Hold an app against a budget, and exit 1 if it is over, or 2 if a limit cannot be applied
     Check(check::Args),
+    /// The frames of a crash report's crashed thread, and whether they used up its stack
+    Crash(crash::Args),
     /// The pages that a conformance scan touches, before and after ordering
     Conformances(conformances::Args),
     /// Write the order file that packs an image's conformances
@@ -51,6 +54,7 @@ impl Command {
             Self::Report(args) => report::run(&args)?,
             Self::Diff(args) => diff::run(&args)?,
             Self::Check(args) => return check::run(&args),
+            Self::Crash(args) => crash::run(&args)?,
             Self::Completions(args) => completions::run(&args)?,
             Self::Conformances(args) => conformances::run(&args)?,
             Self::OrderFile(args) => order_file::run(&args)?,

@@ -4,6 +4,7 @@
 mod check;
 mod closures;
 mod conformances;
+mod crash;
 mod demangle;
 mod dispatch;
 #[cfg(unix)]

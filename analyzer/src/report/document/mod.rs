@@ -2,12 +2,14 @@
 
 mod check;
 mod comparison;
+mod crash;
 mod findings;
 mod markdown;
 mod plain;
 
 pub use check::check;
 pub use comparison::comparison;
+pub use crash::crash;
 pub use findings::findings;
 use swiftscope_model::format::count;
 

@@ -21,6 +21,8 @@ fn what_is_no_linked_binary_is_named() {
     assert_refused(b"hello\n".into(), "is text, not a binary");
     assert_refused(b"\xca\xfe\xba\xbe\0\0\0\x41".into(), "is a Java class");
     assert_refused(b"\x1f\x8b\x08".into(), "is a gzip archive");
+    assert_refused(b"# ours\n[growth]\nmax_frame_bytes = 1\n".into(), "is a budget");
+    assert_refused(b"\xff\xfe{\0".into(), "is text in UTF-16");
     assert_refused(built("object.o"), "is an object file");
     assert_refused(built("archive.a"), "is a static archive");
     assert_refused(built("arm64-chained.map"), "is a link map: it has names, but not the code");
