@@ -3,6 +3,7 @@
 use crate::image::Address;
 use crate::input::crash_report::CrashReportError;
 use crate::report::ReportError;
+use crate::report::budget::CheckError;
 
 /// Why a record could not be read, or a request answered.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -57,6 +58,9 @@ pub enum Error {
     /// What the request gives as a crash report is none, or not one of this build.
     #[error(transparent)]
     CrashReport(#[from] CrashReportError),
+    /// The budget needs more than it was given.
+    #[error(transparent)]
+    Check(#[from] CheckError),
     /// The request cannot be met; the text says what to do instead.
     #[error("{0}")]
     Refused(String),

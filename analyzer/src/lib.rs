@@ -41,7 +41,7 @@ pub use error::{Error, Result};
 pub use input::{DroppedFile, limits, read_documents};
 pub use job::Job;
 pub use query::Opened;
-pub use report::budget::{Budget, Outcome, check};
+pub use report::budget::{Budget, Offender, Outcome};
 pub use report::diff;
 pub use report::{Report, SCHEMA, Snapshot, document};
 pub use source::{Bytes, InMemory, Source};

@@ -11,7 +11,7 @@ use crate::analysis::conformances;
 use crate::analysis::crash::{Crash, crash};
 use crate::analysis::order_file::order_file;
 use crate::input::ensure_order_file;
-use crate::report::budget::Budget;
+use crate::report::budget::{Budget, Outcome, check};
 use crate::report::inventory::{Inventory, NAMED_FRAME_BYTES};
 use crate::report::{Build, Report, ReportError, export, findings};
 use crate::swift::context;
@@ -89,9 +89,25 @@ impl Opened {
         Ok(view::json(self.build().subject(image, job)?, kind).await)
     }
 
-    /// The report of one image, or else of all. With a budget, it names every frame that may be over it.
-    pub async fn report(&self, only: Option<ImageId>, budget: Option<&Budget>, job: &Job) -> Result<Report> {
-        self.build().report(only, budget.map_or(NAMED_FRAME_BYTES, Budget::named_frame_bytes), job).await
+    /// The report of one image, or else of all.
+    pub async fn report(&self, only: Option<ImageId>, job: &Job) -> Result<Report> {
+        self.build().report(only, NAMED_FRAME_BYTES, job).await
+    }
+
+    /// Holds one image, or else all, against a budget. It also gives the report that it judged.
+    pub async fn check(
+        &self,
+        only: Option<ImageId>,
+        budget: &Budget,
+        baseline: Option<&Report>,
+        job: &Job,
+    ) -> Result<(Report, Outcome)> {
+        let report = self.build().report(only, budget.named_frame_bytes(), job).await?;
+        let mut outcome = check(budget, &report, baseline)?;
+        if let Self::App(app) = self {
+            outcome.locate(app);
+        }
+        Ok((report, outcome))
     }
 
     /// What became of every line of the order file that an image was linked with.

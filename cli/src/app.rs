@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
-use swiftscope_analyzer::{Budget, Opened, Report, SCHEMA};
+use swiftscope_analyzer::{Opened, Report, SCHEMA};
 use swiftscope_model::{
     Answer, AppSummary, Arch, Contents, ImageId, ListKind, OpenFailure, Process, Refusal, Request,
 };
@@ -61,10 +61,10 @@ impl OpenApp {
         Ok(progress::run(async |job| self.opened.json(image, kind, job).await)?)
     }
 
-    /// The report of the image with that name, or else of all, for a budget if there is one.
-    pub fn report(&self, image: Option<&str>, budget: Option<&Budget>) -> Result<Report> {
+    /// The report of the image with that name, or else of all.
+    pub fn report(&self, image: Option<&str>) -> Result<Report> {
         let only = self.image(image)?;
-        Ok(progress::run(async |job| self.opened.report(only, budget, job).await)?)
+        Ok(progress::run(async |job| self.opened.report(only, job).await)?)
     }
 
     /// The image that `--image` names by its name or path, if it was given.

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use swiftscope_model::format;
 pub use swiftscope_model::format::printable;
+use swiftscope_model::{SourceLine, format};
 
 /// Buffered standard output. Flush it, so that a failed write is seen.
 pub fn stdout() -> impl Write {
@@ -17,6 +17,18 @@ pub fn stdout() -> impl Write {
 pub fn warn(message: &str) {
     // There is nowhere left to report a failure to.
     let _ = writeln!(io::stderr(), "swiftscope: {}", printable(message));
+}
+
+/// Prints an error on standard error, in the form that GitHub Actions, or else Xcode, shows at that line.
+pub fn annotate(SourceLine { file, line }: &SourceLine, message: &str) {
+    let annotation = match std::env::var_os("GITHUB_ACTIONS") {
+        Some(_) => {
+            let file = file.replace('%', "%25").replace(':', "%3A").replace(',', "%2C");
+            format!("::error file={file},line={line}::{}", message.replace('%', "%25"))
+        }
+        None => format!("{file}:{line}: error: {message}"),
+    };
+    let _ = writeln!(io::stderr(), "{}", printable(&annotation));
 }
 
 /// Whether the reader went away, as `head` does.

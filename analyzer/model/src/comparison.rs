@@ -268,7 +268,7 @@ pub struct Comparison {
     pub notes: Vec<String>,
     /// Whether names were compared, and not just totals.
     pub by_name: bool,
-    /// Whether an image, or a part of one, could not be read.
+    /// Whether an image, or a part of one, could not be compared.
     pub is_partial: bool,
     /// How many changes there are, including any that `changes` leaves out.
     pub counts: Vec<ChangeCount>,

@@ -6,7 +6,7 @@ use swiftscope_model::SourceLine;
 
 use crate::code::Lines;
 use crate::image::{Address, Image};
-use crate::{Binary, Error, Result};
+use crate::{Binary, Error, Part, Result};
 
 /// Where the function that starts at an address is declared.
 pub fn of_function(binary: &Binary, start: Address) -> Option<SourceLine> {
@@ -25,7 +25,8 @@ pub fn through_inlining(binary: &Binary, site: Address) -> Vec<SourceLine> {
 
 fn ask<T: Default>(binary: &Binary, question: impl FnOnce(&Lines, &Image) -> Result<T>) -> T {
     let Some(debug) = binary.names.debug_image() else { return T::default() };
-    let report = |error: Error| binary.note_problem(format!("the lines in the DWARF: {error}"));
+    let report =
+        |error: Error| binary.note_problem_in(Part::Lines, format!("the lines in the DWARF: {error}"));
     let lines = binary.shared::<OnceCell<Lines>>();
     let lines = lines.get_or_init(|| Lines::index(debug, report).map_err(report).unwrap_or_default());
     question(lines, debug).map_err(report).unwrap_or_default()

@@ -1,6 +1,6 @@
 //! Turns the analyses of a binary into its snapshot.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,7 +13,7 @@ use super::saved::{REVISION, Snapshot};
 use crate::analysis::functions::{self, FunctionName};
 use crate::analysis::layout::{self, Storage};
 use crate::analysis::{casts, closures, conformances};
-use crate::code::Growth;
+use crate::code::{Growth, Undecodable};
 use crate::image::Address;
 use crate::swift::conformance::Conformance;
 use crate::view::heatmap::heatmap;
@@ -27,7 +27,8 @@ const BUILD_SUFFIXES: [&str; 3] = [".llvm.", ".__uniq.", ".lto_priv."];
 pub(super) async fn snapshot(subject: Subject<'_>, named_frame_bytes: u64) -> Result<Snapshot> {
     let heatmap = heatmap(subject, None).await?;
     let mut inventory = inventory(subject, FindingsPart::Code, named_frame_bytes).await;
-    inventory.small_frames = small_frames(subject, named_frame_bytes, true).await;
+    (inventory.small_frames, inventory.small_frame_modules) =
+        small_frames(subject, named_frame_bytes, true).await;
     let (figures, verdict) = (heatmap.grid.figures, heatmap.verdict);
     let summary = subject.binary.summary();
     let unread = super::unread::unread(subject).await;
@@ -38,6 +39,7 @@ pub(super) async fn snapshot(subject: Subject<'_>, named_frame_bytes: u64) -> Re
         problems: subject.binary.problems(),
         unread,
         revision: REVISION,
+        stripped: subject.image.is_stripped() && summary.names_from.is_empty(),
         role: summary.role,
         platform: summary.platform,
         uuid: summary.uuid,
@@ -66,9 +68,10 @@ pub(super) async fn inventory(
     }
     if through >= FindingsPart::Code {
         let functions = functions::functions(subject).await;
-        inventory.undecoded_functions = functions.all.iter().filter(|it| it.frame.is_err()).count() as u64;
+        let failures = functions.all.iter().filter_map(|function| function.frame.err());
+        inventory.undecoded_functions = failures.filter(|it| *it != Undecodable::JumpTable).count() as u64;
         inventory.frames = named_frames(subject, named_frame_bytes).await;
-        inventory.small_frames = small_frames(subject, named_frame_bytes, false).await;
+        inventory.small_frames = small_frames(subject, named_frame_bytes, false).await.0;
         inventory.async_contexts = async_contexts(subject).await;
         inventory.closure_contexts = closure_contexts(subject).await;
         inventory.casts = protocol_casts(subject).await;
@@ -207,8 +210,14 @@ async fn named_frames(subject: Subject<'_>, least_bytes: u64) -> ByModule<Functi
     with_names(subject, frames.collect()).await
 }
 
-async fn small_frames(subject: Subject<'_>, below_bytes: u64, with_keys: bool) -> Vec<SmallFrames> {
+/// With their keys come their modules.
+async fn small_frames(
+    subject: Subject<'_>,
+    below_bytes: u64,
+    with_keys: bool,
+) -> (Vec<SmallFrames>, BTreeSet<String>) {
     let functions = functions::functions(subject).await;
+    let mut modules = BTreeSet::new();
     let mut by_size = BTreeMap::<u64, (SmallFrames, Vec<Key>)>::new();
     for (index, function) in functions.all.iter().enumerate() {
         subject.job.tick("Reading names", index, functions.all.len()).await;
@@ -217,7 +226,9 @@ async fn small_frames(subject: Subject<'_>, below_bytes: u64, with_keys: bool) -
             frames.count += 1;
             frames.at_least += u64::from(frame.growth != Growth::None);
             if with_keys {
-                keys.extend(key_of(&FunctionName::at(subject, functions.bounds.range(index).start)));
+                let name = FunctionName::at(subject, functions.bounds.range(index).start);
+                keys.extend(key_of(&name));
+                modules.extend(name.module().filter(|module| !modules.contains(*module)).map(String::from));
             }
         }
     }
@@ -225,7 +236,7 @@ async fn small_frames(subject: Subject<'_>, below_bytes: u64, with_keys: bool) -
         tiny_sort::stable::sort(&mut keys);
         SmallFrames { bytes, keys: keys.into_iter().map(String::from).collect(), ..frames }
     };
-    by_size.into_iter().map(finish).collect()
+    (by_size.into_iter().map(finish).collect(), modules)
 }
 
 async fn async_contexts(subject: Subject<'_>) -> ByModule<FunctionEntry> {

@@ -1,6 +1,6 @@
 //! The names and sizes that a snapshot keeps of an image. These types are the saved report's format.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,9 @@ pub struct Inventory {
     pub frames: ByModule<FunctionEntry>,
     /// All other frames, by size.
     pub small_frames: Vec<SmallFrames>,
+    /// Their modules, of which some may have nothing else.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub small_frame_modules: BTreeSet<String>,
     /// How many functions could not be decoded.
     pub undecoded_functions: u64,
     /// Every async function.
@@ -224,12 +227,24 @@ impl Inventory {
         modules.map(|(module, groups)| (module.as_str(), groups.iter().map(ConformanceGroup::count).sum()))
     }
 
+    /// Whether far more functions lack a symbol than the compiler's own helpers, which never have one.
+    pub(super) fn looks_stripped(&self) -> bool {
+        let (all, unnamed) = self.small_frames.iter().fold((0_u64, 0_u64), |(all, unnamed), frames| {
+            (all.saturating_add(frames.count), unnamed.saturating_add(frames.unnamed()))
+        });
+        unnamed > all / 4
+    }
+
     /// Every module that has something here, some more than once.
     pub fn modules(&self) -> impl Iterator<Item = &str> {
         let functions = [&self.frames, &self.async_contexts, &self.closure_contexts];
         let functions = functions.into_iter().flat_map(|entries| entries.0.keys());
         let names = self.conformances.0.keys().chain(self.types.0.keys()).chain(self.casts.0.keys());
-        names.chain(functions).map(String::as_str).filter(|module| *module != UNKNOWN)
+        names
+            .chain(functions)
+            .chain(&self.small_frame_modules)
+            .map(String::as_str)
+            .filter(|module| *module != UNKNOWN)
     }
 }
 

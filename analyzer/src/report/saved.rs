@@ -89,6 +89,9 @@ pub struct Snapshot {
     /// The `REVISION` that read it. The first release, which wrote none, is 0.
     #[serde(default)]
     pub revision: u32,
+    /// Whether its local symbols are gone, and no dSYM or link map made up for them.
+    #[serde(default)]
+    pub stripped: bool,
     /// What it is to the app.
     pub role: ImageRole,
     /// Where it runs.
@@ -237,6 +240,7 @@ impl Report {
     /// Fills in what the first release did not save.
     fn migrate(&mut self) {
         for image in self.images.iter_mut().filter(|image| image.revision == 0) {
+            image.stripped = image.inventory.as_ref().is_some_and(Inventory::looks_stripped);
             image.unread = image.problems.iter().map(|it| Unread::problem(it.clone(), Part::Any)).collect();
         }
         if self.processes.is_empty() {

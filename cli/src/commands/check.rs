@@ -5,13 +5,13 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
-use swiftscope_analyzer::{Budget, Outcome, Report, SCHEMA, Snapshot, check, document, limits};
-use swiftscope_model::{Arch, Refusal};
+use swiftscope_analyzer::{Budget, Offender, Outcome, Report, SCHEMA, Snapshot, document, limits};
+use swiftscope_model::{Arch, Refusal, format};
 
 use crate::app::OpenApp;
 use crate::input::Input;
 use crate::reports::Format;
-use crate::{files, output};
+use crate::{files, output, progress};
 
 const OVER_BUDGET: u8 = 1;
 
@@ -65,12 +65,13 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let budget = Budget::parse(&text).with_context(|| args.budget.display().to_string())?;
 
     let Input { path, options } = &args.input;
-    let report_of = |path: &PathBuf, symbols| {
-        OpenApp::open(path, options.arch, symbols)?.report(options.image.as_deref(), Some(&budget))
-    };
-    let baseline = args.baseline.as_ref().map(|path| report_of(path, &args.baseline_symbols)).transpose()?;
-    let report = report_of(path, &options.symbols)?;
-    let outcome = check(&budget, &report, baseline.as_ref())?;
+    let (arch, image) = (options.arch, options.image.as_deref());
+    let baseline = |path: &PathBuf| OpenApp::open(path, arch, &args.baseline_symbols)?.report(image);
+    let baseline = args.baseline.as_ref().map(baseline).transpose()?;
+    let app = OpenApp::open(path, arch, &options.symbols)?;
+    let only = app.image(image)?;
+    let (report, outcome) =
+        progress::run(async |job| app.opened.check(only, &budget, baseline.as_ref(), job).await)?;
 
     let printed = match args.format.json {
         true => print_json(&report, &outcome),
@@ -78,11 +79,19 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     };
     // A reader that leaves early, as `head` does, must not turn a failed check into a pass.
     printed.or_else(|error| if output::is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
+    outcome.offenders.iter().for_each(annotate);
     if let [first, others @ ..] = &outcome.gaps[..] {
         let others = if others.is_empty() { String::new() } else { format!(" And {} more.", others.len()) };
         bail!("not judged: {} {}{others}", first.cause, first.remedy);
     }
     Ok(if outcome.passed() { ExitCode::SUCCESS } else { ExitCode::from(OVER_BUDGET) })
+}
+
+fn annotate(Offender { key, name, value, limit, source, .. }: &Offender) {
+    if let Some(source) = source {
+        let [value, limit] = [value, limit].map(|bytes| format::count(*bytes));
+        output::annotate(source, &format!("{name} takes {value} bytes, and {key} allows {limit}"));
+    }
 }
 
 fn print_json(report: &Report, outcome: &Outcome) -> Result<()> {

@@ -80,12 +80,12 @@ pub fn run(args: &Args) -> Result<()> {
     let InputOptions { image, arch, symbols } = &args.options;
     let order_file = args.order_file.as_deref().map(files::read_order_file).transpose()?;
     // The older build is closed again before the newer is opened.
-    let old = OpenApp::open(&args.old, *arch, &args.old_symbols)?.report(image.as_deref(), None)?;
+    let old = OpenApp::open(&args.old, *arch, &args.old_symbols)?.report(image.as_deref())?;
     let app = OpenApp::open(&args.new, *arch, symbols)?;
     let first = app.image(image.as_deref())?.unwrap_or(0);
     let audit = |text: String| progress::run(async |job| app.opened.audit(first, &text, job).await);
     let mut audit = order_file.map(audit).transpose()?;
-    let builds = Builds { old: &old, new: &app.report(image.as_deref(), None)? };
+    let builds = Builds { old: &old, new: &app.report(image.as_deref())? };
     ensure_modules(&args.modules, builds)?;
     let scope = |audit: &Option<OrderAudit>| Scope { modules: &args.modules, is_relink: audit.is_some() };
 

@@ -41,7 +41,7 @@ pub fn run(args: &Args) -> Result<()> {
     if !args.format.json {
         return args.format.print(&findings(&opened, args)?);
     }
-    let mut report = opened.report(options.image.as_deref(), None)?;
+    let mut report = opened.report(options.image.as_deref())?;
     if args.trim {
         report.images.iter_mut().for_each(|image| image.inventory = None);
     }

@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Run, root};
+use crate::support::{Folder, Run, finish, root};
 
 const OLD: &str = "fixtures/regression/built/old";
 const NEW: &str = "fixtures/regression/built/new";
@@ -187,4 +187,34 @@ fn a_function_that_cannot_be_decoded_is_named_and_can_be_excepted() {
     folder.assert_gap("new", "", budget, "Shop.renderThumbnail()");
     folder.assert_passes("new", &format!("{budget}exceptions.functions = ['Shop.renderThumbnail()']"));
     folder.assert_passes("new", "modules.Feed.max_frame_bytes = 4096");
+}
+
+#[test]
+fn a_build_with_its_names_passes_against_itself_whatever_the_compiler_left_unnamed() {
+    let folder = Folder::with(&[("app.zip", "public/samples/teaching-release.zip")]);
+    let budget = ["frame", "type", "async_context", "closure_context"]
+        .map(|it| format!("growth.max_{it}_bytes = 0\n"));
+    let passed = folder.assert_passes("app.zip --baseline app.zip", &budget.concat());
+    assert!(passed.contains("no build names them"), "{passed}");
+}
+
+#[test]
+fn an_offender_is_annotated_at_its_line() {
+    let folder = Folder::with(&[("app.zip", "public/samples/teaching-release.zip")]);
+    folder.write("budget.toml", "max_frame_bytes = 0");
+    let line = "check app.zip --budget budget.toml --json";
+    let run = finish(folder.command(line).env_remove("GITHUB_ACTIONS"));
+    let document: Value = serde_json::from_str(&run.stdout).unwrap();
+    let mut offenders = document["offenders"].as_array().unwrap().iter();
+    let source =
+        &offenders.find(|it| it["name"].as_str().unwrap().starts_with("Cafe.takeaway(")).unwrap()["source"];
+    let (file, number) = (source["file"].as_str().unwrap(), source["line"].as_u64().unwrap());
+    let text = read(&format!("public/samples/teaching/{}", file.rsplit('/').next().unwrap()));
+    assert!(
+        String::from_utf8(text).unwrap().lines().nth(number as usize - 1).unwrap().contains("func takeaway(")
+    );
+
+    assert!(run.stderr.contains(&format!("{file}:{number}: error: Cafe.takeaway(")), "{}", run.stderr);
+    let on_github = finish(folder.command(line).env("GITHUB_ACTIONS", "true")).stderr;
+    assert!(on_github.contains(&format!("::error file={file},line={number}::Cafe.takeaway(")), "{on_github}");
 }

@@ -64,6 +64,7 @@ impl Check<'_> {
             Part::Code => limits(Measure::Frame) || limits_contexts,
             Part::Function => limits(Measure::Frame) || limits(Measure::ClosureContext),
             Part::Sites | Part::Runtime => limits(Measure::ClosureContext),
+            Part::Lines => false,
             Part::Any => true,
         }
     }

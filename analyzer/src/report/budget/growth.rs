@@ -13,6 +13,7 @@ use crate::report::measure::{Measure, Measured};
 use crate::report::saved::{Report, Snapshot};
 
 const BOXED_KEY: &str = "growth.max_newly_boxed_types";
+const HELPERS: &str = "no build names them, and the baseline's largest such function stands in for each";
 const OUTDATED: &str = "the baseline has only part of their size, so save it anew";
 
 /// What stands for the functions without a symbol that a saved report only counts.
@@ -94,7 +95,7 @@ impl Check<'_> {
             let new = Measured { name: named.name, module: named.module, ..new };
             let offender = |key: &str, limit| Offender {
                 baseline: Some(old.bytes),
-                ..Offender::of_size(key.into(), &new, limit)
+                ..Offender::of_size(key.into(), measure, &new, limit)
             };
             let ceiling = limits.size(measure).map(|allowance| allowance.ceiling(old.bytes));
             if let Some(ceiling) = ceiling.filter(|ceiling| new.bytes > *ceiling) {
@@ -135,16 +136,21 @@ impl Check<'_> {
         let (Some([old, new]), image) = (pair.both_inventories(), &pair.latest().name) else { return };
         let key = format!("growth.{}", size_key(measure));
         let may_be_over = |thing: &Measured<'_>| thing.bytes > allowance.ceiling(0);
-        let unnamed = unnamed(image, new, measure);
-        // Some functions of any build have no symbol. A stripped baseline has far more of them.
-        if self::unnamed(image, old, measure).len() > 2 * unnamed.len() {
+        if pair.old.is_some_and(|old| old.stripped) {
             let known: FxHashSet<_> =
                 old.matchable(image, measure).iter().filter_map(|thing| thing.key).collect();
             let mut unknown = new.matchable(image, measure);
             unknown.retain(|thing| may_be_over(thing) && thing.key.is_some_and(|key| !known.contains(&key)));
             self.nameless(&key, image, Side::Baseline, measure, unknown);
         }
-        self.nameless(&key, image, Side::App, measure, unnamed.into_iter().filter(may_be_over).collect());
+        let mut nameless: Vec<_> = unnamed(image, new, measure).into_iter().filter(may_be_over).collect();
+        // What the full symbols do not name are the compiler's helpers, which no file would match.
+        if !pair.latest().stripped {
+            let largest = unnamed(image, old, measure).iter().map(|thing| thing.bytes).max().unwrap_or(0);
+            let helpers = nameless.extract_if(.., |thing| thing.bytes <= allowance.ceiling(largest));
+            self.count_unjudged(&key, HELPERS, helpers.count() as u64);
+        }
+        self.nameless(&key, image, Side::App, measure, nameless);
     }
 }
 

@@ -136,7 +136,7 @@ impl<'a> Check<'a> {
             match own.or(general) {
                 Some(Limit(limit)) if thing.bytes > limit => {
                     let key = own.map_or_else(|| key.clone(), |_| format!("modules.{}.{key}", thing.module));
-                    self.offend(Offender::of_size(key, &thing, limit), measure, &thing);
+                    self.offend(Offender::of_size(key, measure, &thing, limit), measure, &thing);
                 }
                 _ if is_anonymous && strictest.is_some_and(|(limit, _)| thing.bytes > limit.0) => {
                     in_doubt.push(thing)

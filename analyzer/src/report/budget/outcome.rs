@@ -1,10 +1,13 @@
 //! What a check finds. These types are the fields of `check --json`.
 
 use serde::Serialize;
-use swiftscope_model::Unit;
+use swiftscope_model::{ListKind, SourceLine, Unit};
 
+use crate::App;
+use crate::analysis::source;
+use crate::image::Address;
 use crate::report::inventory::{known_module, local_name};
-use crate::report::measure::Measured;
+use crate::report::measure::{Measure, Measured};
 
 /// Something that is over a limit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -27,6 +30,11 @@ pub struct Offender {
     pub baseline: Option<u64>,
     /// What those figures count.
     pub unit: Unit,
+    /// Its line, for a function or a closure of an app that has DWARF.
+    pub source: Option<SourceLine>,
+    /// Its row in that list of its image, while the binary is open.
+    #[serde(skip)]
+    pub(super) row: Option<(ListKind, String)>,
 }
 
 /// Things whose known part is within a limit, and whose whole size no binary gives. They fail no check.
@@ -67,6 +75,21 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Gives each offender its line in the app that was checked. Reports keep no lines, which every edit moves.
+    pub(crate) fn locate(&mut self, app: &App) {
+        for offender in &mut self.offenders {
+            let binary =
+                app.binaries.iter().find(|binary| Some(&binary.origin.name) == offender.image.as_ref());
+            let Some((binary, (list, id))) = binary.zip(offender.row.as_ref()) else { continue };
+            let Some(address) = id.split('.').next().and_then(Address::parse) else { continue };
+            offender.source = match list {
+                ListKind::Functions => source::of_function(binary, address),
+                ListKind::Closures => source::of_site(binary, address),
+                _ => None,
+            };
+        }
+    }
+
     /// Whether every limit was applied, and nothing is over one.
     pub fn passed(&self) -> bool {
         self.offenders.is_empty() && self.gaps.is_empty()
@@ -91,10 +114,12 @@ impl Offender {
             limit,
             baseline,
             unit: Unit::Count,
+            source: None,
+            row: None,
         }
     }
 
-    pub(super) fn of_size(key: String, thing: &Measured<'_>, limit: u64) -> Self {
+    pub(super) fn of_size(key: String, measure: Measure, thing: &Measured<'_>, limit: u64) -> Self {
         Self {
             name: qualified(
                 thing.module,
@@ -104,6 +129,7 @@ impl Offender {
             module: known_module(thing.module),
             at_least: thing.at_least,
             unit: Unit::Bytes,
+            row: thing.id.map(|id| (measure.list(), id.into())),
             ..Self::of_count(key, "", thing.bytes, limit)
         }
     }

@@ -68,7 +68,6 @@ pub(super) fn warnings(pairs: &[Pair<'_>]) -> Vec<String> {
                  are compared."
             ));
         }
-        warnings.extend(stripped(side, &images));
         if let Some(image) = images.iter().find(|image| !image.problems.is_empty()) {
             warnings.push(format!(
                 "The {side} build has {}, and what could not be read is not compared. The first, in {}: {}",
@@ -78,6 +77,7 @@ pub(super) fn warnings(pairs: &[Pair<'_>]) -> Vec<String> {
             ));
         }
     }
+    warnings.extend(stripped(pairs));
     warnings
 }
 
@@ -117,17 +117,25 @@ fn modules(image: &Snapshot) -> FxHashSet<&str> {
     modules.filter(|module| ![C_MODULE, "Swift", "SwiftUI", "Foundation"].contains(module)).collect()
 }
 
-fn stripped(side: &str, images: &[&Snapshot]) -> Option<String> {
-    let sorts = [Measure::Frame, Measure::AsyncContext, Measure::ClosureContext];
-    let inventories = images.iter().filter_map(|image| Some((&image.name, image.inventory.as_ref()?)));
-    let things =
-        inventories.flat_map(|(image, it)| sorts.into_iter().flat_map(|measure| it.named(image, measure)));
-    let unnamed = things.filter(|thing| thing.key.is_none()).count() as u64;
-    (unnamed > 0).then(|| {
-        format!(
-            "The {side} build has no name for {} of its frames and contexts, which are matched by size \
-             alone. If it is stripped, add its dSYM or link map.",
-            format::count(unnamed)
-        )
-    })
+fn stripped(pairs: &[Pair<'_>]) -> Option<String> {
+    let unnamed = |image: Option<&Snapshot>| {
+        let inventory = image.filter(|image| image.stripped).and_then(|image| image.inventory.as_ref());
+        let sorts = [Measure::Frame, Measure::AsyncContext, Measure::ClosureContext];
+        let things =
+            inventory.into_iter().flat_map(|it| sorts.into_iter().flat_map(|measure| it.named("", measure)));
+        things.filter(|thing| thing.key.is_none()).count() as u64
+    };
+    let old: u64 = pairs.iter().map(|pair| unnamed(pair.old)).sum();
+    let new: u64 = pairs.iter().map(|pair| unnamed(pair.new)).sum();
+    let (who, count) = match (old, new) {
+        (0, 0) => return None,
+        (_, 0) => ("The old build has", old),
+        (0, _) => ("The new build has", new),
+        _ => ("Both builds have", old.min(new)),
+    };
+    Some(format!(
+        "{who} no name for {} frames and contexts, which are matched by size alone. A stripped build needs its \
+         dSYM or link map.",
+        format::count(count)
+    ))
 }

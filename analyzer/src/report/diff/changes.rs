@@ -14,7 +14,7 @@ use crate::report::measure::{Measure, Measured};
 #[derive(Default)]
 pub(super) struct LeftOut {
     small_frames: u64,
-    newly_sized: u64,
+    pub newly_sized: u64,
 }
 
 impl LeftOut {

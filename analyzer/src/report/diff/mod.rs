@@ -134,7 +134,7 @@ pub fn compare(pairs: &[Pair<'_>], scope: Scope<'_>) -> Comparison {
         warnings: warnings(pairs),
         notes: left_out.notes(&changes),
         by_name,
-        is_partial: snapshots().any(|image| !image.problems.is_empty()),
+        is_partial: left_out.newly_sized > 0 || snapshots().any(|image| !image.problems.is_empty()),
         counts: counts
             .into_iter()
             .map(|((kind, change), count)| ChangeCount { kind, change, count })

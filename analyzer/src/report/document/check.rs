@@ -35,7 +35,7 @@ pub fn check(outcome: &Outcome) -> Document {
     let mut images = outcome.offenders.iter().filter_map(|offender| offender.image.as_ref());
     let spans_images = images.next().is_some_and(|first| images.any(|image| image != first));
     let row = |offender: &Offender| {
-        let Offender { key, name, image, value, at_least, limit, baseline, unit, .. } = offender;
+        let Offender { key, name, image, value, at_least, limit, baseline, unit, source, .. } = offender;
         [
             key.clone(),
             baseline.map(|baseline| amount(baseline, *unit)).unwrap_or_default(),
@@ -43,10 +43,18 @@ pub fn check(outcome: &Outcome) -> Document {
             amount(*limit, *unit),
             image.clone().filter(|_| spans_images).unwrap_or_default(),
             name.clone(),
+            source.as_ref().map(ToString::to_string).unwrap_or_default(),
         ]
     };
-    let columns =
-        [Name("Limit"), Number("Was"), Number("Is"), Number("Allowed"), Name("Image"), Name("Offender")];
+    let columns = [
+        Name("Limit"),
+        Number("Was"),
+        Number("Is"),
+        Number("Allowed"),
+        Name("Image"),
+        Name("Offender"),
+        Name("Line"),
+    ];
     document.table(columns, outcome.offenders.iter().map(row), usize::MAX, outcome.offenders.len());
     if outcome.excepted > 0 {
         document.say(format!("Over a limit or not judged, but excepted: {}.", count(outcome.excepted)));

@@ -1,8 +1,9 @@
 //! The saved report's format.
 
 use crate::Opened;
+use crate::report::budget::check;
 use crate::report::inventory::Key;
-use crate::{Budget, DroppedFile, check};
+use crate::{Budget, DroppedFile};
 use serde_json::Value;
 use swiftscope_model::{Contents, FindingsQuery, PagesQuery, ReportRequest, Request, Response};
 
