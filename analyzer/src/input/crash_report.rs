@@ -5,9 +5,8 @@ use swiftscope_model::format;
 
 use super::limits;
 
-/// The `bug_type` of a crash, and that of one from the systems whose reports have a body of text.
-const CRASH: &str = "309";
-const CRASH_AS_TEXT: &str = "109";
+/// The `bug_type` of a crash, now and on the systems whose reports have a body of text.
+const CRASH_TYPES: [&str; 2] = ["309", "109"];
 
 /// Why a text does not serve as a crash report. Each message follows the file's name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -142,15 +141,17 @@ impl CrashReport {
         let damaged = |error: serde_json::Error| {
             CrashReportError::Damaged(format::shorten(&error.to_string(), 160).into())
         };
-        let mut json =
-            serde_json::Deserializer::from_str(from_header(text).ok_or(CrashReportError::NotJson)?);
-        let Header { bug_type } = Header::deserialize(&mut json).map_err(damaged)?;
-        match bug_type.as_str() {
-            CRASH => {}
-            CRASH_AS_TEXT => return Err(CrashReportError::NotJson),
-            _ => return Err(CrashReportError::OtherKind(bug_type)),
+        let report = from_header(text).ok_or(CrashReportError::NotJson)?;
+        let (header, body) = report.split_once('\n').unwrap_or((report, ""));
+        let Header { bug_type } = serde_json::from_str(header).map_err(damaged)?;
+        if !CRASH_TYPES.contains(&bug_type.as_str()) {
+            return Err(CrashReportError::OtherKind(bug_type));
         }
-        let mut body = Body::deserialize(&mut json).map_err(damaged)?;
+        if body.trim_start().starts_with(|first| first != '{') {
+            return Err(CrashReportError::NotJson);
+        }
+        // Console prints more after it.
+        let mut body = Body::deserialize(&mut serde_json::Deserializer::from_str(body)).map_err(damaged)?;
 
         let crashed =
             body.faulting_thread.or_else(|| body.threads.iter().position(|thread| thread.triggered));

@@ -139,6 +139,7 @@ fn another_build_or_another_file_is_refused_with_its_cause() {
         .assert_unusable("the x86_64 slice");
     for (text, cause) in [
         ("Incident Identifier: 1".into(), "is no crash report in JSON"),
+        (format!("{HEADER}\nIncident Identifier: 1"), "is no crash report in JSON"),
         (clean.replace("309", "298"), "of type 298"),
         (clean[..clean.len() / 2].into(), "damaged or incomplete"),
         (clean.replace("\"faultingThread\": 1", "\"faultingThread\": 2"), "no crashed thread"),
