@@ -56,7 +56,7 @@ impl<'a> Subject<'a> {
         }
         let exported = |library: Self| Some((library, library.image.export(symbol)?));
         let Some(position) = self.image.library_of_import(symbol) else {
-            return self.load_order().skip(1).chain(self.process_mates()).find_map(exported);
+            return self.search_order().skip(1).find_map(exported);
         };
         let mut pending = vec![self.linked_libraries().nth(position)?.1?];
         let mut seen = FxHashSet::default();

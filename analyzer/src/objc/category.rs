@@ -1,4 +1,6 @@
 //! Categories, which is also what a Swift extension with `@objc` members becomes.
+//!
+//! Defined by `category_t` in `objc-runtime-new.h`.
 
 use super::method::MethodLists;
 use super::text_behind;

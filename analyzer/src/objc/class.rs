@@ -1,4 +1,6 @@
 //! Classes and their metaclasses.
+//!
+//! Defined by `objc_class` and `class_ro_t` in `objc-runtime-new.h`.
 
 use super::method::MethodLists;
 use super::text_behind;
@@ -37,6 +39,16 @@ pub struct Class<'a> {
 }
 
 impl<'a> Class<'a> {
+    /// The superclass of the class object at an address, without reading the rest.
+    pub fn superclass_of(image: &'a Image, address: Address) -> Result<Pointer<'a>> {
+        image.pointer(address + 8)
+    }
+
+    /// Whether an address holds only a stub for a Swift class that the runtime builds (`isStubClass`).
+    pub fn is_stub(image: &Image, address: Address) -> Result<bool> {
+        Ok(image.pointer(address)?.local().is_some_and(|isa| isa.0 < 16))
+    }
+
     /// Reads the class object at an address.
     pub fn read(image: &'a Image, address: Address) -> Result<Self> {
         let mut object = image.at(address)?;

@@ -1,4 +1,6 @@
 //! Instance variables, whose offsets the runtime may slide.
+//!
+//! Defined by `ivar_t` in `objc-runtime-new.h`.
 
 use super::text_behind;
 use crate::image::{Address, Image, Reader};

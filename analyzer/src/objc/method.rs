@@ -1,4 +1,6 @@
 //! Method lists, with absolute or relative entries.
+//!
+//! Defined by `method_list_t` in `objc-runtime-new.h`.
 
 use super::{selector, text_behind};
 use crate::image::{Address, Image, Pointer, Reader};

@@ -1,4 +1,6 @@
 //! Objective-C's metadata, one file for each kind of record.
+//!
+//! The headers that each names are in Apple's objc4.
 
 pub mod block;
 pub mod cache;

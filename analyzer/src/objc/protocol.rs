@@ -1,4 +1,6 @@
 //! Objective-C protocols, which have no witness tables: their requirements are selectors.
+//!
+//! Defined by `protocol_t` in `objc-runtime-new.h`.
 
 use super::method::MethodLists;
 use super::text_behind;

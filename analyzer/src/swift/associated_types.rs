@@ -1,4 +1,6 @@
 //! Reflection records that say what a conformance's associated types are.
+//!
+//! Defined by `AssociatedTypeDescriptor` in `RemoteInspection/Records.h`.
 
 use crate::image::{Address, Image, Reader};
 use crate::{Error, Result};

@@ -1,4 +1,6 @@
 //! Reflection records for layouts that do not follow from fields: C types, explicit alignment, packed enums.
+//!
+//! Defined by `BuiltinTypeDescriptor` and `MultiPayloadEnumDescriptor` in `RemoteInspection/Records.h`.
 
 use super::metadata::ValueWitnesses;
 use crate::image::{Address, Reader};

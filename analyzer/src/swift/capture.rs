@@ -1,4 +1,7 @@
 //! The metadata of closure contexts and boxes, and the capture descriptors that it points at.
+//!
+//! Defined by `CaptureDescriptor` in `RemoteInspection/Records.h`,
+//! and `TargetHeapLocalVariableMetadata` in `ABI/Metadata.h`.
 
 use super::sections::SwiftSection;
 use crate::Result;

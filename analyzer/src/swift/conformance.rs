@@ -1,4 +1,7 @@
 //! Protocol conformance descriptors.
+//!
+//! Defined by `TargetProtocolConformanceDescriptor` in `ABI/Metadata.h`,
+//! and `ConformanceFlags` in `ABI/MetadataValues.h`.
 
 use super::context;
 use super::generics::{REQUIREMENT_SIZE, Requirement};

@@ -1,4 +1,6 @@
 //! Context descriptors: the modules, extensions, protocols and types that names are made of.
+//!
+//! Defined by `TargetContextDescriptor` in `ABI/Metadata.h`, with its flags in `ABI/MetadataValues.h`.
 
 use swiftscope_demangle::{Node, NominalKind, Style, Tree, Type};
 

@@ -1,4 +1,6 @@
 //! Field descriptors: the names and types of stored properties and enum cases, without offsets or sizes.
+//!
+//! Defined by `FieldDescriptor` in `RemoteInspection/Records.h`.
 
 use crate::image::{Address, Image, Reader};
 use crate::{Error, Result};

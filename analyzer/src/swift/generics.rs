@@ -1,4 +1,6 @@
 //! Generic contexts and generic requirements.
+//!
+//! Defined by `ABI/GenericContext.h`, and `GenericRequirementKind` in `ABI/MetadataValues.h`.
 
 use swiftscope_demangle::Style;
 

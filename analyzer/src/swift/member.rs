@@ -1,4 +1,6 @@
 //! What a vtable slot or a protocol requirement is for. Neither has a name in metadata.
+//!
+//! Defined by `MethodDescriptorFlags` and `ProtocolRequirementFlags` in `ABI/MetadataValues.h`.
 
 use crate::{Error, Result};
 

@@ -77,6 +77,17 @@ fn objc_words(image: &Image) -> u64 {
     if image.is_macho() { 24 } else { 0 }
 }
 
+/// The word of a class's metadata at which its members start (`TargetClassMetadata` in `ABI/Metadata.h`).
+pub fn first_member_word(image: &Image) -> u32 {
+    7 + (objc_words(image) / 8) as u32
+}
+
+/// Whether a word could be the one ahead of the pointer to a descriptor: a value type's kind, or a class's size
+/// and address point.
+pub fn may_precede_descriptor(word: u64) -> bool {
+    matches!(word, STRUCT | ENUM | OPTIONAL) || matches!(word >> 32, 16 | 24)
+}
+
 /// The address point of the type's finished metadata, if `slot`, which points at its descriptor, is part of it.
 pub fn address_point(image: &Image, descriptor: &TypeDescriptor<'_>, slot: Address) -> Option<Address> {
     let is_finished = !matches!(descriptor.initialization, Initialization::Singleton { .. });

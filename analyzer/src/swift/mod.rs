@@ -1,4 +1,6 @@
 //! Swift's metadata, one file for each kind of record.
+//!
+//! The headers that each names are under `include/swift/` in swiftlang/swift, and `shims/` is the standard library's.
 
 pub mod associated_types;
 pub mod async_pointer;

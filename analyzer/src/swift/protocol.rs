@@ -1,4 +1,6 @@
 //! Protocol descriptors and their requirements.
+//!
+//! Defined by `TargetProtocolDescriptor` in `ABI/Metadata.h`.
 
 use super::context::{self, Context, ContextKind};
 use super::generics::{self, Constraint, REQUIREMENT_SIZE};

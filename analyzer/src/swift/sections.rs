@@ -1,4 +1,6 @@
 //! The sections that list an image's Swift records.
+//!
+//! Defined by `ABI/ObjectFile.h`.
 
 use crate::Result;
 use crate::image::{Address, Image, Reader, Section};

@@ -1,4 +1,6 @@
 //! The descriptors of structs, enums and classes.
+//!
+//! Defined by `TargetTypeContextDescriptor` in `ABI/Metadata.h`, with its flags in `ABI/MetadataValues.h`.
 
 use super::conformance::TypeReference;
 use super::context::{Context, ContextKind};

@@ -1,4 +1,6 @@
 //! What a class descriptor says of its vtable: the slots that it adds, and those that it overrides.
+//!
+//! Defined by `TargetMethodDescriptor` and `TargetMethodOverrideDescriptor` in `ABI/Metadata.h`.
 
 use super::member::Member;
 use super::type_descriptor::TypeDescriptor;

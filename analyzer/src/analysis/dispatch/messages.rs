@@ -69,8 +69,7 @@ impl<'a> Level<'a> {
     /// The class that a category extends.
     pub fn extended_by(subject: Subject<'a>, category: Category<'a>) -> Result<Self> {
         match category.class {
-            // A stub stands in for a Swift class that the runtime builds; its first word is 1.
-            Pointer::Local(stub) if subject.image.pointer(stub)?.local().is_some_and(|isa| isa.0 < 16) => {
+            Pointer::Local(stub) if Class::is_stub(subject.image, stub)? => {
                 let name = subject.binary.names.first_at(stub).map(context::imported_name);
                 let qualified_name = name.unwrap_or_else(|| "__C.(built at run time)".into());
                 Ok(Self { subject, qualified_name, class: None, categories: vec![(subject, category)] })
@@ -126,7 +125,8 @@ impl<'a> Level<'a> {
     /// The classes of its own image that inherit directly from it.
     pub fn subclasses(&self) -> impl Iterator<Item = Self> + use<'a> {
         let (subject, own) = (self.subject, self.class.map(|class| Pointer::Local(class.address)));
-        let inherits = move |class: &Address| own.is_some() && subject.image.pointer(*class + 8).ok() == own;
+        let inherits =
+            move |class: &Address| own.is_some() && Class::superclass_of(subject.image, *class).ok() == own;
         let classes = subject.binary.objc_records().classes.clone().into_iter();
         classes.filter(inherits).filter_map(move |class| Self::defined(subject, subject, class).ok())
     }

@@ -9,6 +9,7 @@ use super::naming::{self, EntryName, Expected};
 use super::pointee::Pointee;
 use crate::image::{Address, Pointer};
 use crate::swift::member::Member;
+use crate::swift::metadata::first_member_word;
 use crate::swift::vtable::ClassTables;
 use crate::{Result, Subject};
 
@@ -176,7 +177,7 @@ fn place_foreign_slots<'a>(lineage: &Lineage<'a>, mut overrides: Vec<Slot<'a>>) 
     let (Some(metadata), Some((_, words))) = (lineage.class().metadata(), root.metadata_bounds) else {
         return Ok(overrides);
     };
-    let first_member = if image.is_macho() { 10 } else { 7 };
+    let first_member = first_member_word(image);
     let count = words.saturating_sub(root.immediate_members).saturating_sub(first_member);
     let mut slots = Vec::new();
     for mut word in image.at(metadata + 8 * u64::from(first_member))?.records(count, 8)? {

@@ -118,7 +118,7 @@ impl Catalog {
                         .await;
                 }
                 // Resolving a pointer is the slow part, and a kind or a size comes ahead of each descriptor.
-                let is_kind_or_size = matches!(previous, 0x200..=0x202) || matches!(previous >> 32, 16 | 24);
+                let is_kind_or_size = metadata::may_precede_descriptor(previous);
                 previous = word;
                 if is_kind_or_size {
                     let address = slot.address();

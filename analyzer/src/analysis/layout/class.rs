@@ -6,7 +6,7 @@ use swiftscope_demangle::NominalKind;
 
 use super::abi::Objects;
 use super::engine::MOST_NESTED;
-use super::nominal::{Opened, place_fields};
+use super::nominal::{TypeRecords, place_fields};
 use super::resolve::Scope;
 use super::types::{Named, Ty, TypeId};
 use super::{Aggregate, Layout, Layouts, OBJECT_HEADER, Unknown, WORD};
@@ -101,7 +101,7 @@ impl Layouts<'_> {
     fn declared_instance(
         &self,
         named: &Named,
-        opened: &Opened<'_>,
+        opened: &TypeRecords<'_>,
         arguments: &[TypeId],
     ) -> Result<Instance> {
         let class =

@@ -177,7 +177,7 @@ impl<'a> Layouts<'a> {
             Ty::Function { form: FunctionForm::Block, .. } => {
                 abi.reference(Objects::Native, Referent::Object)
             }
-            Ty::Existential { protocols, any_object, superclass } => {
+            Ty::Existential { protocols, any_object, superclass, .. } => {
                 match ExistentialShape::of(protocols, *any_object || superclass.is_some()) {
                     Ok(shape) => shape.layout(abi, self.objects(id)),
                     Err(why) => {

@@ -135,7 +135,12 @@ impl Notation<'_, '_> {
             return Some(path.fold(base, |base, name| layouts.associated_type(base, name, None, image)));
         }
         let builtin = |builtin| Ty::Builtin(builtin, Vec::new());
-        let existential = |protocols| Ty::Existential { protocols, any_object: false, superclass: None };
+        let existential = |protocols| Ty::Existential {
+            protocols,
+            any_object: false,
+            superclass: None,
+            arguments: Vec::new(),
+        };
         let bits = |prefix| word.strip_prefix(prefix).and_then(|bits: &str| bits.parse().ok());
         let ty = match word {
             "" => return None,

@@ -18,8 +18,8 @@ use crate::{Error, Result};
 /// Without field records, a count is all that there is, and a damaged one must not be believed.
 const MOST_UNDESCRIBED: u32 = 1 << 16;
 
-/// A type of the app, opened for layout.
-pub(super) struct Opened<'a> {
+/// The descriptor and the field records of a type of the app.
+pub(super) struct TypeRecords<'a> {
     pub image: &'a Image,
     pub declaration: Declaration,
     pub descriptor: TypeDescriptor<'a>,
@@ -28,7 +28,7 @@ pub(super) struct Opened<'a> {
     pub depths: Vec<usize>,
 }
 
-impl Opened<'_> {
+impl TypeRecords<'_> {
     pub fn scope<'s>(&'s self, arguments: &'s [TypeId]) -> Scope<'s> {
         Scope { image: self.declaration.image, arguments, depths: &self.depths }
     }
@@ -66,13 +66,13 @@ impl<'a> Layouts<'a> {
         layout.unwrap_or_else(|| Layout::undescribed(Unknown::Unreadable(named.name.clone())))
     }
 
-    pub(super) fn open(&self, declaration: Declaration) -> Result<Opened<'a>> {
+    pub(super) fn open(&self, declaration: Declaration) -> Result<TypeRecords<'a>> {
         let image = self.in_image(declaration.image).image;
         let descriptor = TypeDescriptor::read(image, declaration.descriptor)?;
         let read = |fields| FieldDescriptor::read(&mut image.at(fields)?)?.records(image);
         let records = descriptor.fields.map(read).transpose()?;
         let depths = if descriptor.generics.is_some() { self.depths(declaration) } else { Vec::new() };
-        Ok(Opened { image, declaration, descriptor, records, depths })
+        Ok(TypeRecords { image, declaration, descriptor, records, depths })
     }
 
     /// Adds a type's stored properties to `aggregate`, at the offsets that its metadata states, if any.
@@ -80,7 +80,7 @@ impl<'a> Layouts<'a> {
         &self,
         mut aggregate: Aggregate,
         named: &Named,
-        opened: &Opened<'_>,
+        opened: &TypeRecords<'_>,
         arguments: &[TypeId],
         count: u32,
     ) -> Result<Layout> {
@@ -115,7 +115,7 @@ impl<'a> Layouts<'a> {
         }
     }
 
-    fn declared(&self, named: &Named, opened: &Opened<'_>, arguments: &[TypeId]) -> Result<Layout> {
+    fn declared(&self, named: &Named, opened: &TypeRecords<'_>, arguments: &[TypeId]) -> Result<Layout> {
         let catalog = self.catalog(opened.declaration.image);
         let mut builtin = catalog.builtins.get(&named.key());
         let mut layout = match opened.descriptor.shape {
@@ -150,7 +150,7 @@ impl<'a> Layouts<'a> {
     fn cases(
         &self,
         named: &Named,
-        opened: &Opened<'_>,
+        opened: &TypeRecords<'_>,
         arguments: &[TypeId],
         payload_cases: u32,
         empty_cases: u32,
@@ -166,7 +166,7 @@ impl<'a> Layouts<'a> {
         Ok(records.into_iter().enumerate().map(case).collect())
     }
 
-    fn adopt_metadata(&self, layout: &mut Layout, opened: &Opened<'_>) -> Result<()> {
+    fn adopt_metadata(&self, layout: &mut Layout, opened: &TypeRecords<'_>) -> Result<()> {
         let Declaration { image, descriptor } = opened.declaration;
         let Some(&metadata) = self.catalog(image).metadata.get(&descriptor) else { return Ok(()) };
         if let Some(witnesses) = ValueWitnesses::of(opened.image, metadata)? {

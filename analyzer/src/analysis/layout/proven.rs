@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use swiftscope_demangle::NominalKind;
 use swiftscope_model::{Os, Platform};
 
-use super::nominal::Opened;
+use super::nominal::TypeRecords;
 use super::types::{Ty, TypeId};
 use super::{Declaration, Layout, Layouts, Model, Unknown};
 use crate::image::Address;
@@ -77,7 +77,7 @@ impl Layouts<'_> {
     }
 
     /// What Objective-C's record of a class states of each stored property, by name. A size of 0 says nothing.
-    pub(super) fn ivar_proofs(&self, opened: &Opened<'_>) -> FxHashMap<Rc<str>, Proof> {
+    pub(super) fn ivar_proofs(&self, opened: &TypeRecords<'_>) -> FxHashMap<Rc<str>, Proof> {
         let home = self.in_image(opened.declaration.image);
         // For systems that cannot resize a class, the record has the sizes that resilient types had in 2018.
         let Platform { os, minimum, .. } = home.image.platform;

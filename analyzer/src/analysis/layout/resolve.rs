@@ -168,9 +168,12 @@ impl Walk<'_, '_> {
         let layouts = self.layouts;
         let text = || Rc::<str>::from(node.print(Style::Simplified));
         let ty = match node.as_type() {
-            Type::Nominal(nominal) if nominal.kind == NominalKind::Protocol => {
-                Ty::Existential { protocols: vec![self.protocol(node)], any_object: false, superclass: None }
-            }
+            Type::Nominal(nominal) if nominal.kind == NominalKind::Protocol => Ty::Existential {
+                protocols: vec![self.protocol(node)],
+                any_object: false,
+                superclass: None,
+                arguments: Vec::new(),
+            },
             Type::Nominal(nominal) => self.nominal(nominal, stored),
             Type::Tuple(elements) => Ty::Tuple(
                 elements
@@ -186,6 +189,11 @@ impl Walk<'_, '_> {
                 protocols: existential.protocols.iter().map(|&protocol| self.protocol(protocol)).collect(),
                 any_object: existential.any_object,
                 superclass: existential.superclass.map(|class| self.ty(class, false)),
+                arguments: existential
+                    .constraints
+                    .iter()
+                    .filter_map(|it| Some(self.ty(it.constraint?, false)))
+                    .collect(),
             },
             Type::Metatype { instance, representation } => {
                 let instance = self.ty(instance, stored);

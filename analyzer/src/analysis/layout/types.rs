@@ -52,6 +52,8 @@ pub(super) enum Ty {
         protocols: Vec<Protocol>,
         any_object: bool,
         superclass: Option<TypeId>,
+        /// Its primary associated types, as in `any Collection<Int>`.
+        arguments: Vec<TypeId>,
     },
     /// A thin one takes no room, since its only value is known to the compiler.
     Metatype {
@@ -149,13 +151,16 @@ impl Types {
                 };
                 format!("({})", elements.iter().map(element).collect::<Vec<_>>().join(", "))
             }
-            Ty::Existential { protocols, any_object, superclass } => {
+            Ty::Existential { protocols, any_object, superclass, arguments } => {
                 let mut parts: Vec<&str> = superclass.iter().map(|&class| &**self.name(class)).collect();
                 parts.extend(protocols.iter().map(|protocol| without_module(&protocol.name)));
                 parts.extend(any_object.then_some("AnyObject"));
                 match parts[..] {
                     [] => "Any".into(),
                     ["AnyObject"] => "AnyObject".into(),
+                    [protocol] if !arguments.is_empty() => {
+                        format!("any {protocol}<{}>", self.list(arguments))
+                    }
                     _ => format!("any {}", parts.join(" & ")),
                 }
             }
@@ -182,11 +187,12 @@ impl Types {
             ("Swift.Optional", &[wrapped]) => format!("{}?", self.operand(wrapped)),
             ("Swift.Array", &[element]) => format!("[{}]", self.name(element)),
             ("Swift.Dictionary", &[key, value]) => format!("[{}: {}]", self.name(key), self.name(value)),
-            _ => {
-                let arguments: Vec<&str> = arguments.iter().map(|&argument| &**self.name(argument)).collect();
-                format!("{}<{}>", without_module(name), arguments.join(", "))
-            }
+            _ => format!("{}<{}>", without_module(name), self.list(arguments)),
         }
+    }
+
+    fn list(&self, types: &[TypeId]) -> String {
+        types.iter().map(|&ty| &**self.name(ty)).collect::<Vec<_>>().join(", ")
     }
 
     /// A name that a suffix can follow.

@@ -51,9 +51,6 @@ fn answer(row: &TypeSummary) -> Option<String> {
     ))
 }
 
-/// Types that the compiler names by an accessor function, so that only their metadata gives their layout.
-const NAMED_AT_RUN_TIME: [&str; 1] = ["Layout.Constrained"];
-
 /// The fixtures' Mach-O files have Linux's `Array`, whose spare bits Apple's lacks. The corpus has Apple's.
 fn depends_on_array(name: &str) -> bool {
     let payloads = ["Array", "KeyValuePairs", "IndexingIterator", "Slice"];
@@ -70,8 +67,7 @@ fn fixtures_equal_the_compiler() {
         for mode in [Mode::Stated, Mode::RulesAlone] {
             let rows = types(&app, mode);
             for (name, expected) in answers.lines().map(|line| line.split_once('\t').unwrap()) {
-                let needs_metadata =
-                    NAMED_AT_RUN_TIME.contains(&name) || target != "elf" && depends_on_array(name);
+                let needs_metadata = target != "elf" && depends_on_array(name);
                 let found = answer(named(&rows, name));
                 if found.as_deref() != Some(expected) && !(mode == Mode::RulesAlone && needs_metadata) {
                     let why = &named(&rows, name).body().unknown;
@@ -129,7 +125,11 @@ fn the_corpus_states_what_the_rules_give() {
 fn most_sizes_are_known() {
     for id in corpus_binaries() {
         let rows = types(&open(corpus(&id)), Mode::Stated);
-        let values: Vec<_> = rows.iter().filter(|row| !row.is_generic && row.instance.is_none()).collect();
+        let (classes, values): (Vec<_>, Vec<_>) =
+            rows.iter().filter(|row| !row.is_generic).partition(|row| row.instance.is_some());
+        let sized = classes.iter().filter(|row| row.body().unknown.is_none()).count();
+        let modelled = values.iter().filter(|row| !row.value.modelled.is_empty()).count();
+        println!("{id}: {sized} of {} classes sized; {modelled} values modelled", classes.len());
         let mut culprits = BTreeMap::<_, usize>::new();
         for why in values.iter().filter_map(|row| row.value.unknown.as_ref()) {
             *culprits.entry(why.culprit()).or_default() += 1;
@@ -138,9 +138,7 @@ fn most_sizes_are_known() {
         let mut culprits: Vec<_> = culprits.into_iter().collect();
         culprits.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         println!("{id}: {known} of {} known; {:?}", values.len(), &culprits[..culprits.len().min(8)]);
-        if id.starts_with("swiftlint") {
-            assert!(known * 100 >= values.len() * 95, "{id}: {known} of {}", values.len());
-        }
+        assert!(known * 100 >= values.len() * 98, "{id}: {known} of {}", values.len());
     }
 }
 

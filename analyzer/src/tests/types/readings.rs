@@ -46,7 +46,10 @@ fn a_constrained_existential_is_read_from_its_shape() {
         let app = built(build);
         let names = field_types(&app, "Readings.Shelf");
         assert!(names[0].contains("Swift.Collection<") && names[0].ends_with("== Swift.Int>"), "{names:?}");
-        assert_eq!(row(&app, "Readings.Shelf").value.exact_size(), Some(81));
+        let shelf = row(&app, "Readings.Shelf").value;
+        let titles: Vec<_> = shelf.fields().iter().map(|field| &*field.layout.name).collect();
+        assert_eq!(titles, ["any Collection<Int>", "any Sequence<A>", "UInt8"]);
+        assert_eq!(shelf.exact_size(), Some(81));
     }
 }
 
