@@ -95,7 +95,7 @@ test("Compare shows a framework that grew, in builds of one name", async ({ page
     /^Kit.*\+.*KiB/,
   );
   await expect(page.getByText("No changes")).toHaveCount(0);
-  expect(new Set(await page.locator(".heading code").allTextContents()).size).toBe(2);
+  expect(new Set(await page.locator(".build code").allTextContents()).size).toBe(2);
 });
 
 test("a refusal goes when a sample opens", async ({ page }) => {

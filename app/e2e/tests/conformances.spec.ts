@@ -154,6 +154,12 @@ test("a lookup sweeps every record in both layouts, and then answers from the ca
   await expect(touched).toHaveText([/: 0 pages/, /: 0 pages/]);
 });
 
+test("a lookup narrates no type that is not in its field", async ({ page }) => {
+  await openSample(page, "teaching-debug", "conformances", "scene=lookup&o.protocol=Swift.Sequence");
+  await expect(page.getByText("Enter the type of the value")).toBeVisible();
+  await expect(page.getByRole("slider")).toHaveCount(0);
+});
+
 test("a lookup handles a miss, a superclass's conformance and a conditional one", async ({ page }) => {
   await openSample(
     page,

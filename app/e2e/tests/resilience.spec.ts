@@ -94,15 +94,17 @@ test("a slow question shows progress, and can be cancelled and resumed", async (
   await openFiles(page, built("x86_64"));
   await settled(page);
   // The worker brings on its next turn by a message to itself. Holding that back makes any work slow.
-  await appWorker(page).evaluate(() => {
-    const send = MessagePort.prototype.postMessage;
-    MessagePort.prototype.postMessage = function (this: MessagePort) {
-      addEventListener("go", () => {
-        MessagePort.prototype.postMessage = send;
-        this.postMessage(null);
-      });
-    };
-  });
+  const holdWorker = () =>
+    appWorker(page).evaluate(() => {
+      const send = MessagePort.prototype.postMessage;
+      MessagePort.prototype.postMessage = function (this: MessagePort) {
+        addEventListener("go", () => {
+          MessagePort.prototype.postMessage = send;
+          this.postMessage(null);
+        });
+      };
+    });
+  await holdWorker();
   await visit(page, "Conformances");
   const list = page.getByRole("region", { name: "Conformances" });
   await expect(list.getByRole("progressbar")).toBeVisible();
@@ -112,6 +114,12 @@ test("a slow question shows progress, and can be cancelled and resumed", async (
   await expect(rows(page)).toHaveCount(0);
   await list.getByRole("button", { name: "Resume" }).click();
   await expect(rows(page).first()).toContainText("Formats");
+
+  await holdWorker();
+  await visit(page, "Overview");
+  await expect(page.getByText(/Looking/).first()).toBeVisible();
+  await page.getByRole("button", { name: "Cancel" }).first().click();
+  await expect(page.getByText(/Looking/)).toHaveCount(0);
 });
 
 test("a worker that dies is reported and replaced, names and all", async ({ page, expectedErrors }) => {

@@ -3,55 +3,70 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use swiftscope_model::{ComparedImage, Comparison, Ordering, Total, format};
+use swiftscope_model::{Comparison, Ordering, Total, format};
 
 use super::changes::Shortlist;
 use crate::page_grid::{PageGrid, TableForm};
-use crate::ui::Name;
+use crate::ui::{Name, Prose};
 
-/// The totals are of all images, and the heatmaps of the one with the most conformances.
-pub(super) fn side_by_side(comparison: &Comparison) -> Option<impl IntoView + use<>> {
-    let in_both = comparison.images.iter().rev().filter_map(|pair| pair.old.as_ref().zip(pair.new.as_ref()));
-    let (old, new) = in_both.max_by_key(|(_, new)| new.grid.figures.conformances)?;
-    let maps = [old, new].map(|image| Arc::new(image.grid.map()));
-    let side = |label: &'static str, image: &ComparedImage, index: usize| {
-        let (map, peers) = (maps[index].clone(), vec![maps[1 - index].clone()]);
-        let (panel, summary) = (image.grid.panel(Ordering::Before), image.grid.summary(Ordering::Before));
-        let totals = Total::of(&comparison.images).into_iter().map(|total| {
+const SIDES: [&str; 2] = ["Old", "New"];
+
+/// The totals of all images, under what each build is.
+pub(super) fn totals(comparison: &Comparison, about: [String; 2]) -> impl IntoView + use<> {
+    let side = |(index, about): (usize, String)| {
+        let total = |total: Total| {
             view! {
                 <div>
                     <dt>{total.label}</dt>
                     <dd><strong>{total.texts()[index].clone()}</strong>{(index == 1).then(|| difference(&total))}</dd>
                 </div>
             }
-        });
-        let count = comparison.images.iter().filter(|pair| [&pair.old, &pair.new][index].is_some()).count();
-        let is_alone = comparison.images.len() == 1;
-        let subject = if is_alone { image.name.clone() } else { format::counted(count as u64, "image") };
-        let caption =
-            (!is_alone).then(|| view! { <p class="note">"The scan of "<Name text=image.name.clone() /></p> });
-        let pages = match image.grid.figures.conformances {
-            0 => view! { <p class="note">"It has no conformances, so there is nothing to scan."</p> }
-                .into_any(),
-            _ => view! {
-                <PageGrid map=map.clone() peers panel label=summary height=220.0 />
-                <TableForm map />
-            }
-            .into_any(),
         };
+        let images: Vec<_> =
+            comparison.images.iter().flat_map(|pair| [&pair.old, &pair.new][index]).collect();
+        let subject = images.first().map(|main| {
+            let name = if images.len() == 1 { main.name.clone() } else { format!("{} images", images.len()) };
+            format!("{name} · {} · {}", main.platform, main.arch.name())
+        });
         view! {
-            <section class="build" aria-label=label>
-                <header>
-                    <h2>{label}</h2>
-                    <Name text=format!("{} · {} · {}", subject, image.platform, image.arch.name()) />
-                </header>
-                <dl class="facts">{totals.collect_view()}</dl>
-                {caption}
-                {pages}
+            <section class="build" aria-label=SIDES[index]>
+                <header><h2>{SIDES[index]}</h2><Name text=subject.unwrap_or("Not in this build".into()) /></header>
+                <dl class="facts">{Total::of(&comparison.images).into_iter().map(total).collect_view()}</dl>
+                <p class="note"><Prose text=about /></p>
             </section>
         }
     };
-    Some(view! { <div class="builds">{side("Old", old, 0)}{side("New", new, 1)}</div> })
+    view! { <div class="builds">{about.into_iter().enumerate().map(side).collect_view()}</div> }
+}
+
+/// The heatmaps of the image whose scan moved most, or else of the one with the most conformances.
+pub(super) fn scans(comparison: &Comparison) -> Option<impl IntoView + use<>> {
+    let in_both =
+        comparison.images.iter().rev().filter_map(|pair| Some([pair.old.as_ref()?, pair.new.as_ref()?]));
+    let images =
+        in_both.filter(|pair| pair.iter().all(|it| it.grid.figures.conformances > 0)).max_by_key(|pair| {
+            let [old, new] = pair.map(|image| image.grid.figures);
+            (old.scan_pages.before.abs_diff(new.scan_pages.before), new.conformances)
+        })?;
+    let maps = images.map(|image| Arc::new(image.grid.map()));
+    let side = |index: usize| {
+        let (grid, map, peers) = (&images[index].grid, maps[index].clone(), vec![maps[1 - index].clone()]);
+        let (panel, label) = (grid.panel(Ordering::Before), grid.summary(Ordering::Before));
+        let title = format!("{}: {}", SIDES[index], format::counted(grid.figures.scan_pages.before, "page"));
+        view! {
+            <div class="build">
+                <header><h3>{title}</h3></header>
+                <PageGrid map=map.clone() peers panel label height=220.0 />
+                <TableForm map />
+            </div>
+        }
+    };
+    Some(view! {
+        <section class="section">
+            <h2>"The conformance scan of "{images[1].name.clone()}</h2>
+            <div class="builds">{side(0)}{side(1)}</div>
+        </section>
+    })
 }
 
 fn difference(total: &Total) -> impl IntoView + use<> {

@@ -64,18 +64,16 @@ fn Compared(images: Vec<ImageId>, own_app: Arc<OpenApp>, other_app: Arc<OpenApp>
         let [old, new] = in_order().map(|app| app.summary.name.clone());
         view! { <Name text=old /><span role="img" aria-label="to">"→"</span><Name text=new /> }
     };
-    let subtitle = move || {
-        let [old, new] = in_order();
-        let sides = if is_newer.get() {
-            "The open app, then the build you added"
-        } else {
-            "The build you added, then the open app"
-        };
-        let builds = (old.summary.name == new.summary.name).then(|| match old.build == new.build {
-            true => ". They are the same build".into(),
-            false => format!(": `{}` → `{}`", old.build, new.build),
-        });
-        view! { <span><Prose text=format!("{sides}{}", builds.unwrap_or_default()) /></span> }
+    let about = move || {
+        let mut roles = ["The open app", "The build that you added"];
+        roles.rotate_left((!is_newer.get()).into());
+        let apps = in_order();
+        // Two builds of one name are told apart by their UUIDs.
+        let are_namesakes = apps[0].summary.name == apps[1].summary.name;
+        [0, 1].map(|side| match are_namesakes {
+            true => format!("{}, `{}`", roles[side], apps[side].build),
+            false => roles[side].into(),
+        })
     };
     let newer = Memo::new(move |_| {
         let name = asked.value.get()?.images[0].new.as_ref()?.name.clone();
@@ -93,15 +91,14 @@ fn Compared(images: Vec<ImageId>, own_app: Arc<OpenApp>, other_app: Arc<OpenApp>
         };
         view! {
             {comparison.warnings.iter().map(warning).collect_view()}
-            {builds::side_by_side(&comparison)}
+            {builds::totals(&comparison, untrack(about))}
             {builds::changed_images(&comparison)}
-            {comparison.images[0].relink.clone().map(relink::pages)}
         }
     };
     let has_answer = Memo::new(move |_| asked.value.read().is_some());
     view! {
         <header class="pane-head">
-            <div class="heading"><h1>{title}</h1><p>{subtitle}</p></div>
+            <div class="heading"><h1>{title}</h1></div>
             <div class="order-controls">
                 <button class="button" on:click=move |_| opener.change(|it| it.other_is_newer ^= true)>"Swap"</button>
                 <FileButton label="Choose another build…" />
@@ -111,8 +108,10 @@ fn Compared(images: Vec<ImageId>, own_app: Arc<OpenApp>, other_app: Arc<OpenApp>
         <WorkStatus work=asked.work />
         {move || asked.value.get().map(shown)}
         <Show when=move || has_answer.get()>
-            {move || newer.get().map(order_lines)}
             <changes::Changes comparison=asked.value query />
+            {move || asked.value.get().and_then(|it| it.images[0].relink.clone()).map(relink::pages)}
+            {move || asked.value.get().and_then(|it| builds::scans(&it))}
+            {move || newer.get().map(order_lines)}
         </Show>
     }
 }

@@ -28,7 +28,7 @@ pub(super) fn LookupScene(state: State, heatmap: Memo<Arc<Heatmap>>) -> impl Int
     let on_link = Callback::new(move |link: Link| router.follow(&link));
     view! {
         <div class="lookup-controls">
-            <CastFields image=state.image.get_untracked() cast />
+            <CastFields cast />
             <ScenarioPicker heatmap scenario />
         </div>
         <WorkStatus work=asked.work />

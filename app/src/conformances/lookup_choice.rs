@@ -1,7 +1,7 @@
 //! Choosing the type and the protocol of a cast.
 
 use leptos::prelude::*;
-use swiftscope_model::{Filter, ImageId, ListKind, ListPage, ListQuery, Request, Row, Selection};
+use swiftscope_model::{Filter, ListKind, ListPage, ListQuery, Request, Row, Selection};
 
 use super::LOOKUP;
 use super::state::{PROTOCOL, State, TYPE};
@@ -54,7 +54,7 @@ pub(super) fn use_cast(state: State) -> Memo<Option<(String, String)>> {
 
 /// `TYPE as? any PROTOCOL`, with both names to be typed or picked.
 #[component]
-pub(super) fn CastFields(image: ImageId, cast: Memo<Option<(String, String)>>) -> impl IntoView {
+pub(super) fn CastFields(cast: Memo<Option<(String, String)>>) -> impl IntoView {
     let router = use_router();
     let choose = move |key: &'static str| {
         Callback::new(move |name: String| {
@@ -83,10 +83,10 @@ pub(super) fn CastFields(image: ImageId, cast: Memo<Option<(String, String)>>) -
     };
     view! {
         <div class="cast-fields">
-            <NameField label="Type" image kind=ListKind::Types name=type_name on_choose=choose(TYPE) />
+            <NameField label="Type" kind=ListKind::Types name=type_name on_choose=choose(TYPE) />
             <code>"as? any"</code>
             <NameField
-                label="Protocol" image
+                label="Protocol"
                 kind=ListKind::ConformanceProtocols
                 name=protocol
                 on_choose=choose(PROTOCOL)
@@ -99,15 +99,14 @@ pub(super) fn CastFields(image: ImageId, cast: Memo<Option<(String, String)>>) -
 #[component]
 fn NameField(
     label: &'static str,
-    image: ImageId,
     kind: ListKind,
     name: Memo<String>,
     on_choose: Callback<String>,
 ) -> impl IntoView {
-    let typed = RwSignal::new(None);
+    let (typed, images) = (RwSignal::new(None), use_router().images());
     let matches = use_session().ask::<ListPage>(move || {
         let selection = Selection { search: typed.get()?, ..Selection::default() };
-        Some(Request::List(ListQuery::top(SUGGESTIONS, vec![image], kind, selection)))
+        Some(Request::List(ListQuery::top(SUGGESTIONS, images.clone(), kind, selection)))
     });
     let suggestion = move |row: &Row| {
         let name = match &row.module {

@@ -15,7 +15,7 @@ pub use headline::Headline;
 use leptos::prelude::*;
 use state::State;
 pub use state::aim;
-use swiftscope_model::{Choice, Heatmap, ImageId, ListKind, Request, SceneKey, format};
+use swiftscope_model::{AppSummary, Choice, Heatmap, ImageId, ListKind, Request, SceneKey, format};
 
 use crate::route::{Route, use_router};
 use crate::session::use_session;
@@ -94,14 +94,18 @@ fn image_picker(images: &[ImageId], image: Memo<ImageId>) -> Option<impl IntoVie
 /// Stands in for the heatmap of an image without conformances.
 #[component]
 pub fn NoRecords(image: ImageId) -> impl IntoView {
-    let text = match untrack(|| use_session().image(image)) {
-        Some(image) if image.has_swift => {
-            "This image declares no conformances, so there is nothing to scan or order."
-        }
-        _ => {
-            "This image holds no Swift, so there is nothing to scan or order. Choose another image, or \
-             drop an app written in Swift."
-        }
+    let app = use_session().app.get_untracked()?;
+    let AppSummary { images, refused, .. } = &app.summary;
+    let (image, dylib) = (images.get(image)?, format!("{}.debug.dylib", images.get(image)?.name));
+    let text = if images.iter().any(|it| it.name == dylib) || refused.iter().any(|it| it.file_name() == dylib)
+    {
+        format!("This is only the stub of a debug build. Its conformances are in {dylib}.")
+    } else if image.has_swift {
+        "This image declares no conformances, so there is nothing to scan or order.".into()
+    } else {
+        "This image holds no Swift, so there is nothing to scan or order. Choose another image, or drop an app \
+         written in Swift."
+            .into()
     };
-    view! { <p class="callout">{text}</p> }
+    Some(view! { <p class="callout">{text}</p> })
 }
