@@ -2,9 +2,9 @@
 
 use super::op::Register;
 use super::runtime::Runtime;
-use super::trace::{Call, Effect, Trace};
+use super::trace::{Call, Effect, Outcome, Trace};
 use super::value::{Origin, Value};
-use super::{Callee, Decoder, MOST_NESTED_MERGES};
+use super::{Callee, Decoder, MOST_NESTED_MERGES, Machine};
 use crate::image::{Address, Pointer};
 use crate::objc::block;
 use crate::swift::async_pointer::{self, RESUME_FIELD};
@@ -60,15 +60,9 @@ impl<'a> Decoder<'a> {
 
     /// Whether a function starts at that address and expects an async context.
     pub fn is_async_code(&mut self, mut address: Address) -> bool {
-        let context = Origin::Entry(self.machine.async_context);
         for _ in 0..=MOST_NESTED_MERGES {
             let Some(trace) = self.trace_at(address) else { return false };
-            let uses_context = trace.outcomes.iter().any(|outcome| match outcome.effect {
-                Effect::Load { from: place, .. } | Effect::Store { to: place, .. } => place.origin == context,
-                _ => false,
-            });
-            let switches = |call: &Call<'_>| call.runtime == Some(Runtime::TaskSwitch);
-            if trace.frame.is_async || uses_context || trace.calls.iter().any(switches) {
+            if trace.expects_async_context(self.machine) {
                 return true;
             }
             // What is left of a merged function only jumps to the shared code.
@@ -165,6 +159,15 @@ impl<'a> Decoder<'a> {
 }
 
 impl Trace<'_> {
+    /// Whether its own code shows that it is part of an async function.
+    pub fn expects_async_context(&self, machine: &Machine) -> bool {
+        let context = Origin::Entry(machine.async_context);
+        let uses_context = |outcome: &Outcome| matches!(outcome.effect, Effect::Load { from: place, .. } | Effect::Store { to: place, .. } if place.origin == context);
+        self.frame.is_async
+            || self.calls.iter().any(|call| call.runtime == Some(Runtime::TaskSwitch))
+            || self.outcomes.iter().any(uses_context)
+    }
+
     /// The async function pointer whose code a value is: that record's address plus its first field.
     pub fn async_function_pointer(&self, code: Value) -> Option<Value> {
         let Effect::Sum { left, right, shift: 0 } = self.source(code) else { return None };

@@ -19,6 +19,8 @@ pub enum Runtime {
     InitStackObject,
     /// Checks an access to the address in its first argument for exclusivity.
     BeginAccess,
+    /// Runs the initializer in its second argument, once.
+    Once,
     /// Sends an Objective-C message.
     Message,
     /// Touches the pages of a large allocation on the stack, and keeps every register.
@@ -109,6 +111,7 @@ const FUNCTIONS: &[(Runtime, &[&str])] = &[
     ),
     (Runtime::InitStackObject, &["swift_initStackObject"]),
     (Runtime::BeginAccess, &["swift_beginAccess"]),
+    (Runtime::Once, &["swift_once"]),
     (Runtime::Message, &["objc_msgSend*"]),
     (Runtime::Probe, &["chkstk_darwin", "chkstk", "probestack"]),
     (

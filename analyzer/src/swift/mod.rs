@@ -18,5 +18,6 @@ pub mod sections;
 pub mod sizes;
 pub mod storage;
 pub mod type_descriptor;
+pub mod type_functions;
 pub mod value_witness;
 pub mod vtable;

@@ -1,9 +1,13 @@
 //! The layout of a value witness table (`include/swift/ABI/ValueWitness.def`).
 
+use crate::image::{Address, Image};
+
 /// Where a type's metadata points at its table.
 pub const TABLE_IN_METADATA: i64 = -8;
 /// Where the table holds the type's size.
 pub const SIZE_FIELD: i64 = 64;
+const FLAGS_FIELD: u64 = 80;
+const HAS_ENUM_FUNCTIONS: u32 = 0x20_0000;
 
 /// The functions of every table, by offset.
 pub const FUNCTIONS: [(i64, &str); 8] = [
@@ -19,6 +23,14 @@ pub const FUNCTIONS: [(i64, &str); 8] = [
 /// Those that an enum's table adds, after the size, the stride and the flags.
 pub const ENUM_FUNCTIONS: [(i64, &str); 3] =
     [(88, "getEnumTag"), (96, "destructiveProjectEnumData"), (104, "destructiveInjectEnumTag")];
+
+/// Whether the table at an address has [`ENUM_FUNCTIONS`].
+pub fn has_enum_functions(image: &Image, table: Address) -> bool {
+    image
+        .at(table + FLAGS_FIELD)
+        .and_then(|mut flags| flags.u32())
+        .is_ok_and(|flags| flags & HAS_ENUM_FUNCTIONS != 0)
+}
 
 /// The name of the function at an offset.
 pub fn function_at(offset: i64) -> Option<&'static str> {

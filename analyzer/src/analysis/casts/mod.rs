@@ -112,6 +112,7 @@ impl Cast {
             function_address: self.function,
             function_symbol: function.symbol.map(Into::into),
             module: function.module().map(Into::into),
+            recovered: function.recovered().is_some(),
             target: self.target.as_ref().map(|target| target.name.clone()),
             protocols: self.protocols().to_vec(),
             via: self.via.label().into(),
@@ -133,6 +134,8 @@ pub struct Summary {
     pub function_symbol: Option<String>,
     /// That function's module.
     pub module: Option<String>,
+    /// Whether the function's name and module are recovered, for want of a symbol.
+    pub recovered: bool,
     /// The type that it casts to, with its module.
     pub target: Option<String>,
     /// The Swift protocols whose conformances it looks up.

@@ -19,6 +19,8 @@ pub struct Summary {
     pub symbol: Option<String>,
     /// That function's module.
     pub module: Option<String>,
+    /// Whether the function's name and module are recovered, for want of a symbol.
+    pub recovered: bool,
     /// Where that function starts.
     pub function_address: Address,
     /// The call that allocates.
@@ -66,6 +68,7 @@ impl Summary {
             function: name.name(),
             symbol: name.symbol.map(Into::into),
             module: name.module().map(Into::into),
+            recovered: name.recovered().is_some(),
             function_address: site.function,
             address: site.address,
             metadata_address: site.metadata.address,

@@ -2,8 +2,11 @@
 
 mod calls;
 mod name;
+mod overloads;
+mod recovery;
 mod references;
 mod survey;
+mod traits;
 mod value_operations;
 
 use std::rc::Rc;
@@ -13,6 +16,7 @@ use serde::Serialize;
 
 pub use calls::{CallCounts, Counted, Uncounted};
 pub use name::{FunctionName, callee_title};
+pub use recovery::Recovered;
 pub use references::{Reference, References, Use};
 pub use survey::{Function, Functions, unnamed_runtime};
 
@@ -21,9 +25,14 @@ use crate::Subject;
 use crate::code::Growth;
 use crate::image::Address;
 
-/// Traces every function once.
+/// Traces every function once, and names those that have no symbol.
 pub async fn functions(subject: Subject<'_>) -> Rc<Functions> {
-    subject.binary.cached(survey::survey(subject)).await
+    let work = async {
+        let functions = survey::survey(subject).await;
+        name::Naming::work_out(subject, &functions).await;
+        functions
+    };
+    subject.binary.cached(work).await
 }
 
 /// The size of each async function's context, by the function's address.
@@ -43,6 +52,8 @@ pub struct Summary {
     pub name: Option<String>,
     /// Its module.
     pub module: Option<String>,
+    /// Whether those two come from the metadata and its neighbours, for want of a symbol.
+    pub recovered: bool,
     /// The size of its code.
     pub code_bytes: u64,
     /// Its fixed frame, with the return address on x86-64.
@@ -73,6 +84,7 @@ impl Functions {
             symbol: name.symbol.map(Into::into),
             name: name.name(),
             module: name.module().map(Into::into),
+            recovered: name.recovered().is_some(),
             code_bytes: range.end.0 - range.start.0,
             frame_bytes: frame.map(|frame| frame.bytes),
             dynamic_stack: frame.map(|frame| frame.growth != Growth::None),

@@ -1,7 +1,13 @@
 //! What a function is called.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use swiftscope_demangle::{Node, Style, Symbol, Tree};
 
+use super::Functions;
+use super::overloads::Overloads;
+use super::recovery::{self, Recovered};
 use crate::Subject;
 use crate::code::Callee;
 use crate::image::Address;
@@ -9,42 +15,82 @@ use crate::image::Address;
 /// A longer name loses its type where room is short.
 const LONGEST_QUALIFIED: usize = 30;
 
-/// A function's symbol, parsed once.
+/// What only a look at all of an image's functions tells of their names. It is empty until their survey ends.
+#[derive(Default)]
+pub(super) struct Naming {
+    recovered: OnceCell<Vec<(Address, Recovered)>>,
+    overloads: OnceCell<Overloads>,
+}
+
+impl Naming {
+    pub async fn work_out(subject: Subject<'_>, functions: &Functions) {
+        let (recovered, overloads) =
+            (recovery::recover(subject, functions).await, Overloads::find(subject, &functions.bounds).await);
+        let naming = subject.binary.shared::<Self>();
+        naming.recovered.get_or_init(|| recovered);
+        naming.overloads.get_or_init(|| overloads);
+    }
+}
+
+/// A function's symbol, parsed once, or else what can be recovered of it.
 pub struct FunctionName<'a> {
     address: Address,
     /// As the symbol table has it; the first alphabetically, of several.
     pub symbol: Option<&'a str>,
     plain: Option<&'a str>,
+    naming: Rc<Naming>,
     /// The symbol's tree, if it is Swift's.
     pub tree: Option<Tree>,
 }
 
 impl<'a> FunctionName<'a> {
-    /// The name of the function that starts at an address.
+    /// The name of the function that starts at an address. Await [`functions`](super::functions) first, or it has
+    /// only its symbol to go by.
     pub fn at(subject: Subject<'a>, address: Address) -> Self {
         let symbol = subject.binary.names.first_at(address);
         let plain = symbol.map(|symbol| subject.image.unprefixed(symbol));
-        Self { address, symbol, plain, tree: plain.and_then(|plain| Tree::symbol(plain).ok()) }
+        Self {
+            address,
+            symbol,
+            plain,
+            naming: subject.binary.shared(),
+            tree: plain.and_then(|plain| Tree::symbol(plain).ok()),
+        }
     }
 
-    /// As source would write it, if the binary names it.
+    /// What the metadata and its neighbours say of it, if it has no symbol.
+    pub fn recovered(&self) -> Option<&Recovered> {
+        let all = self.naming.recovered.get().filter(|_| self.symbol.is_none())?;
+        Some(&all[all.binary_search_by_key(&self.address, |(address, _)| *address).ok()?].1)
+    }
+
+    /// As source would write it, or as much of that as can be recovered.
     pub fn name(&self) -> Option<String> {
-        self.styled(Style::Simplified)
+        let Some(Recovered { description: Some(description), is_name, .. }) = self.recovered() else {
+            return self.styled(Style::Simplified);
+        };
+        Some(if *is_name { description.to_string() } else { format!("{description}, at {}", self.address) })
     }
 
-    /// In that style, if the binary names it.
+    /// Its symbol in that style.
     pub fn styled(&self, style: Style) -> Option<String> {
         self.tree.as_ref().map(|tree| tree.root().print(style)).or_else(|| self.plain.map(Into::into))
     }
 
-    /// Its name, or else its address.
+    /// Its name, with its types if it has overloads, or else its address.
     pub fn title(&self) -> String {
-        self.name().unwrap_or_else(|| format!("function at {}", self.address))
+        match (self.name(), &self.tree, self.naming.overloads.get()) {
+            (Some(name), Some(tree), Some(overloads)) => overloads.tell_apart(tree.root(), name),
+            (name, ..) => name.unwrap_or_else(|| format!("function at {}", self.address)),
+        }
     }
 
     /// Its title where room is short: that of the function it is a specialization or an async part of,
     /// and without its type if it is long.
     pub fn plain_title(&self) -> String {
+        if let Some(description) = self.recovered().and_then(|it| it.description.as_deref()) {
+            return description.into();
+        }
         let is_plain = |layer: &Node<'_>| {
             !matches!(layer.as_symbol(), Symbol::Specialization { .. } | Symbol::AsyncPartial { .. })
         };
@@ -58,9 +104,12 @@ impl<'a> FunctionName<'a> {
         start.map(|dot| title[dot + 1..].into()).unwrap_or(title)
     }
 
-    /// The module that declares it.
+    /// The module that declares it. Without a symbol, the one that it was compiled in.
     pub fn module(&self) -> Option<&str> {
-        self.tree.as_ref()?.root().module()
+        match &self.tree {
+            Some(tree) => tree.root().module(),
+            None => self.recovered()?.module.as_deref(),
+        }
     }
 }
 

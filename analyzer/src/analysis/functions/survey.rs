@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::traits::Traits;
 use super::{CallCounts, References, Uncounted, Use, value_operations};
 use crate::analysis::{async_pointers, heap_metadata};
 use crate::code::{Bounds, Callee, Dispatch, Effect, Frame, Op, Runtime, Trace, Undecodable};
@@ -23,6 +24,9 @@ pub struct Function {
     pub calls: CallCounts,
     /// Whether it is outlined code, whose call sites are counted in its callers.
     pub is_outlined: bool,
+    /// Whether it copies, retains, releases or destroys a value for its callers, in which its sites count too.
+    pub is_value_operation: bool,
+    pub(super) traits: Traits,
 }
 
 /// The functions of an image, in the order of their bounds.
@@ -57,7 +61,13 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
         if let Err(failure) = decoder.retrace(index, &mut trace) {
             let frame =
                 if failure == Undecodable::Tangled { decoder.frame_alone(index) } else { Err(failure) };
-            all.push(Function { frame, calls: CallCounts::UNTRACED, is_outlined: false });
+            all.push(Function {
+                frame,
+                calls: CallCounts::UNTRACED,
+                is_outlined: false,
+                is_value_operation: false,
+                traits: Traits::default(),
+            });
             helpers.push(None);
             references.push(&mut uses);
             continue;
@@ -73,7 +83,12 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
                 note(to, if call.is_tail { Use::TailCall } else { Use::Call });
             }
         }
-        for (_, address) in trace.exact_addresses(decoder.machine) {
+        // A global's initializer is no part of the function that happens to need the global.
+        let initializers = trace.calls.iter().filter(|call| call.runtime == Some(Runtime::Once));
+        let initializers: Vec<_> = initializers.filter_map(|call| call.arguments[1].address()).collect();
+        for (_, address) in
+            trace.exact_addresses(decoder.machine).filter(|(_, it)| !initializers.contains(it))
+        {
             let behind_record = || pointers.entries.get(&address).copied();
             note(
                 records.at(address).map(|record| record.destructor).or_else(behind_record).unwrap_or(address),
@@ -91,7 +106,18 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
             Op::Enter { callee, is_outlined: true } => Some(callee),
             _ => None,
         }));
-        all.push(Function { frame: Ok(trace.frame), calls, is_outlined: false });
+        // Only a function without a name needs them, or one that may have lent its name to it.
+        let is_unnamed = |index| subject.binary.names.at(bounds.range(index).start).next().is_none();
+        let needs_traits =
+            is_unnamed(index) || uses.iter().any(|(to, kind)| *kind == Use::Address && is_unnamed(*to));
+        let traits = if needs_traits { Traits::of(&trace, &decoder) } else { Traits::default() };
+        all.push(Function {
+            frame: Ok(trace.frame),
+            calls,
+            is_outlined: false,
+            is_value_operation: false,
+            traits,
+        });
         // A call to one of the runtime's own functions has been counted as what it is.
         helpers.push(
             value_operations::recognise(start, &trace, &decoder)
@@ -116,7 +142,8 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
 pub fn unnamed_runtime(Subject { binary, image, .. }: Subject<'_>) -> Option<Uncounted> {
     let is_standard = |protocol| context::module_of(image, protocol) == Ok(Some("Swift"));
     let is_retain = |name| Runtime::is_swifts(name) && Runtime::of(name) == Some(Runtime::Retain);
-    let is_unnamed = binary.protocol_descriptors().into_iter().any(is_standard)
+    let is_unnamed = !image.libraries.iter().any(|library| library.file_name().starts_with("libswiftCore."))
+        && binary.protocol_descriptors().into_iter().any(is_standard)
         && !binary.names.iter().any(|symbol| is_retain(image.unprefixed(symbol.name)));
     is_unnamed.then_some(Uncounted::UnnamedRuntime)
 }

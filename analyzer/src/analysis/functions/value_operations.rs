@@ -92,6 +92,10 @@ pub(super) fn count_in_callers(
         }
     }
 
+    for &index in &candidates {
+        all[index].is_value_operation = helpers[index].is_some();
+    }
+
     let own: Vec<_> = all.iter().map(|function| function.calls).collect();
     let mut total = |index: usize| {
         let mut counts = own[index];

@@ -5,6 +5,7 @@ mod casts;
 mod damaged;
 mod frames;
 mod lines;
+mod names;
 mod scenes;
 mod unwind;
 

@@ -87,6 +87,7 @@ impl List for FunctionList {
             source: source::of_function(subject.binary, address),
             ..Row::new(address, name.title(), name.module())
         }
+        .tagged(name.recovered().map(|_| "recovered"))
         .tagged(tags(&self.functions.all[index]))
         .tagged(self.context_bytes(index).map(|_| "async"))
     }
