@@ -86,8 +86,8 @@ pub(super) async fn play(stage: &mut SceneBuilder, subject: Subject<'_>) -> Resu
         return Ok(());
     }
     if ![scenarios::LINUX, scenarios::OLDER_SYSTEM].contains(&scenario.key.as_str()) {
-        step!(cast.stage.touch(DYLD), "dyld" => "dyld is asked first, but here it has a table for the system's \
-            libraries alone.");
+        step!(cast.stage.touch(DYLD), "dyld" => "dyld is asked first, but here it has a table for the \
+            system's libraries alone.");
     }
     cast.scan(records.0.len() as u32, &code(protocol));
     Ok(())
@@ -145,8 +145,8 @@ impl Cast<'_> {
     fn scan(&mut self, total: u32, protocol: &str) {
         self.miss_cache();
         self.scan_to(total.min(1));
-        step!(self.stage, "scan" => "The scan reads a record, its descriptor's first word, and any slot between that \
-            and the protocol.");
+        step!(self.stage, "scan" => "The scan reads a record, its descriptor's first word, and any slot \
+            between that and the protocol.");
         let matches =
             self.search.matches.iter().take(MOST_MATCHES_TOLD).map(|it| (it.position as u32 + 1, Some(it)));
         let thirds = [total / 3, total - total / 3].into_iter().filter(|stop| (2..total).contains(stop));
@@ -156,8 +156,8 @@ impl Cast<'_> {
             let pages = self.scan_to(stop);
             match found.map(|found| self.conformer(found)) {
                 Some(found) if stop < total => {
-                    step!(self.stage, "match" => "Record {} matches {found}, but the scan \
-                    has no early exit.", count(stop.into()))
+                    step!(self.stage, "match" => "Record {} matches {found}, but the scan has no early exit.",
+                        count(stop.into()))
                 }
                 Some(found) => step!(self.stage, "match" => "The last record matches {found}."),
                 None => step!(self.stage, "scan" => "After {}: {pages}.", counted(stop.into(), "record")),
@@ -171,23 +171,23 @@ impl Cast<'_> {
 
     fn ask_dyld(&mut self, is_instantiated: bool) {
         let Some(winner) = self.search.winner().map(|winner| self.conformer(winner)) else {
-            step!(self.stage.set(DYLD, "no entry"), "dyld" => "dyld's hash table has no entry from this image for the \
-                type or a superclass.");
+            step!(self.stage.set(DYLD, "no entry"), "dyld" => "dyld's hash table has no entry from this \
+                image for the type or a superclass.");
             self.miss_cache();
-            step!(self.stage, "scan" => "The scan skips every image that dyld's table covers, so none of these pages \
-                is read.");
+            step!(self.stage, "scan" => "The scan skips every image that dyld's table covers, so none of \
+                these pages is read.");
             return self.conclude();
         };
-        step!(self.stage.set(DYLD, "found"), "dyld" => "dyld's hash table has an entry for {winner}, so no record is \
-            scanned.");
+        step!(self.stage.set(DYLD, "found"), "dyld" => "dyld's hash table has an entry for {winner}, so no \
+            record is scanned.");
         if is_instantiated {
-            step!(self.stage.touch(CACHE), "cache" => "Its witness table is built at run time, and the runtime's cache \
-                does not hold one yet.");
+            step!(self.stage.touch(CACHE), "cache" => "Its witness table is built at run time, and the \
+                runtime's cache does not hold one yet.");
             return self.conclude();
         }
         self.write(ANSWER, "witness table");
-        step!(self.stage.send(DYLD, ANSWER), "answer" => "Its witness table is in the file, so the cast succeeds at \
-            once and nothing is cached.");
+        step!(self.stage.send(DYLD, ANSWER), "answer" => "Its witness table is in the file, so the cast \
+            succeeds at once and nothing is cached.");
         self.stage.fade(ANSWER).step("cast", "The same cast runs again.");
         self.stage.touch(DYLD).touch(ANSWER).send(DYLD, ANSWER);
         self.stage.step("dyld", "dyld's table answers again, with one hash lookup.");
@@ -226,9 +226,11 @@ impl Cast<'_> {
         self.write(ANSWER, answer);
         self.stage.step("answer", caption);
         self.write(CACHE, answer);
-        step!(self.stage.send(ANSWER, CACHE), "cache" => "The answer, yes or no, is cached under {}.", self.pair);
+        step!(self.stage.send(ANSWER, CACHE), "cache" => "The answer, yes or no, is cached under {}.",
+            self.pair);
         self.stage.fade(ANSWER).step("cast", "The same cast runs again.");
         self.stage.touch(CACHE).touch(ANSWER).send(CACHE, ANSWER);
-        step!(self.stage, "cache" => "Now the cache answers, and no page is read, until a newly loaded image empties it.");
+        step!(self.stage, "cache" => "Now the cache answers, and no page is read, until a newly loaded image \
+            empties it.");
     }
 }

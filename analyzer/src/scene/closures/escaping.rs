@@ -40,7 +40,8 @@ pub(super) fn play(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
 
     closure.show_value(stage, "stack", "value", "Function value");
     let code = if closure.is_async { "the record of its async code" } else { "its code" };
-    step!(stage, "pair" => "The closure is now a value of two words: a pointer to {code}, and one to the context.");
+    step!(stage, "pair" => "The closure is now a value of two words: a pointer to {code}, and one to the \
+        context.");
 
     referents.iter().for_each(|(index, _)| _ = stage.set(&format!("kept.{index}.count"), "1"));
     let how = match (closure.fate, &closure.receiver) {
@@ -49,12 +50,13 @@ pub(super) fn play(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
         (Some(Fate::Passed(_)), None) => "Another function gets that value and may keep it".into(),
         _ => "That value can be stored anywhere".into(),
     };
-    step!(stage.remove("frame"), "outlive" => "{how}. The frame goes, but the context and what it retains live on.");
+    step!(stage.remove("frame"), "outlive" => "{how}. The frame goes, but the context and what it retains \
+        live on.");
 
     closure.show_call(stage, "stack").point("run.context", "context");
     captures().for_each(|(index, _)| _ = stage.touch(&row("context", index)));
-    step!(stage, "call" => "A call, however much later, passes the context in `{}`, and the code finds its captures \
-        there.", closure.register);
+    step!(stage, "call" => "A call, however much later, passes the context in `{}`, and the code finds its \
+        captures there.", closure.register);
 
     stage.remove("run").remove("value").set("context.count", "0").fade("context");
     for (index, _) in &referents {
@@ -64,8 +66,8 @@ pub(super) fn play(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
             .fade(&row("kept", index));
     }
     let releases = if referents.is_empty() { "" } else { "releases the captures and " };
-    step!(stage, "release" => "When the last copy of the value goes, the context’s destructor at {} {releases}frees \
-        it.", site.metadata.destructor);
+    step!(stage, "release" => "When the last copy of the value goes, the context’s destructor at {} \
+        {releases}frees it.", site.metadata.destructor);
 }
 
 fn show_frame(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
@@ -80,15 +82,16 @@ fn show_frame(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
         (_, 1) => "one of its values".into(),
         (_, count) => format!("{} of its values", format::count(count as u64)),
     };
-    step!(stage, "frame" => "{supposed}`{}` makes a closure that uses {used} and may outlive the call.", closure.maker);
+    step!(stage, "frame" => "{supposed}`{}` makes a closure that uses {used} and may outlive the call.",
+        closure.maker);
 }
 
 fn allocate(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
     stage.show("heap", closure.context(site, false)).count(ALLOCATIONS, 1);
     let size = site.size().value.filter(|_| site.size().known != Known::Unknown);
     let size = size.map_or("room of a size worked out at run time".into(), bytes);
-    step!(stage, "allocate" => "So at {} it gets {size} from `swift_allocObject`: a context, which starts like any \
-        object.", site.address);
+    step!(stage, "allocate" => "So at {} it gets {size} from `swift_allocObject`: a context, which starts \
+        like any object.", site.address);
 
     if let Some(bindings @ 1..) = site.context.as_ref().map(|context| context.bindings) {
         for (index, part) in site.parts().iter().enumerate() {
@@ -96,8 +99,8 @@ fn allocate(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
                 stage.touch(&format!("context.part{index}"));
             }
         }
-        step!(stage, "bindings" => "The closure is generic, so it first saves {} of type metadata and witness tables.",
-            format::counted(bindings.into(), "word"));
+        step!(stage, "bindings" => "The closure is generic, so it first saves {} of type metadata and \
+            witness tables.", format::counted(bindings.into(), "word"));
     }
 }
 
@@ -111,7 +114,8 @@ fn copy(stage: &mut SceneBuilder, index: usize, capture: &Capture) {
             }
             Some(0) => step!(stage, "capture" => "{what} takes no room."),
             Some(size) => {
-                step!(stage, "capture" => "{what} is copied to {place}: {}, with nothing to retain.", bytes(size))
+                step!(stage, "capture" => "{what} is copied to {place}: {}, with nothing to retain.",
+                    bytes(size))
             }
         };
     };
@@ -119,8 +123,8 @@ fn copy(stage: &mut SceneBuilder, index: usize, capture: &Capture) {
     stage.count(RETAINS, capture.retains());
     let effect = match (capture.retains(), referent.kind) {
         _ if capture.is_variable => {
-            return step!(stage, "retain" => "{what} lives in a box, so the context holds a \
-            retained pointer to that, at {place}.");
+            return step!(stage, "retain" => "{what} lives in a box, so the context holds a retained pointer \
+                to that, at {place}.");
         }
         (_, Referent::Unowned | Referent::Weak) => "does not keep the object alive".into(),
         (1, Referent::Text) => "retains its storage, unless the string is short or a literal".into(),

@@ -45,10 +45,11 @@ pub(super) fn play(stage: &mut SceneBuilder, closure: &Closure, context: Context
     match closure.is_async {
         true => {
             step!(stage, "code" => "This closure is async, so the first points at a record: the size of its \
-            async context, and its code{at}.")
+                async context, and its code{at}.")
         }
         false => {
-            step!(stage, "code" => "The first points at the code{at}, which every instance of this closure shares.")
+            step!(stage, "code" => "The first points at the code{at}, which every instance of this closure \
+                shares.")
         }
     }
 
@@ -61,7 +62,8 @@ pub(super) fn play(stage: &mut SceneBuilder, closure: &Closure, context: Context
                 "It captures just one Swift object, so that object serves",
                 "If it captured just one Swift object, that would serve",
             );
-            step!(stage.count(RETAINS, 1), "context" => "{serves} as the context: one retain, no allocation.");
+            step!(stage.count(RETAINS, 1), "context" => "{serves} as the context: one retain, no \
+                allocation.");
             call(stage, closure, "The caller cannot tell, and need not: the code gets the object itself in");
         }
         Context::Null => {
@@ -83,14 +85,14 @@ fn allocated(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
 
     call(stage, closure, "A call jumps to the code and passes the second word in");
     if let Some(capture) = closure.captures.first() {
-        step!(stage.touch("context.0"), "load" => "The caller need not know the context’s layout: the code finds {} \
-            at {}.", capture.phrase(), capture.place());
+        step!(stage.touch("context.0"), "load" => "The caller need not know the context’s layout: the code \
+            finds {} at {}.", capture.phrase(), capture.place());
     }
 
     closure.show_value(stage.remove("run"), "stack", "copy", "A copy");
     stage.send("value.code", "copy.code").send("value.context", "copy.context");
-    step!(stage.set("context.count", "2").count(RETAINS, 1), "copy" => "Copying the value copies two words and \
-        retains the context, however much is captured.");
+    step!(stage.set("context.count", "2").count(RETAINS, 1), "copy" => "Copying the value copies two words \
+        and retains the context, however much is captured.");
 }
 
 /// The object takes the place of the context, and so its id.

@@ -34,18 +34,19 @@ pub(super) fn play(stage: &mut SceneBuilder, closure: &Closure, known: Known, is
     } else {
         stage.title(format!("If the closure in {maker} did not escape"));
         stage.note("Modelled, with the captures of the escaping closure: a context on the stack leaves no descriptor.");
-        step!(stage, "frame" => "Suppose that `{maker}` passed its closure to a function that may not keep it.");
+        step!(stage, "frame" => "Suppose that `{maker}` passed its closure to a function that may not keep \
+            it.");
     }
 
     stage.show(if is_in_task { "slab" } else { "stack" }, context(closure, known));
     match is_in_task {
         true => {
-            step!(stage, "context" => "This is async code, so the context is cut from the task’s slab in place \
-            of the stack. It has no reference count.")
+            step!(stage, "context" => "This is async code, so the context is cut from the task’s slab in \
+                place of the stack. It has no reference count.")
         }
         false => {
-            step!(stage, "context" => "The closure cannot outlive this frame, so its context goes on the stack: \
-            no `malloc`, no reference count.")
+            step!(stage, "context" => "The closure cannot outlive this frame, so its context goes on the \
+                stack: no `malloc`, no reference count.")
         }
     }
     fill(stage, captures);

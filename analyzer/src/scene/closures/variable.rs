@@ -115,20 +115,20 @@ impl Variable<'_> {
         let size = size.unwrap_or_default();
         match self.is_boxed {
             true if site.is_some_and(|site| site.kind == Kind::Either) => {
-                step!(stage, "box" => "This site puts \
-                {what} in an object{size}. Suppose that it is the box of a captured `var`.")
+                step!(stage, "box" => "This site puts {what} in an object{size}. Suppose that it is the box \
+                    of a captured `var`.")
             }
             true if self.is_weak() => {
-                step!(stage, "box" => "A `weak` capture can turn nil at any time, so an \
-                escaping closure keeps it in a box{size} on the heap.")
+                step!(stage, "box" => "A `weak` capture can turn nil at any time, so an escaping closure \
+                    keeps it in a box{size} on the heap.")
             }
             true => {
-                step!(stage, "box" => "{what} can change after an escaping closure captures it, so it lives in a \
-                box{size} on the heap.")
+                step!(stage, "box" => "{what} can change after an escaping closure captures it, so it lives \
+                    in a box{size} on the heap.")
             }
             false => {
-                step!(stage, "box" => "If {what} were a `var` that changed after the capture, it would have to \
-                live in a box on the heap.")
+                step!(stage, "box" => "If {what} were a `var` that changed after the capture, it would have \
+                    to live in a box on the heap.")
             }
         }
 
@@ -137,11 +137,11 @@ impl Variable<'_> {
             let pointer = cell("box", self.label, Hue::Reference).value("box").bytes(WORD);
             allocate(stage, "shared", ("holder", "Context"), holder, pointer);
             stage.point("sharer.first", "holder").point("holder.box", "box");
-            step!(stage, "capture" => "The closure’s context, a second allocation, holds a pointer to the box and \
-                not the value.");
+            step!(stage, "capture" => "The closure’s context, a second allocation, holds a pointer to the \
+                box and not the value.");
         } else {
-            step!(stage.point("sharer.first", "box"), "capture" => "A closure retains the box. If it captures \
-                nothing else, the box itself is its context.");
+            step!(stage.point("sharer.first", "box"), "capture" => "A closure retains the box. If it \
+                captures nothing else, the box itself is its context.");
         }
 
         stage.append("sharer", closure("second", "another closure").known(Known::Modelled));
@@ -151,11 +151,11 @@ impl Variable<'_> {
         match self.is_weak() {
             true => {
                 step!(stage.set("box.value", "nil"), "mutate" => "When the object is freed, everything that \
-                holds the box finds nil there.")
+                    holds the box finds nil there.")
             }
             false => {
                 step!(stage.set("box.value", "changed"), "mutate" => "A write through any of them is seen by \
-                all, so accesses may be checked for exclusivity at run time.")
+                    all, so accesses may be checked for exclusivity at run time.")
             }
         }
         stage.unpoint("sharer.local").fade("sharer.local").set("box.count", "2");
@@ -173,15 +173,15 @@ impl Variable<'_> {
         match site {
             Some(_) => {
                 step!(stage, "local" => "{what} does not change after the capture, so even as a `var` it \
-                needs no box.")
+                    needs no box.")
             }
             None if self.is_weak() => {
-                step!(stage, "local" => "A strong reference that does not change after the \
-                capture would need no box.")
+                step!(stage, "local" => "A strong reference that does not change after the capture would \
+                    need no box.")
             }
             None => {
-                step!(stage, "local" => "If {what} never changed after the capture, it would need no box, even \
-                as a `var`.")
+                step!(stage, "local" => "If {what} never changed after the capture, it would need no box, \
+                    even as a `var`.")
             }
         }
 
@@ -193,13 +193,12 @@ impl Variable<'_> {
         stage.point("copier.closure", "copy").copy("copier.value", "copy.value");
         match self.layout.map(|layout| &layout.shape) {
             Some(Shape::Reference(Referent::Weak | Referent::Object)) if site.is_none() => {
-                step!(stage, "by-value" =>
-                "The context gets a copy of the reference. If one Swift object is all that is captured, it is the \
-                context itself.")
+                step!(stage, "by-value" => "The context gets a copy of the reference. If one Swift object is \
+                    all that is captured, it is the context itself.")
             }
             _ => {
-                step!(stage, "by-value" => "The closure’s context gets a copy of its own, which nothing shares and \
-                no check guards.")
+                step!(stage, "by-value" => "The closure’s context gets a copy of its own, which nothing \
+                    shares and no check guards.")
             }
         }
     }

@@ -103,12 +103,12 @@ pub(super) fn play(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
         2,
     );
     stage.place("variables", class.variables(chosen, 0)).place("heap", class.object(chosen, 0));
-    step!(stage, "access" => "{} comes after the ivars of {superclass}, so its offset depends on that class's size.",
-        code(ivar.name));
+    step!(stage, "access" => "{} comes after the ivars of {superclass}, so its offset depends on that \
+        class's size.", code(ivar.name));
 
     caller::load(stage, 0, &variable, offset.to_string(), Hue::Metadata);
-    step!(stage, "load-offset" => "Code first loads the offset from the variable at `{address}`. In the file it is \
-        {offset}.");
+    step!(stage, "load-offset" => "Code first loads the offset from the variable at `{address}`. In the file \
+        it is {offset}.");
 
     caller::load(stage.point(&variable, &field), 1, &field, ivar.name, Hue::Value);
     let is_guess = class.is_size_unknown() || class.slide > 0;
@@ -119,16 +119,16 @@ pub(super) fn play(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
     stage.place("heap", class.object(chosen, growth)).touch("object.added").unpoint(&variable);
     match class.slide {
         0 if class.is_size_unknown() => {
-            step!(stage, "grow" => "But the real size of {superclass} is not in this \
-            app. Suppose that it is {growth} bytes more than the compiler saw.")
+            step!(stage, "grow" => "But the real size of {superclass} is not in this app. Suppose that it is \
+                {growth} bytes more than the compiler saw.")
         }
         0 => {
-            step!(stage, "grow" => "Suppose that a later {superclass} is {growth} bytes larger, and this code is \
-            not compiled again.")
+            step!(stage, "grow" => "Suppose that a later {superclass} is {growth} bytes larger, and this \
+                code is not compiled again.")
         }
         _ => {
-            step!(stage, "grow" => "But {superclass} has {growth} more bytes of ivars than its header told the \
-            compiler.")
+            step!(stage, "grow" => "But {superclass} has {growth} more bytes of ivars than its header told \
+                the compiler.")
         }
     }
 
@@ -147,16 +147,16 @@ pub(super) fn play(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
     caller::load(stage.reset_counters(), 0, &field, ivar.name, Hue::Value);
     match class.foreign_superclass() {
         None if class.levels[1].qualified_name == NS_OBJECT => {
-            step!(stage, "lower" => "In practice `NSObject` never \
-            grows, so a compiler that sees the whole hierarchy may fix the offset at +{fixed}: one load.")
+            step!(stage, "lower" => "In practice `NSObject` never grows, so a compiler that sees the whole \
+                hierarchy may fix the offset at +{fixed}: one load.")
         }
         None => {
-            step!(stage, "lower" => "No superclass can change without this image, so a compiler that sees them \
-            all may fix the offset at +{fixed}: one load.")
+            step!(stage, "lower" => "No superclass can change without this image, so a compiler that sees \
+                them all may fix the offset at +{fixed}: one load.")
         }
         Some(foreign) => {
             step!(stage, "lower" => "A fixed offset would save a load, but is not safe here: {} is in \
-            another image, and may grow.", code(foreign.name()))
+                another image, and may grow.", code(foreign.name()))
         }
     }
     Some(())

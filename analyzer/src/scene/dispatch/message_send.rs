@@ -161,7 +161,8 @@ impl<'a> Send<'a> {
         let selector = code(&self.selector);
         for (depth, level) in self.misses().iter().enumerate().take(MOST_MISSES_SHOWN) {
             stage.set(&format!("level{depth}.0"), "no match").count(SEARCHED, 1);
-            step!(stage, "search" => "{} has no {selector}, so the search goes on to its superclass.", code(level.name()));
+            step!(stage, "search" => "{} has no {selector}, so the search goes on to its superclass.",
+                code(level.name()));
         }
         if let skipped @ 1.. = self.misses().len().saturating_sub(MOST_MISSES_SHOWN) {
             stage.set("skipped.0", "no match").count(SEARCHED, skipped as u64);
@@ -171,12 +172,12 @@ impl<'a> Send<'a> {
         let category = self.found.as_ref().and_then(|(methods, position)| methods[*position].category);
         match self.searched.last().map(|level| code(level.name())) {
             None => {
-                step!(stage, "found" => "The runtime searches the class and its superclasses. No class in this \
-                image has {selector}.")
+                step!(stage, "found" => "The runtime searches the class and its superclasses. No class in \
+                    this image has {selector}.")
             }
             Some(class) if category.is_some() => {
-                step!(stage, "found" => "{class} has {selector}, from a category, \
-                whose methods come ahead of the class's own.")
+                step!(stage, "found" => "{class} has {selector}, from a category, whose methods come ahead \
+                    of the class's own.")
             }
             Some(class) => step!(stage, "found" => "The method list of {class} has {selector}."),
         }
@@ -214,7 +215,8 @@ pub(super) fn play(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
         {}{loaded}.", code(&send.selector));
 
     stage.point("receiver.isa", "cache").touch("receiver.isa");
-    step!(stage, "load-class" => "The receiver's first word leads to its {class}, which has a cache of methods.");
+    step!(stage, "load-class" => "The receiver's first word leads to its {class}, which has a cache of \
+        methods.");
     stage.touch(&bucket).step("miss", "The selector's address picks a bucket. It is empty: a cache miss.");
     send.search(stage, &entry);
 

@@ -74,10 +74,10 @@ const TECHNIQUES: [Technique; 4] = [
         keeps: Some("slot"),
         halves: [Work { lookups: 1, checks: HALF, calls: HALF, ..NO_WORK }; 2],
         captions: [
-            "GNUstep's runtime, not Apple's, returns a slot that is safe to keep while a version stays the same.",
+            "GNUstep's runtime, not Apple's, can return a slot that is safe to keep while a version stays the same.",
             "500 passes share one lookup, and each checks the version.",
-            "The swizzle also raises the version.",
-            "One check fails, one more lookup follows, and the other 500 passes run the new code.",
+            "Around 2010 a swizzle raised that version. Today it rewrites the slot, and only an override does.",
+            "Once the version is raised, one check fails and one lookup follows. The other 500 passes run the new code.",
         ],
     },
     Technique {
@@ -100,7 +100,7 @@ const TECHNIQUES: [Technique; 4] = [
         captions: [
             "GNUstep's compiler passes went further: they inlined the expected method, behind a second check.",
             "500 passes run the inlined body, and make no call.",
-            "The swizzle raises the version again.",
+            "The swizzle raises the version, as it did then.",
             "Now the guess is wrong, so the other 500 passes fall back to a call of the new code.",
         ],
     },

@@ -35,7 +35,7 @@ pub(super) fn play(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
     let body = cell("body", "a copy of its body", Hue::Code);
     stage.place("caller", block("inlined", "if it is inlined", Known::Modelled).cell(body));
     stage.fade("line.0").unpoint("line.0").send("callee.entry", "inlined.body").touch("inlined.body");
-    step!(stage, "inline" => "If it sees the body, the optimizer may copy it in and drop the call. Across library \
-        evolution, only if `@inlinable`.");
+    step!(stage, "inline" => "If it sees the body, the optimizer may copy it in and drop the call. Across \
+        library evolution, only if `@inlinable`.");
     Some(())
 }

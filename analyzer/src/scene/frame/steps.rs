@@ -130,8 +130,8 @@ impl<'s, 'a> Thread<'s, 'a> {
             self.step(
                 frame,
                 &[],
-                caption!("arguments" => "The caller passes what it can in registers, not on the \
-                stack{}.", special.unwrap_or_default()),
+                caption!("arguments" => "The caller passes what it can in registers, not on the stack{}.",
+                    special.unwrap_or_default()),
             );
         }
         if !hidden.is_empty() {
@@ -139,8 +139,8 @@ impl<'s, 'a> Thread<'s, 'a> {
             self.step(
                 frame,
                 &[],
-                caption!("hidden" => "Generic code also takes hidden arguments: each type’s \
-                metadata, and a witness table for each conformance."),
+                caption!("hidden" => "Generic code also takes hidden arguments: each type’s metadata, and a \
+                    witness table for each conformance."),
             );
         }
     }
@@ -165,15 +165,15 @@ impl<'s, 'a> Thread<'s, 'a> {
         self.active.extend(register.map(register_id));
         match event {
             Event::EarlyExit => {
-                caption!("early-exit" => "One side of this test can return before the prologue, with \
-                no frame at all; take the other.")
+                caption!("early-exit" => "One side of this test can return before the prologue, with no \
+                    frame at all; take the other.")
             }
             Event::Sign => {
                 caption!("sign" => "The return address is signed, so that a forged one will not be followed.")
             }
             Event::AsyncMark => {
-                caption!("async-frame" => "Bit 60 of {fp} marks this as an async frame, so a \
-                backtrace looks for the context beside it.")
+                caption!("async-frame" => "Bit 60 of {fp} marks this as an async frame, so a backtrace looks \
+                    for the context beside it.")
             }
             Event::Reserve => {
                 let slots = frame.activation.slots.iter().enumerate();
@@ -189,15 +189,16 @@ impl<'s, 'a> Thread<'s, 'a> {
             Event::Link => {
                 frame.is_linked = true;
                 self.active.extend(frame.record().map(|slot| frame.slot_id(slot)));
-                caption!("link" => "{fp} now points at this frame record: the chain of records is what a backtrace walks.")
+                caption!("link" => "{fp} now points at this frame record: the chain of records is what a \
+                    backtrace walks.")
             }
             Event::Probe => {
-                caption!("probe" => "A probe touches each new page in order, so that an overflow hits \
-                the guard page and cannot skip it.")
+                caption!("probe" => "A probe touches each new page in order, so that an overflow hits the \
+                    guard page and cannot skip it.")
             }
             Event::Realign => {
                 caption!("realign" => "{sp} is rounded down, for a value that needs more than 16-byte \
-                alignment.")
+                    alignment.")
             }
             Event::Use { slot, local, value } => self.use_slot(*slot, *local, *value, call, frame),
             Event::Grow(growth) => {
@@ -215,8 +216,8 @@ impl<'s, 'a> Thread<'s, 'a> {
             }
             Event::Call => self.call(call, frame),
             Event::Release if had_grown => {
-                caption!("release" => "{sp} is set back from a saved value, which frees \
-                the extra room whatever its size.")
+                caption!("release" => "{sp} is set back from a saved value, which frees the extra room \
+                    whatever its size.")
             }
             Event::Release => {
                 caption!("release" => "Adding to {sp} frees {} at once; nothing is cleared.", bytes(change))
@@ -227,7 +228,7 @@ impl<'s, 'a> Thread<'s, 'a> {
             }
             Event::Trap => {
                 caption!("trap" => "This way ends in a trap: the function does not return, and its frame \
-                stays for the crash report.")
+                    stays for the crash report.")
             }
         }
     }
@@ -262,19 +263,19 @@ impl<'s, 'a> Thread<'s, 'a> {
         let is_context = matches!(registers, [(register, _)] if *register == self.machine.async_context);
         match self.machine.link {
             _ if is_context && frame.activation.trace.frame.is_async => {
-                caption!("save" => "{drops}{names}, the \
-                async context, goes just below the frame record.")
+                caption!("save" => "{drops}{names}, the async context, goes just below the frame record.")
             }
             Some(_) if is_record => {
-                caption!("record" => "{drops}{names} {verb} into the frame record: the caller’s \
-                frame pointer and the return address.")
+                caption!("record" => "{drops}{names} {verb} into the frame record: the caller’s frame \
+                    pointer and the return address.")
             }
             None if is_record => {
-                caption!("record" => "{names}, the caller’s frame pointer, is pushed below the \
-                return address to make the frame record.")
+                caption!("record" => "{names}, the caller’s frame pointer, is pushed below the return \
+                    address to make the frame record.")
             }
             _ => {
-                caption!("save" => "{drops}{names} {verb} on the stack, to be handed back to the caller unchanged.")
+                caption!("save" => "{drops}{names} {verb} on the stack, to be handed back to the caller \
+                    unchanged.")
             }
         }
     }
@@ -309,27 +310,27 @@ impl<'s, 'a> Thread<'s, 'a> {
         frame.has_arguments &= call.is_none();
         frame.has_called |= call.is_some();
         let (Use::Locals(locals), Some(local)) = (&slots[position].used_for, local) else {
-            return caption!("store" => "The body keeps a value in its frame; the binary does not say which variable, \
-                if any, it is.");
+            return caption!("store" => "The body keeps a value in its frame; the binary does not say which \
+                variable, if any, it is.");
         };
         let (local, name) = (&locals[local], code(&locals[local].name));
         let shown = if locals.len() > 1 { Some(&local.name) } else { local.type_name.as_ref() };
         let earlier = std::mem::replace(&mut frame.contents[position], shown.cloned().unwrap_or_default());
         match call {
             _ if !earlier.is_empty() => {
-                caption!("reuse" => "{name} takes over the very bytes of {}: the two never \
-                live at the same time.", code(&earlier))
+                caption!("reuse" => "{name} takes over the very bytes of {}: the two never live at the same \
+                    time.", code(&earlier))
             }
             Some(call) => {
                 caption!("store" => "{name} lives in the frame like a field of a struct; {} is given its \
-                address.", self.callee(call, frame))
+                    address.", self.callee(call, frame))
             }
             None if local.is_indirect => {
-                caption!("store" => "The frame holds only the address of {name}, whose \
-                value is elsewhere.")
+                caption!("store" => "The frame holds only the address of {name}, whose value is elsewhere.")
             }
             None => {
-                caption!("store" => "{name} is written at its fixed offset in the frame, like a field of a struct.")
+                caption!("store" => "{name} is written at its fixed offset in the frame, like a field of a \
+                    struct.")
             }
         }
     }
@@ -354,8 +355,8 @@ impl<'s, 'a> Thread<'s, 'a> {
         let (callee, Activation { slots, trace, .. }) = (self.callee(call, frame), frame.activation);
         frame.has_called |= !call.is_tail;
         if let Op::Jump(_) = trace.lines[call.line].op {
-            return caption!("tail-call" => "With its own frame gone, it jumps to {callee}: a tail call takes no more \
-                stack.");
+            return caption!("tail-call" => "With its own frame gone, it jumps to {callee}: a tail call takes \
+                no more stack.");
         }
         let lent = call.arguments.iter().chain([&call.self_value]).find_map(|argument| {
             let offset = argument.frame_offset()?;

@@ -73,22 +73,24 @@ impl<'a> Task<'a> {
         self.picture.show_code(&call, function, &parts_of(&legs));
         match function.parts.len() {
             1 => {
-                step!(self, "split" => "`{name}` is async, but never suspends, so the compiler left it in one piece.")
+                step!(self, "split" => "`{name}` is async, but never suspends, so the compiler left it in \
+                    one piece.")
             }
             count => {
-                step!(self, "split" => "The compiler split `{name}` into {count} partial functions, wherever it \
-                might suspend.")
+                step!(self, "split" => "The compiler split `{name}` into {count} partial functions, wherever \
+                    it might suspend.")
             }
         }
         self.allocate(&call, None);
         let mut running = Running { call, function, part: 0 };
         self.resume(&mut running, Some(0));
-        step!(self, "enter" => "Part 1 runs like a C function, with a frame on the thread’s stack and its context in \
-            a register.");
+        step!(self, "enter" => "Part 1 runs like a C function, with a frame on the thread’s stack and its \
+            context in a register.");
         self.play(position, &mut running, &legs, true);
 
         self.picture.pop();
-        step!(self, "finish" => "`{name}` returns with one more tail call, and its caller frees its context.");
+        step!(self, "finish" => "`{name}` returns with one more tail call, and its caller frees its \
+            context.");
         self.picture.touch_freed();
         let allocator = &self.picture.allocator;
         let bound = if self.picture.is_lower_bound { "at least " } else { "" };
@@ -98,8 +100,8 @@ impl<'a> Task<'a> {
         } else {
             format!("{} slabs", allocator.slabs.len())
         };
-        step!(self, "high-water" => "The high-water mark was {bound}{most} bytes. The task keeps its {slabs}, {held} \
-            bytes, until it ends.");
+        step!(self, "high-water" => "The high-water mark was {bound}{most} bytes. The task keeps its \
+            {slabs}, {held} bytes, until it ends.");
     }
 
     fn activation(&mut self, awaited: &Awaited) -> Activation {
@@ -170,7 +172,7 @@ impl<'a> Task<'a> {
         match is_one_hop(skipped) {
             true => {
                 step!(self, "advance" => "Part {from} tail-calls `swift_task_switch`. On the right executor \
-                already, that goes straight on to part {to}.")
+                    already, that goes straight on to part {to}.")
             }
             false => step!(self, "advance" => "After {} that this scene leaves out, `{}` reaches part {to}.",
                 format::counted(skipped.len() as u64, "tail call"), running.call.name),
@@ -193,24 +195,24 @@ impl<'a> Task<'a> {
         self.picture.show_new_slab();
         match left {
             None if slab.capacity > SLAB_CAPACITY => {
-                step!(self, "slab" => "{needs}, too much for a standard slab, so \
-                the task mallocs one of {new} bytes.")
+                step!(self, "slab" => "{needs}, too much for a standard slab, so the task mallocs one of \
+                    {new} bytes.")
             }
             None => {
-                step!(self, "slab" => "A task starts with no slab, so its first allocation mallocs one of {new} \
-                bytes.")
+                step!(self, "slab" => "A task starts with no slab, so its first allocation mallocs one of \
+                    {new} bytes.")
             }
             Some(_) if freed > 0 => {
-                step!(self, "overflow" => "{needs}. The spare slabs are too small, so they make \
-                way for one of {new} bytes.")
+                step!(self, "overflow" => "{needs}. The spare slabs are too small, so they make way for one \
+                    of {new} bytes.")
             }
             Some(0) => {
                 step!(self, "overflow" => "{needs}, but the slab is full, so the task mallocs another, of \
-                {new} bytes.")
+                    {new} bytes.")
             }
             Some(left) => {
                 step!(self, "overflow" => "{needs}, but only {left} bytes are left, so the task mallocs a \
-                slab of {new}.")
+                    slab of {new}.")
             }
         }
         (slab.number, room)
@@ -224,20 +226,20 @@ impl<'a> Task<'a> {
         let (name, Some(size)) = (&call.name, call.context_bytes.map(format::count)) else { return };
         match room {
             _ if is_outermost => {
-                step!(self, "allocate" => "Whatever must outlive an `await` goes in the context of \
-                `{name}`: {size} bytes, cut from the slab.")
+                step!(self, "allocate" => "Whatever must outlive an `await` goes in the context of `{name}`: \
+                    {size} bytes, cut from the slab.")
             }
             Room::Current => {
-                step!(self, "allocate" => "To await `{name}`, the caller cuts {size} bytes from the \
-                slab, and writes in them where to resume.")
+                step!(self, "allocate" => "To await `{name}`, the caller cuts {size} bytes from the slab, \
+                    and writes in them where to resume.")
             }
             Room::Spare => {
                 step!(self, "allocate" => "The {size} bytes for `{name}` come from slab {slab}, which the \
-                task kept: no `malloc` this time.")
+                    task kept: no `malloc` this time.")
             }
             Room::Malloc { .. } => {
-                step!(self, "allocate" => "The context of `{name}` comes out of the new slab, and \
-                points at the part that resumes the caller.")
+                step!(self, "allocate" => "The context of `{name}` comes out of the new slab, and points at \
+                    the part that resumes the caller.")
             }
         }
     }
@@ -269,16 +271,16 @@ impl<'a> Task<'a> {
             self.picture.is_lower_bound = true;
             match awaited {
                 Awaited::Local(_) => {
-                    step!(self, "call-out" => "Part {from} tail-calls `{name}`, which this scene \
-                    does not follow.")
+                    step!(self, "call-out" => "Part {from} tail-calls `{name}`, which this scene does not \
+                        follow.")
                 }
                 Awaited::Import(_) => {
-                    step!(self, "call-out" => "Part {from} awaits `{name}`. Only the library that \
-                    has it knows the size of its context.")
+                    step!(self, "call-out" => "Part {from} awaits `{name}`. Only the library that has it \
+                        knows the size of its context.")
                 }
                 Awaited::Indirect(_) => {
-                    step!(self, "call-out" => "Part {from} awaits {name}, so the size of the \
-                    callee’s context is known only at run time.")
+                    step!(self, "call-out" => "Part {from} awaits {name}, so the size of the callee’s \
+                        context is known only at run time.")
                 }
             }
             if call.context_bytes.is_none() {
@@ -309,12 +311,12 @@ impl<'a> Task<'a> {
         let next = leg.exit.resume.map_or("the next part".into(), |part| format!("part {}", part + 1));
         match suspends {
             true => {
-                step!(self, "resume" => "Later some thread, perhaps another, runs {next}. All that it needs is \
-                in the context.")
+                step!(self, "resume" => "Later some thread, perhaps another, runs {next}. All that it needs \
+                    is in the context.")
             }
             false => {
-                step!(self, "hop" => "Part {from} tail-calls {function}, which goes on to {next} if there is no \
-                need to wait.")
+                step!(self, "hop" => "Part {from} tail-calls {function}, which goes on to {next} if there is \
+                    no need to wait.")
             }
         }
     }
@@ -329,12 +331,12 @@ impl<'a> Task<'a> {
         self.picture.free_thread();
         match earlier {
             None => {
-                step!(self, "suspend" => "{condition} the task suspends: it just returns, and the thread is free \
-                for other work.")
+                step!(self, "suspend" => "{condition} the task suspends: it just returns, and the thread is \
+                    free for other work.")
             }
             Some(_) => {
                 step!(self, "suspend" => "{condition} the thread is free again, but the task holds its {} \
-                bytes of slabs meanwhile.", format::count(held))
+                    bytes of slabs meanwhile.", format::count(held))
             }
         }
         true

@@ -54,11 +54,12 @@ pub(super) fn play(stage: &mut SceneBuilder, chosen: &Chosen<'_>) {
     let (before, after) = (format::bytes(packed.bytes()), format::bytes(total));
     match total == packed.bytes() {
         true => {
-            step!(stage, "compare" => "Both take {before} in 1 allocation, so here mixing types costs no memory.")
+            step!(stage, "compare" => "Both take {before} in 1 allocation, so here mixing types costs no \
+                memory.")
         }
         false => {
             step!(stage, "compare" => "In all, {before} in 1 allocation becomes {after} in {}, the price of \
-            mixing types.", format::counted(boxes + 1, "allocation"))
+                mixing types.", format::counted(boxes + 1, "allocation"))
         }
     }
 }
@@ -81,8 +82,8 @@ fn show_boxes(stage: &mut SceneBuilder, chosen: &Chosen<'_>, array: &Array) {
         stage.place("boxes", block("rest", "", Known::Modelled).cell(rest));
         array.tally(stage.point(&row(array.id, SHOWN), "rest"), size.saturating_mul(more), more);
     }
-    step!(stage, "boxes" => "Every element has a box of its own, somewhere else on the heap, so a loop follows a \
-        pointer for each.");
+    step!(stage, "boxes" => "Every element has a box of its own, somewhere else on the heap, so a loop \
+        follows a pointer for each.");
 }
 
 /// The storage of one array.

@@ -95,8 +95,8 @@ impl Value<'_, '_> {
         step!(stage, "value" => "`{variable}` {what}.");
 
         call(stage.touch("value"), "read(_:)", "borrowing", variable);
-        step!(stage, "borrow" => "`read({variable})` borrows it: the callee only reads it, so nothing is copied \
-            and nothing is retained.");
+        step!(stage, "borrow" => "`read({variable})` borrows it: the callee only reads it, so nothing is \
+            copied and nothing is retained.");
         stage.remove("callee");
     }
 
@@ -144,7 +144,8 @@ impl Value<'_, '_> {
             rows::touch(stage, "copy", &self.rows, |row| row.undrawn_retains() > 0);
             self.count(stage, RETAINS, more);
             let retains = self.count_of("retain");
-            step!(stage, "retain-rest" => "Every other reference is retained too, so one copy takes {retains}.");
+            step!(stage, "retain-rest" => "Every other reference is retained too, so one copy takes \
+                {retains}.");
         }
     }
 
@@ -171,12 +172,13 @@ impl Value<'_, '_> {
     fn mutate(&self, stage: &mut SceneBuilder, block: &str, variable: &str) {
         if let Some((.., object)) = self.referents().next().filter(|_| self.chosen.is_class()) {
             stage.set(&row(&object, "contents"), "changed");
-            step!(stage, "mutate" => "A change made through `copy` is seen through `{}` too, as there is only one \
-                object.", self.variable);
+            step!(stage, "mutate" => "A change made through `copy` is seen through `{}` too, as there is \
+                only one object.", self.variable);
         } else if let Some(index) = self.rows.iter().position(|row| row.is_mutable() && row.retains() == 0) {
             stage.set(&row(block, index), "changed");
             let field = member(variable, self.rows[index].name());
-            step!(stage, "mutate" => "Changing {field} writes in place, with exclusive access and no retain.");
+            step!(stage, "mutate" => "Changing {field} writes in place, with exclusive access and no \
+                retain.");
         }
     }
 
@@ -190,19 +192,20 @@ impl Value<'_, '_> {
         let is_text = storage.kind == Referent::Text;
         stage.touch(&count).point(&holder, &shared);
         let verb = if storage.is_array() || is_text { "append to" } else { "change" };
-        step!(stage, "check-unique" => "To {verb} {field}, Swift checks the storage's count first. It is 2, so the \
-            storage is shared.");
+        step!(stage, "check-unique" => "To {verb} {field}, Swift checks the storage's count first. It is 2, \
+            so the storage is shared.");
 
         stage.show("heap", storage.block("unique", false)).set(&count, "1").point(&holder, "unique");
         self.count(stage, RELEASES, 1);
         let element = storage.contents.as_ref().filter(|element| element.retains > 0);
         let cost = element.map(|element| format!(", with {} each", element.retains_in_words()));
         let (contents, cost) = (if is_text { "text" } else { "elements" }, cost.unwrap_or_default());
-        step!(stage, "copy-on-write" => "Copy-on-write: `copy` gets new storage and a copy of the {contents}{cost}.");
+        step!(stage, "copy-on-write" => "Copy-on-write: `copy` gets new storage and a copy of the \
+            {contents}{cost}.");
 
         stage.touch("unique.count").set(&holder, "changed");
-        step!(stage, "mutate-unique" => "Now the count is 1, so this change and the next happen in place, and `{}` \
-            sees neither.", self.variable);
+        step!(stage, "mutate-unique" => "Now the count is 1, so this change and the next happen in place, \
+            and `{}` sees neither.", self.variable);
         Some(index)
     }
 

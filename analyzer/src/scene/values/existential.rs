@@ -56,7 +56,8 @@ impl Erasure<'_, '_> {
                 "heap",
                 block("value", name, Known::Modelled).note(body.figure(body.size)).cells(header),
             );
-            step!(stage, "value" => "An instance of `{name}` is on the heap already, so its value is one reference.");
+            step!(stage, "value" => "An instance of `{name}` is on the heap already, so its value is one \
+                reference.");
         } else {
             let rows = rows::fit(chosen, rows::parts_of(value, rows::default_case(value)), 3, 0);
             stage.show("source", rows::block("value", name, value, &rows));
@@ -105,11 +106,12 @@ impl Erasure<'_, '_> {
             let protocol = code(protocol);
             match index {
                 0 => {
-                    step!(stage, "witness-table" => "The witness table says how `{name}` meets each requirement of \
-                    {protocol}.")
+                    step!(stage, "witness-table" => "The witness table says how `{name}` meets each \
+                        requirement of {protocol}.")
                 }
                 _ => {
-                    step!(stage, "witness-table" => "Each protocol of a composition adds one word, here for {protocol}.")
+                    step!(stage, "witness-table" => "Each protocol of a composition adds one word, here for \
+                        {protocol}.")
                 }
             }
         }
@@ -141,8 +143,8 @@ impl Erasure<'_, '_> {
             self.move_value(stage, "box.value");
             parts::store_pointer(stage.point("item.0", "box"), "item", "box", Hue::Reference);
             let size = value.exact_size().map(|_| format!(" of {}", bytes(self.chosen.box_size())));
-            step!(stage, "box" => "So Swift allocates a box{} on the heap, and the buffer holds only a pointer to \
-                it.", size.unwrap_or_default());
+            step!(stage, "box" => "So Swift allocates a box{} on the heap, and the buffer holds only a \
+                pointer to it.", size.unwrap_or_default());
         }
         let caption =
             "The type word points at metadata, which knows how to copy and destroy whatever is inside.";
@@ -177,15 +179,16 @@ impl Erasure<'_, '_> {
         step!(stage, "copy" => "`var copy = item` {copies}{}.", cost.unwrap_or_default());
         if value.size > 0 {
             stage.set("copy.0", "changed");
-            step!(stage, "mutate" => "A mutation changes the copy's own buffer in place, so it needs no allocation either.");
+            step!(stage, "mutate" => "A mutation changes the copy's own buffer in place, so it needs no \
+                allocation either.");
         }
     }
 
     fn copy_boxed(&self, stage: &mut SceneBuilder) {
         self.share(stage, "box", "shares the box: one retain, and the value itself is not copied");
         stage.touch("box.count").point("copy.0", "box");
-        step!(stage, "check-unique" => "Before a mutation, `swift_makeBoxUnique` checks the count. It is 2, so the \
-            box is shared.");
+        step!(stage, "check-unique" => "Before a mutation, `swift_makeBoxUnique` checks the count. It is 2, \
+            so the box is shared.");
 
         self.show_box(stage, "unique");
         stage
@@ -205,13 +208,14 @@ impl Erasure<'_, '_> {
         self.show_container(stage, "item");
         self.move_value(stage, "item.0");
         let (any, size) = (&self.existential.name, bytes(self.existential.shape.size()));
-        step!(stage, "container" => "`{any}` holds only objects, so it needs no buffer and no box: it is {size}.");
+        step!(stage, "container" => "`{any}` holds only objects, so it needs no buffer and no box: it is \
+            {size}.");
 
         let caption = "It has no type word either, because the object points at its own class.";
         self.show_metadata(stage, "value.isa", "item", caption);
         if self.existential.is_objc {
-            step!(stage.touch("item.0"), "no-table" => "An Objective-C protocol has no witness table: each call is \
-                a message, looked up in the class.");
+            step!(stage.touch("item.0"), "no-table" => "An Objective-C protocol has no witness table: each \
+                call is a message, looked up in the class.");
         }
         self.share(stage, "value", "is one retain, like a copy of any other reference");
     }
@@ -219,7 +223,8 @@ impl Erasure<'_, '_> {
     fn error(&self, stage: &mut SceneBuilder) {
         self.show_value(stage, true);
         self.show_container(stage, "item");
-        step!(stage, "container" => "`any Error` is special: it is one word, so that a thrown error fits in a register.");
+        step!(stage, "container" => "`any Error` is special: it is one word, so that a thrown error fits in \
+            a register.");
 
         let cells = [
             parts::retain_count("retain count"),

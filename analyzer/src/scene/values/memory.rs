@@ -54,17 +54,18 @@ fn value(stage: &mut SceneBuilder, chosen: &Chosen<'_>, title: &str) {
     if let Some(why) = &value.hidden_retains {
         touch(stage, "value", &rows, |row| row.layouts().any(|inner| inner.hidden_retains.is_some()));
         let culprit = code(why.culprit());
-        step!(stage, "unknown" => "The binary does not say what is inside {culprit}, so it may point at more.");
+        step!(stage, "unknown" => "The binary does not say what is inside {culprit}, so it may point at \
+            more.");
     } else if value.retains == 0 && value.size > 0 {
-        step!(stage.touch("value"), "inline" => "It holds no counted references, so making, copying and destroying \
-            one never touches the heap.");
+        step!(stage.touch("value"), "inline" => "It holds no counted references, so making, copying and \
+            destroying one never touches the heap.");
     }
     if let Some(smaller) = chosen.summary.reordered().filter(|_| !has_referents) {
         let rows = rows::fit(chosen, smaller.parts(Some(0)), MOST_ROWS, 0);
         stage.region("reordered", RegionKind::Stack, "With its fields reordered", 1);
         stage.show("reordered", rows::block("smaller", &name, &smaller, &rows));
-        step!(stage, "reorder" => "Swift never reorders fields. Declared in this order, they would take {} instead \
-            of {}.", bytes(smaller.size), value.size);
+        step!(stage, "reorder" => "Swift never reorders fields. Declared in this order, they would take {} \
+            instead of {}.", bytes(smaller.size), value.size);
     }
 }
 
@@ -81,15 +82,16 @@ fn object(stage: &mut SceneBuilder, chosen: &Chosen<'_>, title: &str, instance: 
     let fields = instance.parts().split_off(rows.len());
     rows.extend(rows::fit(chosen, fields, MOST_ROWS - rows.len(), MOST_REFERENTS));
     stage.show("heap", rows::block("object", &name, body, &rows)).point("value.0", "object").count(BLOCKS, 1);
-    step!(stage, "object" => "Its fields are out of line, in an object of {} on the heap.", body.size_in_words());
+    step!(stage, "object" => "Its fields are out of line, in an object of {} on the heap.",
+        body.size_in_words());
 
     stage.place("binary", chosen.metadata_block()).point("object.0", "metadata").touch("object.0");
-    step!(stage, "header" => "Every object starts with a pointer to its class's metadata, which is how it knows its \
-        own type.");
+    step!(stage, "header" => "Every object starts with a pointer to its class's metadata, which is how it \
+        knows its own type.");
     if matches!(rows.get(1).and_then(Row::part), Some(Part { content: Content::Counts, .. })) {
         stage.set("object.1", "1").edit("object.1", |counts| counts.known = Known::Modelled);
-        step!(stage, "counts" => "The second word counts the references to it. When the last is released, the \
-            object is freed.");
+        step!(stage, "counts" => "The second word counts the references to it. When the last is released, \
+            the object is freed.");
     }
     let superclass = instance.superclass.as_ref().map(|class| &class.layout);
     if let Some(superclass) = superclass.filter(|class| class.unknown.is_some() || class.size > OBJECT_HEADER)
@@ -101,7 +103,8 @@ fn object(stage: &mut SceneBuilder, chosen: &Chosen<'_>, title: &str, instance: 
         });
         let superclass =
             if superclass.name.is_empty() { "its superclass".into() } else { code(&superclass.name) };
-        step!(stage, "inherited" => "The fields of {superclass} come first, so its methods find them in any subclass.");
+        step!(stage, "inherited" => "The fields of {superclass} come first, so its methods find them in any \
+            subclass.");
     }
     padding(stage, chosen, "object", &rows);
     if rows.iter().any(|row| row.referent.is_some()) {
@@ -136,8 +139,8 @@ fn padding(stage: &mut SceneBuilder, chosen: &Chosen<'_>, block: &str, rows: &[R
     if matches!(body.shape, Shape::Fields(_)) && rows.iter().any(is_padding) {
         touch(stage, block, rows, is_padding);
         let at_least = if body.hidden_padding.is_some() { "at least " } else { "" };
-        step!(stage, "padding" => "Each field starts at a multiple of its alignment, which leaves {at_least}{} of \
-            padding.", bytes(body.padding));
+        step!(stage, "padding" => "Each field starts at a multiple of its alignment, which leaves \
+            {at_least}{} of padding.", bytes(body.padding));
     }
 }
 

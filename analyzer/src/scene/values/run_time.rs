@@ -122,7 +122,8 @@ impl Outcome<'_, '_> {
         stage.place("value", value.cells(folded("after", fields.len() - shown.end, "field", Hue::Value)));
         if first > 0 {
             (shown.start..first).for_each(|index| _ = stage.touch(&row("field", index)));
-            step!(stage, "fixed" => "The compiler lays out `{name}` in order, for as long as it knows each field's size.");
+            step!(stage, "fixed" => "The compiler lays out `{name}` in order, for as long as it knows each \
+                field's size.");
         }
         let cause = part.field.map_or(row("field", "super"), |index| row("field", index));
         let (why, later) = match part.field {
@@ -149,7 +150,8 @@ impl Outcome<'_, '_> {
 
         let size = part.field.map_or(fields[0].offset.unwrap_or(OBJECT_HEADER), |at| fields[at].layout.size);
         stage.touch(&cause).edit(&cause, |cell| (cell.bytes, cell.known) = (Some(size), *known));
-        step!(stage, "ask" => "On first use, the runtime asks for the size of {culprit}: {says} {}.", bytes(size));
+        step!(stage, "ask" => "On first use, the runtime asks for the size of {culprit}: {says} {}.",
+            bytes(size));
 
         let settle = |stage: &mut SceneBuilder, id: &str, value| {
             stage.set(id, value).edit(id, |cell| cell.known = *known);
@@ -161,15 +163,15 @@ impl Outcome<'_, '_> {
             stage.edit(&row("field", index), |cell| (cell.margin, cell.bytes, cell.known) = placed);
         }
         settle(stage, "offset.size", format::bytes(self.layout.size));
-        step!(stage, "complete" => "It places the remaining fields by the compiler's own rule, once, and stores \
-            their offsets.");
+        step!(stage, "complete" => "It places the remaining fields by the compiler's own rule, once, and \
+            stores their offsets.");
 
         let last = shown.end - 1;
         if !is_fixed(last) {
             let (offset, field) = (row("offset", last), row("field", last));
             stage.point(&offset, &field).touch(&offset).touch(&field);
-            step!(stage, "access" => "So each use of {} first loads its offset, where a fixed layout would use a \
-                constant.", code(fields[last].label()));
+            step!(stage, "access" => "So each use of {} first loads its offset, where a fixed layout would \
+                use a constant.", code(fields[last].label()));
         }
     }
 
@@ -210,19 +212,20 @@ impl Outcome<'_, '_> {
         stage
             .show("stack", block("frame", "Call frame", Known::Modelled).cells(slots))
             .point("cpu.sp", "frame.address");
-        step!(stage, "frame" => "A call frame has a constant size, so the first subtraction leaves no room for `{name}`.");
+        step!(stage, "frame" => "A call frame has a constant size, so the first subtraction leaves no room \
+            for `{name}`.");
         self.load_size(stage, "The function loads the size from the type's metadata");
 
         let rounded = self.layout.size.checked_next_multiple_of(STACK_ALIGNMENT).unwrap_or(self.layout.size);
         let room = block("dynamic", "Sized at run time", Known::Modelled).note(format::bytes(rounded));
         stage.show("stack", room.cell(self.variable())).count(SUBTRACTIONS, 1);
         stage.set("cpu.sp", format!("− {rounded}")).point("cpu.sp", "dynamic.0");
-        step!(stage, "subtract" => "It subtracts from the stack pointer a second time: {}, to keep the stack aligned \
-            to {STACK_ALIGNMENT}.", bytes(rounded));
+        step!(stage, "subtract" => "It subtracts from the stack pointer a second time: {}, to keep the stack \
+            aligned to {STACK_ALIGNMENT}.", bytes(rounded));
 
         stage.point("frame.address", "dynamic.0").touch("frame.address");
-        step!(stage, "access" => "The function reaches `{variable}` through a pointer, but it is still on the stack, \
-            with no allocation.");
+        step!(stage, "access" => "The function reaches `{variable}` through a pointer, but it is still on \
+            the stack, with no allocation.");
 
         stage.unpoint("frame.address").fade("dynamic").point("cpu.sp", "frame.address").set("cpu.sp", "");
         stage.step("restore", "When the variable goes out of scope, the stack pointer is put back.");
@@ -236,7 +239,8 @@ impl Outcome<'_, '_> {
         stage
             .show("data", global.note(format::bytes(INLINE_BUFFER)).cells(parts::buffer()))
             .count(ALLOCATIONS, 0);
-        step!(stage, "buffer" => "The linker needs a constant size, so a global `{name}` gets a three-word buffer.");
+        step!(stage, "buffer" => "The linker needs a constant size, so a global `{name}` gets a three-word \
+            buffer.");
         self.load_size(stage, "On first use, its initializer asks for the real size");
 
         if is_inline {
@@ -247,13 +251,14 @@ impl Outcome<'_, '_> {
                 let word = row("global", index);
                 stage.store(&word, value, hue).edit(&word, |word| word.known = self.known);
             }
-            return step!(stage, "inline" => "That fits, so the value lives in the buffer and the heap is not involved.");
+            return step!(stage, "inline" => "That fits, so the value lives in the buffer and the heap is not \
+                involved.");
         }
         parts::store_pointer(stage, "global", "address", Hue::Linkage);
         stage.region("heap", RegionKind::Heap, "Heap", 1).count(ALLOCATIONS, 1);
         stage.show("heap", block("allocation", "Allocation", Known::Modelled).cell(self.variable()));
-        step!(stage.point("global.0", "allocation.0"), "allocate" => "The buffer cannot hold that, so the value goes \
-            on the heap for the rest of the run.");
+        step!(stage.point("global.0", "allocation.0"), "allocate" => "The buffer cannot hold that, so the \
+            value goes on the heap for the rest of the run.");
 
         stage.point("global.0", "allocation.0").touch("allocation.0");
         stage.step("access", "Every access checks where the value is, and then follows the pointer.");

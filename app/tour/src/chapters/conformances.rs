@@ -44,8 +44,8 @@ pub const CHAPTER: Chapter = Chapter {
         Stop {
             key: "dyld",
             title: "dyld’s table",
-            opening: "Since iOS 16, dyld keeps a hash table for later launches. The scan remains on a first launch, \
-                      on the Mac, in simulators, on Linux, and usually under Xcode.",
+            opening: "Since iOS 16, dyld keeps a hash table for later launches. The scan can remain after an install, \
+                      an update or a restart, and does on the Mac, in simulators, on Linux, and usually under Xcode.",
             source: None,
             subject: Subject::Lookup("later-launch"),
         },
