@@ -9,6 +9,7 @@ use swiftscope_model::{
 
 use crate::analysis::conformances;
 use crate::analysis::crash::{Crash, crash};
+use crate::analysis::launch::launch;
 use crate::analysis::order_file::order_file;
 use crate::input::ensure_order_file;
 use crate::report::budget::{Budget, Outcome, check};
@@ -162,6 +163,7 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
             merge.as_deref().map(ensure_order_file).transpose()?;
             Response::OrderFile(order_file(subject(image)?, linker, merge.as_deref()).await?)
         }
+        Request::Launch(image) => Response::Launch(launch(subject(image)?).await),
         Request::Report(ReportRequest::Findings(query)) => {
             Response::Findings(findings::of(build, &query, job).await?)
         }

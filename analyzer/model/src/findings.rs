@@ -33,8 +33,7 @@ impl Symptom {
     pub fn blind_spots(self) -> &'static str {
         match self {
             Self::Launch => {
-                "This is the conformance scan alone. It leaves out initializers, library loading and the \
-                 order of code."
+                "This is the conformance scan alone. `swiftscope launch` lists libraries, initializers and fixups."
             }
             Self::StackOverflow => "These are single frames. Recursion and the depth of calls are left out.",
             Self::Memory => {

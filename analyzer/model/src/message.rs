@@ -45,6 +45,8 @@ pub enum Request {
         /// The user's own order file, whose lines stay first.
         merge: Option<String>,
     },
+    /// [`Response::Launch`].
+    Launch(ImageId),
     /// Findings, saved reports and comparisons.
     Report(ReportRequest),
 }
@@ -62,6 +64,7 @@ pub enum Response {
     Heatmap(Heatmap),
     Lit(Vec<LitPage>),
     OrderFile(OrderFile),
+    Launch(Launch),
     Findings(Findings),
     Comparison(Box<Comparison>),
     OrderAudit(OrderAudit),
@@ -92,6 +95,7 @@ answers! {
     Heatmap(Heatmap),
     Lit(Vec<LitPage>),
     OrderFile(OrderFile),
+    Launch(Launch),
     Findings(Findings),
     OrderAudit(OrderAudit),
 }

@@ -10,6 +10,7 @@ pub mod dispatch;
 pub mod frames;
 pub mod functions;
 pub mod heap_metadata;
+pub mod launch;
 pub mod layout;
 pub mod linker;
 pub mod lookup;

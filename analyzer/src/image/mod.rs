@@ -292,6 +292,24 @@ impl Image {
         }
     }
 
+    /// The pointers that the loader rewrites, each once, ascending.
+    pub fn fixups(&self) -> Result<Vec<Address>> {
+        let mut slots = Vec::new();
+        // One opcode can repeat a fixup any number of times. A pointer is in at most three tables.
+        let mut add = |slot| {
+            slots.push(slot);
+            let is_possible = slots.len() as u64 <= self.file_size / 8 * 3;
+            is_possible.then_some(()).ok_or_else(|| Error::malformed("there are more fixups than pointers"))
+        };
+        match &self.tables {
+            Tables::MachO(tables) => tables.fixups(self.base, &mut add)?,
+            Tables::Elf(tables) => tables.fixups(&mut add)?,
+        }
+        slots.sort_unstable();
+        slots.dedup();
+        Ok(slots)
+    }
+
     fn resolve(&self, slot: Address, stored: u64) -> Result<Pointer<'_>> {
         match &self.tables {
             Tables::MachO(tables) => tables.pointer(self, slot, stored),
@@ -299,6 +317,9 @@ impl Image {
         }
     }
 }
+
+/// Takes the address of each fixup, until it fails.
+type OnFixup<'a> = &'a mut dyn FnMut(Address) -> Result<()>;
 
 fn without_underscore(symbol: &str) -> &str {
     symbol.strip_prefix('_').unwrap_or(symbol)

@@ -12,6 +12,10 @@ pub enum ObjcSection {
     Categories,
     /// To categories on Swift classes that are built at run time.
     StubCategories,
+    /// To the classes that are set up as the image loads, as those with a `+load` are.
+    NonLazyClasses,
+    /// To such categories.
+    NonLazyCategories,
     /// To protocols.
     Protocols,
     /// To the names of the selectors that code and relative method lists use.
@@ -25,6 +29,8 @@ impl ObjcSection {
             Self::Classes => "__objc_classlist",
             Self::Categories => "__objc_catlist",
             Self::StubCategories => "__objc_catlist2",
+            Self::NonLazyClasses => "__objc_nlclslist",
+            Self::NonLazyCategories => "__objc_nlcatlist",
             Self::Protocols => "__objc_protolist",
             Self::SelectorReferences => "__objc_selrefs",
         };

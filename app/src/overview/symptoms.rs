@@ -33,7 +33,7 @@ pub(super) fn Symptoms(search: Search) -> impl IntoView {
                     {standing}
                     {top.map(|priority| view! { <span class="priority">{priority.label()}</span> })}
                 </p>
-                <p class="note">{symptom.blind_spots()}</p>
+                <p class="note"><Prose text=symptom.blind_spots() /></p>
                 {unjudged.map(|text| view! { <p class="note"><Prose text /></p> })}
             }
         };

@@ -6,6 +6,7 @@ mod conformances;
 mod crash;
 mod demangle;
 mod diff;
+mod launch;
 mod list;
 mod order_file;
 mod report;
@@ -18,7 +19,7 @@ use swiftscope_model::ListKind;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// What is worth doing, by symptom; with --json, a saved report to compare later builds with
+    /// What is most worth doing; with --json, a saved report to compare later builds with
     Report(report::Args),
     /// What was added, removed or grew between two builds, and whether the linker obeyed an order file
     Diff(diff::Args),
@@ -26,6 +27,8 @@ pub enum Command {
     Check(check::Args),
     /// The frames of a crash report's crashed thread, and whether they used up its stack
     Crash(crash::Args),
+    /// The images that load before main, the pages that their fixups dirty, and the code that runs early
+    Launch(launch::Args),
     /// The pages that a conformance scan touches, before and after ordering
     Conformances(conformances::Args),
     /// Write the order file that packs an image's conformances
@@ -57,6 +60,7 @@ impl Command {
             Self::Crash(args) => crash::run(&args)?,
             Self::Completions(args) => completions::run(&args)?,
             Self::Conformances(args) => conformances::run(&args)?,
+            Self::Launch(args) => launch::run(&args)?,
             Self::OrderFile(args) => order_file::run(&args)?,
             Self::Functions(args) => list::run(&args, ListKind::Functions)?,
             Self::Casts(args) => list::run(&args, ListKind::Casts)?,

@@ -10,6 +10,7 @@ mod dispatch;
 #[cfg(unix)]
 mod files;
 #[cfg(target_os = "linux")]
+mod launch;
 mod limits;
 mod reports;
 mod support;

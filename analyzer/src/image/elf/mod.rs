@@ -56,6 +56,7 @@ pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
             (elf::SHT_REL, Some(bytes)) if is_allocated => tables.add_relocations(Format::Rel, bytes)?,
             (elf::SHT_ANDROID_RELA, Some(bytes)) => tables.add_relocations(Format::PackedRela, bytes)?,
             (elf::SHT_ANDROID_REL, Some(bytes)) => tables.add_relocations(Format::PackedRel, bytes)?,
+            (elf::SHT_RELR | elf::SHT_ANDROID_RELR, Some(bytes)) => tables.relr = Some(bytes.clone()),
             (elf::SHT_DYNAMIC, Some(bytes)) if libraries.is_empty() => {
                 if let Some(strings) = contents(section.sh_link(LE) as usize)? {
                     (install_name, libraries) = linkage(&bytes.read()?, &strings)?;

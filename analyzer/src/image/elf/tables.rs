@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use object::LittleEndian as LE;
-use object::elf::{self, Rel64, Rela64, Sym64};
-use object::read::elf::{Rela, Sym};
+use object::elf::{self, FileHeader64, Rel64, Rela64, Sym64};
+use object::read::elf::{Rela, RelrIterator, Sym};
 use swiftscope_model::Arch;
 
-use crate::image::{Address, Pointer, Symbols, SymbolsBuilder, c_string, entries, stored_pointer};
+use crate::image::{Address, OnFixup, Pointer, Symbols, SymbolsBuilder, c_string, entries, stored_pointer};
 use crate::source::{Bytes, Extent};
 use crate::{Error, Result};
 
@@ -34,6 +34,7 @@ pub(in crate::image) struct Tables {
     file_size: u64,
     pub(in crate::image) full: Option<SymbolTable>,
     pub(super) dynamic: Option<SymbolTable>,
+    pub(super) relr: Option<Bytes>,
     relocation_tables: Vec<(RelocationFormat, Bytes)>,
     relocations: OnceCell<Result<Vec<Rela64<LE>>>>,
 }
@@ -41,7 +42,7 @@ pub(in crate::image) struct Tables {
 impl Tables {
     pub(super) fn new(arch: Arch, file_size: u64) -> Self {
         let (relocation_tables, relocations) = Default::default();
-        Self { arch, file_size, full: None, dynamic: None, relocation_tables, relocations }
+        Self { arch, file_size, full: None, dynamic: None, relr: None, relocation_tables, relocations }
     }
 
     pub(super) fn add_relocations(&mut self, format: RelocationFormat, table: &Bytes) -> Result<()> {
@@ -85,6 +86,16 @@ impl Tables {
         }
         let name = table.strings.get()?.get(symbol.st_name(LE) as usize..).and_then(c_string);
         Ok(Pointer::Import { name: name.ok_or_else(unresolved)?, addend })
+    }
+
+    pub(in crate::image) fn fixups(&self, add: OnFixup<'_>) -> Result<()> {
+        let relocations =
+            self.relocations.get_or_init(|| self.read_relocations()).as_ref().map_err(Clone::clone)?;
+        // Linkers pad a table with entries of no type at address zero.
+        let listed = relocations.iter().map(|entry| entry.r_offset(LE)).filter(|slot| *slot != 0);
+        let relr = self.relr.as_ref().map(Bytes::read).transpose()?.unwrap_or_default();
+        let packed = RelrIterator::<FileHeader64<LE>>::new(LE, entries(&relr));
+        listed.chain(packed).try_for_each(|slot| add(Address(slot)))
     }
 
     fn read_relocations(&self) -> Result<Vec<Rela64<LE>>> {

@@ -7,15 +7,17 @@ use object::LittleEndian as LE;
 use object::macho::DyldInfoCommand;
 
 use super::tables::Import;
-use crate::image::{Address, Image, ImageError, Pointer, part, stored_pointer};
+use crate::image::{Address, Image, ImageError, OnFixup, Pointer, part, stored_pointer};
 use crate::source::Bytes;
 use crate::{Error, Result};
 
 pub(super) struct Binds {
-    /// The command with both tables' offsets at zero, since each is read on its own.
+    /// The command with its tables' offsets at zero, since each is read on its own.
     command: DyldInfoCommand<LE>,
     eager: Bytes,
     lazy: Bytes,
+    weak: Bytes,
+    rebases: Bytes,
     parsed: OnceCell<Result<Parsed>>,
 }
 
@@ -35,10 +37,18 @@ impl Binds {
         let table = |offset: u32, len: u32| part(file, offset.into(), len.into(), "its bind information");
         let eager = table(command.bind_off.get(LE), command.bind_size.get(LE))?;
         let lazy = table(command.lazy_bind_off.get(LE), command.lazy_bind_size.get(LE))?;
+        let weak = table(command.weak_bind_off.get(LE), command.weak_bind_size.get(LE))?;
+        let rebases = table(command.rebase_off.get(LE), command.rebase_size.get(LE))?;
         let mut command = *command;
-        command.bind_off.set(LE, 0);
-        command.lazy_bind_off.set(LE, 0);
-        Ok(Self { command, eager, lazy, parsed: OnceCell::new() })
+        for offset in [
+            &mut command.bind_off,
+            &mut command.lazy_bind_off,
+            &mut command.weak_bind_off,
+            &mut command.rebase_off,
+        ] {
+            offset.set(LE, 0);
+        }
+        Ok(Self { command, eager, lazy, weak, rebases, parsed: OnceCell::new() })
     }
 
     pub(super) fn pointer(
@@ -62,6 +72,25 @@ impl Binds {
         file_size: u64,
     ) -> impl Iterator<Item = &Import> {
         self.parsed.get_or_init(|| self.parse(segments, file_size)).iter().flat_map(|parsed| &parsed.imports)
+    }
+
+    /// Runs the opcodes of every table.
+    pub(super) fn fixups(&self, segments: &[Range<Address>], add: OnFixup<'_>) -> Result<()> {
+        let mut add = |segment: u8, offset: u64| {
+            let segment = segments.get(usize::from(segment));
+            add(segment.ok_or_else(|| Error::malformed("a fixup names no segment"))?.start + offset)
+        };
+        for rebase in self.command.rebases(LE, &*self.rebases.read()?, 8)? {
+            let rebase = rebase?;
+            add(rebase.segment_index, rebase.segment_offset)?;
+        }
+        let (eager, lazy, weak) = (self.eager.read()?, self.lazy.read()?, self.weak.read()?);
+        let binds = self.command.binds(LE, &*eager, 8)?.chain(self.command.lazy_binds(LE, &*lazy, 8)?);
+        for bind in binds.chain(self.command.weak_binds(LE, &*weak, 8)?) {
+            let bind = bind?;
+            add(bind.segment_index, bind.segment_offset)?;
+        }
+        Ok(())
     }
 
     fn parse(&self, segments: &[Range<Address>], file_size: u64) -> Result<Parsed> {

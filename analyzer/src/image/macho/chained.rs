@@ -8,7 +8,7 @@ use object::macho::{self, DyldChainedPtr64, DyldChainedPtrArm64e, DyldChainedPtr
 use object::read::macho::DyldChainedFixups;
 
 use super::tables::Import;
-use crate::image::{Address, Image, Pointer, stored_pointer};
+use crate::image::{Address, Image, OnFixup, Pointer, stored_pointer};
 use crate::source::Bytes;
 use crate::{Error, Result};
 
@@ -59,6 +59,28 @@ impl Chained {
     pub(super) fn imports(&self, segments: &[Range<Address>]) -> impl Iterator<Item = &Import> {
         let parsed = self.parsed.get_or_init(|| self.parse(segments));
         parsed.iter().flat_map(|parsed| &parsed.imports).map(|(import, _)| import)
+    }
+
+    /// Walks every chain.
+    pub(super) fn fixups(
+        &self,
+        base: Address,
+        segments: &[Range<Address>],
+        contents: &[Option<Bytes>],
+        add: OnFixup<'_>,
+    ) -> Result<()> {
+        let table = self.table.read()?;
+        for starts in DyldChainedFixups::parse(LE, &table)?.segments(LE)? {
+            let starts = starts?;
+            let index = starts.index() as usize;
+            let (Some(segment), Some(Some(contents))) = (segments.get(index), contents.get(index)) else {
+                return Err(Error::malformed("a chain of fixups names no segment"));
+            };
+            for fixup in starts.fixups(LE, base.0, &contents.read()?) {
+                add(segment.start + fixup?.0)?;
+            }
+        }
+        Ok(())
     }
 
     fn parse(&self, segments: &[Range<Address>]) -> Result<Parsed> {

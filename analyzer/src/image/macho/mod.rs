@@ -20,7 +20,7 @@ pub(super) use tables::Tables;
 pub use universal::universal_slices;
 
 use super::{Address, FileKind, Header, ImageError, LinkedLibrary, Section, hex, part};
-use crate::source::{Bytes, Extent};
+use crate::source::{Bytes, Extent, FileOffset};
 
 type Result<T> = std::result::Result<T, ImageError>;
 
@@ -110,6 +110,7 @@ pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
     for (segment, sections) in segments {
         let start = segment.vmaddr(LE);
         tables.segments.push(Address(start)..Address(start.saturating_add(segment.vmsize(LE))));
+        tables.segment_contents.push(file.slice(FileOffset(segment.fileoff(LE)), segment.filesize(LE)));
         header.sections.extend(sections_of(file, kind, segment, sections, &encrypted)?);
     }
     Ok((header, tables))

@@ -10,15 +10,17 @@ use rustc_hash::FxHashMap;
 
 use super::binds::Binds;
 use super::chained::Chained;
-use crate::Result;
 use crate::image::{
-    Address, Image, Pointer, Symbols, SymbolsBuilder, entries, stored_pointer, without_underscore,
+    Address, Image, OnFixup, Pointer, Symbols, SymbolsBuilder, entries, stored_pointer, without_underscore,
 };
 use crate::source::{Bytes, Extent};
+use crate::{Error, Result};
 
 #[derive(Default)]
 pub(in crate::image) struct Tables {
     pub(super) segments: Vec<Range<Address>>,
+    /// What the file has of each.
+    pub(super) segment_contents: Vec<Option<Bytes>>,
     pub(super) symbols: Option<(Bytes, Rc<Extent>)>,
     pub(super) chained: Option<Chained>,
     pub(super) binds: Option<Binds>,
@@ -62,6 +64,16 @@ impl Tables {
             (Some(chained), _) => chained.pointer(image, &self.segments, slot, stored),
             (None, Some(binds)) => binds.pointer(image, &self.segments, slot, stored),
             (None, None) => Ok(stored_pointer(stored)),
+        }
+    }
+
+    pub(in crate::image) fn fixups(&self, base: Address, add: OnFixup<'_>) -> Result<()> {
+        match (&self.chained, &self.binds) {
+            (Some(chained), _) => chained.fixups(base, &self.segments, &self.segment_contents, add),
+            (None, Some(binds)) => binds.fixups(&self.segments, add),
+            (None, None) => {
+                Err(Error::Unsupported("an image with neither chained fixups nor bind opcodes".into()))
+            }
         }
     }
 

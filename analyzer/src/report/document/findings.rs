@@ -46,13 +46,7 @@ impl Document {
 
     fn process(&mut self, app: &AppSummary, process: &Process, findings: &Findings, limit: Option<usize>) {
         let images = || process.images.iter().map(|id| &app.images[*id]);
-        let first = &app.images[process.images[0]];
-        let with = match process.images.len() - 1 {
-            0 => String::new(),
-            others => format!(" and {}", counted(others as u64, "other image")),
-        };
-        let title = format!("{}{with} ({}, {})", code(&process.name), first.arch.name(), first.platform);
-        self.0.push(Block::Title(title));
+        self.append(Self::of_process(app, process));
         let scan = match images().map(|image| image.conformances).sum() {
             0 if images().all(|image| !image.has_swift) => "No Swift metadata.".into(),
             0 => "No Swift conformances.".into(),

@@ -4,6 +4,7 @@ mod check;
 mod comparison;
 mod crash;
 mod findings;
+mod launch;
 mod markdown;
 mod plain;
 
@@ -11,7 +12,9 @@ pub use check::check;
 pub use comparison::comparison;
 pub use crash::crash;
 pub use findings::findings;
-use swiftscope_model::format::count;
+pub use launch::launch;
+use swiftscope_model::format::{code, count, counted};
+use swiftscope_model::{AppSummary, Process};
 
 /// Something to read, in neither format yet.
 #[derive(Default)]
@@ -48,6 +51,21 @@ impl Column {
 }
 
 impl Document {
+    /// One that opens with the name and the platform of a process.
+    fn of_process(app: &AppSummary, process: &Process) -> Self {
+        let first = &app.images[process.images[0]];
+        let with = match process.images.len() - 1 {
+            0 => String::new(),
+            others => format!(" and {}", counted(others as u64, "other image")),
+        };
+        Self(vec![Block::Title(format!(
+            "{}{with} ({}, {})",
+            code(&process.name),
+            first.arch.name(),
+            first.platform
+        ))])
+    }
+
     /// Adds another document at the end.
     pub fn append(&mut self, other: Self) {
         self.0.extend(other.0);

@@ -49,6 +49,7 @@ pub fn pages(app: &App) {
         Request::Lit(pages, Ordering::Slots, Selection::default()),
         Request::OrderFile { image: 0, linker: Linker::Lld, merge: None },
         Request::Scene(lookup),
+        Request::Launch(0),
         Request::Problems(0),
     ] {
         ask(app, request);
