@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Figure, Hue, ImageId, Link};
+use crate::{Figure, Hue, ImageId, Link, SourceLine};
 
 /// What a user of the app might suffer from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -47,6 +47,10 @@ impl Symptom {
 /// What must be said above any findings.
 pub const NOT_A_PROFILE: &str =
     "A binary does not say what is hot. Check a finding against a profile before you change code.";
+
+/// What must be said of findings in a debug build.
+pub const DEBUG_BUILD: &str =
+    "This is a debug build, whose frames and contexts are larger than those that ship.";
 
 /// The analyses that findings come from, the quickest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -128,6 +132,9 @@ pub struct FindingItem {
     /// Its image, where the findings are of several.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub image: Option<String>,
+    /// Its line, or that of its first site, while a binary with DWARF is open.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourceLine>,
     /// What it is ranked by.
     pub figure: Figure,
     /// A few more words.
@@ -138,11 +145,12 @@ pub struct FindingItem {
 }
 
 impl FindingItem {
-    /// Its module and its image, unless they are named alike or after it.
-    pub fn whereabouts(&self) -> Vec<&str> {
+    /// Its line if that is known, or else its module; and its image. What only repeats a name is left out.
+    pub fn whereabouts(&self) -> String {
         let is_news = |image: &&String| image.split('.').next() != self.module.as_deref();
-        let places = self.module.iter().chain(self.image.iter().filter(is_news));
-        places.map(String::as_str).filter(|place| *place != self.name).collect()
+        let within = self.source.as_ref().map(ToString::to_string).or_else(|| self.module.clone());
+        let places = within.iter().chain(self.image.iter().filter(is_news)).map(String::as_str);
+        places.filter(|place| *place != self.name).collect::<Vec<_>>().join(" in ")
     }
 }
 

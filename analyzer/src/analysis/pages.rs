@@ -26,7 +26,7 @@ pub fn page_size(image: &Image, wanted: Option<u64>) -> Result<PageSize> {
     })
 }
 
-/// Where a linker puts some things when an order file lists them.
+/// Where a linker puts some descriptors or slots, its atoms, when an order file lists them.
 #[derive(Default)]
 pub struct Packing {
     places: FxHashMap<Address, Address>,
@@ -34,17 +34,17 @@ pub struct Packing {
 }
 
 impl Packing {
-    /// Packs the listed things, each once, in the order given, from the start of their own sections.
+    /// Packs the listed atoms, each once, in the order given, from the start of their own sections.
     /// The others are pushed along by the listed ones that jump ahead of them.
     fn new(
         image: &Image,
-        things: impl Iterator<Item = (Address, u64)>,
+        atoms: impl Iterator<Item = (Address, u64)>,
         is_listed: impl Fn(Address) -> bool,
     ) -> Self {
-        let mut places = FxHashMap::with_capacity_and_hasher(things.size_hint().0, FxBuildHasher);
+        let mut places = FxHashMap::with_capacity_and_hasher(atoms.size_hint().0, FxBuildHasher);
         let mut cursors: FxHashMap<Address, Address> = FxHashMap::default();
         let (mut listed, mut unlisted) = (Vec::new(), Vec::new());
-        for (address, size) in things {
+        for (address, size) in atoms {
             let Some(section) = image.section_at(address).filter(|_| !places.contains_key(&address)) else {
                 continue;
             };
@@ -132,7 +132,7 @@ impl Placement {
     }
 }
 
-/// How many things go from one page to another, for each section that holds some.
+/// How many atoms go from one page to another, for each section that holds some.
 type Moves = BTreeMap<Address, FxHashMap<(Page, Page), u32>>;
 
 /// What a scan reads, and where ordering would put it.

@@ -47,8 +47,27 @@ pub fn verdict(subject: Subject<'_>, records: &[Record], size: PageSize, figures
     let summary = if records.is_empty() {
         "This image has no Swift conformances, so there is nothing to scan or to order.".into()
     } else {
-        let names = (saved > 0 && image.is_macho()).then(|| missing_names(binary, records)).flatten();
-        format!("{outcome} {}{}", names.unwrap_or_default(), audience(image.platform, &scenarios))
+        let saved_with_slots = before.saturating_sub(figures.scan_pages.after_with_slots);
+        let public = records.iter().filter(|record| movable.contains(record.descriptor)).count() as u64;
+        let sentences = [
+            Some(outcome),
+            (reachable == Ordering::Before).then(|| {
+                let all = format::counted(records.len() as u64, "conformance");
+                format!(
+                    "In ELF only public descriptors move, and {} of its {all} have one.",
+                    format::count(public)
+                )
+            }),
+            (image.is_macho() && saved_with_slots > saved).then(|| {
+                format!(
+                    "LLD, which moves protocol slots too, would save {}.",
+                    format::counted(saved_with_slots, "page")
+                )
+            }),
+            (saved > 0 && image.is_macho()).then(|| missing_names(binary, records)).flatten(),
+            Some(audience(image.platform, &scenarios)),
+        ];
+        sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
     };
     Verdict {
         reachable,
@@ -71,7 +90,7 @@ fn missing_names(binary: &Binary, records: &[Record]) -> Option<String> {
         records.iter().filter(|record| descriptor_symbol(binary, record.descriptor).is_some()).count();
     (named < records.len()).then(|| {
         format!(
-            "That takes the names of all its descriptors, and this build has {}: add {}. ",
+            "That takes the names of all its descriptors, and this build has {}: add {}.",
             if named == 0 { "none" } else { "only the public ones" },
             sources_of_names(&binary.image)
         )

@@ -17,9 +17,9 @@ pub(crate) fn findings(findings: Vec<Finding>, format: ExportFormat) -> Result<S
             let tags = vec![symptom.title().into(), priority.label().into(), figure_label];
             let head =
                 Row { image: 0, source: None, id: kind.clone(), title, module, tags, figures: vec![figure] };
-            let item = move |FindingItem { name, module, image, figure, note, .. }| Row {
+            let item = move |FindingItem { name, module, image, source, figure, note, .. }| Row {
                 image: 0,
-                source: None,
+                source,
                 id: kind.clone(),
                 title: name,
                 module,

@@ -141,6 +141,7 @@ async fn types(subject: Subject<'_>) -> ByModule<TypeEntry> {
             kind: summary.kind.into(),
             bytes: summary.body().size,
             at_least: summary.body().unknown.is_some(),
+            modelled: summary.body().known() == Known::Modelled,
             boxed: summary.value.storage().map(|storage| storage != Storage::Inline),
             always_boxed: !summary.value.bitwise_takable || summary.value.alignment > layout::WORD,
             conforms: summary.conforms,
@@ -171,21 +172,22 @@ fn key_of(function: &FunctionName<'_>) -> Option<Key> {
 struct Owned {
     function: Address,
     bytes: u64,
-    at_least: bool,
+    known: Known,
     may_be_box: bool,
     id: String,
 }
 
 async fn with_names(subject: Subject<'_>, sizes: Vec<Owned>) -> ByModule<FunctionEntry> {
     let (mut entries, total) = (ByModule::default(), sizes.len());
-    for (index, Owned { function, bytes, at_least, may_be_box, id }) in sizes.into_iter().enumerate() {
+    for (index, Owned { function, bytes, known, may_be_box, id }) in sizes.into_iter().enumerate() {
         subject.job.tick("Reading names", index, total).await;
         let name = FunctionName::at(subject, function);
         let entry = FunctionEntry {
             name: name.title(),
             key: key_of(&name),
             bytes,
-            at_least,
+            at_least: known == Known::Unknown,
+            modelled: known == Known::Modelled,
             may_be_box,
             id: Some(id),
         };
@@ -198,11 +200,11 @@ async fn named_frames(subject: Subject<'_>, least_bytes: u64) -> ByModule<Functi
     let functions = functions::functions(subject).await;
     let frames = functions.all.iter().enumerate().filter_map(|(index, function)| {
         let frame = function.frame.ok().filter(|frame| u64::from(frame.bytes) >= least_bytes)?;
-        let (function, at_least) = (functions.bounds.range(index).start, frame.growth != Growth::None);
+        let function = functions.bounds.range(index).start;
         Some(Owned {
             function,
             bytes: frame.bytes.into(),
-            at_least,
+            known: if frame.growth == Growth::None { Known::Read } else { Known::Unknown },
             may_be_box: false,
             id: function.to_string(),
         })
@@ -244,7 +246,7 @@ async fn async_contexts(subject: Subject<'_>) -> ByModule<FunctionEntry> {
     let owned = |(function, bytes): (&Address, &u32)| Owned {
         function: *function,
         bytes: (*bytes).into(),
-        at_least: false,
+        known: Known::Read,
         may_be_box: false,
         id: function.to_string(),
     };
@@ -255,7 +257,7 @@ async fn closure_contexts(subject: Subject<'_>) -> ByModule<FunctionEntry> {
     let owned = |site: &closures::Site| Owned {
         function: site.function,
         bytes: site.size().value.unwrap_or(0),
-        at_least: site.size().known == Known::Unknown,
+        known: site.size().known,
         may_be_box: site.kind != closures::Kind::Context,
         id: site.id(),
     };

@@ -132,6 +132,9 @@ pub struct TypeEntry {
     /// Whether that is only a lower bound.
     #[serde(default, skip_serializing_if = "is_default")]
     pub at_least: bool,
+    /// Whether it rests on a size that we hold for a system type, and that the binary does not confirm.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub modelled: bool,
     /// Whether an existential boxes it, if that is known.
     pub boxed: Option<bool>,
     /// Whether it would be boxed at any size, for its alignment or because it cannot be moved bit by bit.
@@ -176,6 +179,9 @@ pub struct FunctionEntry {
     /// Whether that is only a lower bound.
     #[serde(default, skip_serializing_if = "is_default")]
     pub at_least: bool,
+    /// Whether it rests on a size that we hold for a system type, and that the binary does not confirm.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub modelled: bool,
     /// For a closure's context: whether it is, or may be, the box of one value instead.
     #[serde(default, skip_serializing_if = "is_default")]
     pub may_be_box: bool,

@@ -18,12 +18,12 @@ const LISTED_BYTES_PER_FOREIGN: u64 = 8;
 /// The most that alignment puts after a descriptor.
 const PADDING: u64 = 16;
 
-/// Something that starts at an address.
+/// What a linker moves as one: a symbol, a descriptor or a slot.
 #[derive(Default)]
-struct Thing {
+struct Atom {
     is_listed: bool,
     is_slot: bool,
-    /// Known only for a descriptor. Anything else runs up to the next thing.
+    /// Known only for a descriptor. Anything else runs up to the next atom.
     size: Option<u64>,
 }
 
@@ -36,11 +36,11 @@ pub async fn audit(subject: Subject<'_>, order_file: &str) -> Result<OrderAudit>
     }
     let mut places: FxHashMap<&str, Vec<Address>> =
         lines.iter().map(|line| (line.symbol, Vec::new())).collect();
-    let mut things = BTreeMap::<Address, Thing>::new();
+    let mut atoms = BTreeMap::<Address, Atom>::new();
     let mut place = |name: &str, address| {
         for line in spellings(name) {
             let listed = places.get_mut(line).map(|places| places.push(address));
-            things.entry(address).or_default().is_listed |= listed.is_some();
+            atoms.entry(address).or_default().is_listed |= listed.is_some();
         }
     };
 
@@ -65,9 +65,9 @@ pub async fn audit(subject: Subject<'_>, order_file: &str) -> Result<OrderAudit>
             sources_of_names(image)
         )));
     }
-    add_records(&mut things, records);
+    add_records(&mut atoms, records);
 
-    let at_front = at_front(image, &things);
+    let at_front = at_front(image, &atoms);
     let mut audit = OrderAudit::default();
     let outcomes: FxHashMap<&str, LineOutcome> = places
         .iter()
@@ -94,32 +94,29 @@ pub async fn audit(subject: Subject<'_>, order_file: &str) -> Result<OrderAudit>
     Ok(audit)
 }
 
-fn add_records(things: &mut BTreeMap<Address, Thing>, records: &[Record]) {
+fn add_records(atoms: &mut BTreeMap<Address, Atom>, records: &[Record]) {
     for record in records {
-        things.entry(record.descriptor).or_default().size = Some(record.size.into());
+        atoms.entry(record.descriptor).or_default().size = Some(record.size.into());
         if let Some(slot) = record.slot {
-            things.entry(slot).or_default().is_slot = true;
+            atoms.entry(slot).or_default().is_slot = true;
         }
     }
 }
 
-/// The listed things that have next to nothing else between them and the start of their section.
-fn at_front(image: &Image, things: &BTreeMap<Address, Thing>) -> FxHashSet<Address> {
+/// The listed atoms that have next to nothing else between them and the start of their section.
+fn at_front(image: &Image, atoms: &BTreeMap<Address, Atom>) -> FxHashSet<Address> {
     let mut found = FxHashSet::default();
     for section in image.sections().iter().filter(|section| section.address < section.end()) {
-        let mut inside = things.range(section.address..section.end()).peekable();
+        let mut inside = atoms.range(section.address..section.end()).peekable();
         // Slots that no conformance uses have no name, but move with their namesakes.
-        let first = inside.peek().filter(|(_, thing)| !thing.is_slot);
+        let first = inside.peek().filter(|(_, atom)| !atom.is_slot);
         let mut foreign = first.map_or(0, |(address, _)| address.0 - section.address.0);
         let mut listed = 0;
-        while let Some((address, thing)) = inside.next() {
+        while let Some((address, atom)) = inside.next() {
             let extent = inside.peek().map_or(section.end(), |(next, _)| **next).0 - address.0;
-            let own = if thing.is_listed {
-                thing.size.map_or(extent, |size| extent.min(size + PADDING))
-            } else {
-                0
-            };
-            if thing.is_listed && foreign <= listed / LISTED_BYTES_PER_FOREIGN {
+            let own =
+                if atom.is_listed { atom.size.map_or(extent, |size| extent.min(size + PADDING)) } else { 0 };
+            if atom.is_listed && foreign <= listed / LISTED_BYTES_PER_FOREIGN {
                 found.insert(*address);
             }
             (listed, foreign) = (listed + own, foreign + extent - own);

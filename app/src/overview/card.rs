@@ -146,7 +146,7 @@ pub(super) fn item_rows(items: &[FindingItem], most: usize) -> impl IntoView + u
     let row = |item: &FindingItem| {
         let FindingItem { name, figure, note, link, .. } = item.clone();
         let width = format!("{:.1}%", figure.value.unwrap_or(0) as f64 * 100.0 / largest.max(1) as f64);
-        let place = Some(item.whereabouts().join(" in ")).filter(|place| !place.is_empty());
+        let place = Some(item.whereabouts()).filter(|place| !place.is_empty());
         let context = place.into_iter().chain(note).collect::<Vec<_>>().join(" · ");
         let label = match link {
             Some(link) => view! { <a href=move || router.href(&link)><Name text=name /></a> }.into_any(),

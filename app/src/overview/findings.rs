@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use swiftscope_model::{Finding, Heatmap, ImageId, NOT_A_PROFILE, ReportRequest, Request};
+use swiftscope_model::{
+    DEBUG_BUILD, Finding, Heatmap, ImageId, ImageRole, NOT_A_PROFILE, ReportRequest, Request,
+};
 
 use super::card::{Card, Line};
 use super::scan::LeadingScan;
-use super::search::{Search, Standing};
+use super::search::{Completion, Search};
 use crate::list::{ExportMenu, ModulesMenu};
 use crate::session::use_session;
 use crate::ui::{Icon, Prose, WorkStatus};
@@ -27,6 +29,9 @@ pub(super) fn Findings(
             format!("{name}-findings"),
         ))
     });
+    let is_debug_dylib =
+        |id: &ImageId| session.image(*id).is_some_and(|image| image.role == ImageRole::DebugDylib);
+    let is_debug = untrack(|| query.read().images.iter().any(is_debug_dylib));
     let is_ordering = |finding: &Finding| finding.kind == "ordering";
     let ordering = Memo::new(move |_| found.get()?.ranked.iter().find(|it| is_ordering(it)).cloned());
     let listed = move |is_leading: bool| {
@@ -37,10 +42,10 @@ pub(super) fn Findings(
     };
     // A card stays as it is while others arrive, and is made anew when narrowing changes it.
     let key = |finding: &Finding| serde_json::to_string(finding).unwrap_or_default();
-    let outlook = move || match search.standing() {
-        Standing::Complete => found.get()?.outlook(),
-        Standing::Looking => Some("Still looking…"),
-        Standing::Stopped => Some("Not all of this has been looked at."),
+    let outlook = move || match search.completion() {
+        Completion::Complete => found.get()?.outlook(),
+        Completion::Looking => Some("Still looking…"),
+        Completion::Stopped => Some("Not all of this has been looked at."),
     };
     let unread = move || {
         let found = found.get().unwrap_or_default();
@@ -56,7 +61,7 @@ pub(super) fn Findings(
                 {is_whole.then(|| view! { <ModulesMenu /> })}
                 <ExportMenu export />
             </header>
-            <p class="note">{move || outlook().unwrap_or(NOT_A_PROFILE)}</p>
+            <p class="note">{move || outlook().unwrap_or(NOT_A_PROFILE)}" "{is_debug.then_some(DEBUG_BUILD)}</p>
             {move || paying.get().map(|heatmap| view! { <LeadingScan image heatmap ordering /> })}
             <div class="leading">
                 <For each=move || listed(true) key=key let:finding><Card finding is_whole /></For>

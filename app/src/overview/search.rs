@@ -28,7 +28,7 @@ pub(super) struct Search {
 
 /// How far the search is.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Standing {
+pub(super) enum Completion {
     Complete,
     Looking,
     /// An analysis failed or was cancelled.
@@ -70,14 +70,14 @@ impl Search {
         self.parts.map(|part| part.work)
     }
 
-    pub fn standing(self) -> Standing {
+    pub fn completion(self) -> Completion {
         let has_stopped = |work: Work| matches!(*work.status.read(), Status::Failed(_) | Status::Cancelled);
         if self.parts[FindingsPart::Code as usize].value.read().is_some() {
-            Standing::Complete
+            Completion::Complete
         } else if has_stopped(self.heatmap) || self.work().into_iter().any(has_stopped) {
-            Standing::Stopped
+            Completion::Stopped
         } else {
-            Standing::Looking
+            Completion::Looking
         }
     }
 }

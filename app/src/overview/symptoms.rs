@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use swiftscope_model::{Symptom, format};
 
 use super::card::tone;
-use super::search::{Search, Standing};
+use super::search::{Completion, Search};
 use crate::ui::Prose;
 
 #[component]
@@ -15,11 +15,11 @@ pub(super) fn Symptoms(search: Search) -> impl IntoView {
             let own: Vec<_> =
                 found.ranked.iter().filter(|it| it.symptom == symptom).map(|it| it.priority).collect();
             let gaps: Vec<_> = found.gaps.iter().filter(|gap| gap.symptoms.contains(&symptom)).collect();
-            let standing = match (own.len(), search.standing()) {
-                (0, Standing::Complete) if gaps.is_empty() => "Nothing to do".into(),
-                (0, Standing::Complete) => "Nothing found in what was judged".into(),
-                (0, Standing::Looking) => "Looking…".into(),
-                (0, Standing::Stopped) => "Not looked at".into(),
+            let status = match (own.len(), search.completion()) {
+                (0, Completion::Complete) if gaps.is_empty() => "Nothing to do".into(),
+                (0, Completion::Complete) => "Nothing found in what was judged".into(),
+                (0, Completion::Looking) => "Looking…".into(),
+                (0, Completion::Stopped) => "Not looked at".into(),
                 (count, _) => format::counted(count as u64, "finding"),
             };
             // What could not be read at all is said once, under the findings.
@@ -30,7 +30,7 @@ pub(super) fn Symptoms(search: Search) -> impl IntoView {
             let top = own.first().copied();
             view! {
                 <p class="labels" data-priority=top.map(tone)>
-                    {standing}
+                    {status}
                     {top.map(|priority| view! { <span class="priority">{priority.label()}</span> })}
                 </p>
                 <p class="note"><Prose text=symptom.blind_spots() /></p>

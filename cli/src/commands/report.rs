@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::{Result, bail};
-use swiftscope_analyzer::document::{self, Document};
+use swiftscope_analyzer::document::{self, Document, ITEMS_IN_BRIEF};
 use swiftscope_model::{Findings, FindingsQuery, ReportRequest, Request};
 
 use crate::app::OpenApp;
@@ -54,7 +54,8 @@ pub fn run(args: &Args) -> Result<()> {
 fn findings(app: &OpenApp, args: &Args) -> Result<Document> {
     let mut found = Vec::new();
     for process in app.processes(args.input.options.image.as_deref())? {
-        let query = FindingsQuery::new(process.images.clone(), args.modules.clone());
+        let every_item = FindingsQuery::new(process.images.clone(), args.modules.clone());
+        let query = FindingsQuery { most_items: Some(args.limit.unwrap_or(ITEMS_IN_BRIEF)), ..every_item };
         found.push((process, app.ask::<Findings>(Request::Report(ReportRequest::Findings(query)))?));
     }
     // A misspelt module would read as one with nothing to report.

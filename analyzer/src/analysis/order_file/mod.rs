@@ -18,7 +18,7 @@ pub async fn order_file(subject: Subject<'_>, linker: Linker, merge: Option<&str
     let records = conformances::records(subject).await;
     let records = &records.0[..];
 
-    let (mut descriptors, mut slots) = (Listed::default(), Listed::default());
+    let (mut descriptors, mut slots) = (Atoms::default(), Atoms::default());
     for (index, record) in records.iter().enumerate() {
         job.tick("Naming descriptors", index, records.len()).await;
         descriptors.offer(record.descriptor, || descriptor_symbol(binary, record.descriptor).map(Into::into));
@@ -59,14 +59,15 @@ pub async fn order_file(subject: Subject<'_>, linker: Linker, merge: Option<&str
                 sources_of_names(image)
             )
         }),
-        (!lacks_names && total > 0 && predicted >= before)
-            .then(|| format!("This file gains nothing: it takes a scan {change}.")),
+        (!lacks_names && total > 0 && predicted >= before).then(|| {
+            format!("This file gains nothing: as linked, a scan touches {}.", format::counted(before, "page"))
+        }),
         merge
             .map(|_| "Your lines come first. The prediction leaves out any constants that they move.".into()),
         Some(String::from(match (image.is_macho(), movable.is_known) {
             (true, _) => {
-                "The prediction is checked against LLD, not Apple's linker. With `-order_file_statistics` \
-                 that names each line that it could not match."
+                "The prediction is checked against LLD, not Apple's linker. Given `-order_file_statistics`, \
+                 Apple's names each line that it could not match."
             }
             (false, true) => "In ELF only public descriptors move, and the prediction is for those alone.",
             (false, false) => {
@@ -96,15 +97,15 @@ fn safe_file_stem(name: &str) -> String {
     if stem.starts_with(['.', '-']) { format!("_{stem}") } else { stem }
 }
 
-/// Things in record order, and the names of those that have one.
+/// Descriptors or slots in record order, and the names of those that have one.
 #[derive(Default)]
-struct Listed {
+struct Atoms {
     seen: FxHashSet<Address>,
     named: FxHashSet<Address>,
     names: Vec<String>,
 }
 
-impl Listed {
+impl Atoms {
     fn offer(&mut self, address: Address, name: impl FnOnce() -> Option<String>) {
         if let Some(name) = self.seen.insert(address).then(name).flatten() {
             self.named.insert(address);

@@ -1,15 +1,17 @@
 //! What `report` says. By default it fits a screen: the first few findings in full, and a line for the rest.
 
-use swiftscope_model::format::{code, counted};
+use swiftscope_model::format::{code, counted, shorten};
 use swiftscope_model::{
-    AppSummary, Finding, FindingItem, Findings, Known, NOT_A_PROFILE, Process, Unit, short_name,
+    AppSummary, DEBUG_BUILD, Figure, Finding, FindingItem, Findings, ImageRole, Known, NOT_A_PROFILE,
+    Process, Unit, short_name,
 };
 
 use super::Column::{Name, Number, Prose, Words};
 use super::{Block, Document};
 
-const ITEMS_IN_BRIEF: usize = 3;
-const LONGEST_NAME_IN_BRIEF: usize = 56;
+/// How many items a finding lists without a limit.
+pub const ITEMS_IN_BRIEF: usize = 3;
+const LONGEST_NAME_IN_BRIEF: usize = 66;
 const LONGEST_NAME_IN_A_LINE: usize = 36;
 
 /// The findings of each process, the main one first. With a `limit`, every finding is explained and lists that
@@ -35,7 +37,8 @@ pub fn findings(app: &AppSummary, processes: &[(Process, Findings)], limit: Opti
     }
     let is_folded = limit.is_none() && processes.iter().any(|(_, findings)| !findings.ranked.is_empty());
     let more = if is_folded { " `--limit 10` explains every finding, with ten items each." } else { "" };
-    document.say(format!("{NOT_A_PROFILE}{more}"));
+    let legend = if document.to_text().contains('≈') { " ≈ marks a modelled figure." } else { "" };
+    document.say(format!("{NOT_A_PROFILE}{legend}{more}"));
     document
 }
 
@@ -56,7 +59,10 @@ impl Document {
                 counted(findings.scan_pages, "page")
             ),
         };
-        self.say(findings.outlook().map_or(scan.clone(), |outlook| format!("{scan} {outlook}")));
+        let debug = images().any(|image| image.role == ImageRole::DebugDylib).then_some(DEBUG_BUILD);
+        self.say(
+            [scan.as_str()].into_iter().chain(findings.outlook()).chain(debug).collect::<Vec<_>>().join(" "),
+        );
 
         let (leading, rest) =
             if limit.is_some() { (&findings.ranked[..], &[][..]) } else { findings.split() };
@@ -84,11 +90,9 @@ impl Document {
             let name = if limit.is_some() {
                 item.name.clone()
             } else {
-                short_name(&item.name, LONGEST_NAME_IN_BRIEF)
+                shorten(&item.name, LONGEST_NAME_IN_BRIEF).into()
             };
-            let modelled = (item.figure.known == Known::Modelled).then_some("modelled");
-            let note: Vec<_> = item.note.as_deref().into_iter().chain(modelled).collect();
-            [item.figure.to_string(), name, item.whereabouts().join(" in "), note.join(", ")]
+            [marked(&item.figure), name, item.whereabouts(), item.note.clone().unwrap_or_default()]
         };
         let figure = Number(if finding.figure.unit == Unit::Bytes { "Size" } else { "Count" });
         // The title has the count, so a brief list need not say how many more there are.
@@ -99,11 +103,15 @@ impl Document {
     }
 }
 
+fn marked(figure: &Figure) -> String {
+    format!("{}{figure}", if figure.known == Known::Modelled { "≈ " } else { "" })
+}
+
 fn finding_line(finding: &Finding) -> [String; 2] {
     // A title with a count of things has said it all; one about sizes has not named the largest.
     let first = finding.items.first().filter(|item| item.figure.unit == Unit::Bytes).map(|item| {
-        let mark = if item.figure.known == Known::Modelled { ", modelled" } else { "" };
-        format!(": {} ({}{mark})", code(&short_name(&item.name, LONGEST_NAME_IN_A_LINE)), item.figure)
+        let of = if finding.kind == "padding" { " too large" } else { "" };
+        format!(": {} ({}{of})", code(&short_name(&item.name, LONGEST_NAME_IN_A_LINE)), marked(&item.figure))
     });
     [finding.priority.label().to_lowercase(), format!("{}{}", finding.title, first.unwrap_or_default())]
 }

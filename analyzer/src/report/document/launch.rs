@@ -9,7 +9,6 @@ use swiftscope_model::{AppSummary, Launch, Process, StartupFunction};
 use super::Column::{Name, Number};
 use super::Document;
 
-const MOST_NAMES_IN_A_CELL: usize = 3;
 const LONGEST_NAME: usize = 48;
 
 /// The images by their pages, and what runs before `main`, in tables of at most `limit` rows. `launches` has
@@ -53,12 +52,13 @@ pub fn launch(app: &AppSummary, process: &Process, launches: &[Launch], limit: u
     tiny_sort::stable::sort_by_key(&mut functions, |(_, function)| {
         Reverse(function.calls.as_ref().map(Vec::len))
     });
-    let row = |(image, StartupFunction { name, address, calls }): &(&str, &StartupFunction)| {
+    let row = |(image, function): &(&str, &StartupFunction)| {
+        let StartupFunction { name, address, .. } = function;
         let unnamed = || address.map_or("unknown".into(), |address| format!("function at {address:#x}"));
         [
             name.as_ref().map_or_else(unnamed, |name| shorten(name, LONGEST_NAME).into()),
             if images.len() > 1 { (*image).into() } else { String::new() },
-            calls.as_deref().map_or("unknown".into(), first_few),
+            calls_in_brief(function).map_or("unknown".into(), |calls| first_few(&calls)),
         ]
     };
     document.table(
@@ -80,8 +80,8 @@ fn totals(launches: &[&Launch]) -> String {
     let libraries: BTreeSet<_> = libraries.map(|library| &library.name).collect();
     let pages: u64 = launches.iter().filter_map(|launch| launch.fixup_pages).sum();
     format!(
-        "{}, the loader maps {}, fixes pointers on {}{} ({}), and runs {} and {}. It also loads what is linked \
-         but not among the files, such as the system's: {} directly, whose work is not counted.",
+        "{}, the loader maps {}, fixes pointers on {}{} ({}), and runs {} and {}. Not counted: {} linked \
+         from outside the files, such as the system's.",
         if first.loads_before_main.is_some() { "Before `main`" } else { "For a program that links this" },
         counted(launches.len() as u64, "image"),
         if launches.iter().all(|launch| launch.fixup_pages.is_some()) { "" } else { "at least " },
@@ -93,11 +93,24 @@ fn totals(launches: &[&Launch]) -> String {
     )
 }
 
-fn first_few(names: &[String]) -> String {
-    let shown: Vec<_> =
-        names.iter().take(MOST_NAMES_IN_A_CELL).map(|name| shorten(name, LONGEST_NAME / 2)).collect();
-    match names.len() - shown.len() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
+/// Its calls, with messages as their selectors, and reference counting last: that says nothing of what it does.
+fn calls_in_brief(function: &StartupFunction) -> Option<Vec<&str>> {
+    const BOOKKEEPING: [&str; 4] = ["objc_", "swift_retain", "swift_release", "swift_bridgeObject"];
+    let calls =
+        function.calls.as_ref()?.iter().map(|call| call.strip_prefix("objc_msgSend$").unwrap_or(call));
+    let is_bookkeeping = |call: &&str| BOOKKEEPING.iter().any(|prefix| call.starts_with(prefix));
+    let (bookkeeping, others): (Vec<_>, _) = calls.partition(is_bookkeeping);
+    Some([others, bookkeeping].concat())
+}
+
+/// As many whole names as fit a cell, and at least one.
+fn first_few(names: &[impl AsRef<str>]) -> String {
+    let mut cell = String::new();
+    for (shown, name) in names.iter().map(AsRef::as_ref).enumerate() {
+        if shown > 0 && cell.len() + name.len() > LONGEST_NAME {
+            return format!("{cell} and {} more", names.len() - shown);
+        }
+        cell.extend([if shown > 0 { ", " } else { "" }, &shorten(name, LONGEST_NAME)]);
     }
+    cell
 }

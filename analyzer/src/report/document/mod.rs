@@ -11,7 +11,7 @@ mod plain;
 pub use check::check;
 pub use comparison::comparison;
 pub use crash::crash;
-pub use findings::findings;
+pub use findings::{ITEMS_IN_BRIEF, findings};
 pub use launch::launch;
 use swiftscope_model::format::{code, count, counted};
 use swiftscope_model::{AppSummary, Process};

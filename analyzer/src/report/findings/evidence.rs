@@ -112,6 +112,7 @@ impl<'a> Evidence<'a> {
             name: name.into(),
             module: known_module(place.module),
             image: (self.images.len() > 1).then(|| place.image.name.into()),
+            source: None,
             figure,
             note: (place.module == UNKNOWN && !self.modules.is_empty()).then(|| "module unknown".into()),
             link: place.image.link_to.zip(row.1).map(|(image, id)| Link::to(image, row.0, id)),

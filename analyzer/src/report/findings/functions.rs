@@ -38,7 +38,8 @@ fn large(
     });
     let items = alike.map(|alike| {
         let (place, entry) = alike[0];
-        let figure = size(entry.bytes, entry.at_least, Known::Read);
+        let figure =
+            size(entry.bytes, entry.at_least, if entry.modelled { Known::Modelled } else { Known::Read });
         let item = evidence.item(place, &entry.name, figure, (kind, entry.id.as_deref()));
         noted(item, (alike.len() > 1).then(|| format!("{} of them", alike.len())))
     });

@@ -177,10 +177,14 @@ fn notable_conformances(evidence: &Evidence<'_>) -> Option<(u64, Priority)> {
     (total >= NOTABLE_CONFORMANCES).then(|| (total, medium_if(total >= MANY_CONFORMANCES)))
 }
 
+/// The conformances that the user can drop. Those of imported C types come with their use.
+fn declared<'a>(evidence: &Evidence<'a>) -> impl Iterator<Item = (Place<'a>, &'a ConformanceGroup)> {
+    evidence.kept(|it| &it.conformances).filter(|(_, group)| !group.synthesized)
+}
+
 pub(super) fn by_module(evidence: &Evidence<'_>) -> Option<Finding> {
     let (total, priority) = notable_conformances(evidence)?;
-    let groups =
-        evidence.kept(|it| &it.conformances).map(|(place, group)| (place.module, place, group.count()));
+    let groups = declared(evidence).map(|(place, group)| (place.module, place, group.count()));
     let items = summed(groups, |module, place, figure| {
         let item = evidence.item(place, module, figure, (ListKind::ConformanceModules, Some(module)));
         FindingItem { note: Some(percent(value(&item), total)), ..item }
@@ -215,7 +219,6 @@ pub(super) fn by_module(evidence: &Evidence<'_>) -> Option<Finding> {
 fn origin(group: &ConformanceGroup, protocol: &str) -> &'static str {
     match protocol.split_once('.').unwrap_or_default() {
         _ if group.protocols.iter().any(|protocol| protocol == CODING_KEY) => CODING_KEYS,
-        _ if group.synthesized => "Imported C types",
         ("Swift", "Equatable" | "Hashable") => "Equatable and Hashable",
         ("Swift", "Encodable" | "Decodable") => "Encodable and Decodable",
         ("Swift", "RawRepresentable" | "CaseIterable") => "RawRepresentable and CaseIterable",
@@ -227,7 +230,7 @@ fn origin(group: &ConformanceGroup, protocol: &str) -> &'static str {
 
 pub(super) fn by_origin(evidence: &Evidence<'_>) -> Option<Finding> {
     let (total, priority) = notable_conformances(evidence)?;
-    let origins = evidence.kept(|it| &it.conformances).flat_map(|(place, group)| {
+    let origins = declared(evidence).flat_map(|(place, group)| {
         group.protocols.iter().map(move |protocol| (origin(group, protocol), place, group.types.len() as u64))
     });
     let items = summed(origins, |origin, place, figure| {

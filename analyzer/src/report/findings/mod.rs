@@ -12,16 +12,18 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use swiftscope_model::{
-    Figure, Finding, FindingItem, Findings, FindingsPart, FindingsQuery, Known, PageFigures, Priority,
-    Symptom, Unit, Verdict, format,
+    Figure, Finding, FindingItem, Findings, FindingsPart, FindingsQuery, Item, Known, ListKind, PageFigures,
+    Priority, SourceLine, Symptom, Unit, Verdict, format,
 };
 
 use self::evidence::{Evidence, ImageEvidence};
 use super::inventory::{Inventory, NAMED_FRAME_BYTES};
 use super::unread::unread;
 use super::{Build, gather};
+use crate::analysis::source;
+use crate::image::Address;
 use crate::view::heatmap::heatmap;
-use crate::{Error, Job, Result};
+use crate::{App, Error, Job, Result};
 
 /// How many items of a finding a saved report has.
 const ITEMS_SAVED: usize = 10;
@@ -94,11 +96,18 @@ pub async fn of(build: Build<'_>, query: &FindingsQuery, job: &Job) -> Result<Fi
     }
     tiny_sort::stable::sort_by_key(&mut ranked, |finding| finding.priority);
 
+    let mut ranked = abridged(ranked, query.most_items.unwrap_or(usize::MAX));
+    if let Build::App(app) = build {
+        for item in ranked.iter_mut().flat_map(|finding| &mut finding.items) {
+            item.source = item.link.as_ref().and_then(|link| source_of(app, &link.item));
+        }
+    }
+
     let is_absent = |module: &&String| {
         evidence.inventories().all(|(_, inventory)| inventory.modules().all(|known| known != *module))
     };
     Ok(Findings {
-        ranked: abridged(ranked, query.most_items.unwrap_or(usize::MAX)),
+        ranked,
         gaps: gaps::gaps(&evidence, &build.summary()),
         scan_pages: images.iter().map(|image| image.figures.scan_pages.before).sum(),
         absent_modules: query.modules.iter().filter(is_absent).cloned().collect(),
@@ -125,6 +134,16 @@ fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
         (finding.priority, Reverse(finding.figure.value.unwrap_or(0).saturating_mul(1000) / **large))
     });
     found.into_iter().map(|(finding, _)| finding).collect()
+}
+
+fn source_of(app: &App, Item { image, kind, id }: &Item) -> Option<SourceLine> {
+    // Closures that share a site have a number after its address.
+    let (binary, address) = (app.binary(*image).ok()?, Address::parse(id.split('.').next()?)?);
+    match kind {
+        ListKind::Functions => source::of_function(binary, address),
+        ListKind::Casts | ListKind::Closures => source::of_site(binary, address),
+        _ => None,
+    }
 }
 
 fn abridged(mut findings: Vec<Finding>, most: usize) -> Vec<Finding> {

@@ -18,6 +18,21 @@ const VERY_MANY_RETAINS: u64 = 32;
 /// Padding counts from this many bytes, if they are also one in eight of the stride.
 const LEAST_SAVING: u64 = 4;
 
+/// Like SwiftUI, these take their conformers as generic arguments.
+const DECLARATIVE_FRAMEWORKS: [&str; 9] = [
+    "ActivityKit",
+    "AppIntents",
+    "Charts",
+    "CoreTransferable",
+    "DeveloperToolsSupport",
+    "FoundationModels",
+    "MapKit",
+    "TipKit",
+    "WidgetKit",
+];
+
+const VIEW: &str = "SwiftUI.View";
+
 /// The advice on copies speaks of this many of the largest types.
 const TYPES_ADVISED_ON: usize = 3;
 
@@ -28,8 +43,10 @@ fn item(
     bytes: u64,
     scene: SceneKey,
 ) -> FindingItem {
-    let (name, figure) =
-        (local_name(place.module, &entry.name), size(bytes, entry.at_least, Known::Computed));
+    let (name, figure) = (
+        local_name(place.module, &entry.name),
+        size(bytes, entry.at_least, if entry.modelled { Known::Modelled } else { Known::Computed }),
+    );
     let item = evidence.item(place, name, figure, (ListKind::Types, entry.id.as_deref()));
     FindingItem { link: item.link.map(|link| link.scene(scene)), ..item }
 }
@@ -47,7 +64,7 @@ pub(super) fn costly_copies(evidence: &Evidence<'_>) -> Option<Finding> {
     };
     let costly = evidence.kept(|it| &it.types).filter(|(_, entry)| reaches(entry, LARGE_VALUE, MANY_RETAINS));
     let costly = ranked(costly, |(_, entry)| entry.bytes)?;
-    let views = conformers(evidence, |protocol| protocol == "SwiftUI.View");
+    let views = conformers(evidence, |protocol| protocol == VIEW);
     let kind = |entry: &TypeEntry| match &*entry.kind {
         "enum" => "enum",
         _ if views.contains(&*entry.name) => "view",
@@ -105,9 +122,9 @@ pub(super) fn nearly_inline(evidence: &Evidence<'_>) -> Option<Finding> {
     let mut near: Vec<_> = evidence.kept(|it| &it.types).filter(|(_, entry)| misses(entry)).collect();
     near.first()?;
     // `any Error` boxes a value of any size, and the likes of `Hashable` and `View` are seldom existentials.
+    let is_apps = |module: &str| !is_system_module(module) && !DECLARATIVE_FRAMEWORKS.contains(&module);
     let existentials = conformers(evidence, |protocol| {
-        protocol == CODING_KEY
-            || protocol.split_once('.').is_some_and(|(module, _)| !is_system_module(module))
+        protocol == CODING_KEY || protocol.split_once('.').is_some_and(|(module, _)| is_apps(module))
     });
     near.retain(|(_, entry)| existentials.contains(&*entry.name));
     let fits_reordered =
@@ -151,7 +168,10 @@ fn strides(entry: &TypeEntry) -> Option<(u64, u64)> {
 }
 
 pub(super) fn padding(evidence: &Evidence<'_>) -> Option<Finding> {
-    let padded = evidence.kept(|it| &it.types).filter_map(|found| Some((found, strides(found.1)?)));
+    // Views are made and dropped, never kept by the thousand.
+    let views = conformers(evidence, |protocol| protocol == VIEW);
+    let stored = evidence.kept(|it| &it.types).filter(|(_, entry)| !views.contains(&*entry.name));
+    let padded = stored.filter_map(|found| Some((found, strides(found.1)?)));
     let padded = ranked(padded, |(_, (before, after))| before - after)?;
     let items = padded.iter().map(|&(found, (before, after))| {
         let note = format!("stride {} → {}", bytes(before), bytes(after));

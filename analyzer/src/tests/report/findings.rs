@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::DroppedFile;
 use swiftscope_model::{
-    Finding, Findings, FindingsQuery, ListKind, ListQuery, Priority, Request, Response, Selection,
+    Finding, Findings, FindingsQuery, Known, ListKind, ListQuery, Priority, Request, Response, Selection,
 };
 
 use super::*;
@@ -210,4 +210,31 @@ fn every_link_opens_its_scene() {
         };
         assert_eq!(ask(&app, request).err(), None, "{link:?}");
     }
+}
+
+#[test]
+fn a_size_that_rests_on_a_system_type_is_marked() {
+    let inventory = report_at(corpus("expo-ui")).images.remove(0).inventory.unwrap();
+    let row = inventory.types.iter().find(|(_, entry)| entry.name == "ExpoUI.DataListForEachRow");
+    assert!(row.unwrap().1.modelled);
+
+    let mut report = report_of(&regression("new"));
+    let types = report.images[0].inventory.as_mut().unwrap().types.0.get_mut("Shop").unwrap();
+    types.iter_mut().for_each(|entry| entry.modelled = entry.name == "Shop.Canvas");
+    let query = FindingsQuery::new(vec![0], Vec::new());
+    let found =
+        finish(async |job| crate::report::findings::of(Build::Saved(&report), &query, job).await).unwrap();
+    let known: Vec<_> =
+        of_kind(&found.ranked, "costly_copies").items.iter().map(|item| item.figure.known).collect();
+    assert_eq!(known, [Known::Modelled, Known::Computed]);
+}
+
+#[test]
+fn with_a_dsym_a_site_has_its_line() {
+    let files = ["arm64", "arm64.dSYM"].map(|name| support::dropped(&fixture("lines/built").join(name)));
+    let casts = of_kind(
+        &findings(&support::open_files(files.into_iter().flatten().collect()), &[]),
+        "protocol_casts",
+    );
+    assert_eq!(casts.items[0].whereabouts(), "Garage.swift:40");
 }
