@@ -17,6 +17,7 @@ pub mod lookup;
 pub mod order_file;
 pub mod pages;
 pub mod scenarios;
+pub mod shown_types;
 pub mod source;
 pub mod type_names;
 pub mod verdict;

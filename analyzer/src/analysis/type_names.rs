@@ -3,11 +3,9 @@
 //! The compiler writes such a name for a noncopyable field, and for any type that the oldest supported runtime
 //! could not parse.
 
-use std::cell::OnceCell;
-
-use rustc_hash::FxHashMap;
 use swiftscope_demangle::{Resolved, Tree};
 
+use super::shown_types;
 use crate::code::{Call, Decoder, Origin, Trace};
 use crate::image::{Address, Pointer};
 use crate::swift::type_descriptor::TypeDescriptor;
@@ -16,10 +14,6 @@ use crate::{Result, Subject, job};
 
 /// The symbol on such a name spells the type, after its generic signature.
 const SYMBOL_PREFIX: &str = "get_type_metadata ";
-
-/// The descriptor of the type that each of an image's metadata accessors returns.
-#[derive(Default)]
-struct Accessors(OnceCell<FxHashMap<Address, Address>>);
 
 /// The type named at an address.
 pub fn type_at(subject: Subject<'_>, name: Address) -> Result<Tree> {
@@ -70,14 +64,9 @@ fn called_for<'a>(subject: Subject<'_>, decoder: &Decoder<'a>, call: &Call<'a>) 
         let has_arguments = second.address().is_some() || matches!(second.origin, Origin::Line(..));
         return of_symbol(decoder.symbol(callee)?, "Ma").filter(|_| !has_arguments);
     };
-    let index = || {
-        let entry = |address| {
-            let descriptor = TypeDescriptor::read(image, address).ok().filter(|it| it.generics.is_none())?;
-            Some((descriptor.accessor?, address))
-        };
-        subject.binary.type_descriptors().into_iter().filter_map(entry).collect()
-    };
-    mangled::type_of(image, *subject.binary.shared::<Accessors>().0.get_or_init(index).get(&accessor)?)
+    let descriptor = shown_types::accessed_type(subject, accessor)?;
+    TypeDescriptor::read(image, descriptor).ok().filter(|it| it.generics.is_none())?;
+    mangled::type_of(image, descriptor)
 }
 
 fn of_symbol(symbol: &str, suffix: &str) -> Option<Tree> {

@@ -8,6 +8,7 @@ use super::{Callee, Decoder, MOST_NESTED_MERGES, Machine};
 use crate::image::{Address, Pointer};
 use crate::objc::block;
 use crate::swift::async_pointer::{self, RESUME_FIELD};
+use crate::swift::metadata;
 use crate::swift::value_witness::{self, TABLE_IN_METADATA};
 
 /// How a call is dispatched. Offsets are of the table's slot.
@@ -113,7 +114,7 @@ impl<'a> Decoder<'a> {
             .iter()
             .filter_map(|table| slot.past(*table))
             .find(|offset| (8..1 << 14).contains(offset));
-        let first_member = if self.image.is_macho() { 80 } else { 56 };
+        let first_member = metadata::first_class_member(self.image) as i64;
 
         if is_value_witness_table && value_witness::function_at(slot.offset).is_some() {
             Dispatch::ValueWitness(slot.offset)

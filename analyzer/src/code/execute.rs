@@ -247,7 +247,6 @@ fn load(to: Register, place: Place, bytes: u8, signed: bool, index: u32, state: 
 /// Arithmetic on registers.
 fn compute(op: Op, index: u32, state: &mut State) -> Effect {
     let number = |value: u64| Value::of(Origin::Number).plus(value as i64);
-    let moved_stack = Value::of(Origin::MovedStack(index));
     let (to, known, otherwise) = match op {
         Op::Number { to, value } => (to, Some(number(value as u64)), Effect::None),
         Op::Address { to, address } => (to, Some(Value::at(address)), Effect::None),
@@ -269,9 +268,12 @@ fn compute(op: Op, index: u32, state: &mut State) -> Effect {
             (to, known, Effect::Sum { left, right, shift })
         }
         Op::Subtract { to, left, right } => {
-            let (left, amount) = (state.get(left), state.get(right).number());
-            let known = amount.map(|amount| left.plus((amount as i64).wrapping_neg()));
-            (to, known.or(left.is_on_stack().then_some(moved_stack)), Effect::None)
+            let (left, amount) = (state.get(left), state.get(right));
+            if left.is_on_stack() && amount.number().is_none() {
+                state.set(to, Value::of(Origin::MovedStack(index)));
+                return Effect::Allocate(amount);
+            }
+            (to, amount.number().map(|amount| left.plus((amount as i64).wrapping_neg())), Effect::None)
         }
         Op::And { to, left, right } => {
             let (left, right) = (state.get(left), source(right, state));

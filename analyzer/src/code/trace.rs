@@ -71,6 +71,8 @@ pub enum Effect {
         right: Value,
         shift: u8,
     },
+    /// Takes that many bytes, which is no constant, from a stack address.
+    Allocate(Value),
     /// Clears bits of a value.
     Masked(Value, Value),
     Load {

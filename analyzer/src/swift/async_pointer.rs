@@ -7,6 +7,8 @@ use crate::image::{Address, Image, Section};
 pub const CONTEXT_HEADER: u32 = 16;
 /// Where a context holds the partial function that resumes its caller (`AsyncContext` in `ABI/Task.h`).
 pub const RESUME_FIELD: i64 = 8;
+/// The bit of a saved frame pointer that marks an async frame (`swift_async_extendedFramePointerFlags`).
+pub const ASYNC_FRAME_BIT: i64 = 60;
 /// Where a record holds the size of the context (`AsyncFunctionPointer` in `ABI/Executor.h`).
 pub const SIZE_FIELD: i64 = 4;
 

@@ -14,6 +14,9 @@ const RECORD_WORDS: usize = 5;
 /// Code refers to a record by the address of its kind.
 const ADDRESS_POINT: u64 = 16;
 
+/// The `(any Actor)?` that starts the context of an `@isolated(any)` function (`lib/IRGen/GenFunc.cpp`).
+pub const ISOLATION_BYTES: u64 = 16;
+
 /// The metadata of a heap context or a box. It has no symbol, and no section lists it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct HeapMetadata {

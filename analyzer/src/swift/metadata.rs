@@ -11,6 +11,8 @@ use crate::{Error, Result};
 const STRUCT: u64 = 0x200;
 const ENUM: u64 = 0x201;
 const OPTIONAL: u64 = 0x202;
+const FOREIGN_CLASS: u64 = 0x203;
+const EXISTENTIAL: u64 = 0x303;
 
 // `TargetValueWitnessFlags` in `ABI/MetadataValues.h`.
 const NOT_TRIVIAL: u32 = 0x1_0000;
@@ -112,6 +114,26 @@ pub fn address_point(image: &Image, descriptor: &TypeDescriptor<'_>, slot: Addre
 pub fn value_descriptor(image: &Image, metadata: Address) -> Option<Address> {
     let mut reader = image.at(metadata).ok()?;
     matches!(reader.u64().ok()?, STRUCT | ENUM).then(|| reader.pointer().ok()?.local())?
+}
+
+/// The descriptor of the type whose metadata is at an address. Darwin's classes are Objective-C's to read.
+pub fn descriptor_of(image: &Image, metadata: Address) -> Option<Address> {
+    let field = match image.at(metadata).ok()?.u64().ok()? {
+        STRUCT..=FOREIGN_CLASS => 8,
+        _ if image.is_macho() => return None,
+        _ => 40,
+    };
+    image.pointer(metadata + field).ok()?.local()
+}
+
+/// Whether the metadata at an address is that of an existential type.
+pub fn is_existential(image: &Image, metadata: Address) -> bool {
+    image.at(metadata).and_then(|mut kind| kind.u64()) == Ok(EXISTENTIAL)
+}
+
+/// Where the members of a class start in its metadata (`TargetClassMetadata` in `ABI/Metadata.h`).
+pub fn first_class_member(image: &Image) -> u64 {
+    objc_words(image) + 56
 }
 
 /// The size of an instance, from a class's metadata.

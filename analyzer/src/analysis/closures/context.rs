@@ -8,13 +8,13 @@ use crate::analysis::layout::{
     Aggregate, Content, Field, Layout, Layouts, OBJECT_HEADER, Part, Referent, Shape, Unknown, WORD,
 };
 use crate::image::Image;
-use crate::swift::capture::CaptureDescriptor;
+use crate::swift::capture::{CaptureDescriptor, ISOLATION_BYTES};
 use crate::swift::mangled;
 
-/// The `(any Actor)?` that starts the context of an `@isolated(any)` function.
-const ISOLATION_BYTES: u64 = 2 * WORD;
 /// More bindings than this are drawn as one part.
 const MOST_SINGLE_BINDINGS: u32 = 3;
+/// How many captures are tried as addresses.
+const MOST_BY_ADDRESS: usize = 64;
 
 /// What the call of `swift_allocObject` states, where it states constants.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -62,14 +62,30 @@ impl Context {
             let is_open = matches!(layout.unknown, Some(Unknown::Generic(_)))
                 && mangled::type_at(image, name).is_ok_and(|tree| is_parameter(tree.root()));
             is_open
-                .then(|| reference_named(&layout.name, layouts))
+                .then(|| word_named(b"Bo", &layout.name, layouts))
                 .flatten()
                 .unwrap_or_else(|| Rc::clone(layout))
         };
         let fixed: Vec<_> = declared.iter().zip(descriptor.types.iter().copied()).map(as_reference).collect();
+        // A closure that does not escape captures a variable by its address, and its descriptor does not say so.
+        let by_address = |position: usize| {
+            let mut types = declared.clone();
+            types[position] = word_named(b"Bp", &format!("inout {}", types[position].name).into(), layouts)?;
+            Some(lay_out(&types, false)).filter(|reading| reading.whole.exact_size() == allocated.bytes)
+        };
+        let only_by_address = || {
+            let is_wrong = allocated.bytes.is_some_and(|bytes| plain.agrees_with(bytes) == Some(false));
+            let suspects = (0..declared.len().min(MOST_BY_ADDRESS))
+                .filter(|_| is_wrong && plain.whole.modelled.is_empty());
+            let mut fitting = suspects.filter_map(by_address);
+            fitting.next().filter(|_| fitting.next().is_none())
+        };
         let readings = [Some(false), (descriptor.bindings > 0).then_some(true)];
         let mut readings = readings.into_iter().flatten().map(|has_isolation| lay_out(&fixed, has_isolation));
-        readings.find(|reading| reading.whole.exact_size() == allocated.bytes).unwrap_or(plain)
+        readings
+            .find(|reading| reading.whole.exact_size() == allocated.bytes)
+            .or_else(only_by_address)
+            .unwrap_or(plain)
     }
 
     fn of(types: &[Rc<Layout>], bindings: u32, has_isolation: bool, allocated: Allocated) -> Self {
@@ -169,9 +185,10 @@ fn is_parameter(node: Node<'_>) -> bool {
     }
 }
 
-fn reference_named(name: &Rc<str>, layouts: &Layouts<'_>) -> Option<Rc<Layout>> {
-    let native_object = Tree::type_name(b"Bo", |_| Resolved::Unresolved).ok()?;
-    let mut layout = Layout::clone(&layouts.of_node(native_object.root()));
+/// One of the compiler's builtin types, by its mangling, under another name.
+fn word_named(builtin: &[u8], name: &Rc<str>, layouts: &Layouts<'_>) -> Option<Rc<Layout>> {
+    let builtin = Tree::type_name(builtin, |_| Resolved::Unresolved).ok()?;
+    let mut layout = Layout::clone(&layouts.of_node(builtin.root()));
     layout.name = Rc::clone(name);
     Some(Rc::new(layout))
 }

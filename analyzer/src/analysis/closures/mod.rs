@@ -28,9 +28,7 @@ use crate::Subject;
 use crate::code::Decoder;
 use crate::image::Address;
 use crate::swift::capture::CaptureDescriptor;
-
-/// The metadata kinds of structs and enums.
-const VALUE_METADATA_KINDS: [u64; 2] = [0x200, 0x201];
+use crate::swift::metadata;
 
 /// The sites of an image that allocate a context or a box.
 pub struct Closures {
@@ -159,9 +157,8 @@ impl SiteReader<'_> {
 
     /// The struct or enum whose metadata is at an address.
     fn value_type(&self, metadata: Address) -> Option<Rc<Layout>> {
-        let mut reader = self.subject.image.at(metadata).ok()?;
-        VALUE_METADATA_KINDS.contains(&reader.u64().ok()?).then_some(())?;
-        let layout = self.layouts.of_descriptor(reader.pointer().ok()?.local()?).ok()?;
+        let layout =
+            self.layouts.of_descriptor(metadata::value_descriptor(self.subject.image, metadata)?).ok()?;
         matches!(layout.storage(), Some(Storage::Boxed(_)))
             .then_some(layout)
             .filter(|layout| layout.unknown.is_none())
@@ -177,10 +174,13 @@ impl SiteReader<'_> {
             )?;
             let mut context = Context::new(&read, allocated, &self.layouts, image);
             if let Some(bytes) = allocated.bytes.filter(|bytes| context.agrees_with(*bytes) == Some(false)) {
-                binary.note_problem(format!(
+                // A model of a system type may be of another version. The binary is not to blame for that.
+                if context.whole.modelled.is_empty() {
+                    binary.note_problem(format!(
                     "the capture descriptor at {descriptor}: its layout takes {} bytes, but the code allocates {bytes}",
                     context.whole.size
                 ));
+                }
                 context.forget_offsets();
             }
             Some(Rc::new(context))

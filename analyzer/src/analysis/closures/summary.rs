@@ -33,6 +33,8 @@ pub struct Summary {
     pub closure: Option<String>,
     /// The size, header included.
     pub context_bytes: Option<u64>,
+    /// How that is known.
+    pub known: Known,
     /// The most references that it keeps alive.
     pub references: Option<u64>,
     /// How many words of generic arguments precede the captures; none without a capture descriptor.
@@ -75,6 +77,7 @@ impl Summary {
             kind: site.kind,
             closure: site.code.and_then(|code| closure_title(subject, code)),
             context_bytes: exact(site.size()),
+            known: site.size().known,
             references: exact(site.references()),
             bindings: site.context.as_ref().map(|context| context.bindings),
             captures: captures.collect(),

@@ -5,6 +5,7 @@ mod name;
 mod overloads;
 mod recovery;
 mod references;
+mod run_time_room;
 mod survey;
 mod traits;
 mod value_operations;
@@ -13,11 +14,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+use swiftscope_model::Known;
 
 pub use calls::{CallCounts, Counted, Uncounted};
 pub use name::{FunctionName, callee_title};
 pub use recovery::Recovered;
 pub use references::{Reference, References, Use};
+pub use run_time_room::{RunTimeRoom, RunTimeRooms, run_time_rooms};
 pub use survey::{Function, Functions, unnamed_runtime};
 
 use super::async_pointers;
@@ -62,6 +65,10 @@ pub struct Summary {
     pub dynamic_stack: Option<bool>,
     /// Whether the amount of that is known only at run time.
     pub run_time_sized: Option<bool>,
+    /// That amount, if the code shows every type that it is for and their sizes are known.
+    pub run_time_bytes: Option<u64>,
+    /// How that amount is known.
+    pub run_time_known: Option<Known>,
     /// The size of its async context.
     pub async_context_bytes: Option<u32>,
     /// How many registers it saves.
@@ -75,10 +82,16 @@ pub struct Summary {
 }
 
 impl Functions {
-    /// The summary of the function at that position. `contexts` comes from [`async_context_sizes`].
-    pub fn summary(&self, index: usize, contexts: &FxHashMap<Address, u32>, subject: Subject<'_>) -> Summary {
+    fn summary(
+        &self,
+        index: usize,
+        contexts: &FxHashMap<Address, u32>,
+        rooms: &RunTimeRooms,
+        subject: Subject<'_>,
+    ) -> Summary {
         let (range, function) = (self.bounds.range(index), &self.all[index]);
         let (name, frame) = (FunctionName::at(subject, range.start), function.frame.ok());
+        let room = rooms.0.get(&index).map(|room| room.with_frame(0));
         Summary {
             address: range.start,
             symbol: name.symbol.map(Into::into),
@@ -89,6 +102,11 @@ impl Functions {
             frame_bytes: frame.map(|frame| frame.bytes),
             dynamic_stack: frame.map(|frame| frame.growth != Growth::None),
             run_time_sized: frame.map(|frame| frame.growth == Growth::RunTime),
+            run_time_bytes: room
+                .as_ref()
+                .filter(|room| room.known != Known::Unknown)
+                .and_then(|room| room.value),
+            run_time_known: room.map(|room| room.known),
             async_context_bytes: contexts.get(&range.start).copied(),
             saved_registers: frame.map(|frame| frame.saved_registers),
             frame_record: frame.map(|frame| frame.has_record),
@@ -101,10 +119,11 @@ impl Functions {
 /// The summary of every function, by address.
 pub async fn summaries(subject: Subject<'_>) -> Vec<Summary> {
     let (functions, contexts) = (functions(subject).await, async_context_sizes(subject).await);
+    let rooms = run_time_rooms(subject).await;
     let mut summaries = Vec::with_capacity(functions.all.len());
     for index in 0..functions.all.len() {
         subject.job.tick("Reading names", index, functions.all.len()).await;
-        summaries.push(functions.summary(index, &contexts, subject));
+        summaries.push(functions.summary(index, &contexts, &rooms, subject));
     }
     summaries
 }

@@ -5,8 +5,9 @@ use yaxpeax_arm::armv8::a64::{Instruction, Opcode, Operand, SIMDSizeCode, ShiftS
 use super::FRAME_POINTER;
 use crate::code::op::{Destination, Lowered, Op, Place, Register, Source};
 use crate::image::Address;
+use crate::swift::async_pointer::ASYNC_FRAME_BIT;
 
-const ASYNC_BIT: i64 = 1 << 60;
+const ASYNC_BIT: i64 = 1 << ASYNC_FRAME_BIT;
 
 pub(super) fn instruction(instruction: &Instruction, out: &mut Lowered<'_>) {
     use Opcode::*;

@@ -7,11 +7,11 @@ use iced_x86::{
 use super::FRAME_POINTER;
 use crate::code::op::{Destination, Lowered, Op, Place, Register, Source};
 use crate::image::Address;
+use crate::swift::async_pointer::ASYNC_FRAME_BIT;
 
 /// Holds what a call or a push loads from memory. No such register exists.
 const TEMPORARY: Register = Register(16);
 const STACK: Register = Register::STACK;
-const ASYNC_BIT: i64 = 60;
 
 pub(super) fn instruction(
     instruction: &Instruction,
@@ -66,7 +66,7 @@ fn arithmetic(instruction: &Instruction) -> Option<Op> {
         (Mov, Source::Register(from)) => Op::Narrow { to, from },
         (Xor, Source::Register(from)) if from == to => Op::Number { to, value: 0 },
         _ if !is_wide => return None,
-        (Bts | Btr, Source::Number(ASYNC_BIT)) if to == FRAME_POINTER => Op::AsyncMark,
+        (Bts | Btr, Source::Number(ASYNC_FRAME_BIT)) if to == FRAME_POINTER => Op::AsyncMark,
         // Older deployment targets load the bit from the runtime.
         (Or, _) if to == FRAME_POINTER && instruction.is_ip_rel_memory_operand() => Op::AsyncMark,
         (Lea, _) => match place(instruction) {
