@@ -61,6 +61,14 @@ pub enum Error {
     /// The budget needs more than it was given.
     #[error(transparent)]
     Check(#[from] CheckError),
+    /// What the request calls a function fits several.
+    #[error("that fits {count} functions. Give one’s address, or --image: {}", first.join("; "))]
+    SeveralFunctions {
+        /// How many.
+        count: usize,
+        /// The first few, each with its address.
+        first: Vec<String>,
+    },
     /// The request cannot be met; the text says what to do instead.
     #[error("{0}")]
     Refused(String),

@@ -4,13 +4,16 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use swiftscope_model::{
-    AppSummary, Arch, ImageId, ListKind, OpenFailure, OrderAudit, Refusal, ReportRequest, Request, Response,
+    AppSummary, Arch, Calls, ImageId, ListKind, OpenFailure, OrderAudit, Refusal, ReportRequest, Request,
+    Response, Stack,
 };
 
+use crate::analysis::calls::{self, Program, Tables};
 use crate::analysis::conformances;
 use crate::analysis::crash::{Crash, crash};
 use crate::analysis::launch::launch;
 use crate::analysis::order_file::order_file;
+use crate::analysis::stack::CallGraph;
 use crate::input::ensure_order_file;
 use crate::report::budget::{Budget, Outcome, check};
 use crate::report::inventory::{Inventory, NAMED_FRAME_BYTES};
@@ -88,6 +91,35 @@ impl Opened {
     /// that they go to the output without being held as text as well.
     pub async fn json(&self, image: ImageId, kind: ListKind, job: &Job) -> Result<impl Serialize + use<>> {
         Ok(view::json(self.build().subject(image, job)?, kind).await)
+    }
+
+    /// The callers and the calls of the function of those images that an address, a symbol or words mean.
+    pub async fn calls(&self, images: &[ImageId], function: &str, job: &Job) -> Result<Calls> {
+        let named = self.program(images, job).await?;
+        let function = named.find(function).await?;
+        calls::calls(&Program::around(named.subject(function)).await, function).await
+    }
+
+    /// The deepest chains and the cycles that such a function leads to, or else those within the images.
+    pub async fn stack(
+        &self,
+        images: &[ImageId],
+        from: Option<&str>,
+        most_chains: usize,
+        job: &Job,
+    ) -> Result<Stack> {
+        let (mut program, mut root) = (self.program(images, job).await?, None);
+        if let Some(from) = from {
+            let function = program.find(from).await?;
+            (program, root) = (Program::around(program.subject(function)).await, Some(function));
+        }
+        let tables = Tables::of(&program).await;
+        Ok(CallGraph::new(&program, root, Some(&tables)).await.stack(most_chains).await)
+    }
+
+    async fn program<'a>(&'a self, images: &[ImageId], job: &'a Job) -> Result<Program<'a>> {
+        let subjects = images.iter().map(|image| self.build().subject(*image, job));
+        Ok(Program::of(subjects.collect::<Result<_>>()?).await)
     }
 
     /// The report of one image, or else of all.

@@ -4,6 +4,7 @@
 //! a [`Scene`] for each animation of it, so a new analysis needs no new drawing code.
 
 mod app;
+mod calls;
 mod comparison;
 mod detail;
 mod envelope;
@@ -24,6 +25,7 @@ mod short_name;
 mod source;
 
 pub use app::*;
+pub use calls::*;
 pub use comparison::*;
 pub use detail::*;
 pub use envelope::*;

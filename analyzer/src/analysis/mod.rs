@@ -2,6 +2,7 @@
 
 pub mod async_functions;
 pub mod async_pointers;
+pub mod calls;
 pub mod casts;
 pub mod closures;
 pub mod conformances;
@@ -19,5 +20,6 @@ pub mod pages;
 pub mod scenarios;
 pub mod shown_types;
 pub mod source;
+pub mod stack;
 pub mod type_names;
 pub mod verdict;

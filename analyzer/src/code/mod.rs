@@ -16,6 +16,7 @@ mod flow;
 mod frame;
 mod gaps;
 mod lines;
+mod loops;
 mod machine;
 mod op;
 mod operand;

@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
+mod calls;
 mod check;
 mod completions;
 mod conformances;
@@ -11,6 +12,7 @@ mod list;
 mod order_file;
 mod report;
 mod scene;
+mod stack;
 
 use std::process::ExitCode;
 
@@ -37,6 +39,10 @@ pub enum Command {
     Types(list::Args),
     /// Functions, ranked by their stack frames or their call sites
     Functions(list::Args),
+    /// Who calls a function, and what each of its calls may reach
+    Calls(calls::Args),
+    /// Recursion, and the deepest chains of calls
+    Stack(stack::Args),
     /// The sites that cast, and the types that they cast to
     Casts(list::Args),
     /// Demangle Swift symbols, given as arguments or found in standard input
@@ -63,6 +69,8 @@ impl Command {
             Self::Launch(args) => launch::run(&args)?,
             Self::OrderFile(args) => order_file::run(&args)?,
             Self::Functions(args) => list::run(&args, ListKind::Functions)?,
+            Self::Calls(args) => calls::run(&args)?,
+            Self::Stack(args) => stack::run(&args)?,
             Self::Casts(args) => list::run(&args, ListKind::Casts)?,
             Self::Demangle(args) => demangle::run(&args)?,
             Self::Closures(args) => list::run(&args, ListKind::Closures)?,

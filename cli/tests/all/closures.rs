@@ -1,4 +1,4 @@
-//! `swiftscope closures`, and the async contexts in `swiftscope functions`.
+//! `swiftscope closures`, and the async contexts and run-time sizes in `swiftscope functions`.
 
 use serde_json::{Value, json};
 
@@ -36,4 +36,22 @@ fn the_table_is_ranked_by_size() {
         table.lines().any(|line| line.contains("72 B") && line.contains("existentials(_:_:)")),
         "{table}"
     );
+}
+
+#[test]
+fn a_frame_of_run_time_size_has_the_size_of_its_types() {
+    let room = |path: &str| {
+        let document = support::json(&["functions", path, "--image", "a-tenant"]);
+        let mut functions = document["images"][0]["functions"].as_array().unwrap().iter();
+        let renew = functions.find(|row| row["name"] == "renew()").unwrap();
+        json!([renew["run_time_bytes"], renew["run_time_known"]])
+    };
+    for arch in ["arm64", "x86_64"] {
+        // A `(Term?, Term)` of 56 bytes and a `Term` of 24, each rounded up to 16.
+        assert_eq!(room(&format!("fixtures/readings/built/tenant-{arch}")), json!([96, "computed"]));
+        assert_eq!(
+            room(&format!("fixtures/readings/built/tenant-{arch}/a-tenant")),
+            json!([null, "unknown"])
+        );
+    }
 }

@@ -1,5 +1,6 @@
 //! The command as users run it, as one executable.
 
+mod calls;
 #[cfg(unix)]
 mod check;
 mod closures;

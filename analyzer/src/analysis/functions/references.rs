@@ -1,4 +1,8 @@
-//! Which functions each function calls or takes the address of, within one image.
+//! Which functions each function calls or takes the address of.
+
+use swiftscope_model::ImageId;
+
+use crate::image::Address;
 
 /// How a function uses another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,11 +32,26 @@ impl Reference {
     }
 }
 
+/// A call to a function of another of the app's images.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ImportedCall {
+    /// The position of the function that makes it.
+    pub from: usize,
+    /// The image that defines the callee.
+    pub image: ImageId,
+    /// Where the callee starts there.
+    pub address: Address,
+    /// Whether it is a jump.
+    pub kind: Use,
+}
+
 /// The references of every function, in one array.
 #[derive(Default)]
 pub struct References {
     ends: Vec<u32>,
     all: Vec<Reference>,
+    /// By the position of the caller.
+    pub imported: Vec<ImportedCall>,
 }
 
 impl References {
@@ -40,6 +59,12 @@ impl References {
     pub fn of(&self, function: usize) -> &[Reference] {
         let start = function.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.all[start as usize..self.ends[function] as usize]
+    }
+
+    /// The calls that the function at that position makes to the app's other images.
+    pub fn imported_by(&self, function: usize) -> &[ImportedCall] {
+        let rest = &self.imported[self.imported.partition_point(|call| call.from < function)..];
+        &rest[..rest.partition_point(|call| call.from == function)]
     }
 
     /// Takes the uses that the next function makes.

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::traits::Traits;
-use super::{CallCounts, References, Uncounted, Use, value_operations};
+use super::{CallCounts, ImportedCall, References, Uncounted, Use, value_operations};
 use crate::analysis::{async_pointers, heap_metadata};
 use crate::code::{Bounds, Callee, Dispatch, Effect, Frame, Op, Runtime, Trace, Undecodable};
 use crate::image::Address;
@@ -22,6 +22,8 @@ pub struct Function {
     pub frame: Result<Frame, Undecodable>,
     /// Its call sites, with those of the outlined code that it calls.
     pub calls: CallCounts,
+    /// Whether it calls code outside the app, or code that it picks at run time.
+    pub has_unknown_callees: bool,
     /// Whether it is outlined code, whose call sites are counted in its callers.
     pub is_outlined: bool,
     /// Whether it copies, retains, releases or destroys a value for its callers, in which its sites count too.
@@ -50,6 +52,7 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
     let (mut all, mut helpers) = (Vec::with_capacity(bounds.len()), Vec::with_capacity(bounds.len()));
     let (mut references, mut uses, mut closure_makers) = (References::default(), Vec::new(), Vec::new());
     let (mut outlined, mut tables) = (FxHashSet::default(), Vec::new());
+    let mut imports = FxHashMap::default();
     let mut trace = Trace::default();
     let mut last_checkpoint = Address(0);
     for index in 0..bounds.len() {
@@ -64,6 +67,7 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
             all.push(Function {
                 frame,
                 calls: CallCounts::UNTRACED,
+                has_unknown_callees: true,
                 is_outlined: false,
                 is_value_operation: false,
                 traits: Traits::default(),
@@ -75,14 +79,32 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
 
         let mut calls = CallCounts::default();
         calls.uncounted = uncounted;
-        let mut note = |to: Address, kind| uses.extend(bounds.starting_at(to).map(|to| (to, kind)));
+        let mut has_unknown_callees = false;
         for call in &trace.calls {
-            let dispatch = decoder.dispatch(call, &trace);
+            let (dispatch, kind) =
+                (decoder.dispatch(call, &trace), if call.is_tail { Use::TailCall } else { Use::Call });
             calls.count(call, dispatch);
-            if let Dispatch::Direct(Callee::Local(to)) | Dispatch::Thunk(Callee::Local(to)) = dispatch {
-                note(to, if call.is_tail { Use::TailCall } else { Use::Call });
-            }
+            let is_known = match dispatch {
+                Dispatch::Direct(Callee::Local(to)) | Dispatch::Thunk(Callee::Local(to)) => {
+                    bounds.starting_at(to).map(|to| uses.push((to, kind))).is_some()
+                }
+                Dispatch::Direct(Callee::Import(name)) | Dispatch::Thunk(Callee::Import(name)) => {
+                    let resolve =
+                        || subject.resolve_import(name).map(|(home, address)| (home.binary.id, address));
+                    let found = *imports.entry(name).or_insert_with(resolve);
+                    references.imported.extend(found.map(|(image, address)| ImportedCall {
+                        from: index,
+                        image,
+                        address,
+                        kind,
+                    }));
+                    found.is_some()
+                }
+                _ => matches!(dispatch, Dispatch::Probe | Dispatch::AsyncReturn),
+            };
+            has_unknown_callees |= !is_known;
         }
+        let mut note = |to: Address, kind| uses.extend(bounds.starting_at(to).map(|to| (to, kind)));
         // A global's initializer is no part of the function that happens to need the global.
         let initializers = trace.calls.iter().filter(|call| call.runtime == Some(Runtime::Once));
         let initializers: Vec<_> = initializers.filter_map(|call| call.arguments[1].address()).collect();
@@ -114,6 +136,7 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
         all.push(Function {
             frame: Ok(trace.frame),
             calls,
+            has_unknown_callees,
             is_outlined: false,
             is_value_operation: false,
             traits,

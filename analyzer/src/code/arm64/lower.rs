@@ -92,6 +92,10 @@ fn arithmetic(instruction: &Instruction, to: Register, address: Address) -> Opti
         (SBFM, _) if (immediate(third), immediate(instruction.operands[3])) == (Some(0), Some(31)) => {
             Op::Offset { to, from: register(second)?, by: 0 }
         }
+        // `lsr #0`, which unoptimized code makes of a size.
+        (UBFM, _) if (immediate(third), immediate(instruction.operands[3])) == (Some(0), Some(63)) => {
+            Op::Offset { to, from: register(second)?, by: 0 }
+        }
         (ADD | ADDS, _) => match immediate(third) {
             Some(by) => Op::Offset { to, from: register(second)?, by },
             None => {

@@ -13,6 +13,7 @@ use super::{Anchor, Recovered, Standing};
 use crate::Subject;
 use crate::analysis::functions::{Functions, Reference, Use};
 use crate::analysis::{async_pointers, heap_metadata};
+use crate::code::Undecodable;
 use crate::image::Address;
 
 /// A function whose uses of others are yet to be followed.
@@ -72,8 +73,13 @@ pub(super) async fn of_callers(
         async_entries: async_pointers::pointers(subject).await.by_entry.iter().map(|it| it.entry).collect(),
         known: vec![Recovered::default(); count],
     };
-    let mut is_open: Vec<_> =
-        (0..count).map(|index| unnamed[index] && !is_helper(functions, index)).collect();
+    let mut is_open: Vec<_> = (0..count)
+        .map(|index| {
+            unnamed[index]
+                && functions.all[index].frame != Err(Undecodable::JumpTable)
+                && !is_helper(functions, index)
+        })
+        .collect();
     for anchor in anchors {
         (follower.known[anchor.function], is_open[anchor.function]) = (anchor.says.clone(), false);
     }

@@ -1,0 +1,108 @@
+//! The call graph of a process: direct calls, which are certain, and calls through tables, which are possible.
+
+mod find;
+mod sites;
+mod tables;
+
+use std::rc::Rc;
+
+use swiftscope_model::{ImageId, NamedFunction};
+
+pub use sites::calls;
+pub use tables::{TableCall, Tables};
+
+use super::functions::{self, Function, FunctionName, Functions, Use};
+use crate::Subject;
+use crate::image::Address;
+
+/// A function of the app.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FunctionId {
+    /// Its image.
+    pub image: ImageId,
+    /// Its position among that image's functions.
+    pub index: usize,
+}
+
+/// The surveyed code of images that run together.
+pub struct Program<'a> {
+    images: Vec<(Subject<'a>, Rc<Functions>)>,
+}
+
+impl<'a> Program<'a> {
+    /// An image and those that are loaded with it.
+    pub async fn around(subject: Subject<'a>) -> Self {
+        Self::of(std::iter::once(subject).chain(subject.process_mates()).collect()).await
+    }
+
+    /// Just those images.
+    pub async fn of(subjects: Vec<Subject<'a>>) -> Self {
+        let mut images = Vec::new();
+        for subject in subjects {
+            images.push((subject, functions::functions(subject).await));
+        }
+        tiny_sort::stable::sort_by_key(&mut images, |(subject, _)| subject.binary.id);
+        Self { images }
+    }
+
+    fn image(&self, image: ImageId) -> Option<&(Subject<'a>, Rc<Functions>)> {
+        self.images.get(self.images.binary_search_by_key(&image, |(subject, _)| subject.binary.id).ok()?)
+    }
+
+    fn home(&self, id: FunctionId) -> &(Subject<'a>, Rc<Functions>) {
+        self.image(id.image).expect("an id comes from the program that it is used with")
+    }
+
+    /// The image that a function is in.
+    pub fn subject(&self, id: FunctionId) -> Subject<'a> {
+        self.home(id).0
+    }
+
+    /// What the survey keeps of a function.
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.home(id).1.all[id.index]
+    }
+
+    /// Where a function starts.
+    pub fn start(&self, id: FunctionId) -> Address {
+        self.home(id).1.bounds.range(id.index).start
+    }
+
+    /// The function that starts at an address of an image.
+    pub fn at(&self, image: ImageId, start: Address) -> Option<FunctionId> {
+        Some(FunctionId { image, index: self.image(image)?.1.bounds.starting_at(start)? })
+    }
+
+    /// Every function, but for outlined code, which is part of its callers.
+    pub fn all(&self) -> impl Iterator<Item = FunctionId> {
+        self.images.iter().flat_map(|(subject, functions)| {
+            let own = (0..functions.all.len()).filter(|index| !functions.all[*index].is_outlined);
+            own.map(|index| FunctionId { image: subject.binary.id, index })
+        })
+    }
+
+    /// What a function calls directly, through stubs, and whether by a tail call. None is outside the program.
+    pub fn callees(&self, id: FunctionId) -> impl Iterator<Item = (Option<FunctionId>, bool)> {
+        let references = &self.home(id).1.references;
+        let own = references.of(id.index).iter().filter(|it| it.kind != Use::Address);
+        let own = own.map(move |it| (Some(FunctionId { index: it.to(), ..id }), it.kind));
+        let imported =
+            references.imported_by(id.index).iter().map(|it| (self.at(it.image, it.address), it.kind));
+        own.chain(imported).map(|(callee, kind)| (callee, kind == Use::TailCall))
+    }
+
+    /// The functions that call one directly.
+    pub fn callers(&self, id: FunctionId) -> impl Iterator<Item = FunctionId> {
+        self.all().filter(move |caller| self.callees(*caller).any(|(callee, _)| callee == Some(id)))
+    }
+
+    /// A function's name and place.
+    pub fn named(&self, id: FunctionId) -> NamedFunction {
+        let (subject, start) = (self.subject(id), self.start(id));
+        NamedFunction {
+            name: FunctionName::at(subject, start).title(),
+            address: Some(start.0),
+            image: Some(subject.binary.origin.name.clone()),
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! How deep the stack can get: the deepest chains of direct calls, and the cycles of recursion.
+
+use std::cmp::Reverse;
+
+use petgraph::algo::{astar, kosaraju_scc};
+use petgraph::graph::{DiGraph, EdgeIndex, EdgeReference, NodeIndex};
+use petgraph::visit::{DfsPostOrder, EdgeFiltered, EdgeRef};
+use rustc_hash::{FxHashMap, FxHashSet};
+use swiftscope_model::{Chain, Cycle, Stack, StackFrame};
+
+use super::calls::{FunctionId, Program, Tables};
+use super::frames::THREAD_STACK;
+use super::source;
+use crate::code::Growth;
+
+/// Functions that all reach each other can have more cycles than could ever be listed.
+const MOST_CYCLES_OF_A_GROUP: usize = 64;
+/// The main thread's stack on iOS.
+const MAIN_STACK: u64 = 1 << 20;
+const TASK: &str = "Following calls";
+
+#[derive(Clone, Copy)]
+struct Edge {
+    is_tail: bool,
+    is_certain: bool,
+}
+
+/// The deepest that a function gets by direct calls.
+#[derive(Clone, Copy)]
+struct Depth {
+    bytes: u64,
+    at_least: bool,
+    next: Option<EdgeIndex>,
+}
+
+/// The part of the call graph that some functions lead to.
+pub struct CallGraph<'p, 'a> {
+    program: &'p Program<'a>,
+    graph: DiGraph<FunctionId, Edge>,
+    /// The function that it was asked about, if only one.
+    root: Option<NodeIndex>,
+    table_calls: u64,
+    resolved_table_calls: u64,
+}
+
+impl<'p, 'a> CallGraph<'p, 'a> {
+    /// What one function leads to, or else the whole program. Without `tables`, it has only direct calls.
+    pub async fn new(
+        program: &'p Program<'a>,
+        from: Option<FunctionId>,
+        tables: Option<&Tables<'a>>,
+    ) -> Self {
+        let (mut graph, mut nodes) = (DiGraph::new(), FxHashMap::default());
+        for id in from.into_iter().chain(program.all().take_while(|_| from.is_none())) {
+            nodes.insert(id, graph.add_node(id));
+        }
+        let (mut table_calls, mut resolved_table_calls) = (0, 0);
+        let mut next = 0;
+        while let Some(&id) = graph.node_weight(NodeIndex::new(next)) {
+            program.subject(id).job.tick(TASK, next, graph.node_count()).await;
+            let mut edges: Vec<_> =
+                program.callees(id).filter_map(|(callee, is_tail)| Some((callee?, false, is_tail))).collect();
+            for (call, is_tail) in tables.map(|tables| tables.calls_of(program, id)).unwrap_or_default() {
+                table_calls += 1;
+                resolved_table_calls += u64::from(call.through.is_some());
+                edges.extend(call.candidates.into_iter().map(|callee| (callee, true, is_tail)));
+            }
+            // Of several ways to one callee, a direct call says most, and then one that keeps the frame.
+            tiny_sort::unstable::sort(&mut edges);
+            edges.dedup_by_key(|(callee, ..)| *callee);
+            for (callee, is_possible, is_tail) in edges {
+                let callee = *nodes.entry(callee).or_insert_with(|| graph.add_node(callee));
+                graph.add_edge(NodeIndex::new(next), callee, Edge { is_tail, is_certain: !is_possible });
+            }
+            next += 1;
+        }
+        Self { program, graph, root: from.map(|_| NodeIndex::new(0)), table_calls, resolved_table_calls }
+    }
+
+    /// Its deepest chains, up to a limit, and its cycles.
+    pub async fn stack(&self, most_chains: usize) -> Stack {
+        let Self { table_calls, resolved_table_calls, .. } = *self;
+        Stack {
+            chains: self.chains(most_chains),
+            cycles: self.cycles().await,
+            table_calls,
+            resolved_table_calls,
+        }
+    }
+
+    fn frame_bytes(&self, node: NodeIndex) -> Option<u32> {
+        self.program.function(self.graph[node]).frame.ok().map(|frame| frame.bytes)
+    }
+
+    fn is_fixed(&self, node: NodeIndex) -> bool {
+        self.program.function(self.graph[node]).frame.is_ok_and(|frame| frame.growth == Growth::None)
+    }
+
+    /// What a function holds of the stack while it makes that call, or at its deepest if it makes none.
+    fn held(&self, node: NodeIndex, call: Option<EdgeIndex>) -> Option<u32> {
+        if call.is_some_and(|call| self.graph[call].is_tail) { Some(0) } else { self.frame_bytes(node) }
+    }
+
+    fn frame(&self, node: NodeIndex, call: Option<EdgeIndex>) -> StackFrame {
+        let id = self.graph[node];
+        StackFrame {
+            function: self.program.named(id),
+            frame_bytes: self.held(node, call),
+            source: source::of_function(self.program.subject(id).binary, self.program.start(id)),
+        }
+    }
+
+    fn direct_calls(&self, node: NodeIndex) -> impl Iterator<Item = EdgeReference<'_, Edge>> {
+        self.graph.edges(node).filter(|call| call.weight().is_certain)
+    }
+
+    /// Callees come before their callers, so a callee that has no depth yet closes a cycle, and is left out.
+    fn depths(&self) -> Vec<Option<Depth>> {
+        let direct = EdgeFiltered::from_fn(&self.graph, |call| call.weight().is_certain);
+        let (mut depths, mut walk) =
+            (vec![None::<Depth>; self.graph.node_count()], DfsPostOrder::empty(&direct));
+        for root in self.graph.node_indices() {
+            walk.move_to(root);
+            while let Some(node) = walk.next(&direct) {
+                let id = self.graph[node];
+                let leaves = self.program.function(id).has_unknown_callees
+                    || self.program.callees(id).any(|(it, _)| it.is_none());
+                let own = self.frame_bytes(node).unwrap_or(0).into();
+                let mut depth = Depth { bytes: own, at_least: leaves || !self.is_fixed(node), next: None };
+                for call in self.direct_calls(node) {
+                    let below = depths[call.target().index()];
+                    depth.at_least |= below.is_none_or(|below| below.at_least);
+                    let bytes =
+                        below.map_or(0, |below| below.bytes + if call.weight().is_tail { 0 } else { own });
+                    if bytes > depth.bytes {
+                        (depth.bytes, depth.next) = (bytes, Some(call.id()));
+                    }
+                }
+                depths[node.index()] = Some(depth);
+            }
+        }
+        depths
+    }
+
+    /// From one function, the deepest chain through each of its callees. Otherwise, that of each function which is
+    /// on no deeper one.
+    fn chains(&self, most: usize) -> Vec<Chain> {
+        let depths = self.depths();
+        let depth =
+            |node: NodeIndex| depths[node.index()].unwrap_or(Depth { bytes: 0, at_least: true, next: None });
+        let target = |call| self.graph.edge_endpoints(call).map(|(_, callee)| callee);
+        let bytes = |&(node, call): &(NodeIndex, Option<EdgeIndex>)| {
+            u64::from(self.held(node, call).unwrap_or(0))
+                + call.and_then(target).map_or(0, |callee| depth(callee).bytes)
+        };
+        let mut heads: Vec<_> = match self.root {
+            Some(root) => {
+                let others =
+                    self.direct_calls(root).filter(|call| call.target() != root).map(|call| Some(call.id()));
+                let others = others.filter(|call| *call != depth(root).next);
+                [depth(root).next].into_iter().chain(others).map(|call| (root, call)).collect()
+            }
+            None => {
+                let heads = self.graph.node_indices().map(|node| (node, depth(node).next));
+                // What only jumps on adds nothing to its callee's chain.
+                heads.filter(|(_, call)| call.is_none_or(|call| !self.graph[call].is_tail)).collect()
+            }
+        };
+        heads.sort_by_cached_key(|head| Reverse(bytes(head)));
+
+        let (mut chains, mut listed) = (Vec::new(), FxHashSet::default());
+        for head in heads {
+            if chains.len() == most {
+                break;
+            }
+            if self.root.is_some() || !listed.contains(&head.0) {
+                let following = |(_, call): &(_, Option<EdgeIndex>)| {
+                    call.and_then(target).map(|callee| (callee, depth(callee).next))
+                };
+                let links: Vec<_> = std::iter::successors(Some(head), following).collect();
+                listed.extend(links.iter().map(|(node, _)| *node));
+                let frames = links.into_iter().map(|(node, call)| self.frame(node, call)).collect();
+                chains.push(Chain { bytes: bytes(&head), at_least: depth(head.0).at_least, frames });
+            }
+        }
+        chains
+    }
+
+    /// The shortest cycle through each call that no listed cycle has: first of direct calls, and then through tables.
+    async fn cycles(&self) -> Vec<Cycle> {
+        let mut cycles = Vec::new();
+        for certain in [true, false] {
+            let is_allowed = |call: EdgeReference<'_, Edge>| call.weight().is_certain || !certain;
+            let groups = kosaraju_scc(&EdgeFiltered::from_fn(&self.graph, is_allowed));
+            let mut group_of = vec![0; self.graph.node_count()];
+            for (number, group) in groups.iter().enumerate() {
+                group.iter().for_each(|node| group_of[node.index()] = number);
+            }
+            let is_within = |call: EdgeReference<'_, Edge>| {
+                is_allowed(call) && group_of[call.source().index()] == group_of[call.target().index()]
+            };
+            let within = EdgeFiltered::from_fn(&self.graph, is_within);
+            for (done, group) in groups.iter().enumerate() {
+                let calls = group.iter().flat_map(|node| self.graph.edges(*node));
+                let mut calls: Vec<_> =
+                    calls.filter(|call| is_within(*call) && call.weight().is_certain == certain).collect();
+                tiny_sort::stable::sort_by_key(&mut calls, |call| {
+                    Reverse(self.held(call.source(), Some(call.id())))
+                });
+                let (mut listed, mut count) = (FxHashSet::default(), 0);
+                for call in calls {
+                    if count == MOST_CYCLES_OF_A_GROUP || listed.contains(&call.id()) {
+                        continue;
+                    }
+                    self.program
+                        .subject(self.graph[call.source()])
+                        .job
+                        .checkpoint(TASK, done as u64, groups.len() as u64)
+                        .await;
+                    let Some((_, path)) =
+                        astar(&within, call.target(), |node| node == call.source(), |_| 1, |_| 0)
+                    else {
+                        continue;
+                    };
+                    let back = path.windows(2).filter_map(|pair| self.graph.find_edge(pair[0], pair[1]));
+                    let turn: Vec<_> = [call.id()].into_iter().chain(back).collect();
+                    listed.extend(turn.iter().copied());
+                    count += 1;
+                    cycles.extend(self.cycle(&turn, certain));
+                }
+            }
+        }
+        tiny_sort::stable::sort_by_key(&mut cycles, |cycle| Reverse(cycle.bytes));
+        cycles
+    }
+
+    /// None if it takes no stack, as when every call is a tail call.
+    fn cycle(&self, turn: &[EdgeIndex], certain: bool) -> Option<Cycle> {
+        let links = turn.iter().filter_map(|call| Some((self.graph.edge_endpoints(*call)?.0, Some(*call))));
+        let mut functions: Vec<_> = links.clone().map(|(node, call)| self.frame(node, call)).collect();
+        let bytes = functions.iter().filter_map(|it| it.frame_bytes).map(u64::from).sum::<u64>();
+        let largest = (0..functions.len()).rev().max_by_key(|position| functions[*position].frame_bytes)?;
+        functions.rotate_left(largest);
+        Some(Cycle {
+            bytes,
+            at_least: links.clone().any(|(node, _)| !self.is_fixed(node)),
+            certain,
+            turns_in_512_kib: THREAD_STACK.checked_div(bytes)?,
+            turns_in_1_mib: MAIN_STACK / bytes,
+            functions,
+        })
+    }
+}
