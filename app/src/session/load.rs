@@ -3,7 +3,9 @@
 use std::fmt;
 
 use leptos::prelude::*;
-use swiftscope_model::{AppSummary, Arch, Command, Document, DocumentKind, OpenFailure, Progress, Reply};
+use swiftscope_model::{
+    AppSummary, Arch, Command, Document, DocumentKind, OpenFailure, Progress, Refusal, Reply, format,
+};
 use swiftscope_state::{InputId, LoadId, OpenApp, Origin, Purpose, Slot};
 
 use super::{Client, Dropped, Held, Opener, Sample};
@@ -101,6 +103,7 @@ impl Loader {
                 .into());
         }
         self.announce("Opening");
+        let sources = self.opener.peek(|it| it.take_sources(&mut files));
         let held = Held::fresh()?;
         let loose: Vec<_> = files.iter().filter(|file| file.root() == file.path).cloned().collect();
         let documents = match held.client.run(Command::ReadDocuments(paths(&loose)), &loose, drop).await {
@@ -108,8 +111,16 @@ impl Loader {
             other => return Err(other.into()),
         };
         files.retain(|file| documents.iter().all(|document| document.path != file.path));
+        let holds_source = |refusal: &Refusal| sources.iter().any(|file| file.root() == refusal.path);
         if !files.is_empty() {
-            self.take_build(held, files, purpose, arch).await?;
+            match self.take_build(held, files, purpose, arch).await {
+                // A folder of source need hold nothing else of use.
+                Err(Failure::Refused(failure)) if failure.refused.iter().all(holds_source) => {}
+                taken => taken?,
+            }
+        }
+        if !sources.is_empty() {
+            self.take_sources(sources).await?;
         }
         for document in documents {
             self.take_document(document).await?;
@@ -182,6 +193,21 @@ impl Loader {
             }
         }
         Err(refusal.or(alone.map(Failure::Refused)).unwrap_or_else(|| "No app is open.".to_owned().into()))
+    }
+
+    async fn take_sources(self, files: Vec<Dropped>) -> Result<()> {
+        let opener = self.opener;
+        opener.after_earlier(self.id).await;
+        if opener.app.app.get_untracked().is_none() {
+            let name = files[0].root();
+            return Err(format!("{name} is source. Drop it with or after the built app and its dSYM.").into());
+        }
+        let count = format::counted(files.len() as u64, "Swift file");
+        opener.change(|it| it.add_sources(files));
+        opener
+            .notices
+            .tell("Source added", format!("{count}. A function with a line in one now opens on it."));
+        Ok(())
     }
 
     async fn take_document(self, Document { path, kind, text }: Document) -> Result<()> {

@@ -17,6 +17,7 @@ pub(super) fn Attachments() -> impl IntoView {
         let what = match attachment {
             Attachment::Names { slot: Slot::App, .. } => "Names".into(),
             Attachment::Names { slot: Slot::Other, .. } => "Names for the other build".into(),
+            Attachment::Source { .. } => "Source".into(),
             Attachment::OtherBuild { .. } => "The other build, for Compare".into(),
             Attachment::OrderFile { image, .. } => {
                 format!(

@@ -24,6 +24,8 @@ pub struct OrderFile {
 pub enum Attachment {
     /// A file or folder that gives a build its names.
     Names { slot: Slot, name: String },
+    /// A Swift file, or a folder of them.
+    Source { name: String },
     /// The order file of an image.
     OrderFile { image: ImageId, name: String },
     /// The build that the app is compared with.
@@ -33,7 +35,10 @@ pub enum Attachment {
 impl Attachment {
     /// The name of its file or folder.
     pub fn name(&self) -> &str {
-        let (Self::Names { name, .. } | Self::OrderFile { name, .. } | Self::OtherBuild { name }) = self;
+        let (Self::Names { name, .. }
+        | Self::Source { name }
+        | Self::OrderFile { name, .. }
+        | Self::OtherBuild { name }) = self;
         name
     }
 }
@@ -76,7 +81,11 @@ impl<B> Workspace<B> {
         let order_files = (0..app.summary.images.len()).filter_map(|image| {
             Some(Attachment::OrderFile { image, name: self.order_file(image)?.name.clone() })
         });
-        let mut attachments: Vec<_> = self.names_of(Slot::App, app).chain(order_files).collect();
+        let sources =
+            self.input(app.input).sources.iter().map(|file| Attachment::Source { name: file.root().into() });
+        let mut attachments: Vec<_> =
+            self.names_of(Slot::App, app).chain(sources).chain(order_files).collect();
+        attachments.dedup();
         if let Some(other) = &self.other {
             attachments.push(Attachment::OtherBuild { name: other.summary.name.clone() });
             attachments.extend(self.names_of(Slot::Other, other));
@@ -103,6 +112,9 @@ impl<B> Workspace<B> {
                     input.files.retain(|file| file.root() != name);
                 }
                 return Some(*slot);
+            }
+            Attachment::Source { name } => {
+                self.inputs[self.app.as_ref()?.input.0].sources.retain(|file| file.root() != name);
             }
             Attachment::OrderFile { image, .. } => {
                 let (removed, input) = (self.order_file(*image)?.clone(), self.app.as_ref()?.input);

@@ -7,6 +7,7 @@ mod app;
 mod attachment;
 mod fragment;
 mod route;
+mod source;
 #[cfg(test)]
 mod tests;
 mod workspace;
@@ -14,4 +15,5 @@ mod workspace;
 pub use app::{LinkFault, OpenApp};
 pub use attachment::{Attachment, OrderFile};
 pub use route::{Origin, Route, Screen};
+pub use source::excerpt;
 pub use workspace::{File, Input, InputId, Linked, Load, LoadId, Purpose, Slot, Workspace};

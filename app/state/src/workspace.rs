@@ -39,6 +39,7 @@ pub struct Input<B> {
     pub files: Vec<File<B>>,
     /// The dSYMs, link maps and unstripped builds that came later.
     pub names: Vec<File<B>>,
+    pub(crate) sources: Vec<File<B>>,
     pub(crate) order_files: Vec<Arc<OrderFile>>,
     /// The build of each slice that was opened.
     builds: Vec<String>,
@@ -202,6 +203,7 @@ impl<B> Workspace<B> {
             origin,
             files,
             names: Vec::new(),
+            sources: Vec::new(),
             order_files: Vec::new(),
             builds: Vec::new(),
         });

@@ -2,6 +2,7 @@
 
 mod drops;
 mod links;
+mod source;
 
 use swiftscope_model::{AppSummary, Arch, Contents, ImageRole, ImageSummary, Os, Platform, Process};
 
