@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Figure, Hue, ImageId, Known, ListKind, OptionKey, Options, SceneKey, SourceLine};
+use crate::{Costs, Figure, Hue, ImageId, Known, ListKind, OptionKey, Options, SceneKey, SourceLine};
 
 /// One row of one list.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -62,6 +62,8 @@ pub struct Detail {
     pub source: Option<SourceLine>,
     /// Its few headline figures.
     pub facts: Vec<Fact>,
+    /// What its calls cost, if it is a function.
+    pub costs: Option<Costs>,
     /// Its animations, the best first.
     pub scenes: Vec<SceneKey>,
     /// Everything else, in reading order.
@@ -118,19 +120,13 @@ pub struct Table {
     pub columns: Vec<String>,
     /// One entry for each heading, in each row.
     pub rows: Vec<Vec<Entry>>,
-    /// How many more rows were left out.
-    pub omitted: usize,
 }
 
-impl Table {
-    /// The most rows that a table has. The command line's JSON has them all.
-    pub const MOST_ROWS: usize = 500;
-
-    /// The first of `count` rows.
-    pub fn capped(columns: &[&str], count: usize, rows: impl Iterator<Item = Vec<Entry>>) -> Self {
-        let rows: Vec<_> = rows.take(Self::MOST_ROWS).collect();
+impl Content {
+    /// A table of those rows.
+    pub fn table(columns: &[&str], rows: impl IntoIterator<Item = Vec<Entry>>) -> Self {
         let columns = columns.iter().map(|column| (*column).into()).collect();
-        Self { columns, omitted: count.saturating_sub(rows.len()), rows }
+        Self::Table(Table { columns, rows: rows.into_iter().collect() })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use swiftscope_model::{
-    Chip, Filter, ListKind, ListPage, ListQuery, Request, Response, Row, Selection, Sort,
+    Chip, Content, Filter, Link, ListKind, ListPage, ListQuery, Request, Response, Row, Selection, Sort,
 };
 
 use super::support::*;
@@ -149,4 +149,31 @@ fn a_cast_row_stands_for_every_site_with_its_target() {
     let find = Some(Row::new(last.address, "", None).item(ListKind::Casts));
     let first = &rows[page(&app, ListQuery { find, ..query }).found.unwrap()].id;
     assert_eq!(sites.iter().find(|site| site.address.to_string() == *first).unwrap().target, last.target);
+}
+
+#[test]
+fn overloads_are_shown_and_found_by_their_types() {
+    let app = open(fixture("lines/built/arm64"));
+    assert_eq!(list(&app, ListKind::Functions, "Gate.admit Truck").matched, 1);
+    let gate = link_to(&app, ListKind::Dispatch, "Gate");
+    let control = scene(&app, &gate).controls.remove(0);
+    let choices: Vec<_> = control.choices.iter().map(|it| (it.key.as_str(), it.label.as_str())).collect();
+    let expected = [
+        ("admit(_:)", "admit(_: Truck)"),
+        ("admit(_:) #2", "admit(_: Ticket) -> Int"),
+        ("admit(_:) #3", "admit(_: Ticket) -> Bool"),
+    ];
+    assert_eq!(choices[..3], expected);
+    let Content::Table(vtable) = detail(&app, &gate).sections.remove(0).content else { panic!("no vtable") };
+    assert_eq!(vtable.rows[1][1].text, expected[1].1);
+}
+
+#[test]
+fn a_table_has_every_row() {
+    let app = open(corpus("macros-stripped"));
+    let largest = list(&app, ListKind::Dispatch, "").rows.remove(0);
+    let sections = detail(&app, &Link::to(0, ListKind::Dispatch, &largest.id)).sections;
+    let Content::Table(vtable) = &sections[0].content else { panic!("no vtable") };
+    assert!(vtable.rows.len() > 500);
+    assert_eq!(vtable.rows.len() as u64, value(&largest));
 }

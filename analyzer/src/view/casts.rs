@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use swiftscope_model::{
     Chip, Content, Detail, Entry, Fact, Figure, ImageId, Known, Link, ListKind, OptionKey, Row, SceneKey,
-    Section, Sort, Table, format,
+    Section, Sort, format,
 };
 
 use super::list::{Column, List, Switch, WithSource, column, kind};
@@ -88,14 +88,11 @@ impl List for CastList {
     fn row(&self, subject: Subject<'_>, index: usize) -> Row {
         let cast = self.first(index);
         let function = FunctionName::at(subject, cast.function);
-        let (place, source) = match self.functions(index).len() {
-            1 => (function.title(), source::of_site(subject.binary, cast.site)),
-            several => (format::counted(several as u64, "function"), None),
-        };
+        let source = source::of_site(subject.binary, cast.site).filter(|_| self.functions(index).len() == 1);
         Row { source, ..Row::new(cast.site, describe(cast), function.module()) }
             .tagged((!cast.protocols().is_empty()).then_some("protocol"))
             .tagged(cast.is_indirect().then_some("indirect"))
-            .tagged([format!("in {place}")])
+            .tagged([self.place(&function, index)])
     }
 
     fn position(&self, id: &str) -> Option<usize> {
@@ -168,40 +165,44 @@ impl CastList {
         functions
     }
 
+    /// Where a row's sites are, given the function of one of them.
+    fn place(&self, function: &FunctionName<'_>, index: usize) -> String {
+        match self.functions(index).len() {
+            1 => format!("in {}", function.title()),
+            several => format!("in {}", format::counted(several as u64, "function")),
+        }
+    }
+
     fn describe_site(&self, subject: Subject<'_>, index: usize, cast: &Cast) -> Detail {
         let function = FunctionName::at(subject, cast.function);
         let indirect = if cast.is_indirect() { "indirect " } else { "" };
-        let functions = Figure::count(self.functions(index).len() as u64, Known::Read);
         Detail {
             title: describe(cast),
-            subtitle: format!("{indirect}cast in {}", function.title()),
+            subtitle: format!("{indirect}cast {}", self.place(&function, index)),
             full_name: cast.target.as_ref().map(|target| target.name.clone()),
             symbol: function.symbol.map(Into::into),
             source: source::of_site(subject.binary, cast.site),
-            facts: vec![Fact::new("Sites", self.site_count(index)), Fact::new("Functions", functions)],
-            sections: vec![self.all_sites(subject, index), target(subject.binary.id, cast)],
+            facts: vec![Fact::new("Sites", self.site_count(index))],
+            sections: vec![target(subject.binary.id, cast), self.all_sites(subject, index)],
             ..Detail::default()
         }
     }
 
     fn all_sites(&self, subject: Subject<'_>, index: usize) -> Section {
-        let linked = |text, kind, id: Address| Entry {
-            link: Some(Link::to(subject.binary.id, kind, id.to_string())),
-            ..Entry::text(text)
-        };
+        let link = |kind, id: Address| Link::to(subject.binary.id, kind, id.to_string());
         let rows = self.sites(index).map(|cast| {
-            let line = source::of_site(subject.binary, cast.site);
+            let at =
+                source::of_site(subject.binary, cast.site).map_or(cast.site.to_string(), |it| it.to_string());
+            let function = FunctionName::at(subject, cast.function).title();
             vec![
-                linked(
-                    line.map_or_else(|| cast.site.to_string(), |line| line.to_string()),
-                    ListKind::Casts,
-                    cast.site,
-                ),
-                linked(FunctionName::at(subject, cast.function).title(), ListKind::Functions, cast.function),
+                Entry {
+                    link: Some(link(ListKind::Casts, cast.site).scene(SceneKey::Frame)),
+                    ..Entry::text(at)
+                },
+                Entry { link: Some(link(ListKind::Functions, cast.function)), ..Entry::text(function) },
             ]
         });
-        let table = Table::capped(&["At", "Function"], self.groups.0[index].len(), rows);
-        Section { title: "Sites".into(), note: None, content: Content::Table(table) }
+        Section { title: "Sites".into(), note: None, content: Content::table(&["At", "Function"], rows) }
     }
 }
 
@@ -219,11 +220,11 @@ fn target(image: ImageId, cast: &Cast) -> Section {
         let entry = Entry { link: Some(lookup(image, name)), ..Entry::text(without_module(name)) };
         ("Looks up a conformance to", entry)
     }));
-    let rows = rows.into_iter().map(|(part, entry)| vec![Entry::text(part), entry]).collect();
+    let rows = rows.into_iter().map(|(part, entry)| vec![Entry::text(part), entry]);
     let note = "Only the first lookup for a type and a protocol can scan the records.";
     Section {
         title: "Target".into(),
         note: (!cast.protocols().is_empty()).then(|| note.into()),
-        content: Content::Table(Table { columns: vec!["Part".into(), "Value".into()], rows, omitted: 0 }),
+        content: Content::table(&["Part", "Value"], rows),
     }
 }

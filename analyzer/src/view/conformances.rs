@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 use swiftscope_model::{
-    Content, Detail, Entry, Fact, Figure, Filter, Known, Link, ListKind, Row, Section, Sort, Table,
+    Content, Detail, Entry, Fact, Figure, Filter, Known, Link, ListKind, Row, Section, Sort,
 };
 
 use super::list::{Column, List, Test, column};
@@ -137,13 +137,16 @@ async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
     for condition in Conformance::read(image, record.descriptor)?.conditions()? {
         rows.push(vec![Entry::text("Where"), Entry::text(condition.describe(image)?)]);
     }
-    let table = Table { columns: vec!["Part".into(), "Value".into()], rows, omitted: 0 };
     Ok(Detail {
         subtitle: format!("conformance in {}", list.attribution.modules.name_of(index)),
         full_name: Some(list.row(subject, index).title),
         symbol: binary.names.first_at(record.descriptor).map(Into::into),
         facts: vec![Fact::new("Descriptor size", list.size(index))],
-        sections: vec![Section { title: "Record".into(), note: None, content: Content::Table(table) }],
+        sections: vec![Section {
+            title: "Record".into(),
+            note: None,
+            content: Content::table(&["Part", "Value"], rows),
+        }],
         title: format!("{}: {}", without_module(&type_name), without_module(protocol)),
         ..Detail::default()
     })

@@ -104,3 +104,39 @@ test("a byte map shows padding, opens fields in place, and links to their types"
   await page.getByRole("button", { name: "Full name" }).click();
   await expect(page.locator(".full-names")).toContainText("Cafe.Ticket");
 });
+
+test("a list ranks the app with its frameworks, and opens a row of either", async ({ page }) => {
+  await openSample(page, "teaching-debug", "types", "search=Voucher");
+  await rows(page).filter({ hasText: "Loyalty" }).first().click();
+  await page.reload();
+  await expect(selected(page)).toContainText("Loyalty");
+  await expect(page.locator(".heading")).toContainText("struct in Loyalty");
+});
+
+test("a link to a far row scrolls to it", async ({ page }) => {
+  await openSample(page, "teaching-debug", "functions");
+  await page.getByRole("listbox").press("End");
+  await expect(selected(page)).not.toHaveAttribute("aria-posinset", "1");
+  const position = (await selected(page).getAttribute("aria-posinset")) ?? "";
+  expect(Number(position)).toBeGreaterThan(300);
+  await page.reload();
+  await expect(selected(page)).toHaveAttribute("aria-posinset", position);
+  await expect(selected(page)).toBeInViewport({ ratio: 0.9 });
+});
+
+test("a filter that the list lacks is an error that names those it has", async ({ page }) => {
+  await openSample(page, "teaching-debug", "types", "filter=boxy");
+  await expect(page.locator(".rows-frame")).toContainText("boxed, values, classes, unknown");
+  await expect(rows(page)).toHaveCount(0);
+});
+
+test("protocols are counted within the chosen module", async ({ page }) => {
+  await openSample(page, "large", "conformances", "o.list=protocols&filter=module:Checkout");
+  const [name, count] = await Promise.all(
+    [".name", ".figure"].map((part) => rows(page).first().locator(part).textContent()),
+  );
+  await rows(page).first().click();
+  await page.getByRole("button", { name: "All", exact: true }).click();
+  await expect(page.locator(".tally")).toContainText(`${count} of `);
+  await expect(rows(page).first()).toContainText(`${name} · Checkout`);
+});

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use leptos::html;
 use leptos::prelude::*;
-use swiftscope_model::{Detail, Fact, Item, Known, Request, SourceLine, format};
+use swiftscope_model::{Detail, Fact, Item, Known, ListKind, Request, SourceLine, format};
 
 use super::Sections;
+use super::costs::CostsView;
 use super::scenes::Scenes;
+use crate::route::use_router;
 use crate::session::use_session;
 use crate::ui::{CopyButton, Name, Prose, WorkStatus};
 
@@ -20,8 +22,24 @@ pub(super) fn DetailPane(item: Memo<Option<Item>>) -> impl IntoView {
         let detail = detail.value.get()?;
         Some((item.get_untracked()?, detail.scenes.clone()))
     });
+    // A function opens on its costs and a cast on its sites, unless a scene or a step of one was asked for.
+    let router = use_router();
+    let names_scene = router.select(|route| route.scene.is_some());
+    let scene_leads =
+        Memo::new(move |_| shown.read().is_none() || names_scene.get() || router.now().step > 0);
+    let is_cast = Memo::new(move |_| item.get().is_some_and(|item| item.kind == ListKind::Casts));
+    let costs = move |above: bool| {
+        let detail = detail.value.get().filter(|_| above != scene_leads.get())?;
+        let (costs, declared) = (detail.costs.clone()?, detail.source.clone());
+        Some(view! { <CostsView costs declared /> })
+    };
+    let sections = move |above: bool| {
+        let detail = detail.value.get().filter(|_| above == (is_cast.get() && !scene_leads.get()))?;
+        Some(view! { <Sections sections=detail.sections.clone() /> })
+    };
     Effect::new(move || {
-        shown.read();
+        shown.track();
+        scene_leads.track();
         if let Some(pane) = node.get_untracked() {
             pane.set_scroll_top(0);
         }
@@ -34,8 +52,11 @@ pub(super) fn DetailPane(item: Memo<Option<Item>>) -> impl IntoView {
         <article node_ref=node class="pane detail" aria-label="Details" tabindex="0">
             <WorkStatus work=detail.work />
             {move || detail.value.get().map(head)}
+            {move || costs(true)}
+            {move || sections(true)}
             <Scenes shown />
-            {move || detail.value.get().map(|detail| view! { <Sections sections=detail.sections.clone() /> })}
+            {move || costs(false)}
+            {move || sections(false)}
         </article>
     }
 }

@@ -1,6 +1,7 @@
 //! Types, Dispatch, Functions, Casts and Closures: a ranked list beside all that is known of one row.
 
 mod byte_map;
+mod costs;
 mod detail;
 mod scenes;
 mod sections;

@@ -49,13 +49,16 @@ fn bars(facts: Vec<Fact>) -> impl IntoView {
 
 #[component]
 fn TableView(table: Table) -> impl IntoView {
-    let Table { columns, rows, omitted } = table;
+    let Table { columns, rows } = table;
     let count = rows.len();
     let shown = RwSignal::new(if count > FIRST_ROWS + 8 { FIRST_ROWS } else { count });
     let row = |entries: &Vec<Entry>| view! { <tr>{entries.iter().cloned().map(cell).collect_view()}</tr> };
     let show_more = move || {
         let more = count.saturating_sub(shown.get()).min(500);
-        let label = format!("Show {}", format::counted(more as u64, "more row"));
+        let label = match count.saturating_sub(shown.get()) {
+            left if left > more => format!("Show {more} of {}", format::counted(left as u64, "more row")),
+            _ => format!("Show {}", format::counted(more as u64, "more row")),
+        };
         (more > 0)
             .then(|| view! { <button class="link" on:click=move |_| *shown.write() += more>{label}</button> })
     };
@@ -73,9 +76,6 @@ fn TableView(table: Table) -> impl IntoView {
             </table>
         </div>
         {show_more}
-        {(omitted > 0).then(|| view! {
-            <p class="note">"Left out: "{format::counted(omitted as u64, "more row")}"."</p>
-        })}
     }
 }
 

@@ -1,7 +1,7 @@
 //! What stands above and below a list's rows.
 
 use leptos::prelude::*;
-use swiftscope_model::{Chip, Choice, Request, Sort, format};
+use swiftscope_model::{Chip, Choice, ListKind, Request, Sort, format};
 
 use super::{ExportMenu, List, ModulesMenu, noun};
 use crate::route::{Route, use_router};
@@ -47,7 +47,7 @@ pub fn Ranking(list: List) -> impl IntoView {
     let picker = move || view! { <Picker label="Rank by" choices=columns chosen=sorted_by on_choose=sort /> };
     view! {
         <div class="list-controls">
-            {move || (!columns.read().is_empty()).then(picker)}
+            {move || (columns.read().len() > 1).then(picker)}
             <ModulesMenu />
         </div>
         <div class="chips" role="group" aria-label="Filters">
@@ -60,7 +60,9 @@ pub fn Ranking(list: List) -> impl IntoView {
 #[component]
 pub fn ListFooter(list: List) -> impl IntoView {
     let tally = list.read(move |page| {
-        let total = format::counted(page.total as u64, noun(list.kind).trim_end_matches('s'));
+        let noun =
+            if list.kind == ListKind::Casts { "target" } else { noun(list.kind).trim_end_matches('s') };
+        let total = format::counted(page.total as u64, noun);
         if page.matched == page.total {
             total
         } else {

@@ -48,7 +48,7 @@ pub fn PageTable(map: Arc<PageMap>) -> impl IntoView {
         Section {
             title: format!("{} in `{}`", band.title(), band.section),
             note: None,
-            content: Content::Table(Table { columns, rows: rows.collect(), omitted: 0 }),
+            content: Content::Table(Table { columns, rows: rows.collect() }),
         }
     });
     view! { <Sections sections=sections.collect() /> }

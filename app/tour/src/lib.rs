@@ -14,7 +14,7 @@ mod panes;
 mod resolve;
 mod running_order;
 mod slide;
-mod sources;
+pub mod sources;
 
 pub use chapter::*;
 pub use chapters::{CHAPTERS, CREDITS};

@@ -9,9 +9,11 @@ macro_rules! files {
 /// The text of the file at `path`.
 pub fn text(path: &str) -> Result<&'static str, String> {
     let files = files![
+        "Cafe.swift",
         "Casts.swift",
         "Drinks.swift",
         "Kitchen.swift",
+        "Loyalty.swift",
         "Menu.swift",
         "Orders.swift",
         "Rewards.swift",

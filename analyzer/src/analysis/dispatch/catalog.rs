@@ -189,7 +189,9 @@ impl Catalog {
     }
 
     /// The descriptors of the classes that inherit from a class, nearest first, up to a limit.
-    pub fn descendants(&self, descriptor: Address, limit: usize) -> Vec<Address> {
+    pub fn descendants(&self, descriptor: Address) -> Vec<Address> {
+        // Damaged classes can be their own ancestors.
+        let limit = self.classes.len();
         let mut found = vec![descriptor];
         let mut next = 0;
         while let Some(&parent) = found.get(next).filter(|_| found.len() <= limit) {

@@ -1,6 +1,7 @@
 //! Every method of a type that symbols or metadata reveal, with the ways in which a call can reach it.
 
 use swiftscope_demangle::{Role, Tree};
+use swiftscope_model::Choice;
 
 use super::catalog::{Catalog, catalog};
 use super::messages::{Listed, level_of};
@@ -105,20 +106,28 @@ fn entry_label(name: &EntryName, member: Option<Member>, offset: Option<u64>, po
     })
 }
 
-/// What controls and links call each slot. No two are the same.
-pub fn slot_labels(vtable: &Vtable<'_>, names: &[EntryName]) -> Vec<String> {
-    let slots = vtable.slots.iter().zip(names).enumerate();
-    naming::distinct(
-        slots.map(|(position, (slot, name))| entry_label(name, slot.member, slot.offset, position)),
-    )
+/// What links and the reader call each slot. No two are the same.
+pub fn slot_labels(vtable: &Vtable<'_>, names: &[EntryName]) -> Vec<Choice> {
+    labels(names, vtable.slots.iter().map(|slot| (slot.member, slot.offset)))
 }
 
-/// What controls and links call each witness. No two are the same.
-pub fn witness_labels(table: &WitnessTable<'_>, names: &[EntryName]) -> Vec<String> {
-    let entries = table.entries.iter().zip(names).enumerate();
-    naming::distinct(
-        entries.map(|(position, (entry, name))| entry_label(name, entry.member(), entry.offset, position)),
-    )
+/// What links and the reader call each witness. No two are the same.
+pub fn witness_labels(table: &WitnessTable<'_>, names: &[EntryName]) -> Vec<Choice> {
+    labels(names, table.entries.iter().map(|entry| (entry.member(), entry.offset)))
+}
+
+/// Links tell overloads apart by number, and the reader by their types.
+fn labels(names: &[EntryName], entries: impl Iterator<Item = (Option<Member>, Option<u64>)>) -> Vec<Choice> {
+    let entries = names.iter().zip(entries).enumerate();
+    let plain: Vec<_> =
+        entries.map(|(at, (name, (member, offset)))| entry_label(name, member, offset, at)).collect();
+    let typed =
+        naming::overloads_apart(plain.iter().cloned().zip(names.iter().map(|it| it.declaration.as_deref())));
+    naming::distinct(plain)
+        .into_iter()
+        .zip(naming::distinct(typed))
+        .map(|(key, label)| Choice { key, label })
+        .collect()
 }
 
 /// The one declaration that a witness thunk can stand for. Among overloads, names do not say which.

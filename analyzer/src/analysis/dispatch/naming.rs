@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use swiftscope_demangle::{AccessorKind, Declaration, DeclarationKind, Node, Role, Style, Tree, demangle};
+use swiftscope_demangle::{
+    AccessorKind, Declaration, DeclarationKind, Node, ParameterConvention, Role, Style, Tree, demangle,
+};
 
 use super::Pointee;
 use crate::Binary;
@@ -21,6 +23,8 @@ pub struct EntryName {
     pub function: Option<String>,
     /// That function's symbol.
     pub symbol: Option<String>,
+    /// A symbol that is certain to have the member's types, which that of a folded function is not.
+    pub declaration: Option<String>,
 }
 
 /// What is known of an entry before its function's symbols are read.
@@ -103,6 +107,55 @@ pub fn distinct(labels: impl IntoIterator<Item = String>) -> Vec<String> {
     labels.into_iter().map(number).collect()
 }
 
+/// The same names, with as much of their types as tells overloads apart. Each comes with a symbol that declares it.
+pub fn overloads_apart<'s>(members: impl IntoIterator<Item = (String, Option<&'s str>)>) -> Vec<String> {
+    let (mut names, symbols): (Vec<_>, Vec<_>) = members.into_iter().unzip();
+    let spellings: [fn(&Declaration<'_>, &str) -> String; 2] =
+        [with_parameters, |declaration, name| format!("{name}{}", result(declaration))];
+    for spell in spellings {
+        let mut counts = FxHashMap::<String, u32>::default();
+        names.iter().for_each(|name| *counts.entry(name.clone()).or_default() += 1);
+        for (name, symbol) in names.iter_mut().zip(&symbols).filter(|(name, _)| counts[*name] > 1) {
+            let tree = symbol.and_then(|symbol| Tree::symbol(symbol).ok());
+            if let Some(declaration) = tree.as_ref().and_then(|tree| tree.root().declaration())
+                && declaration.function().is_some()
+            {
+                *name = spell(&declaration, name);
+            }
+        }
+    }
+    names
+}
+
+/// `visit(_: Token)` for `visit(_:)`.
+pub fn with_parameters(function: &Declaration<'_>, name: &str) -> String {
+    let parameters = function.function().map(|it| it.parameters).unwrap_or_default();
+    let label = |label: Option<&str>| format!("{}:", label.unwrap_or("_"));
+    let labels = format!("({})", parameters.iter().map(|it| label(it.label)).collect::<String>());
+    let typed = parameters.iter().map(|it| {
+        let convention = if it.convention == ParameterConvention::InOut { "inout " } else { "" };
+        let repeats = if it.variadic { "..." } else { "" };
+        format!("{} {convention}{}{repeats}", label(it.label), it.ty.print(Style::Simplified))
+    });
+    let typed = format!("({})", typed.collect::<Vec<_>>().join(", "));
+    match name.rsplit_once(&labels) {
+        Some((before, after)) => format!("{before}{typed}{after}"),
+        None => format!("{name} {typed}"),
+    }
+}
+
+/// What follows a function's parameters.
+pub fn result(function: &Declaration<'_>) -> String {
+    let describe = |it: swiftscope_demangle::Function<'_>| {
+        format!(
+            "{} -> {}",
+            if it.traits.is_async { " async" } else { "" },
+            it.result.print(Style::Simplified)
+        )
+    };
+    function.function().map(describe).unwrap_or_default()
+}
+
 /// Names an entry by the symbol that belongs to it.
 pub(super) fn name_entry(code: Pointee<'_>, expected: &Expected<'_>) -> EntryName {
     let declared = declared_name(expected.descriptor.as_deref()).or_else(|| expected.hint.map(Into::into));
@@ -119,6 +172,7 @@ pub(super) fn name_entry(code: Pointee<'_>, expected: &Expected<'_>) -> EntryNam
             member: declared.or_else(|| first.member.clone()),
             function: Some(simplified(&first.symbol)),
             symbol: Some(first.symbol.clone()),
+            declaration: expected.descriptor.clone().or((fitting.len() == 1).then(|| first.symbol.clone())),
         },
         Some(_) => EntryName::default(),
         None => {
@@ -126,7 +180,7 @@ pub(super) fn name_entry(code: Pointee<'_>, expected: &Expected<'_>) -> EntryNam
             let symbol = code.sole_symbol();
             let function =
                 declared.as_deref().and_then(qualified).or_else(|| symbol.as_deref().map(simplified));
-            EntryName { member: declared, function, symbol }
+            EntryName { member: declared, function, symbol, declaration: expected.descriptor.clone() }
         }
     }
 }

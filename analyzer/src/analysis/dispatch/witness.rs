@@ -286,7 +286,11 @@ impl<'a> Witness<'a> {
             }
             _ => {
                 let symbol = self.value.symbol_ending("WP");
-                EntryName { member: None, function: symbol.as_deref().map(naming::simplified), symbol }
+                EntryName {
+                    function: symbol.as_deref().map(naming::simplified),
+                    symbol,
+                    ..EntryName::default()
+                }
             }
         }
     }

@@ -4,9 +4,10 @@ use std::collections::hash_map::Entry;
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use swiftscope_demangle::{Declaration, Node, ParameterConvention, Style, Symbol, Tree};
+use swiftscope_demangle::{Declaration, Node, Style, Symbol, Tree};
 
 use crate::Subject;
+use crate::analysis::dispatch::naming::{result, with_parameters};
 use crate::code::Bounds;
 
 /// The hashes of the names that stand for more than one declaration of an image.
@@ -71,33 +72,4 @@ fn function_of(symbol: Node<'_>) -> Option<Declaration<'_>> {
         declaration = declaration.context.declaration()?;
     }
     Some(declaration).filter(|it| !it.is_closure() && it.function().is_some())
-}
-
-/// `visit(_: Token)` for `visit(_:)`.
-fn with_parameters(function: &Declaration<'_>, name: &str) -> String {
-    let parameters = function.function().map(|it| it.parameters).unwrap_or_default();
-    let label = |label: Option<&str>| format!("{}:", label.unwrap_or("_"));
-    let labels = format!("({})", parameters.iter().map(|it| label(it.label)).collect::<String>());
-    let typed = parameters.iter().map(|it| {
-        let convention = if it.convention == ParameterConvention::InOut { "inout " } else { "" };
-        let repeats = if it.variadic { "..." } else { "" };
-        format!("{} {convention}{}{repeats}", label(it.label), it.ty.print(Style::Simplified))
-    });
-    let typed = format!("({})", typed.collect::<Vec<_>>().join(", "));
-    match name.rsplit_once(&labels) {
-        Some((before, after)) => format!("{before}{typed}{after}"),
-        None => format!("{name} {typed}"),
-    }
-}
-
-/// What follows a function's parameters.
-fn result(function: &Declaration<'_>) -> String {
-    let describe = |it: swiftscope_demangle::Function<'_>| {
-        format!(
-            "{} -> {}",
-            if it.traits.is_async { " async" } else { "" },
-            it.result.print(Style::Simplified)
-        )
-    };
-    function.function().map(describe).unwrap_or_default()
 }

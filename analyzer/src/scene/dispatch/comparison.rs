@@ -49,7 +49,8 @@ fn examples<'a>(calls: &Calls<'a>) -> [Option<Example<'a>>; 4] {
         Example { name, values: Vec::new(), offset: None, code: function.code }
     });
     let slot = vtable_call::example(calls).map(|receiver| {
-        let label = slot_labels(&receiver.vtable, &receiver.vtable.names()).swap_remove(receiver.position);
+        let label =
+            slot_labels(&receiver.vtable, &receiver.vtable.names()).swap_remove(receiver.position).label;
         let (name, slot) = (format!("{}.{label}", receiver.name()), receiver.slot());
         Example { name, values: vec![receiver.metadata_address()], offset: slot.offset, code: slot.code }
     });

@@ -39,7 +39,7 @@ impl<'a> Receiver<'a> {
         let slots = parts::table((vtable.slots.len(), "slot", Hue::Code), (*position, reach), |index| {
             let slot = &vtable.slots[index];
             let label = names[index].member.as_deref().or(slot.member.map(|member| member.kind.label()));
-            let entry = caller::entry(index, label.unwrap_or(&labels[index]), slot.offset, Hue::Code);
+            let entry = caller::entry(index, label.unwrap_or(&labels[index].label), slot.offset, Hue::Code);
             entry.value(if slot.code.is_dead() { "dead" } else { slot.origin.label() })
         });
         let address = class.metadata().filter(|_| !class.is_built_at_run_time());
@@ -74,7 +74,7 @@ impl<'a> Receiver<'a> {
 fn family<'a>(calls: &Calls<'a>) -> Option<Vec<Vtable<'a>>> {
     let own = Vtable::read(calls.subject, calls.class?).ok()?;
     let above = own.lineage.classes.iter().rev().skip(1).map(|class| (class.subject, class.address()));
-    let below = calls.catalog.descendants(calls.class?, calls.catalog.classes.len());
+    let below = calls.catalog.descendants(calls.class?);
     let relatives = above.chain(below.into_iter().map(|descriptor| (calls.subject, descriptor)));
     let relatives: Vec<_> =
         relatives.filter_map(|(subject, class)| Vtable::read(subject, class).ok()).collect();
@@ -113,7 +113,7 @@ pub(super) fn play(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
     let (family, assembly) = (family(calls)?, calls.assembly());
     let labels = slot_labels(&family[0], &family[0].names());
     let default = calls.slot.or_else(|| best_slot(&family))?;
-    let method = caller::choose(stage, (OptionKey::Method, "Method"), labels.clone(), default);
+    let method = stage.choose(OptionKey::Method, "Method", labels.clone(), default);
     let slot = *family[0].slots.get(method)?;
     let with_slot = |vtable| Some(Receiver { position: Vtable::position_of(&vtable, &slot)?, vtable });
     let mut receivers: Vec<_> = family.into_iter().filter_map(with_slot).collect();
@@ -141,7 +141,7 @@ pub(super) fn play(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
     );
     stage.region("code", RegionKind::Binary, "Code", 2);
 
-    first_call(stage, &first, &labels[method], if second.is_some() { 1 } else { 3 });
+    first_call(stage, &first, &labels[method].label, if second.is_some() { 1 } else { 3 });
     if let Some(second) = second {
         second_call(
             stage.unpoint(&row("first", first.position)),

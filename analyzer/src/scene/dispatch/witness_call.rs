@@ -83,13 +83,10 @@ impl<'a> Call<'a> {
             .iter()
             .position(|index| Some(*index) == calls.entry)
             .or_else(|| entries.iter().position(is_method).filter(|_| kind == Caller::Existential));
-        let choices = entries.iter().map(|index| labels[*index].clone());
-        let position = *entries.get(caller::choose(
-            stage,
-            (OptionKey::Method, "Requirement"),
-            choices,
-            default.unwrap_or(0),
-        ))?;
+        let choices = entries.iter().map(|index| labels[*index].clone()).collect();
+        let position =
+            *entries.get(stage.choose(OptionKey::Method, "Requirement", choices, default.unwrap_or(0)))?;
+        let labels = labels.into_iter().map(|choice| choice.label).collect();
         let (type_name, protocol) =
             (without_module(&table.type_name()).into(), without_module(&table.protocol_name()).into());
         Some(Self { table, position, names, labels, type_name, protocol })

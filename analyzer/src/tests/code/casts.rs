@@ -73,7 +73,7 @@ fn stripping_loses_no_runtime_call_and_no_target() {
 fn a_cast_to_a_protocol_opens_its_lookup() {
     let app = built("arm64-O");
     let detail = detail(&app, &link_to(&app, ListKind::Casts, "as any Shape"));
-    let Content::Table(table) = &detail.sections[1].content else { panic!("the target is no table") };
+    let Content::Table(table) = &detail.sections[0].content else { panic!("the target is no table") };
     let link = table.rows.last().unwrap()[1].link.as_ref().unwrap();
     assert_eq!(link.options[&OptionKey::Protocol], "Code.Shape");
     assert_eq!((link.item.kind, link.scene), (ListKind::Conformances, Some(SceneKey::Lookup)));

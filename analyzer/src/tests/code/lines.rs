@@ -1,6 +1,6 @@
 //! Lines of source, against `llvm-symbolizer`.
 
-use swiftscope_model::{ListKind, SourceLine};
+use swiftscope_model::{Cost, CostPlace, ListKind, SourceLine};
 
 use crate::App;
 use crate::analysis::source;
@@ -64,4 +64,44 @@ fn damaged_lines_are_a_problem_and_cost_no_row() {
         problems += app.binaries[0].problems().len();
     }
     assert!(problems > 0);
+}
+
+/// A function's costs, with the marks that the page adds.
+fn costs(app: &App, title: &str) -> Vec<(CostPlace, String)> {
+    let costs = support::detail(app, &support::link_to(app, ListKind::Functions, title)).costs.unwrap();
+    let text = |cost: &Cost| {
+        let from = cost.inlined_from.as_ref().map(|line| format!(" from {line}")).unwrap_or_default();
+        format!("{}{from}{}", cost.text, if cost.in_loop { " in a loop" } else { "" })
+    };
+    costs
+        .places
+        .iter()
+        .flat_map(|(place, costs)| costs.iter().map(|cost| (place.clone(), text(cost))))
+        .collect()
+}
+
+#[test]
+fn each_planted_cost_is_on_its_line() {
+    let source = std::fs::read_to_string(fixture("lines/Garage.swift")).unwrap();
+    let planted = source.lines().zip(1..).filter_map(|(text, line)| {
+        let place = CostPlace::Line(SourceLine { file: "/tmp/build/Garage/Garage.swift".into(), line });
+        Some((place, text.split_once("  // cost: ")?.1.to_owned()))
+    });
+    let planted: Vec<_> = planted.collect();
+    assert_eq!(planted.len(), 5);
+    for build in ["arm64", "elf"] {
+        let app = built(build);
+        let found = ["charge(_:)", "tolls(count:)", "inspect(_:)"].map(|title| costs(&app, title)).concat();
+        assert!(planted.iter().all(|cost| found.contains(cost)), "{build}: {found:#?}");
+    }
+}
+
+#[test]
+fn without_dwarf_costs_are_by_site() {
+    let found = costs(&support::open(fixture("lines/built/arm64")), "tolls(count:)");
+    let is_box = |text: &str| text.ends_with("of 48 B in a loop");
+    assert!(
+        found.iter().any(|(place, text)| matches!(place, CostPlace::Offset(_)) && is_box(text)),
+        "{found:#?}"
+    );
 }

@@ -99,7 +99,7 @@ fn without_reflection_sizes_and_offsets_remain() {
     for (file, has_types) in [("no-reflection", false), ("no-names", true)] {
         let app = open(fixture(&format!("layout/built/{file}.dylib")));
         let page = list(&app, ListKind::Types, "");
-        assert_eq!(page.notes[0].contains("Reflection metadata was left out"), !has_types);
+        assert_eq!(page.notes.concat().contains("Reflection metadata was left out"), !has_types);
         let money = detail(&app, &link_to(&app, ListKind::Types, "Money"));
         assert_eq!((money.facts[0].figure.value, money.facts[0].figure.known), (Some(9), Known::Read));
         let first = if has_types { "8" } else { "?" };

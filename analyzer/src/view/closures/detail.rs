@@ -5,18 +5,19 @@ use swiftscope_model::{Content, Detail, Entry, Fact, Figure, Known, Link, ListKi
 
 use super::find;
 use crate::analysis::closures::{self, Fate, Kind, Site};
-use crate::analysis::functions::FunctionName;
+use crate::analysis::functions::{self, FunctionName};
 use crate::analysis::layout::{Field, Part};
 use crate::analysis::source;
 use crate::image::Address;
-use crate::view::functions::table;
 use crate::view::types::byte_map;
 use crate::{Result, Subject};
 
 pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
     let (site, _) = find(subject, id).await?;
+    // Names are recovered only by the pass over every function.
+    functions::functions(subject).await;
     let name = FunctionName::at(subject, site.function);
-    let module = name.module().map(|module| format!(" in {module}")).unwrap_or_default();
+    let module = crate::view::functions::origin(&name);
     let names = closures::capture_names(subject, site.code, site.captures().len());
 
     Ok(Detail {
@@ -84,11 +85,11 @@ fn captures(site: &Site, names: &[String]) -> Option<Section> {
             layout.retains_figure().into(),
         ]
     };
-    let (count, rows) = (site.captures().len(), site.captures().iter().enumerate().map(row));
-    (count > 0).then(|| Section {
+    let rows = site.captures().iter().enumerate().map(row);
+    (!site.captures().is_empty()).then(|| Section {
         title: "Captures".into(),
         note: names.is_empty().then(|| "A capture descriptor gives types, but no names.".into()),
-        content: table(&["Name", "Type", "Offset", "Size", "References"], count, rows),
+        content: Content::table(&["Name", "Type", "Offset", "Size", "References"], rows),
     })
 }
 
@@ -108,13 +109,12 @@ fn origin(subject: Subject<'_>, site: &Site) -> Section {
         ("Metadata", Some(address(site.metadata.address))),
         ("Capture descriptor", site.metadata.descriptor.map(address)),
     ];
-    let rows: Vec<_> =
-        rows.into_iter().filter_map(|(part, entry)| Some(vec![Entry::text(part), entry?])).collect();
+    let rows = rows.into_iter().filter_map(|(part, entry)| Some(vec![Entry::text(part), entry?]));
     Section {
         title: "Site".into(),
         note: (!site.is_traced).then(|| {
             "The function refers to this metadata here, but its way to `swift_allocObject` could not be followed.".into()
         }),
-        content: table(&["Part", "Value"], rows.len(), rows.into_iter()),
+        content: Content::table(&["Part", "Value"], rows),
     }
 }

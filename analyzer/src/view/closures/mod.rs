@@ -5,7 +5,7 @@ mod detail;
 use std::rc::Rc;
 
 use serde::Serialize;
-use swiftscope_model::{Chip, Detail, Row, Sort, format};
+use swiftscope_model::{Chip, Detail, Row, Sort, format, short_name};
 
 use super::list::{Column, List, Switch, WithSource, column, kind, only};
 use super::no_row;
@@ -67,8 +67,9 @@ impl List for ClosureList {
             source: source::of_site(subject.binary, site.address),
             ..Row::new(site.id(), name.title(), name.module())
         }
-        .tagged([site.kind.label()])
         .tagged(captured_types(site))
+        .tagged([site.kind.label()])
+        .tagged(name.recovered().map(|_| "recovered"))
     }
 
     fn position(&self, id: &str) -> Option<usize> {
@@ -119,8 +120,7 @@ pub(super) async fn find(subject: Subject<'_>, id: &str) -> Result<(Site, Vec<Si
 
 /// A function can have many sites, and a stripped one has no name: what they capture tells them apart.
 fn captured_types(site: &Site) -> Option<String> {
-    let names =
-        site.captures().iter().map(|capture| format::shorten(&site.layout_of(capture).name, LONGEST_TYPE));
+    let names = site.captures().iter().map(|capture| short_name(&site.layout_of(capture).name, LONGEST_TYPE));
     let mut names: Vec<_> = names.take(MOST_NAMED).collect();
     names.extend((site.captures().len() > MOST_NAMED).then(|| "…".into()));
     (!names.is_empty()).then(|| names.join(", "))

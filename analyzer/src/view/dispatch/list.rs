@@ -76,10 +76,12 @@ async fn rows(subject: Subject<'_>, catalog: &Catalog) -> Rows {
     rows.extend(
         catalog.protocols.iter().map(|(address, size)| (Item::Record(Id::Protocol(*address)), *size)),
     );
+    // Each object file brings its own copy of a protocol, and the runtime keeps one.
+    let mut protocol_names = FxHashSet::default();
     for &address in &objc.protocols {
         let protocol =
             subject.binary.checked("the Objective-C protocol", address, Protocol::read(image, address));
-        rows.extend(protocol.map(|read| {
+        rows.extend(protocol.filter(|read| protocol_names.insert(read.name)).map(|read| {
             (Item::Record(Id::ObjcProtocol(address)), methods(address, &[read.required, read.optional]))
         }));
     }
@@ -144,13 +146,6 @@ impl List for Tables {
 
     fn is_at(&self, index: usize, places: &Places) -> bool {
         self.id(index).address().is_some_and(|address| places.has(address))
-    }
-
-    fn notes(_: &[Self]) -> Vec<String> {
-        vec![
-            "An entry does not prove that any call uses it: the optimizer calls directly where it can."
-                .into(),
-        ]
     }
 
     async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {

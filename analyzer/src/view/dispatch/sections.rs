@@ -1,6 +1,6 @@
 //! The pieces that the details of the Dispatch list are made of.
 
-use swiftscope_model::{Content, Entry, Fact, Figure, Known, Link, Section, Table};
+use swiftscope_model::{Content, Entry, Fact, Figure, Known, Link, Section};
 
 use crate::analysis::dispatch::Pointee;
 use crate::analysis::dispatch::naming::EntryName;
@@ -13,10 +13,9 @@ pub(super) fn table(
     columns: &[&str],
     rows: impl IntoIterator<Item = Vec<Entry>>,
 ) -> Option<Section> {
-    let mut rest = rows.into_iter();
-    let mut table = Table::capped(columns, 0, rest.by_ref());
-    table.omitted = rest.count();
-    (!table.rows.is_empty()).then(|| Section { title: title.into(), note, content: Content::Table(table) })
+    let mut rows = rows.into_iter().peekable();
+    rows.peek()?;
+    Some(Section { title: title.into(), note, content: Content::table(columns, rows) })
 }
 
 pub(super) fn linked(text: impl Into<String>, link: impl Into<Option<Link>>) -> Entry {

@@ -1,6 +1,8 @@
 //! The details of Swift's classes, value types, protocols and witness tables.
 
-use swiftscope_model::{Detail, Entry, Fact, Known, Link, ListKind, OptionKey, SceneKey, Section, format};
+use swiftscope_model::{
+    Choice, Detail, Entry, Fact, Known, Link, ListKind, OptionKey, SceneKey, Section, format,
+};
 
 use super::list::entries_figure;
 use super::objc;
@@ -19,8 +21,6 @@ use crate::swift::member::Member;
 use crate::swift::protocol::Protocol;
 use crate::swift::type_descriptor::TypeDescriptor;
 use crate::{Result, Subject};
-
-const MOST_SUBCLASSES: usize = 500;
 
 /// The heading of the type or protocol whose descriptor is at an address, and the sections that all of them have.
 async fn declared(
@@ -196,7 +196,7 @@ fn vtable_section(vtable: &Vtable<'_>) -> Option<Section> {
         vtable.lineage.superclass().and_then(|above| Vtable::read(above.subject, above.address()).ok());
     let above_names = above.as_ref().map(Vtable::names).unwrap_or_default();
     let is_animated = vtable.slots.iter().any(|slot| slot.code.is_live());
-    let row = |((slot, name), label): ((&Slot<'_>, &EntryName), String)| {
+    let row = |((slot, name), Choice { key, label }): ((&Slot<'_>, &EntryName), Choice)| {
         let offset = match slot.relative_offset {
             Some(relative) => unknown(format!("base + {relative}")),
             None => sections::offset(slot.offset),
@@ -204,9 +204,13 @@ fn vtable_section(vtable: &Vtable<'_>) -> Option<Section> {
         let scene = Id::Class(class.address())
             .link(class.subject.binary.id)
             .scene(SceneKey::Vtable)
-            .option(OptionKey::Method, label);
-        let member =
-            name.member.clone().or(slot.member.map(Member::describe)).unwrap_or_else(|| "slot".into());
+            .option(OptionKey::Method, key);
+        let member = name
+            .member
+            .as_ref()
+            .map(|_| label)
+            .or(slot.member.map(Member::describe))
+            .unwrap_or_else(|| "slot".into());
         let inherited = above.as_ref().map(|above| {
             above.position_of(slot).map_or_else(
                 || Entry::text(""),
@@ -250,7 +254,7 @@ fn hierarchy_section(vtable: &Vtable<'_>, catalog: &Catalog) -> Option<Section> 
     let above = lineage.classes[..lineage.classes.len() - 1]
         .iter()
         .map(|above| vec![Entry::text("superclass"), class_entry(above)]);
-    let below = catalog.descendants(class.address(), MOST_SUBCLASSES).into_iter();
+    let below = catalog.descendants(class.address()).into_iter();
     let below = below.filter_map(|below| {
         Some(vec![Entry::text("subclass"), class_entry(&SwiftClass::read(class.subject, below).ok()?)])
     });
@@ -261,9 +265,10 @@ fn witness_section(witnesses: &WitnessTable<'_>, names: &[EntryName]) -> Option<
     let link =
         Id::Witness(witnesses.conformance.address).link(witnesses.subject.binary.id).scene(SceneKey::Generic);
     let rows = witnesses.entries.iter().zip(names).zip(witness_labels(witnesses, names)).map(
-        |((entry, name), label)| {
-            let scene = entry.is_callable().then(|| link.clone().option(OptionKey::Method, label));
-            let requirement = name.member.clone().map_or_else(|| unknown("no symbol"), Entry::text);
+        |((entry, name), Choice { key, label })| {
+            let scene = entry.is_callable().then(|| link.clone().option(OptionKey::Method, key));
+            let requirement =
+                name.member.as_ref().map_or_else(|| unknown("no symbol"), |_| Entry::text(label));
             let kind = entry.member().map(Member::describe).unwrap_or_default()
                 + if entry.is_default { ", the default" } else { "" };
             let known = if witnesses.form == Form::Resilient { Known::Computed } else { Known::Read };
@@ -302,11 +307,12 @@ fn witness_section(witnesses: &WitnessTable<'_>, names: &[EntryName]) -> Option<
 
 async fn method_section(subject: Subject<'_>, descriptor: Address) -> Result<Option<Section>> {
     let methods = methods(subject, descriptor).await?;
-    let rows = methods.iter().map(|method| {
+    let names = naming::overloads_apart(methods.iter().map(|it| (it.name.clone(), it.symbol.as_deref())));
+    let rows = methods.iter().zip(names).map(|(method, name)| {
         let mut routes: Vec<_> = method.routes.iter().map(Route::label).collect();
         routes.dedup();
         vec![
-            Entry { symbol: method.symbol.clone(), ..linked(&method.name, function_link(method.code)) },
+            Entry { symbol: method.symbol.clone(), ..linked(name, function_link(method.code)) },
             Entry {
                 known: Known::Computed,
                 ..Entry::text(if routes.is_empty() { "no code left".into() } else { routes.join(", ") })

@@ -1,8 +1,7 @@
 //! The async part of a function's detail: its context, its partial functions, and what it awaits.
 
-use swiftscope_model::{Detail, Entry, Fact, Figure, Known, Link, ListKind, Section, Unit};
+use swiftscope_model::{Content, Detail, Entry, Fact, Figure, Known, Link, ListKind, Section, Unit};
 
-use super::table;
 use crate::Subject;
 use crate::analysis::async_functions::slabs::{self, Allocator};
 use crate::analysis::async_functions::{
@@ -81,9 +80,8 @@ impl View<'_> {
             note: Some(format!(
                 "The parts of `{name}`. Only one is on the stack at a time, and each ends in a tail call."
             )),
-            content: table(
+            content: Content::table(
                 &["Part", "Runs", "Frame", "Ends"],
-                function.parts.len(),
                 function.parts.iter().enumerate().map(row),
             ),
         }
@@ -105,7 +103,7 @@ impl View<'_> {
         (!callees.is_empty()).then(|| Section {
             title: "Awaits".into(),
             note: Some("The caller allocates and frees each callee’s context.".into()),
-            content: table(&["Callee", "Context", "Sites"], callees.len(), callees.iter().map(row)),
+            content: Content::table(&["Callee", "Context", "Sites"], callees.iter().map(row)),
         })
     }
 
@@ -132,7 +130,7 @@ impl View<'_> {
         Section {
             title: "Deepest chain".into(),
             note: Some(note),
-            content: table(&["Function", "Context", "In use", "Slabs"], chain.len(), rows),
+            content: Content::table(&["Function", "Context", "In use", "Slabs"], rows),
         }
     }
 }

@@ -1,8 +1,7 @@
 //! The closures part of a function's detail: the contexts that it allocates.
 
-use swiftscope_model::{Detail, Entry, Section};
+use swiftscope_model::{Content, Detail, Entry, Section};
 
-use super::table;
 use crate::Subject;
 use crate::analysis::closures::{self, Site};
 
@@ -19,7 +18,7 @@ pub(super) async fn describe(subject: Subject<'_>, function: usize, detail: &mut
         ]
     };
     if !sites.is_empty() {
-        let content = table(&["Site", "Allocates", "Size", "Closure"], sites.len(), sites.iter().map(row));
+        let content = Content::table(&["Site", "Allocates", "Size", "Closure"], sites.iter().map(row));
         let section = Section { title: "Closure contexts and boxes".into(), note: None, content };
         detail.sections.insert(detail.sections.len().saturating_sub(1), section);
     }

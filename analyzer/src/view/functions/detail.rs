@@ -1,10 +1,10 @@
 //! One function: its frame, its registers, its call sites and its code.
 
 use swiftscope_demangle::Style;
-use swiftscope_model::{Content, Detail, Entry, Fact, Figure, Known, Section, Table, format};
+use swiftscope_model::{Content, Detail, Entry, Fact, Figure, Known, Section, format};
 
-use super::{STACKS, awaits, closures, frame_figure, position, share, sites};
-use crate::analysis::frames::{self, Purpose, Use};
+use super::{awaits, closures, costs, frame_figure, position, sites};
+use crate::analysis::frames::{self, Purpose, THREAD_STACK, Use};
 use crate::analysis::functions::{self, FunctionName};
 use crate::analysis::source;
 use crate::code::{Frame, Growth, Machine, Trace};
@@ -12,15 +12,26 @@ use crate::image::Address;
 use crate::scene::frame::listing::Listing;
 use crate::{Result, Subject};
 
+/// The sizes of stacks, and whose they are.
+const STACKS: [(u64, &str); 3] = [
+    (THREAD_STACK, "a secondary thread"),
+    (1 << 20, "the main thread on iOS"),
+    (8 << 20, "the main thread on macOS and Linux"),
+];
+
+/// A longer listing is no use to a reader, and slow to draw.
+const MOST_INSTRUCTIONS: usize = 5000;
+
 pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
     let (bounds, index) = (subject.bounds().await, position(subject, id).await?);
     let range = bounds.range(index);
     let mut decoder = subject.decoder(&bounds);
     let name = FunctionName::at(subject, range.start);
     // Only the pass over every function can tell a jump table from code.
-    let function = functions::functions(subject).await.all[index];
+    let functions = functions::functions(subject).await;
+    let function = functions.all[index];
     let trace = function.frame.and_then(|_| decoder.trace(index));
-    let module = name.module().map(|module| format!(" in {module}")).unwrap_or_default();
+    let module = super::origin(&name);
     let mut detail = Detail {
         title: name.title(),
         subtitle: format!("function{module}, at {}", range.start),
@@ -44,10 +55,8 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
             return Ok(detail);
         }
     };
-    detail
-        .facts
-        .push(Fact::new("Saved registers", Figure::count(trace.frame.saved_registers.into(), Known::Read)));
     detail.facts.push(Fact::new("Call sites", Figure::count(trace.calls.len() as u64, Known::Read)));
+    detail.costs = costs::costs(subject, &functions, index, &trace, &mut decoder).await;
     detail.sections.push(frame(subject, range.start, &trace));
     detail.sections.extend(stacks(trace.frame));
     detail.sections.extend(registers(&name, &trace, decoder.machine));
@@ -57,14 +66,6 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
     awaits::describe(subject, bounds.range(index).start, &mut detail).await;
     closures::describe(subject, index, &mut detail).await;
     Ok(detail)
-}
-
-pub(in crate::view) fn table(
-    columns: &[&str],
-    count: usize,
-    rows: impl Iterator<Item = Vec<Entry>>,
-) -> Content {
-    Content::Table(Table::capped(columns, count, rows))
 }
 
 fn frame(subject: Subject<'_>, start: Address, trace: &Trace<'_>) -> Section {
@@ -108,7 +109,7 @@ fn frame(subject: Subject<'_>, start: Address, trace: &Trace<'_>) -> Section {
     let content = if slots.is_empty() {
         Content::None
     } else {
-        table(&["Offset", "Size", "Holds", "Detail"], slots.len(), rows)
+        Content::table(&["Offset", "Size", "Holds", "Detail"], rows)
     };
     Section { title: "Frame".into(), note: Some(note), content }
 }
@@ -125,8 +126,16 @@ fn stacks(frame: Frame) -> Option<Section> {
     (frame.bytes > 0).then(|| Section {
         title: "Against the stack".into(),
         note: Some("This frame alone, without its callers’ and callees’.".into()),
-        content: table(&["Stack", "Share", "Frames that fit"], STACKS.len(), STACKS.iter().map(row)),
+        content: Content::table(&["Stack", "Share", "Frames that fit"], STACKS.iter().map(row)),
     })
+}
+
+fn share(bytes: u32, stack: u64) -> String {
+    match f64::from(bytes) * 100.0 / stack as f64 {
+        0.0 => "0%".into(),
+        ..0.1 => "under 0.1%".into(),
+        percent => format!("{percent:.1}%"),
+    }
 }
 
 fn registers(name: &FunctionName<'_>, trace: &Trace<'_>, machine: &Machine) -> Option<Section> {
@@ -150,7 +159,7 @@ fn registers(name: &FunctionName<'_>, trace: &Trace<'_>, machine: &Machine) -> O
     (!incoming.is_empty()).then(|| Section {
         title: "Registers on entry".into(),
         note: Some("From the symbol, by Swift’s calling convention. & marks an address.".into()),
-        content: table(&["Register", "Holds", "Kind"], incoming.len(), rows),
+        content: Content::table(&["Register", "Holds", "Kind"], rows),
     })
 }
 
@@ -166,7 +175,7 @@ fn aliases(subject: Subject<'_>, start: Address) -> Option<Section> {
             "Identical functions are folded into one, so the arguments above are those of the first name."
                 .into(),
         ),
-        content: table(&["Name"], symbols.len(), rows),
+        content: Content::table(&["Name"], rows),
     })
 }
 
@@ -174,12 +183,12 @@ fn code(listing: &Listing) -> Section {
     let lines = listing
         .rows
         .iter()
-        .take(Table::MOST_ROWS)
+        .take(MOST_INSTRUCTIONS)
         .map(|row| format!("{:>6}  {}", listing.margin(row), row.text));
-    let note = (listing.rows.len() > Table::MOST_ROWS).then(|| {
+    let note = (listing.rows.len() > MOST_INSTRUCTIONS).then(|| {
         format!(
             "The first {} of {}.",
-            Table::MOST_ROWS,
+            format::count(MOST_INSTRUCTIONS as u64),
             format::counted(listing.rows.len() as u64, "instruction")
         )
     });

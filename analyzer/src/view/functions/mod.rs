@@ -2,6 +2,7 @@
 
 mod awaits;
 mod closures;
+mod costs;
 mod detail;
 mod sites;
 
@@ -10,26 +11,17 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use swiftscope_demangle::Style;
-use swiftscope_model::{Chip, Detail, Figure, Known, Row, Sort, Unit, format};
-
-pub(super) use detail::table;
+use swiftscope_model::{Chip, Detail, Figure, Known, Row, Sort, Unit};
 
 use super::list::{Column, List, Switch, WithSource, column, only};
 use super::no_row;
 use super::search::Places;
-use crate::analysis::frames::{LARGE_FRAME, THREAD_STACK};
+use crate::analysis::frames::LARGE_FRAME;
 use crate::analysis::functions::{self, Counted, Function, FunctionName, Functions, Summary};
 use crate::analysis::source;
 use crate::code::{Frame, Growth, Undecodable};
 use crate::image::Address;
 use crate::{Result, Subject};
-
-/// The sizes of stacks, and whose they are.
-const STACKS: [(u64, &str); 3] = [
-    (THREAD_STACK, "a secondary thread"),
-    (1 << 20, "the main thread on iOS"),
-    (8 << 20, "the main thread on macOS and Linux"),
-];
 
 pub(super) struct FunctionList {
     functions: Rc<Functions>,
@@ -144,23 +136,12 @@ fn tags(function: &Function) -> Vec<String> {
         Err(Undecodable::JumpTable) => return vec!["jump table".into()],
         Err(_) => return vec!["not decoded".into()],
     };
-    let (smallest, _) = STACKS[0];
     let tags = [
-        (frame.bytes >= LARGE_FRAME)
-            .then(|| format!("{} of {}", share(frame.bytes, smallest), format::bytes(smallest))),
         (frame.growth == Growth::RunTime).then(|| "run-time size".into()),
         (frame.growth == Growth::Constant).then(|| "grows".into()),
         function.is_outlined.then(|| "outlined".into()),
     ];
     tags.into_iter().flatten().collect()
-}
-
-fn share(bytes: u32, stack: u64) -> String {
-    match f64::from(bytes) * 100.0 / stack as f64 {
-        0.0 => "0%".into(),
-        ..0.1 => "under 0.1%".into(),
-        percent => format!("{percent:.1}%"),
-    }
 }
 
 /// The fixed frame, which is only a lower bound if the function takes more later.
@@ -180,4 +161,10 @@ fn frame_figure(frame: std::result::Result<Frame, Undecodable>) -> Figure {
 async fn position(subject: Subject<'_>, id: &str) -> Result<usize> {
     let bounds = subject.bounds().await;
     Address::parse(id).and_then(|address| bounds.containing(address)).ok_or_else(|| no_row(id))
+}
+
+/// The end of a subtitle: a function's module, and whether its name comes from a symbol.
+pub(super) fn origin(name: &FunctionName<'_>) -> String {
+    let module = name.module().map(|module| format!(" in {module}")).unwrap_or_default();
+    module + if name.recovered().is_some() { " (recovered from metadata)" } else { "" }
 }

@@ -2,7 +2,6 @@
 
 use swiftscope_model::{Content, Entry, Fact, Known, Link, ListKind, SceneKey, Section};
 
-use super::detail::table;
 use crate::Subject;
 use crate::analysis::casts::{Cast, CastTypes};
 use crate::analysis::dispatch::Id;
@@ -47,7 +46,6 @@ pub(super) fn sections<'a>(
             target,
         ]
     });
-    let listed = trace.calls.iter().filter(is_listed).count();
     let mut sections = Vec::new();
     if !bars.is_empty() {
         sections.push(Section {
@@ -56,10 +54,10 @@ pub(super) fn sections<'a>(
             content: Content::Bars(bars),
         });
     }
-    sections.extend((listed > 0).then(|| Section {
+    sections.extend(trace.calls.iter().any(|call| is_listed(&call)).then(|| Section {
         title: "Call sites".into(),
         note: Some("Without retains and releases. A linked kind opens its dispatch.".into()),
-        content: table(&["At", "Kind", "Target"], listed, rows),
+        content: Content::table(&["At", "Kind", "Target"], rows),
     }));
     sections
 }

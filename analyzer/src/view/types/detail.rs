@@ -1,6 +1,6 @@
 //! One type: its figures, its bytes, its cases, a smaller order of its fields, and its conformances.
 
-use swiftscope_model::{Content, Detail, Entry, Fact, Known, Section, Table, format};
+use swiftscope_model::{Content, Detail, Entry, Fact, Known, Section, format};
 
 use super::byte_map::{self, byte_map, tail_padding};
 use crate::analysis::dispatch::Id;
@@ -111,7 +111,7 @@ fn cases(shape: &EnumShape) -> Option<Section> {
         ]
     };
     let columns = ["Case", "Payload", "Size", "Stored as"];
-    let table = Table::capped(&columns, shape.cases.len(), shape.cases.iter().enumerate().map(row));
+    let content = Content::table(&columns, shape.cases.iter().enumerate().map(row));
     let note = (shape.cases.len() > 1 && shape.tag_known).then(|| {
         let masks =
             shape.tag_bits.bytes().iter().map(|(offset, mask)| format!("`{mask:#010b}` of byte {offset}"));
@@ -120,7 +120,7 @@ fn cases(shape: &EnumShape) -> Option<Section> {
             masks => format!("{} They are {masks}.", shape.explain()),
         }
     });
-    (!shape.cases.is_empty()).then(|| Section { title: "Cases".into(), note, content: Content::Table(table) })
+    (!shape.cases.is_empty()).then(|| Section { title: "Cases".into(), note, content })
 }
 
 fn smaller_order(row: &TypeSummary) -> Option<Section> {
@@ -174,7 +174,7 @@ fn existential(chosen: &Chosen<'_>) -> Option<Section> {
         vec![Entry { link, ..Entry::text(&*conformance.protocol.name) }, table]
     };
     let rows = chosen.conformances.iter().map(row);
-    let table = Table::capped(&["Conforms to", "Witness table"], chosen.conformances.len(), rows);
-    let content = if table.rows.is_empty() { Content::None } else { Content::Table(table) };
+    let columns = ["Conforms to", "Witness table"];
+    let content = if chosen.conformances.is_empty() { Content::None } else { Content::table(&columns, rows) };
     Some(Section { title: "In an existential".into(), note: Some(note), content })
 }

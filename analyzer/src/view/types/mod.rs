@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 pub(super) use byte_map::byte_map;
 
-use swiftscope_model::{Chip, Detail, Figure, Known, Row, Sort, Unit, format};
+use swiftscope_model::{Chip, Detail, Figure, Row, Sort, Unit, format};
 
 use super::list::{Column, List, Switch, column, kind, only};
 use super::no_row;
@@ -72,8 +72,7 @@ impl List for Types {
         let bare = rows().filter(|row| !row.has_reflection && !row.is_imported()).count();
         if bare > 0 {
             notes.push(format!(
-                "Reflection metadata was left out for {}: fields have no names or types, and only the sizes and \
-                 offsets that the binary states remain.",
+                "Reflection metadata was left out for {}, so their fields have no names or types.",
                 format::counted(bare as u64, "type")
             ));
         }
@@ -86,18 +85,6 @@ impl List for Types {
                 removed[..removed.len().min(MOST_NAMED)].join(", "),
                 if removed.len() > MOST_NAMED { " and more" } else { "" }
             ));
-        }
-        if rows().any(|row| row.body().known() == Known::Modelled) {
-            notes.push("A modelled size holds a type that the system may change; its row says which.".into());
-        }
-        if rows().any(|row| row.instance.is_some()) {
-            notes.push("The size of a class is that of an instance.".into());
-        }
-        if rows().any(|row| row.body().unknown.is_some() || row.value.hidden_retains.is_some()) {
-            notes.push(
-                "≥ marks a lower bound: part of the type is generic, or is in a library outside this app."
-                    .into(),
-            );
         }
         notes
     }

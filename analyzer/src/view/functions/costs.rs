@@ -1,0 +1,150 @@
+//! What a function's calls cost, on the lines of its source.
+
+use std::collections::BTreeMap;
+
+use swiftscope_demangle::{DeclarationKind, Symbol};
+use swiftscope_model::{Cost, CostPlace, Costs, Hue, Link, ListKind, SceneKey, format, short_name};
+
+use crate::Subject;
+use crate::analysis::casts::{Cast, CastTypes};
+use crate::analysis::closures::{self, Site};
+use crate::analysis::dispatch::Id;
+use crate::analysis::functions::{Counted, FunctionName, Functions, callee_title};
+use crate::analysis::source;
+use crate::code::{Call, Callee, Decoder, Dispatch, Runtime, Trace};
+use crate::image::Address;
+use crate::swift::value_witness;
+use crate::view::casts;
+
+const LONGEST_NAME: usize = 40;
+
+/// The costs of the function at that position; none if it has none.
+pub(super) async fn costs<'a>(
+    subject: Subject<'_>,
+    functions: &Functions,
+    index: usize,
+    trace: &Trace<'a>,
+    decoder: &mut Decoder<'a>,
+) -> Option<Costs> {
+    let start = functions.bounds.range(index).start;
+    let allocations = closures::sites_in(subject, &[index]).await;
+    let reader = Reader { subject, functions, start, trace, allocations, types: CastTypes::new(subject) };
+    let (loops, is_declared) = (trace.loops(), source::of_function(subject.binary, start).is_some());
+    let mut places = BTreeMap::<_, Vec<Cost>>::new();
+    for (done, call) in trace.calls.iter().enumerate() {
+        subject.job.tick("Reading calls", done, trace.calls.len()).await;
+        let Some((text, hue, link)) = reader.describe(call, decoder) else { continue };
+        let mut lines = source::through_inlining(subject.binary, call.site);
+        let place = match lines.pop() {
+            Some(line) => CostPlace::Line(line),
+            // Site by site, reference counting would crowd out the rest.
+            None if is_declared || hue == Hue::Reference => CostPlace::Elsewhere,
+            None => CostPlace::Offset(call.site.0 - start.0),
+        };
+        let (in_loop, inlined_from) = (loops[trace.block_of(call.line)], lines.into_iter().next());
+        let costs = places.entry(place).or_default();
+        match costs
+            .iter_mut()
+            .find(|it| (&it.text, it.in_loop, &it.inlined_from) == (&text, in_loop, &inlined_from))
+        {
+            Some(same) => same.sites += 1,
+            None => costs.push(Cost { text, hue, sites: 1, in_loop, inlined_from, link }),
+        }
+    }
+    let name = FunctionName::at(subject, start);
+    let declaration = name.tree.as_ref().and_then(|tree| tree.root().declaration());
+    let declared_name =
+        declaration.filter(|it| it.kind == DeclarationKind::Function).and_then(|it| it.name());
+    (!places.is_empty())
+        .then(|| Costs { declared_name: declared_name.map(Into::into), places: places.into_iter().collect() })
+}
+
+struct Reader<'r, 'a> {
+    subject: Subject<'r>,
+    functions: &'r Functions,
+    start: Address,
+    trace: &'r Trace<'a>,
+    allocations: Vec<Site>,
+    types: CastTypes<'r>,
+}
+
+impl<'a> Reader<'_, 'a> {
+    /// What a call costs, and the scene that shows it. A plain direct call costs nothing worth a mark.
+    fn describe(&self, call: &Call<'a>, decoder: &mut Decoder<'a>) -> Option<(String, Hue, Link)> {
+        let image = self.subject.binary.id;
+        if let Some(site) = self.allocations.iter().find(|site| site.address == call.site) {
+            let size = site.allocated_bytes.map(|bytes| format!(" of {}", format::bytes(bytes)));
+            return Some((
+                format!("{}{}", site.kind.label(), size.unwrap_or_default()),
+                Hue::Value,
+                site.link(image),
+            ));
+        }
+        if let Some(cast) = Cast::of(call, self.start, self.trace, decoder, &self.types) {
+            let through = if cast.is_indirect() { "in " } else { "" };
+            let text = format!("cast {through}{}", short_name(&casts::describe(&cast), LONGEST_NAME));
+            return Some((text, Hue::Metadata, Link::to(image, ListKind::Casts, cast.site.to_string())));
+        }
+        let sized = |what: &str, argument: usize| {
+            let size = call.arguments[argument].number();
+            size.map_or(what.into(), |bytes| format!("{what} of {}", format::bytes(bytes)))
+        };
+        let named = |callee| short_name(&callee_title(self.subject, callee), LONGEST_NAME);
+        let (text, hue) = match (call.runtime, decoder.dispatch(call, self.trace)) {
+            (Some(Runtime::AllocateObject), _) => (sized("allocation", 1), Hue::Value),
+            (Some(Runtime::Allocate), _) => (format!("allocation by {}", named(call.callee?)), Hue::Value),
+            (Some(Runtime::Retain), _) => ("retain".into(), Hue::Reference),
+            (Some(Runtime::Release), _) => ("release".into(), Hue::Reference),
+            (Some(Runtime::BeginAccess), _) => ("exclusivity check".into(), Hue::Linkage),
+            (_, Dispatch::Direct(Callee::Import("memcpy" | "memmove"))) => (sized("copy", 2), Hue::Value),
+            (_, Dispatch::Direct(Callee::Local(callee))) => return self.describe_callee(callee),
+            (_, Dispatch::Message(Some(selector))) => {
+                let text = format!("message {}", format::shorten(selector, LONGEST_NAME));
+                return Some((text, Hue::Code, Id::Selector(selector).link(image)));
+            }
+            (_, Dispatch::Message(None)) => ("message".into(), Hue::Code),
+            (_, Dispatch::VTable(_)) => ("vtable call".into(), Hue::Code),
+            (_, Dispatch::Witness(_)) => ("witness call".into(), Hue::Code),
+            (_, Dispatch::Thunk(callee)) => (format!("table call of {}", named(callee)), Hue::Code),
+            (_, Dispatch::Closure) => ("closure call".into(), Hue::Code),
+            (_, Dispatch::Unclassified) => ("indirect call".into(), Hue::Code),
+            (_, Dispatch::ValueWitness(offset)) => {
+                (format!("{} by metadata", operation(value_witness::function_at(offset)?)), Hue::Metadata)
+            }
+            (_, Dispatch::Direct(_) | Dispatch::AsyncReturn | Dispatch::Probe) => return None,
+        };
+        Some((text, hue, Link::to(image, ListKind::Functions, call.site.to_string()).scene(SceneKey::Frame)))
+    }
+
+    /// A function of this image is a cost if it copies or destroys a value, or is generic.
+    fn describe_callee(&self, callee: Address) -> Option<(String, Hue, Link)> {
+        let link = Link::to(self.subject.binary.id, ListKind::Functions, callee.to_string());
+        let function = &self.functions.all[self.functions.bounds.starting_at(callee)?];
+        if function.is_outlined
+        /*TEMP*/
+        {
+            let counted = |kind, noun| format::counted(function.calls[kind].into(), noun);
+            let text = match [Counted::Retain, Counted::Release].map(|kind| function.calls[kind]) {
+                [0, 0] => return Some(("copy or destroy by metadata".into(), Hue::Metadata, link)),
+                [0, _] => format!("destroy with {}", counted(Counted::Release, "release")),
+                _ => format!("copy with {}", counted(Counted::Retain, "retain")),
+            };
+            return Some((text, Hue::Reference, link));
+        }
+        // A specialization has a layer above its declaration.
+        let name = FunctionName::at(self.subject, callee);
+        let Symbol::Declaration(declaration) = name.tree.as_ref()?.root().as_symbol() else { return None };
+        let text = format!("unspecialized {}", short_name(&name.title(), LONGEST_NAME));
+        declaration.signature().map(|_| (text, Hue::Metadata, link))
+    }
+}
+
+/// What a value witness of that name does.
+fn operation(witness: &str) -> &'static str {
+    match witness {
+        "destroy" => "destroy",
+        _ if witness.contains("Copy") => "copy",
+        _ if witness.contains("Take") => "move",
+        _ => "enum case",
+    }
+}

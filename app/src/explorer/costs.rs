@@ -1,0 +1,148 @@
+//! A function's costs, in the margin of its source if that is at hand.
+
+use leptos::prelude::*;
+use swiftscope_model::{Cost, CostPlace, Costs, SourceLine, format};
+use swiftscope_state::{Origin, excerpt};
+use swiftscope_tour::{highlight, sources};
+use wasm_bindgen_futures::JsFuture;
+
+use crate::route::use_router;
+use crate::session::{use_opener, use_session};
+
+/// Far above any file that a person or a generator writes.
+const MOST_SOURCE_BYTES: u64 = 32 << 20;
+/// More rows are drawn on request.
+const FIRST_ROWS: usize = 200;
+
+/// One row: where, the source if there is any, and the costs.
+#[derive(Clone, PartialEq)]
+struct Row(String, Option<String>, Vec<Cost>);
+
+#[component]
+pub(super) fn CostsView(costs: Costs, declared: Option<SourceLine>) -> impl IntoView {
+    let text = use_source(declared.clone());
+    let is_by_site = costs.places.iter().any(|(place, _)| matches!(place, CostPlace::Offset(_)));
+    let laid_out = Memo::new(move |_| {
+        let name = declared.as_ref().map(SourceLine::file_name).unwrap_or_default();
+        let (on_source, note) = match (&declared, text.get()) {
+            (Some(declared), Some(Ok(text))) => match on_source(&costs, declared, &text) {
+                None => (None, Some(format!("{name} is stale: it does not fit this build."))),
+                rows => (rows, None),
+            },
+            (Some(_), Some(Err(reason))) => (None, Some(format!("{name} {reason}."))),
+            (Some(_), None) => {
+                (None, Some(format!("Drop {name} or the project’s folder to see the source here.")))
+            }
+            (None, _) => (None, None),
+        };
+        (
+            on_source
+                .unwrap_or_else(|| costs.places.iter().map(|it| by_place(it, declared.as_ref())).collect()),
+            note,
+        )
+    });
+    let shown = RwSignal::new(FIRST_ROWS);
+    let more = move || {
+        let more = laid_out.read().0.len().saturating_sub(shown.get());
+        let label = format!("Show {}", format::counted(more as u64, "more row"));
+        (more > 0)
+            .then(|| view! { <button class="link" on:click=move |_| shown.set(usize::MAX)>{label}</button> })
+    };
+    view! {
+        <section class="section costs" aria-label="Costs">
+            <h2>{if is_by_site { "Costs by site" } else { "Costs" }}</h2>
+            {move || laid_out.read().1.clone().map(|note| view! { <p class="note">{note}</p> })}
+            <div class="cost-rows" tabindex="0" class:with-source=move || laid_out.read().0[0].1.is_some()>
+                {move || laid_out.read().0.iter().take(shown.get()).cloned().map(row).collect_view()}
+            </div>
+            {more}
+        </section>
+    }
+}
+
+/// The text of the file that a line is in, or why that cannot be had; none if the file is not at hand.
+fn use_source(line: Option<SourceLine>) -> Signal<Option<Result<String, String>>> {
+    let (opener, session) = (use_opener(), use_session());
+    let text = LocalResource::new(move || {
+        let is_sample = session.app.get().is_some_and(|app| matches!(app.origin, Origin::Sample(_)));
+        let built_in =
+            line.as_ref().filter(|_| is_sample).and_then(|line| sources::text(line.file_name()).ok());
+        let blob = line.as_ref().and_then(|line| opener.with(|it| Some(it.source(&line.file)?.blob.clone())));
+        async move {
+            let Some(blob) = blob else { return built_in.map(|text| Ok(text.into())) };
+            if blob.size() as u64 > MOST_SOURCE_BYTES {
+                return Some(Err(format!(
+                    "is larger than the limit of {}",
+                    format::bytes(MOST_SOURCE_BYTES)
+                )));
+            }
+            let text = JsFuture::from(blob.text()).await.ok().and_then(|text| text.as_string());
+            Some(text.ok_or_else(|| "has changed or moved since it was dropped. Drop it again".into()))
+        }
+    });
+    Signal::derive(move || text.get().flatten())
+}
+
+/// The function's lines, and after them the costs that are on none of those.
+fn on_source(costs: &Costs, declared: &SourceLine, text: &str) -> Option<Vec<Row>> {
+    let number = |place: &CostPlace| match place {
+        CostPlace::Line(line) if line.file == declared.file => Some(line.line as usize),
+        _ => None,
+    };
+    let lines: Vec<_> = text.lines().collect();
+    let marked: Vec<_> = costs.places.iter().filter_map(|(place, _)| number(place)).collect();
+    let shown = excerpt(&lines, declared.line as usize, costs.declared_name.as_deref(), &marked)?;
+    let code =
+        || shown.iter().flatten().map(|number| lines[number - 1]).filter(|line| !line.trim().is_empty());
+    let indent = code().map(|line| line.bytes().take_while(u8::is_ascii_whitespace).count()).min()?;
+    let row = |shown: &Option<usize>| {
+        let Some(at) = *shown else { return Row("⋯".into(), Some(String::new()), Vec::new()) };
+        let own = costs.places.iter().find(|(place, _)| number(place) == Some(at));
+        let text = lines[at - 1].get(indent..).unwrap_or_default().replace('\t', "    ");
+        Row(at.to_string(), Some(format::printable(&text)), own.map(|it| it.1.clone()).unwrap_or_default())
+    };
+    let others = costs
+        .places
+        .iter()
+        .filter(|(place, _)| number(place).is_none())
+        .map(|it| by_place(it, Some(declared)));
+    Some(shown.iter().map(row).chain(others).collect())
+}
+
+fn by_place((place, costs): &(CostPlace, Vec<Cost>), declared: Option<&SourceLine>) -> Row {
+    let place = match place {
+        CostPlace::Line(line) if declared.is_some_and(|it| it.file == line.file) => {
+            format!("line {}", line.line)
+        }
+        CostPlace::Line(line) => line.to_string(),
+        CostPlace::Offset(offset) => format!("+{offset}"),
+        CostPlace::Elsewhere => if declared.is_some() { "no line" } else { "in all" }.into(),
+    };
+    Row(place, None, costs.clone())
+}
+
+fn row(Row(place, source, costs): Row) -> impl IntoView {
+    let token = |(token, text): (highlight::Token, &str)| {
+        let token: &str = token.into();
+        view! { <span data-token=token>{text.to_owned()}</span> }
+    };
+    view! {
+        <div class="cost-row">
+            <span class="place">{place}</span>
+            {source.as_ref().map(|line| view! { <code>{highlight::tokens(line).map(token).collect_view()}</code> })}
+            <span class="marks">{costs.into_iter().map(mark).collect_view()}</span>
+        </div>
+    }
+}
+
+fn mark(Cost { text, hue, sites, in_loop, inlined_from, link }: Cost) -> impl IntoView {
+    let router = use_router();
+    view! {
+        <a class="cost" data-hue=hue.key() href=move || router.href(&link)>
+            {format::printable(&text)}
+            {(sites > 1).then(|| format!(" ×{sites}"))}
+            {inlined_from.map(|line| view! { <small>" from "{line.to_string()}</small> })}
+            {in_loop.then(|| view! { <b>" in a loop"</b> })}
+        </a>
+    }
+}
