@@ -3,43 +3,46 @@
 //! [`Opened`] is the one door: it takes dropped files, and answers the worker's and the command's requests.
 //! Each module uses only those listed above it.
 
-pub mod error;
-pub mod job;
+mod error;
+mod job;
 
-pub mod source;
+mod source;
 
-pub mod image;
+mod image;
 
-pub mod swift;
+mod swift;
 
-pub mod objc;
+mod objc;
 
-pub mod input;
+mod input;
 
-pub mod code;
+mod code;
 
-pub mod binary;
+mod binary;
 
-pub mod link;
+mod link;
 
-pub mod analysis;
+mod analysis;
 
-pub mod scene;
+mod scene;
 
-pub mod view;
+mod view;
 
-pub mod report;
+mod report;
 
 mod query;
+
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod fuzzing;
 
 #[cfg(test)]
 mod tests;
 
 pub use analysis::crash::Crash;
-pub use binary::{App, Binary, Part, Subject};
+use binary::{App, Binary, Part, Subject};
 pub use error::{Error, Result};
 pub use input::{DroppedFile, limits, read_documents};
-pub use job::Job;
+pub use job::{Job, drive, finish};
 pub use query::Opened;
 pub use report::budget::{Budget, Offender, Outcome};
 pub use report::diff;

@@ -24,12 +24,19 @@ use crate::{App, DroppedFile, Job, Result, view};
 /// How many changes of each kind, or order-file lines of each outcome, the page is sent.
 const MOST_ROWS: usize = 200;
 
-/// What one drop opened.
-pub enum Opened {
-    /// An app.
+/// What one drop opened: an app, or a saved report.
+pub struct Opened(Held);
+
+enum Held {
     App(App),
-    /// A saved report, and the name of its file.
+    /// With the name of its file.
     Saved(Report, String),
+}
+
+impl From<App> for Opened {
+    fn from(app: App) -> Self {
+        Self(Held::App(app))
+    }
 }
 
 impl Opened {
@@ -42,10 +49,10 @@ impl Opened {
     ) -> std::result::Result<Self, OpenFailure> {
         match &files[..] {
             [file] if Report::is_json(&file.bytes) => match Report::read(&file.bytes, arch) {
-                Ok(report) => Ok(Self::Saved(report, file.path.clone())),
+                Ok(report) => Ok(Self(Held::Saved(report, file.path.clone()))),
                 Err(error) => Err(refuse_report(&file.path, &error)),
             },
-            _ => App::open(files, arch, job).await.map(Self::App),
+            _ => App::open(files, arch, job).await.map(Self::from),
         }
     }
 
@@ -55,15 +62,15 @@ impl Opened {
         files: Vec<DroppedFile>,
         job: &Job,
     ) -> std::result::Result<Self, OpenFailure> {
-        match self {
-            Self::App(app) => app.with_names(files, job).await.map(Self::App),
-            Self::Saved(_, path) => Err(refuse_report(path, &ReportError::TakesNoNames)),
+        match &self.0 {
+            Held::App(app) => app.with_names(files, job).await.map(Self::from),
+            Held::Saved(_, path) => Err(refuse_report(path, &ReportError::TakesNoNames)),
         }
     }
 
     /// Whether an image has more symbols than in `before`, or has gained its DWARF.
     pub fn has_more_names_than(&self, before: &Self) -> bool {
-        let (Self::App(app), Self::App(before)) = (self, before) else { return false };
+        let (Held::App(app), Held::App(before)) = (&self.0, &before.0) else { return false };
         app.binaries.iter().zip(&before.binaries).any(|(new, old)| new.names.exceed(&old.names))
     }
 
@@ -76,9 +83,9 @@ impl Opened {
 
     /// Its images, and the files that could not be used.
     pub fn summary(&self) -> AppSummary {
-        match self {
-            Self::App(app) => app.summary(),
-            Self::Saved(report, file) => report.summary(file),
+        match &self.0 {
+            Held::App(app) => app.summary(),
+            Held::Saved(report, file) => report.summary(file),
         }
     }
 
@@ -137,7 +144,7 @@ impl Opened {
     ) -> Result<(Report, Outcome)> {
         let report = self.build().report(only, budget.named_frame_bytes(), job).await?;
         let mut outcome = check(budget, &report, baseline)?;
-        if let Self::App(app) = self {
+        if let Held::App(app) = &self.0 {
             outcome.locate(app);
         }
         Ok((report, outcome))
@@ -154,9 +161,9 @@ impl Opened {
     }
 
     fn build(&self) -> Build<'_> {
-        match self {
-            Self::App(app) => Build::App(app),
-            Self::Saved(report, _) => Build::Saved(report),
+        match &self.0 {
+            Held::App(app) => Build::App(app),
+            Held::Saved(report, _) => Build::Saved(report),
         }
     }
 }

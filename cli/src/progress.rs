@@ -4,18 +4,18 @@ use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use swiftscope_analyzer::{Job, job};
+use swiftscope_analyzer::{Job, drive, finish};
 
 const PATIENCE: Duration = Duration::from_millis(300);
 
 /// Runs work to its end: `run(async |job| opened.answer(request, job).await)`.
 pub fn run<T>(work: impl AsyncFnOnce(&Job) -> T) -> T {
     if !std::io::stderr().is_terminal() {
-        return job::finish(work);
+        return finish(work);
     }
     let (job, started) = (Job::default(), Instant::now());
     let mut bar = None;
-    job::drive(work(&job), || {
+    drive(work(&job), || {
         if started.elapsed() > PATIENCE {
             let progress = job.progress();
             let bar = bar.get_or_insert_with(new_bar);

@@ -89,15 +89,6 @@ impl Groups {
         &self.tallies[self.group_of(record)].name
     }
 
-    /// The groups, largest first.
-    pub fn ranked(&self) -> Vec<Tally> {
-        let mut tallies = self.tallies.clone();
-        tiny_sort::stable::sort_by(&mut tallies, |one, other| {
-            other.count.cmp(&one.count).then_with(|| one.name.cmp(&other.name))
-        });
-        tallies
-    }
-
     fn add(&mut self, name: &str) {
         let group = self.by_name.get(name).copied().unwrap_or_else(|| {
             let group = self.tallies.len() as u32;

@@ -37,10 +37,10 @@ pub use dispatch::Dispatch;
 pub use frame::{Frame, Growth, Move};
 pub use lines::Lines;
 pub use machine::Machine;
-pub use op::{Destination, Instruction, Line, Op, Place, Register, Source};
+pub use op::{Destination, Instruction, Op, Register};
 pub use operand::Operand;
 pub use runtime::{CastTo, Caster, Runtime};
-pub use trace::{Call, Effect, Outcome, Return, Store, Trace};
+pub use trace::{Call, Effect, Trace};
 pub use value::{Origin, Value};
 
 /// A merged function can itself have been merged.

@@ -45,8 +45,6 @@ pub struct Return {
 /// A write to memory.
 #[derive(Clone, Copy, Debug)]
 pub struct Store {
-    /// The instruction.
-    pub site: Address,
     /// Its position in [`Trace::lines`].
     pub line: usize,
     /// The address that is written.
@@ -164,12 +162,8 @@ impl<'a> Trace<'a> {
 
     /// Its writes to memory, by address.
     pub fn stores(&self) -> impl Iterator<Item = Store> {
-        self.lines.iter().zip(&self.outcomes).enumerate().filter_map(|(index, (line, outcome))| match outcome
-            .effect
-        {
-            Effect::Store { to, value, bytes } => {
-                Some(Store { site: line.site, line: index, to, value, bytes })
-            }
+        self.outcomes.iter().enumerate().filter_map(|(line, outcome)| match outcome.effect {
+            Effect::Store { to, value, bytes } => Some(Store { line, to, value, bytes }),
             _ => None,
         })
     }

@@ -10,7 +10,6 @@ mod objc;
 pub mod system;
 mod typed;
 
-pub use declarations::{Declaration, Directory};
+pub use declarations::Declaration;
 pub(crate) use graph::LinkGraph;
-pub use objc::ObjcRecords;
 pub use typed::Found;

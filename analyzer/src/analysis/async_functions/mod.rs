@@ -53,8 +53,6 @@ pub enum PartKind {
 /// The tail call that ends a partial function.
 #[derive(Clone, Debug)]
 pub struct Exit {
-    /// The instruction: for an await, the allocation of the callee's context.
-    pub site: Address,
     /// Where it leads.
     pub kind: ExitKind,
     /// The position of the part that runs next, if the code shows it.

@@ -42,7 +42,7 @@ pub(super) fn follow(
                     parts.len() - 1
                 })
             });
-            parts[next].exits.push(Exit { site: raw.site, kind, resume });
+            parts[next].exits.push(Exit { kind, resume });
         }
         next += 1;
     }

@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use context::{Allocated, Context, is_box};
 pub use names::{capture_names, closure_title};
 pub use site::{Kind, Site};
-pub use summary::{Capture, Summary, summaries};
+pub use summary::{Summary, summaries};
 pub use unallocated::{Form, Unallocated, Word, unallocated};
 pub use values::Fate;
 

@@ -14,7 +14,7 @@ pub mod thunk;
 mod vtable;
 mod witness;
 
-pub use holders::{Holders, holders};
+pub use holders::holders;
 pub use id::Id;
 pub use lineage::{Base, Lineage, SwiftClass};
 pub use pointee::Pointee;

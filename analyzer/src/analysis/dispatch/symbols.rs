@@ -42,9 +42,6 @@ pub struct Specialization {
     pub function: String,
     /// The types that it is for, as source would name them.
     pub arguments: Vec<String>,
-    /// The qualified names of those that have one.
-    #[serde(skip)]
-    pub types: Vec<String>,
     /// The qualified names of the protocols that the function requires of them.
     #[serde(skip)]
     pub protocols: Vec<String>,
@@ -174,7 +171,6 @@ impl Specialization {
                 .iter()
                 .map(|argument| argument.print(Style::Simplified))
                 .collect(),
-            types: argument_types(root),
             protocols: required_protocols(root),
         })
     }

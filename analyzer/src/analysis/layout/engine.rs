@@ -67,6 +67,7 @@ impl<'a> Layouts<'a> {
     }
 
     /// The same by the rules alone, as if the file had no static metadata: to check one against the other.
+    #[cfg(test)]
     pub async fn by_rules(subject: Subject<'a>) -> Self {
         Self { memo: Rc::default(), reads_metadata: false, ..Self::of(subject).await }
     }

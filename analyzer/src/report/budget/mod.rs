@@ -1,13 +1,13 @@
 //! Holds an app against a budget, and against a baseline for the limits on growth.
 
-mod file;
+pub mod file;
 mod gaps;
 mod growth;
 mod outcome;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use file::{Budget, BudgetError};
+pub use file::Budget;
 use file::{Limit, covers};
 pub use outcome::{Gap, Offender, Outcome, Unjudged};
 use swiftscope_model::Unit;

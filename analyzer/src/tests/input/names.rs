@@ -27,7 +27,7 @@ fn link_map() -> String {
 fn names_are_new_only_if_the_app_lacked_them() {
     let adds = |app: App, file| {
         let named = add(&app, &[("names", built(file))]).unwrap();
-        Opened::App(named).has_more_names_than(&Opened::App(app))
+        Opened::from(named).has_more_names_than(&Opened::from(app))
     };
     let with = |file| add(&stripped(), &[("first", built(file))]).unwrap();
     assert!(adds(stripped(), "arm64-chained.map"));

@@ -1,6 +1,7 @@
 //! Budgets against the regression pair.
 
-use crate::report::budget::{Budget, BudgetError, Outcome, check};
+use crate::report::budget::file::BudgetError;
+use crate::report::budget::{Budget, Outcome, check};
 
 use super::*;
 use crate::tests::support::checkout;

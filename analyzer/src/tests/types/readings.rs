@@ -84,7 +84,7 @@ fn every_form_of_relocation_gives_the_same_answers() {
     let answers = |build| {
         let app = built(build);
         let (protocols, casts) = analyze(&app, async |subject| {
-            (conformances::attribution(subject).await.protocols.ranked(), casts::casts(subject).await)
+            (conformances::attribution(subject).await.protocols.tallies.clone(), casts::casts(subject).await)
         });
         let sizes: Vec<_> =
             types(&app).iter().map(|row| (row.value.exact_size(), row.value.stated)).collect();

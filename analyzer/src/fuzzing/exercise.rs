@@ -1,9 +1,4 @@
 //! Asks an app everything that the page can. Any answer and any error is fine; a panic or a hang is not.
-//!
-//! The fuzz targets share this file with the mutation test.
-
-// Each fuzz target uses its own part of this.
-#![allow(dead_code)]
 
 use crate::Opened;
 use crate::job::finish;
@@ -12,16 +7,6 @@ use swiftscope_model::{
     CompareQuery, FindingsQuery, Link, Linker, ListKind, ListQuery, OptionKey, Ordering, PagesQuery,
     ReportRequest, Request, Response, Selection,
 };
-
-/// Every list that has rows of its own.
-pub const LISTS: [ListKind; 6] = [
-    ListKind::Conformances,
-    ListKind::Types,
-    ListKind::Dispatch,
-    ListKind::Functions,
-    ListKind::Casts,
-    ListKind::Closures,
-];
 
 /// One dropped file.
 pub fn dropped(bytes: &[u8]) -> Vec<DroppedFile> {
@@ -96,12 +81,4 @@ pub fn reports(opened: &Opened) -> Option<String> {
         modules: Vec::new(),
     }));
     Some(saved)
-}
-
-/// Lists of the app in those bytes, with a few rows' scenes. The bytes choose the rows.
-pub fn lists_of(bytes: &[u8], kinds: &[ListKind]) {
-    let seed = bytes.iter().map(|byte| usize::from(*byte)).sum();
-    if let Some(app) = open(bytes) {
-        kinds.iter().for_each(|kind| _ = list(&app, *kind, 3, seed));
-    }
 }

@@ -1,13 +1,22 @@
 //! Seeded damage to our own fixtures, sent through every query and scene.
 
-mod exercise;
-
 use crate::tests::support;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::Opened;
+use crate::fuzzing::exercise;
 use object::{Object, ObjectSection};
+use swiftscope_model::ListKind;
+
+/// Every list that has rows of its own.
+const LISTS: [ListKind; 6] = [
+    ListKind::Conformances,
+    ListKind::Types,
+    ListKind::Dispatch,
+    ListKind::Functions,
+    ListKind::Casts,
+    ListKind::Closures,
+];
 
 /// `SWIFTSCOPE_MUTANTS=5000` makes a longer run of the same test.
 fn mutants() -> u64 {
@@ -54,11 +63,9 @@ fn survives_damage(path: &str) {
         let ask_everything = || {
             let Some(app) = exercise::open(&bytes) else { return };
             exercise::pages(&app);
-            scenes += exercise::LISTS
-                .map(|kind| exercise::list(&app, kind, 6, seed as usize * 7))
-                .iter()
-                .sum::<usize>();
-            exercise::reports(&Opened::App(app));
+            scenes +=
+                LISTS.map(|kind| exercise::list(&app, kind, 6, seed as usize * 7)).iter().sum::<usize>();
+            exercise::reports(&app.into());
         };
         failed.extend(catch_unwind(AssertUnwindSafe(ask_everything)).err().map(|_| seed));
     }

@@ -1,0 +1,136 @@
+//! The fuzz targets. Any answer and any error is fine; a panic or a hang is not.
+//!
+//! `analyzer/fuzz` only picks one, so they are compiled and run with the tests, and cannot fall behind the code.
+
+pub(crate) mod exercise;
+
+use std::sync::LazyLock;
+
+use exercise::{ask, dropped, list, open, pages, reports};
+use swiftscope_demangle::{Resolved, Style, Tree};
+use swiftscope_model::{Linker, ListKind, Request};
+
+use crate::image::Image;
+use crate::job::finish;
+use crate::report::budget::check;
+use crate::report::diff::Builds;
+use crate::{Budget, Opened, Report, document, read_documents};
+
+/// Takes any bytes, and says whether they got past the first checks.
+pub type Target = fn(&[u8]) -> bool;
+
+/// Every target, after its name.
+pub const TARGETS: [(&str, Target); 10] = [
+    ("input", input),
+    ("image", image),
+    ("swift", |bytes| open(bytes).inspect(pages).is_some() && lists(bytes, &[ListKind::Conformances])),
+    ("dispatch", |bytes| lists(bytes, &[ListKind::Dispatch])),
+    ("layout", |bytes| lists(bytes, &[ListKind::Types])),
+    ("code", |bytes| lists(bytes, &[ListKind::Functions, ListKind::Casts, ListKind::Closures])),
+    ("demangler", demangler),
+    ("link_map", link_map),
+    ("saved_report", saved_report),
+    ("crash_report", crash_report),
+];
+
+const OLD: &[u8] = include_bytes!("../../../fixtures/regression/built/old");
+
+/// Zips, universal files and whatever else is dropped.
+fn input(bytes: &[u8]) -> bool {
+    let _ = read_documents(&dropped(bytes));
+    open(bytes).map(|app| app.summary()).is_some()
+}
+
+/// Mach-O and ELF: headers, symbols, function starts and pointers.
+fn image(bytes: &[u8]) -> bool {
+    let Ok(image) = Image::open(&bytes.to_vec().into()) else { return false };
+    let _ = (image.symbols().map(|it| it.iter().count()), image.function_starts(), image.data_in_code());
+    for section in image.sections() {
+        (0..32).for_each(|slot| _ = image.pointer(section.address + 8 * slot));
+    }
+    true
+}
+
+/// Those lists, with a few rows' scenes. The bytes choose the rows.
+fn lists(bytes: &[u8], kinds: &[ListKind]) -> bool {
+    let seed = bytes.iter().map(|byte| usize::from(*byte)).sum();
+    open(bytes).map(|app| kinds.iter().for_each(|kind| _ = list(&app, *kind, 3, seed))).is_some()
+}
+
+/// Symbols and type names, with every printer and view.
+fn demangler(bytes: &[u8]) -> bool {
+    let trees =
+        [Tree::symbol(&String::from_utf8_lossy(bytes)), Tree::type_name(bytes, |_| Resolved::Unresolved)];
+    for root in trees.iter().flatten().map(Tree::root) {
+        let _ = [Style::Full, Style::Simplified, Style::Stable].map(|style| root.print(style));
+        let _ = (root.as_type(), root.as_symbol(), root.module(), root.owner());
+        let _ = root.declaration().map(|declaration| (declaration.function(), declaration.signature()));
+    }
+    trees.iter().any(Result::is_ok)
+}
+
+/// Link maps as names for a stripped binary, and the same text as an order file to merge.
+fn link_map(bytes: &[u8]) -> bool {
+    const STRIPPED: [&[u8]; 2] = [
+        include_bytes!("../../../fixtures/formats/built/arm64-stripped"),
+        include_bytes!("../../../fixtures/formats/built/elf-x86_64-stripped"),
+    ];
+    let order_file = |merge| Request::OrderFile { image: 0, linker: Linker::Lld, merge };
+    let named = STRIPPED.map(|stripped| {
+        let stripped = open(stripped)?;
+        ask(&finish(async |job| stripped.with_names(dropped(bytes), job).await).ok()?, order_file(None))
+    });
+    let merged = open(OLD).and_then(|app| ask(&app, order_file(Some(String::from_utf8_lossy(bytes).into()))));
+    named.iter().any(Option::is_some) || merged.is_some()
+}
+
+/// Saved reports and budgets, each used with a sound one of the other kind.
+fn saved_report(bytes: &[u8]) -> bool {
+    static SOUND: LazyLock<(Report, Budget)> = LazyLock::new(|| {
+        let report = Report::parse(include_bytes!("../tests/report/schema-1.json"));
+        (
+            report.expect("it is tested"),
+            Budget::parse(include_str!("../tests/report/budget-1.toml")).expect("so is this"),
+        )
+    });
+    let (sound, sound_budget) = &*SOUND;
+    if let Ok(budget) = Budget::parse(&String::from_utf8_lossy(bytes)) {
+        return check(&budget, sound, Some(sound)).is_ok();
+    }
+    let Ok(opened) = finish(async |job| Opened::open(dropped(bytes), None, job).await) else { return false };
+    let Ok(report) = finish(async |job| opened.report(None, job).await) else { return false };
+    for (old, new) in [(sound, &report), (&report, sound)] {
+        let _ = check(sound_budget, new, Some(old)).map(|outcome| document::check(&outcome).to_markdown());
+        for comparison in (Builds { old, new }).by_process(Default::default()) {
+            document::comparison(&comparison, None, 3).to_text();
+        }
+    }
+    reports(&opened).is_some()
+}
+
+/// Crash reports, in which `$UUID` stands for that of the app.
+fn crash_report(bytes: &[u8]) -> bool {
+    let Some(opened) = open(OLD).map(Opened::from) else { return false };
+    let uuid = opened.summary().images[0].uuid.clone().unwrap_or_default();
+    let text = String::from_utf8_lossy(bytes).replace("$UUID", &uuid);
+    finish(async |job| opened.crash(&text, job).await)
+        .map(|crash| document::crash(&crash, 3).to_text())
+        .is_ok()
+}
+
+#[test]
+fn each_target_takes_a_seed_and_is_known_to_the_script() {
+    let read = |path| std::fs::read(crate::tests::support::checkout(path)).unwrap();
+    let script = String::from_utf8(read("scripts/fuzz")).unwrap();
+    assert!(script.contains(&format!("targets=({})", TARGETS.map(|(name, _)| name).join(" "))));
+    for (name, target) in TARGETS {
+        let seed = match name {
+            "demangler" => b"$s4Shop5PriceVMn".into(),
+            "link_map" => read("fixtures/formats/built/arm64-chained.map"),
+            "saved_report" => read("analyzer/src/tests/report/schema-1-bundle.json"),
+            "crash_report" => read("analyzer/src/fuzzing/seed.ips"),
+            _ => read("fixtures/formats/built/client"),
+        };
+        assert!(target(&seed), "{name}");
+    }
+}
