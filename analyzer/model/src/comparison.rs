@@ -99,6 +99,10 @@ pub struct Change {
     pub old_at_least: bool,
     /// Whether `new` is.
     pub new_at_least: bool,
+    /// Whether `old` rests on the size of a system type, which the binary does not confirm.
+    pub old_modelled: bool,
+    /// Whether `new` does.
+    pub new_modelled: bool,
     /// Its scene, if one of the two builds is an open binary that has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub link: Option<Link>,
@@ -112,13 +116,18 @@ impl Change {
         } else {
             Known::Read
         };
-        [(self.old, self.old_at_least), (self.new, self.new_at_least)].map(|(value, at_least)| {
+        let sides = [
+            (self.old, self.old_at_least, self.old_modelled),
+            (self.new, self.new_at_least, self.new_modelled),
+        ];
+        sides.map(|(value, at_least, modelled)| {
+            let known = if modelled { Known::Modelled } else { exact };
             let (value, unit) = (value?, self.kind.unit());
             Some(match at_least {
                 true => {
                     Figure::unknown(unit, Some(value).filter(|&it| it > 0), "the binary gives only a part")
                 }
-                false => Figure { value: Some(value), unit, known: exact, reason: None },
+                false => Figure { value: Some(value), unit, known, reason: None },
             })
         })
     }

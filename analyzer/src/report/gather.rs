@@ -11,7 +11,7 @@ use super::findings;
 use super::inventory::*;
 use super::saved::{REVISION, Snapshot};
 use crate::analysis::functions::{self, FunctionName};
-use crate::analysis::layout::{self, Storage};
+use crate::analysis::layout::{self, Layout, Shape, Storage};
 use crate::analysis::{casts, closures, conformances};
 use crate::code::{Growth, Undecodable};
 use crate::image::Address;
@@ -142,6 +142,7 @@ async fn types(subject: Subject<'_>) -> ByModule<TypeEntry> {
             bytes: summary.body().size,
             at_least: summary.body().unknown.is_some(),
             modelled: summary.body().known() == Known::Modelled,
+            fixed_bytes: fixed_bytes(summary.body()),
             boxed: summary.value.storage().map(|storage| storage != Storage::Inline),
             always_boxed: !summary.value.bitwise_takable || summary.value.alignment > layout::WORD,
             conforms: summary.conforms,
@@ -161,6 +162,28 @@ async fn types(subject: Subject<'_>) -> ByModule<TypeEntry> {
     types
 }
 
+/// For a modelled layout, the sum of its parts that rest on no model.
+fn fixed_bytes(layout: &Layout) -> Option<u64> {
+    // A type may hold another many times over.
+    fn sum(layout: &Layout, known: &mut FxHashMap<*const Layout, u64>) -> u64 {
+        if layout.known() != Known::Modelled {
+            return layout.size;
+        }
+        if let Some(bytes) = known.get(&std::ptr::from_ref(layout)) {
+            return *bytes;
+        }
+        let bytes = match &layout.shape {
+            Shape::Enum(shape) => {
+                shape.cases.iter().flat_map(|case| &case.payload).map(|it| sum(it, known)).fold(0, u64::max)
+            }
+            _ => layout.fields().iter().map(|field| sum(&field.layout, known)).fold(0, u64::saturating_add),
+        };
+        known.insert(layout, bytes);
+        bytes
+    }
+    (layout.known() == Known::Modelled).then(|| sum(layout, &mut FxHashMap::default()))
+}
+
 fn key_of(function: &FunctionName<'_>) -> Option<Key> {
     let name = function.styled(Style::Stable)?;
     let is_suffix = |dot: &usize| BUILD_SUFFIXES.iter().any(|suffix| name[*dot..].starts_with(suffix));
@@ -173,13 +196,16 @@ struct Owned {
     function: Address,
     bytes: u64,
     known: Known,
+    fixed_bytes: Option<u64>,
     may_be_box: bool,
     id: String,
 }
 
 async fn with_names(subject: Subject<'_>, sizes: Vec<Owned>) -> ByModule<FunctionEntry> {
     let (mut entries, total) = (ByModule::default(), sizes.len());
-    for (index, Owned { function, bytes, known, may_be_box, id }) in sizes.into_iter().enumerate() {
+    for (index, Owned { function, bytes, known, fixed_bytes, may_be_box, id }) in
+        sizes.into_iter().enumerate()
+    {
         subject.job.tick("Reading names", index, total).await;
         let name = FunctionName::at(subject, function);
         let entry = FunctionEntry {
@@ -188,6 +214,7 @@ async fn with_names(subject: Subject<'_>, sizes: Vec<Owned>) -> ByModule<Functio
             bytes,
             at_least: known == Known::Unknown,
             modelled: known == Known::Modelled,
+            fixed_bytes,
             may_be_box,
             id: Some(id),
         };
@@ -205,6 +232,7 @@ async fn named_frames(subject: Subject<'_>, least_bytes: u64) -> ByModule<Functi
             function,
             bytes: frame.bytes.into(),
             known: if frame.growth == Growth::None { Known::Read } else { Known::Unknown },
+            fixed_bytes: None,
             may_be_box: false,
             id: function.to_string(),
         })
@@ -247,6 +275,7 @@ async fn async_contexts(subject: Subject<'_>) -> ByModule<FunctionEntry> {
         function: *function,
         bytes: (*bytes).into(),
         known: Known::Read,
+        fixed_bytes: None,
         may_be_box: false,
         id: function.to_string(),
     };
@@ -258,6 +287,11 @@ async fn closure_contexts(subject: Subject<'_>) -> ByModule<FunctionEntry> {
         function: site.function,
         bytes: site.size().value.unwrap_or(0),
         known: site.size().known,
+        fixed_bytes: site
+            .context
+            .as_ref()
+            .filter(|_| site.allocated_bytes.is_none())
+            .and_then(|it| fixed_bytes(&it.whole)),
         may_be_box: site.kind != closures::Kind::Context,
         id: site.id(),
     };

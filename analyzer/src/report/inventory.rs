@@ -135,6 +135,9 @@ pub struct TypeEntry {
     /// Whether it rests on a size that we hold for a system type, and that the binary does not confirm.
     #[serde(default, skip_serializing_if = "is_default")]
     pub modelled: bool,
+    /// If it does, the part of the size that the binary fixes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fixed_bytes: Option<u64>,
     /// Whether an existential boxes it, if that is known.
     pub boxed: Option<bool>,
     /// Whether it would be boxed at any size, for its alignment or because it cannot be moved bit by bit.
@@ -182,6 +185,9 @@ pub struct FunctionEntry {
     /// Whether it rests on a size that we hold for a system type, and that the binary does not confirm.
     #[serde(default, skip_serializing_if = "is_default")]
     pub modelled: bool,
+    /// If it does, the part of the size that the binary fixes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fixed_bytes: Option<u64>,
     /// For a closure's context: whether it is, or may be, the box of one value instead.
     #[serde(default, skip_serializing_if = "is_default")]
     pub may_be_box: bool,

@@ -64,6 +64,8 @@ pub struct Measured<'a> {
     pub bytes: u64,
     /// Whether that is only a lower bound.
     pub at_least: bool,
+    /// If its size is modelled, the part of it that the binary fixes.
+    pub fixed_bytes: Option<u64>,
     /// Whether an existential boxes it, for a type of which that is known.
     pub boxed: Option<bool>,
     /// Its id in its list, while the binary is open.
@@ -101,17 +103,42 @@ impl Inventory {
 impl<'a> Measured<'a> {
     /// A frame that is not kept by name.
     pub fn small_frame(image: &'a str, bytes: u64, key: Option<Key>) -> Self {
-        Self { key, name: None, image, module: UNKNOWN, bytes, at_least: false, boxed: None, id: None }
+        Self {
+            key,
+            name: None,
+            image,
+            module: UNKNOWN,
+            bytes,
+            at_least: false,
+            fixed_bytes: None,
+            boxed: None,
+            id: None,
+        }
+    }
+
+    /// The same without what rests on a model.
+    pub fn fixed_part(self) -> Self {
+        self.fixed_bytes.map_or(self, |bytes| Self { bytes, at_least: true, fixed_bytes: None, ..self })
     }
 
     fn of_type(image: &'a str, (module, entry): (&'a str, &'a TypeEntry)) -> Self {
-        let TypeEntry { ref name, bytes, at_least, boxed, ref id, .. } = *entry;
+        let TypeEntry { ref name, bytes, at_least, fixed_bytes, boxed, ref id, .. } = *entry;
         let key = Some(Key::of(&format!("{module} {name}")));
-        Self { key, name: Some(name), image, module, bytes, at_least, boxed, id: id.as_deref() }
+        Self { key, name: Some(name), image, module, bytes, at_least, fixed_bytes, boxed, id: id.as_deref() }
     }
 
     fn of_function(image: &'a str, (module, entry): (&'a str, &'a FunctionEntry)) -> Self {
-        let FunctionEntry { ref name, key, bytes, at_least, ref id, .. } = *entry;
-        Self { key, name: Some(name), image, module, bytes, at_least, boxed: None, id: id.as_deref() }
+        let FunctionEntry { ref name, key, bytes, at_least, fixed_bytes, ref id, .. } = *entry;
+        Self {
+            key,
+            name: Some(name),
+            image,
+            module,
+            bytes,
+            at_least,
+            fixed_bytes,
+            boxed: None,
+            id: id.as_deref(),
+        }
     }
 }

@@ -18,7 +18,6 @@ use swiftscope_model::Known;
 
 pub use calls::{CallCounts, Counted, Uncounted};
 pub use name::{FunctionName, callee_title};
-pub use recovery::Recovered;
 pub use references::{ImportedCall, Reference, References, Use};
 pub use run_time_room::{RunTimeRoom, RunTimeRooms, run_time_rooms};
 pub use survey::{Function, Functions, unnamed_runtime};

@@ -18,6 +18,7 @@ use super::measure::{Measure, Measured};
 use super::saved::{Report, Snapshot};
 use crate::analysis::conformances::UNKNOWN;
 use gaps::Side;
+use outcome::qualified;
 
 const PARTLY_SIZED: &str = "part of their size is known only at run time";
 
@@ -130,7 +131,8 @@ impl<'a> Check<'a> {
             return;
         }
         let mut in_doubt = Vec::new();
-        for thing in inventory.named(image, measure) {
+        for whole in inventory.named(image, measure) {
+            let thing = whole.fixed_part();
             let own = budget.modules.get(thing.module).and_then(|limits| limits.size(measure));
             let is_anonymous = thing.key.is_none() && thing.module == UNKNOWN;
             match own.or(general) {
@@ -140,6 +142,15 @@ impl<'a> Check<'a> {
                 }
                 _ if is_anonymous && strictest.is_some_and(|(limit, _)| thing.bytes > limit.0) => {
                     in_doubt.push(thing)
+                }
+                Some(Limit(limit)) if whole.bytes > limit && !self.excuses(measure, &whole) => {
+                    self.count_unjudged(&key, PARTLY_SIZED, 1);
+                    self.outcome.warnings.push(format!(
+                        "{} is over its limit of {} B at {} B, if the system's types have the sizes that are modelled.",
+                        code(&qualified(whole.module, whole.name.unwrap_or_default())),
+                        format::count(limit),
+                        format::count(whole.bytes)
+                    ));
                 }
                 Some(_) if thing.at_least => self.count_unjudged(&key, PARTLY_SIZED, 1),
                 _ => {}

@@ -24,6 +24,8 @@ pub struct Offender {
     pub value: u64,
     /// Whether that is only a lower bound.
     pub at_least: bool,
+    /// Whether it rests on the size of a system type, which only a limit on growth counts.
+    pub modelled: bool,
     /// The most that it may be.
     pub limit: u64,
     /// What it was in the baseline, for a limit on growth.
@@ -111,6 +113,7 @@ impl Offender {
             module,
             value,
             at_least: false,
+            modelled: false,
             limit,
             baseline,
             unit: Unit::Count,
@@ -128,6 +131,7 @@ impl Offender {
             image: Some(thing.image.into()),
             module: known_module(thing.module),
             at_least: thing.at_least,
+            modelled: thing.fixed_bytes.is_some(),
             unit: Unit::Bytes,
             row: thing.id.map(|id| (measure.list(), id.into())),
             ..Self::of_count(key, "", thing.bytes, limit)

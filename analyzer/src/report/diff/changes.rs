@@ -30,7 +30,10 @@ impl LeftOut {
         let partial = changes.iter().any(|change| change.old_at_least || change.new_at_least).then(|| {
             "Where a size is marked ≥ or unknown, only the part that the binary gives was compared.".into()
         });
-        [small, outdated, partial].into_iter().flatten().collect()
+        let is_modelled = changes.iter().any(|change| change.old_modelled || change.new_modelled);
+        let modelled =
+            is_modelled.then(|| "Some sizes are modelled: they rest on those of system types.".into());
+        [small, outdated, partial, modelled].into_iter().flatten().collect()
     }
 }
 
@@ -98,6 +101,8 @@ impl<K: Hash + Eq> Tallies<K> {
                 new,
                 old_at_least: false,
                 new_at_least: false,
+                old_modelled: false,
+                new_modelled: false,
                 link: None,
             }
         })
@@ -152,6 +157,8 @@ fn size_changes(
         new,
         old_at_least: thing.old.is_some_and(|old| old.at_least),
         new_at_least: thing.new.is_some_and(|new| new.at_least),
+        old_modelled: thing.old.is_some_and(|old| old.fixed_bytes.is_some()),
+        new_modelled: thing.new.is_some_and(|new| new.fixed_bytes.is_some()),
         link,
     };
     let boxed = thing.is_newly_boxed().then(|| Change {

@@ -116,6 +116,7 @@ mod tests {
             module: "M",
             bytes,
             at_least: false,
+            fixed_bytes: None,
             boxed: None,
             id: None,
         };

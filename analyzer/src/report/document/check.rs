@@ -35,11 +35,22 @@ pub fn check(outcome: &Outcome) -> Document {
     let mut images = outcome.offenders.iter().filter_map(|offender| offender.image.as_ref());
     let spans_images = images.next().is_some_and(|first| images.any(|image| image != first));
     let row = |offender: &Offender| {
-        let Offender { key, name, image, value, at_least, limit, baseline, unit, source, .. } = offender;
+        let Offender { key, name, image, value, at_least, modelled, limit, baseline, unit, source, .. } =
+            offender;
         [
             key.clone(),
             baseline.map(|baseline| amount(baseline, *unit)).unwrap_or_default(),
-            format!("{}{}", if *at_least { "≥ " } else { "" }, amount(*value, *unit)),
+            format!(
+                "{}{}",
+                if *at_least {
+                    "≥ "
+                } else if *modelled {
+                    "≈ "
+                } else {
+                    ""
+                },
+                amount(*value, *unit)
+            ),
             amount(*limit, *unit),
             image.clone().filter(|_| spans_images).unwrap_or_default(),
             name.clone(),

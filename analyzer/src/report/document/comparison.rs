@@ -2,7 +2,7 @@
 
 use swiftscope_model::format::{code, count, counted};
 use swiftscope_model::{
-    Change, ChangeKind, Comparison, Direction, ImagePair, LineOutcome, OrderAudit, Total, Unit,
+    Change, ChangeKind, Comparison, Direction, Figure, ImagePair, Known, LineOutcome, OrderAudit, Total, Unit,
 };
 
 use super::Column::{Name, Number, Words};
@@ -105,7 +105,9 @@ fn title(images: &[ImagePair]) -> String {
 }
 
 fn change_row(change: &Change, with_image: bool) -> [String; 6] {
-    let [old, new] = change.figures().map(|figure| figure.map_or("–".into(), |figure| figure.to_string()));
+    let text =
+        |figure: Figure| format!("{}{figure}", if figure.known == Known::Modelled { "≈ " } else { "" });
+    let [old, new] = change.figures().map(|figure| figure.map_or("–".into(), text));
     let module = change.module.clone().filter(|_| change.kind != ChangeKind::Module);
     let moved = match (change.old.and(change.new), change.kind.unit()) {
         (None, Unit::Bytes) => change.change.label().into(),

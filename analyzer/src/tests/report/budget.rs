@@ -4,6 +4,7 @@ use crate::report::budget::file::BudgetError;
 use crate::report::budget::{Budget, Outcome, check};
 
 use super::*;
+use crate::report::inventory::TypeEntry;
 use crate::tests::support::checkout;
 
 /// Checks `new`, with `old` as the baseline if the budget needs one.
@@ -94,6 +95,23 @@ fn exceptions_cover_what_they_name_and_no_more() {
 }
 
 #[test]
+fn a_modelled_size_is_held_to_a_limit_by_the_part_that_the_binary_fixes() {
+    let report = report_of(&support::open(support::corpus("expo-core")));
+    let types = &report.images[0].inventory.as_ref().unwrap().types;
+    let is_mixed =
+        |entry: &&TypeEntry| entry.fixed_bytes.is_some_and(|fixed| (1..entry.bytes).contains(&fixed));
+    let entry = types.iter().map(|(_, entry)| entry).find(is_mixed).unwrap();
+    let verdict = |limit: u64| {
+        let outcome =
+            check(&Budget::parse(&format!("max_type_bytes = {limit}")).unwrap(), &report, None).unwrap();
+        let is_offender = outcome.offenders.iter().any(|it| it.name == entry.name && it.at_least);
+        (is_offender, outcome.warnings.iter().any(|it| it.starts_with(&format!("`{}` is over", entry.name))))
+    };
+    let fixed = entry.fixed_bytes.unwrap();
+    assert_eq!([fixed - 1, fixed, entry.bytes].map(verdict), [(true, false), (false, true), (false, false)]);
+}
+
+#[test]
 fn what_moved_to_another_image_still_grew() {
     let (old, mut new) = (report_of(&regression("old")), report_of(&regression("new")));
     let mut main = old.images[0].clone();
@@ -131,7 +149,8 @@ fn sizes_that_are_set_at_run_time_are_counted_and_pass() {
     let app = support::open(checkout("public/samples/teaching-debug.zip"));
     let unknown = support::analyze(&app, async |subject| {
         let types = crate::analysis::layout::summaries(subject).await;
-        types.0.iter().filter(|summary| summary.body().unknown.is_some()).count() as u64
+        types.0.iter().filter(|summary| summary.body().known() >= swiftscope_model::Known::Modelled).count()
+            as u64
     });
     let main = finish(async |job| Build::App(&app).report(Some(0), NAMED_FRAME_BYTES, job).await).unwrap();
     assert_eq!(
