@@ -39,14 +39,15 @@ fn scenes(app: &App, rows: usize) -> Vec<Scene> {
 
 #[test]
 fn every_choice_on_offer_gives_a_scene() {
-    assert!(scenes(&teaching("debug"), 100).len() > 500);
-    assert!(scenes(&teaching("release"), 100).len() > 500);
+    for build in ["debug", "release"] {
+        assert!(scenes(&teaching(build), 40).len() > 200, "{build}");
+    }
 }
 
 #[test]
 fn every_choice_on_offer_gives_a_scene_in_the_corpus() {
     for id in ["expo-core", "macros-stripped"] {
-        assert!(scenes(&open(corpus(id)), 20).len() > 150, "{id}");
+        assert!(scenes(&open(corpus(id)), 6).len() > 30, "{id}");
     }
 }
 

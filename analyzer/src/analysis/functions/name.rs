@@ -12,9 +12,6 @@ use crate::Subject;
 use crate::code::Callee;
 use crate::image::Address;
 
-/// A longer name loses its type where room is short.
-const LONGEST_QUALIFIED: usize = 30;
-
 /// What only a look at all of an image's functions tells of their names. It is empty until their survey ends.
 #[derive(Default)]
 pub(super) struct Naming {
@@ -85,8 +82,7 @@ impl<'a> FunctionName<'a> {
         }
     }
 
-    /// Its title where room is short: that of the function it is a specialization or an async part of,
-    /// and without its type if it is long.
+    /// The title of the function that it is a specialization or an async part of.
     pub fn plain_title(&self) -> String {
         if let Some(description) = self.recovered().and_then(|it| it.description.as_deref()) {
             return description.into();
@@ -95,13 +91,7 @@ impl<'a> FunctionName<'a> {
             !matches!(layer.as_symbol(), Symbol::Specialization { .. } | Symbol::AsyncPartial { .. })
         };
         let plain = self.tree.as_ref().and_then(|tree| tree.root().layers().find(is_plain));
-        let title = plain.map_or_else(|| self.title(), |layer| layer.print(Style::Simplified));
-        let member = plain.and_then(|layer| match layer.as_symbol() {
-            Symbol::Declaration(declaration) if title.len() > LONGEST_QUALIFIED => declaration.name(),
-            _ => None,
-        });
-        let start = member.and_then(|member| title.rfind(&format!(".{member}")));
-        start.map(|dot| title[dot + 1..].into()).unwrap_or(title)
+        plain.map_or_else(|| self.title(), |layer| layer.print(Style::Simplified))
     }
 
     /// The module that declares it. Without a symbol, the one that it was compiled in.

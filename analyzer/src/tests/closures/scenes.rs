@@ -46,7 +46,7 @@ fn scenes_of_the_corpus_can_be_drawn() {
 }
 
 #[test]
-fn the_teaching_sample_tells_each_story() {
+fn the_teaching_sample_has_each_scene() {
     let app = teaching("debug");
     for (kind, title, key) in [
         (ListKind::Closures, "receipt(for:note:)", "escaping"),
@@ -107,7 +107,7 @@ fn an_async_closure_of_the_corpus_has_a_record_and_would_use_the_slab() {
     let site = Link::to(0, ListKind::Closures, "0x1009dcf20");
     let told = |key: &str| outline(&check(&app, &site.clone().scene(key.parse().unwrap())));
     let pair = told("pair");
-    assert!(pair.starts_with("A function value in collect(…)\n"), "{pair}");
+    assert!(pair.starts_with("A function value in Configuration.collect(…)\n"), "{pair}");
     assert!(pair.contains("the first points at a record"), "{pair}");
     assert!(told("non-escaping").contains("[slab] Context"));
     assert!(told("no-context").contains("If it captured nothing"));
