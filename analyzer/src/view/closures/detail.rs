@@ -62,7 +62,14 @@ fn layout(site: &Site, names: &[String]) -> Section {
             "Boxes of one reference share a record, as do boxes of trivial types of one size, so this type may be another box’s.",
         ),
     ];
-    let notes: Vec<_> = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note).collect();
+    let mut notes: Vec<_> =
+        notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()).collect();
+    let size = site.size();
+    notes.extend(
+        size.reason
+            .filter(|_| size.known == Known::Modelled)
+            .map(|it| format!("Its size is modelled: {it}.")),
+    );
     Section {
         title: "Layout".into(),
         note: (!notes.is_empty()).then(|| notes.join(" ")),
@@ -73,8 +80,10 @@ fn layout(site: &Site, names: &[String]) -> Section {
 fn captures(site: &Site, names: &[String]) -> Option<Section> {
     let row = |(index, capture): (usize, &Field)| {
         let layout = site.layout_of(capture);
+        let is_after_model = site.captures()[..=index].iter().any(|it| !it.layout.modelled.is_empty());
+        let known = if is_after_model { Known::Modelled } else { Known::Computed };
         let offset = match capture.offset {
-            Some(offset) => Entry { known: Known::Computed, ..Entry::text(offset.to_string()) },
+            Some(offset) => Entry { known, ..Entry::text(offset.to_string()) },
             None => Figure::unknown(Unit::Bytes, None, "it is set at run time").into(),
         };
         vec![
