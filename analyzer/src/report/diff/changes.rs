@@ -5,6 +5,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 use swiftscope_model::{Change, ChangeKind, Direction, ImageId, Link, SceneKey, format};
 
+use super::matching::own_name;
 use super::{Differing, Pair};
 use crate::analysis::conformances::UNKNOWN;
 use crate::report::inventory::{NAMED_FRAME_BYTES, known_module, local_name};
@@ -121,6 +122,14 @@ fn conformance_changes(pair: Pair<'_>, modules: &[String]) -> Vec<Change> {
                 by_name.add((module, ty, protocol), side);
             }
         }
+    }
+    if pair.outdated().is_some() {
+        let mut net = FxHashMap::<_, i64>::default();
+        for (&(module, ty, protocol), &[old, new]) in &by_name.0 {
+            *net.entry((module, own_name(ty), protocol)).or_default() +=
+                new.cast_signed() - old.cast_signed();
+        }
+        by_name.0.retain(|&(module, ty, protocol), _| net[&(module, own_name(ty), protocol)] != 0);
     }
     let single = |(module, ty, protocol): (&str, &str, &str)| {
         (format!("{}: {}", local_name(module, ty), local_name(module, protocol)), known_module(module))

@@ -42,11 +42,22 @@ pub struct Matched<'a> {
 /// Matches the old things with the new. `outdated` is the side, 0 or 1, that an earlier release read, if one did.
 pub fn matched(mut sides: [Vec<Measured<'_>>; 2], outdated: Option<usize>) -> Matched<'_> {
     // Equal things go first, so that only what really changed is paired up, largest with largest.
-    take_pairs(&mut sides, |thing, _| (thing.key, Reverse(thing.bytes), thing.boxed), |_, _| ());
-    let newly_sized = outdated.map_or(0, |outdated| take_newly_sized(&mut sides, outdated));
+    let size = |thing: &Measured<'_>| (thing.key, Reverse(thing.bytes), thing.boxed);
+    let newly_sized = outdated.map_or(0, |outdated| {
+        take_pairs(&mut sides, |thing, _| (size(thing), thing.at_least), |_, _| ());
+        take_newly_sized(&mut sides, outdated)
+    });
+    take_pairs(&mut sides, |thing, _| size(thing), |_, _| ());
     let mut differing = Vec::new();
     let changed = |old, new| differing.push(Differing { old: Some(old), new: Some(new) });
     take_pairs(&mut sides, |thing, side| thing.key.ok_or(side), changed);
+    if outdated.is_some() {
+        take_pairs(
+            &mut sides,
+            |thing, side| (thing.module, thing.name.map(own_name).ok_or(side), thing.bytes),
+            |_, _| (),
+        );
+    }
     // A function without a symbol may be any of its size that has one in the other build.
     take_pairs(&mut sides, |thing, side| (thing.bytes, thing.key.is_some() == (side == 0)), |_, _| ());
 
@@ -54,6 +65,11 @@ pub fn matched(mut sides: [Vec<Measured<'_>>; 2], outdated: Option<usize>) -> Ma
     differing.extend(removed.into_iter().map(|old| Differing { old: Some(old), new: None }));
     differing.extend(added.into_iter().map(|new| Differing { old: None, new: Some(new) }));
     Matched { differing, newly_sized }
+}
+
+/// A name without what is around it, which one release may spell out further than another.
+pub(super) fn own_name(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
 }
 
 /// Takes out each lower bound of the outdated side with the smallest namesake that it is a bound of.
@@ -129,6 +145,19 @@ mod tests {
         assert_eq!(changes(&[("f", 8), ("f", 16)], &[("f", 16), ("f", 8)]), []);
         assert_eq!(changes(&[("f", 8), ("f", 16)], &[("f", 16), ("f", 32)]), [(Some(8), Some(32))]);
         assert_eq!(changes(&[("f", 8)], &[("f", 8), ("f", 8)]), [(None, Some(8))]);
+    }
+
+    #[test]
+    fn what_an_earlier_release_read_or_named_less_fully_is_no_change() {
+        let thing = |name: &'static str, bytes, at_least| {
+            let key = (!name.is_empty()).then(|| Key::of(name));
+            Measured { name: Some(name), at_least, ..Measured::small_frame("I", bytes, key) }
+        };
+        let old = vec![thing("", 32, true), thing("", 32, false), thing("A.Local", 8, false)];
+        let new = vec![thing("", 32, false), thing("", 216, false), thing("A.f().Local", 8, false)];
+        let found = matched([old.clone(), new.clone()], Some(0));
+        assert_eq!((found.differing.len(), found.newly_sized), (0, 1));
+        assert_eq!(matched([old, new], None).differing.len(), 4);
     }
 
     #[test]

@@ -47,9 +47,13 @@ impl<'a> Pair<'a> {
     /// How its things of one sort pair up.
     pub fn matched(self, measure: Measure) -> Matched<'a> {
         let things = |image: &'a Snapshot| Some(image.inventory.as_ref()?.matchable(&image.name, measure));
-        let revisions = self.old.zip(self.new).map(|(old, new)| (old.revision, new.revision));
-        let outdated = revisions.filter(|(old, new)| old != new).map(|(old, new)| usize::from(old > new));
-        matched([self.old, self.new].map(|side| side.and_then(things).unwrap_or_default()), outdated)
+        matched([self.old, self.new].map(|side| side.and_then(things).unwrap_or_default()), self.outdated())
+    }
+
+    /// The side, 0 for the old, that an earlier release read than the other.
+    fn outdated(self) -> Option<usize> {
+        let (old, new) = (self.old?.revision, self.new?.revision);
+        (old != new).then_some(usize::from(old > new))
     }
 }
 
