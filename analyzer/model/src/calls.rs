@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::SourceLine;
+use crate::{ImageId, SourceLine};
 
 /// A function of the app or of a library.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,6 +13,9 @@ pub struct NamedFunction {
     pub address: Option<u64>,
     /// The name of the image that it is in; none outside the app.
     pub image: Option<String>,
+    /// That image, while its app is open.
+    #[serde(skip)]
+    pub image_id: Option<ImageId>,
 }
 
 /// How a call finds its code.

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use petgraph::Direction::Incoming;
 use petgraph::algo::{astar, kosaraju_scc};
 use petgraph::graph::{DiGraph, EdgeIndex, EdgeReference, NodeIndex};
 use petgraph::visit::{DfsPostOrder, EdgeFiltered, EdgeRef};
@@ -45,11 +46,7 @@ pub struct CallGraph<'p, 'a> {
 
 impl<'p, 'a> CallGraph<'p, 'a> {
     /// What one function leads to, or else the whole program. Without `tables`, it has only direct calls.
-    pub async fn new(
-        program: &'p Program<'a>,
-        from: Option<FunctionId>,
-        tables: Option<&Tables<'a>>,
-    ) -> Self {
+    pub async fn new(program: &'p Program<'a>, from: Option<FunctionId>, tables: Option<&Tables>) -> Self {
         let (mut graph, mut nodes) = (DiGraph::new(), FxHashMap::default());
         for id in from.into_iter().chain(program.all().take_while(|_| from.is_none())) {
             nodes.insert(id, graph.add_node(id));
@@ -82,7 +79,7 @@ impl<'p, 'a> CallGraph<'p, 'a> {
         let Self { table_calls, resolved_table_calls, .. } = *self;
         Stack {
             chains: self.chains(most_chains),
-            cycles: self.cycles().await,
+            cycles: self.cycles(0).await,
             table_calls,
             resolved_table_calls,
         }
@@ -144,7 +141,7 @@ impl<'p, 'a> CallGraph<'p, 'a> {
 
     /// From one function, the deepest chain through each of its callees. Otherwise, that of each function which is
     /// on no deeper one.
-    fn chains(&self, most: usize) -> Vec<Chain> {
+    pub fn chains(&self, most: usize) -> Vec<Chain> {
         let depths = self.depths();
         let depth =
             |node: NodeIndex| depths[node.index()].unwrap_or(Depth { bytes: 0, at_least: true, next: None });
@@ -187,9 +184,10 @@ impl<'p, 'a> CallGraph<'p, 'a> {
     }
 
     /// The shortest cycle through each call that no listed cycle has: first of direct calls, and then through tables.
-    async fn cycles(&self) -> Vec<Cycle> {
+    /// Those with a smaller turn than `least_bytes` are left out.
+    pub async fn cycles(&self, least_bytes: u64) -> Vec<Cycle> {
         let mut cycles = Vec::new();
-        for certain in [true, false] {
+        for certain in [true].into_iter().chain((self.table_calls > 0).then_some(false)) {
             let is_allowed = |call: EdgeReference<'_, Edge>| call.weight().is_certain || !certain;
             let groups = kosaraju_scc(&EdgeFiltered::from_fn(&self.graph, is_allowed));
             let mut group_of = vec![0; self.graph.node_count()];
@@ -199,7 +197,6 @@ impl<'p, 'a> CallGraph<'p, 'a> {
             let is_within = |call: EdgeReference<'_, Edge>| {
                 is_allowed(call) && group_of[call.source().index()] == group_of[call.target().index()]
             };
-            let within = EdgeFiltered::from_fn(&self.graph, is_within);
             for (done, group) in groups.iter().enumerate() {
                 let calls = group.iter().flat_map(|node| self.graph.edges(*node));
                 let mut calls: Vec<_> =
@@ -217,16 +214,12 @@ impl<'p, 'a> CallGraph<'p, 'a> {
                         .job
                         .checkpoint(TASK, done as u64, groups.len() as u64)
                         .await;
-                    let Some((_, path)) =
-                        astar(&within, call.target(), |node| node == call.source(), |_| 1, |_| 0)
-                    else {
-                        continue;
-                    };
-                    let back = path.windows(2).filter_map(|pair| self.graph.find_edge(pair[0], pair[1]));
-                    let turn: Vec<_> = [call.id()].into_iter().chain(back).collect();
+                    let Some(turn) = self.turn_through(call, is_within) else { continue };
                     listed.extend(turn.iter().copied());
                     count += 1;
-                    cycles.extend(self.cycle(&turn, certain));
+                    cycles.extend(
+                        (self.bytes_of(&turn) >= least_bytes).then(|| self.cycle(&turn, certain)).flatten(),
+                    );
                 }
             }
         }
@@ -234,11 +227,38 @@ impl<'p, 'a> CallGraph<'p, 'a> {
         cycles
     }
 
+    /// The largest of the shortest cycles of direct calls through the function that it was asked about.
+    pub fn cycle_of_root(&self) -> Option<Cycle> {
+        let root = self.root?;
+        let back = self.graph.edges_directed(root, Incoming).filter(|call| call.weight().is_certain);
+        let turns = back
+            .take(MOST_CYCLES_OF_A_GROUP)
+            .filter_map(|call| self.turn_through(call, |call| call.weight().is_certain));
+        turns.filter_map(|turn| self.cycle(&turn, true)).max_by_key(|cycle| cycle.bytes)
+    }
+
+    /// A call, and the fewest calls that lead from its callee back to its caller.
+    fn turn_through(
+        &self,
+        call: EdgeReference<'_, Edge>,
+        is_allowed: impl Fn(EdgeReference<'_, Edge>) -> bool,
+    ) -> Option<Vec<EdgeIndex>> {
+        let allowed = EdgeFiltered::from_fn(&self.graph, is_allowed);
+        let (_, path) = astar(&allowed, call.target(), |node| node == call.source(), |_| 1, |_| 0)?;
+        let back = path.windows(2).filter_map(|pair| self.graph.find_edge(pair[0], pair[1]));
+        Some([call.id()].into_iter().chain(back).collect())
+    }
+
+    fn bytes_of(&self, turn: &[EdgeIndex]) -> u64 {
+        let held = |call: &EdgeIndex| self.held(self.graph.edge_endpoints(*call)?.0, Some(*call));
+        turn.iter().filter_map(held).map(u64::from).sum()
+    }
+
     /// None if it takes no stack, as when every call is a tail call.
     fn cycle(&self, turn: &[EdgeIndex], certain: bool) -> Option<Cycle> {
         let links = turn.iter().filter_map(|call| Some((self.graph.edge_endpoints(*call)?.0, Some(*call))));
         let mut functions: Vec<_> = links.clone().map(|(node, call)| self.frame(node, call)).collect();
-        let bytes = functions.iter().filter_map(|it| it.frame_bytes).map(u64::from).sum::<u64>();
+        let bytes = self.bytes_of(turn);
         let largest = (0..functions.len()).rev().max_by_key(|position| functions[*position].frame_bytes)?;
         functions.rotate_left(largest);
         Some(Cycle {

@@ -5,13 +5,15 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use swiftscope_demangle::Style;
-use swiftscope_model::{FindingsPart, Known};
+use swiftscope_model::{Cycle, FindingsPart, Known};
 
 use super::findings;
 use super::inventory::*;
 use super::saved::{REVISION, Snapshot};
+use crate::analysis::calls::Program;
 use crate::analysis::functions::{self, FunctionName};
 use crate::analysis::layout::{self, Layout, Shape, Storage};
+use crate::analysis::stack::CallGraph;
 use crate::analysis::{casts, closures, conformances};
 use crate::code::{Growth, Undecodable};
 use crate::image::Address;
@@ -72,6 +74,7 @@ pub(super) async fn inventory(
         inventory.undecoded_functions = failures.filter(|it| *it != Undecodable::JumpTable).count() as u64;
         inventory.frames = named_frames(subject, named_frame_bytes).await;
         inventory.small_frames = small_frames(subject, named_frame_bytes, false).await.0;
+        inventory.recursion = recursion(subject).await;
         inventory.async_contexts = async_contexts(subject).await;
         inventory.closure_contexts = closure_contexts(subject).await;
         inventory.casts = protocol_casts(subject).await;
@@ -267,6 +270,18 @@ async fn small_frames(
         SmallFrames { bytes, keys: keys.into_iter().map(String::from).collect(), ..frames }
     };
     (by_size.into_iter().map(finish).collect(), modules)
+}
+
+async fn recursion(subject: Subject<'_>) -> ByModule<Recursion> {
+    let (program, mut found) = (Program::of(vec![subject]).await, ByModule::default());
+    let cycles = CallGraph::new(&program, None, None).await.cycles(LARGE_TURN_BYTES).await;
+    for Cycle { bytes, at_least, functions, .. } in cycles {
+        let start = Address(functions[0].function.address.unwrap_or_default());
+        let functions = functions.into_iter().map(|frame| frame.function.name).collect();
+        let recursion = Recursion { functions, bytes, at_least, id: Some(start.to_string()) };
+        found.push(FunctionName::at(subject, start).module(), recursion);
+    }
+    found.sorted()
 }
 
 async fn async_contexts(subject: Subject<'_>) -> ByModule<FunctionEntry> {

@@ -10,6 +10,9 @@ use crate::analysis::conformances::UNKNOWN;
 /// Smaller frames are kept by key alone. They are most of an app's functions, and none overflows a stack.
 pub const NAMED_FRAME_BYTES: u64 = 256;
 
+/// A smaller turn of recursion fits a secondary thread's stack over 500 times.
+pub const LARGE_TURN_BYTES: u64 = 1 << 10;
+
 /// The module that imported C and Objective-C types are said to be in.
 pub const C_MODULE: &str = "__C";
 
@@ -29,6 +32,9 @@ pub struct Inventory {
     /// Their modules, of which some may have nothing else.
     #[serde(default, skip_serializing_if = "is_default")]
     pub small_frame_modules: BTreeSet<String>,
+    /// The cycles of direct calls whose turn is large, by the module of their largest frame.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub recursion: ByModule<Recursion>,
     /// How many functions could not be decoded.
     pub undecoded_functions: u64,
     /// Every async function.
@@ -43,6 +49,20 @@ pub struct Inventory {
     /// The app's own libraries that the image links, and that were not there.
     #[serde(default, skip_serializing_if = "is_default")]
     pub missing_libraries: Vec<String>,
+}
+
+/// Functions of which each calls the next, and the last the first.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Recursion {
+    /// Their names, the largest frame first.
+    pub functions: Vec<String>,
+    /// What one turn takes.
+    pub bytes: u64,
+    /// Whether that is only a lower bound.
+    pub at_least: bool,
+    /// The row of the first, while its binary is open.
+    #[serde(skip)]
+    pub id: Option<String>,
 }
 
 /// Things under the name of their module, or under `(unknown)`.

@@ -103,6 +103,7 @@ impl<'a> Program<'a> {
             name: FunctionName::at(subject, start).title(),
             address: Some(start.0),
             image: Some(subject.binary.origin.name.clone()),
+            image_id: Some(id.image),
         }
     }
 }

@@ -69,7 +69,8 @@ fn direct(program: &Program<'_>, caller: FunctionId, callee: Callee<'_>) -> Name
         Callee::Import(name) => subject.resolve_import(name).map(|(home, address)| (home.binary.id, address)),
         _ => callee.local().map(|address| (caller.image, address)),
     };
-    let outside = || NamedFunction { name: callee_title(subject, callee), address: None, image: None };
+    let outside =
+        || NamedFunction { name: callee_title(subject, callee), address: None, image: None, image_id: None };
     place.and_then(|(image, address)| program.at(image, address)).map_or_else(outside, |id| program.named(id))
 }
 

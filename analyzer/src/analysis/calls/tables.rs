@@ -23,10 +23,10 @@ const MOST_UNNARROWED: usize = 16;
 const MOST_NODES: usize = 1024;
 
 /// A method or a requirement, by its descriptor.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Descriptor<'a> {
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Descriptor {
     At(ImageId, Address),
-    Imported(&'a str),
+    Imported(Rc<str>),
 }
 
 /// A method with its overrides, or a requirement with its witnesses.
@@ -50,15 +50,15 @@ pub struct TableCall {
 
 /// The members of every table of a program.
 #[derive(Default)]
-pub struct Tables<'a> {
-    members: FxHashMap<Descriptor<'a>, Member>,
+pub struct Tables {
+    members: FxHashMap<Descriptor, Member>,
     /// By whether the table is a vtable, and the offset in it.
-    by_slot: FxHashMap<(bool, i64), Vec<Descriptor<'a>>>,
+    by_slot: FxHashMap<(bool, i64), Vec<Descriptor>>,
 }
 
-impl<'a> Tables<'a> {
+impl Tables {
     /// Reads every vtable and witness table.
-    pub async fn of(program: &Program<'a>) -> Self {
+    pub async fn of(program: &Program<'_>) -> Self {
         let mut tables = Self::default();
         for &(subject, _) in &program.images {
             let types = subject.binary.type_descriptors();
@@ -103,16 +103,16 @@ impl<'a> Tables<'a> {
         &mut self,
         program: &Program<'_>,
         (is_vtable, offset): (bool, Option<u64>),
-        descriptor: Pointee<'a>,
+        descriptor: Pointee<'_>,
         (holder, is_declarer): (&Rc<str>, bool),
         code: Pointee<'_>,
     ) -> Option<()> {
         let descriptor = match descriptor {
             Pointee::At(binary, address) => Descriptor::At(binary.id, address),
-            Pointee::Imported(_, name) => Descriptor::Imported(name),
+            Pointee::Imported(_, name) => Descriptor::Imported(name.into()),
             _ => return None,
         };
-        let member = self.members.entry(descriptor).or_default();
+        let member = self.members.entry(descriptor.clone()).or_default();
         if is_declarer {
             member.declarer = Some(Rc::clone(holder));
         }
@@ -131,7 +131,7 @@ impl<'a> Tables<'a> {
     }
 
     /// The calls through tables that a function makes, each with whether it is a tail call.
-    pub fn calls_of(&self, program: &Program<'a>, id: FunctionId) -> Vec<(TableCall, bool)> {
+    pub fn calls_of(&self, program: &Program<'_>, id: FunctionId) -> Vec<(TableCall, bool)> {
         if program.function(id).calls[Counted::Table] == 0 {
             return Vec::new();
         }
@@ -189,8 +189,7 @@ impl<'a> Tables<'a> {
         let declarer = tree.root().owner()?;
         let in_app =
             subject.resolve_import(&symbol).map(|(home, address)| Descriptor::At(home.binary.id, address));
-        let members: &FxHashMap<Descriptor<'_>, Member> = &self.members;
-        let member = members.get(&in_app.unwrap_or(Descriptor::Imported(&symbol)));
+        let member = self.members.get(&in_app.unwrap_or(Descriptor::Imported(symbol.into())));
         let is_protocol = declarer.kind() == Kind::Nominal(NominalKind::Protocol);
         Some(TableCall {
             kind: if is_protocol { CallKind::Witness } else { CallKind::Vtable },

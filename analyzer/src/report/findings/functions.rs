@@ -8,7 +8,7 @@ use super::{counted_with, diagram, finding, medium_if, ranked, size, value};
 use crate::analysis::async_functions::slabs::LARGEST_IN_SLAB;
 use crate::analysis::frames::{LARGE_FRAME, THREAD_STACK};
 use crate::analysis::layout::{OBJECT_HEADER, WORD};
-use crate::report::inventory::{ByModule, FunctionEntry, Inventory};
+use crate::report::inventory::{ByModule, FunctionEntry, Inventory, LARGE_TURN_BYTES};
 
 pub(super) const VERY_LARGE_FRAME: u64 = 16 << 10;
 const HUGE_FRAME: u64 = 64 << 10;
@@ -44,6 +44,60 @@ fn large(
         noted(item, (alike.len() > 1).then(|| format!("{} of them", alike.len())))
     });
     Some((items.collect(), entries.len() as u64))
+}
+
+pub(super) fn recursion(evidence: &Evidence<'_>) -> Option<Finding> {
+    let cycles = evidence.all(|it| &it.recursion).filter(|(place, _)| evidence.keeps(place.module));
+    let cycles = ranked(cycles, |(_, cycle)| cycle.bytes)?;
+    let items: Vec<_> = cycles
+        .iter()
+        .map(|&(place, cycle)| {
+            let name = cycle.functions.first().map_or("", String::as_str);
+            let figure = size(cycle.bytes, cycle.at_least, Known::Computed);
+            let item = evidence.item(place, name, figure, (ListKind::Functions, cycle.id.as_deref()));
+            noted(
+                item,
+                Some(match cycle.functions.get(1..).unwrap_or_default() {
+                    [] => "calls itself".into(),
+                    [other] => format!("calls itself through {other}"),
+                    others => format!("calls itself through {}", counted(others.len() as u64, "function")),
+                }),
+            )
+        })
+        .collect();
+    let turn = value(&items[0]);
+    let turns = THREAD_STACK.checked_div(turn)?;
+    Some(Finding {
+        priority: if turn >= LARGE_FRAME.into() {
+            Priority::High
+        } else {
+            medium_if(turn >= 2 * LARGE_TURN_BYTES)
+        },
+        title: format!(
+            "{} 1 KiB of stack or more on each turn",
+            counted_with(items.len() as u64, "recursion", ["takes", "take"])
+        ),
+        evidence: format!(
+            "The largest overflows a secondary thread's {} within {}. How deep it goes depends on its input.",
+            bytes(THREAD_STACK),
+            counted(turns + 1, "turn")
+        ),
+        advice:
+            "Move the large values into a function that does not recurse and is not inlined, or use a loop."
+                .into(),
+        diagram: diagram::of_bytes(
+            LARGE_TURN_BYTES,
+            &[(
+                &items[0].name,
+                format!("{} of {}", items[0].figure, bytes(THREAD_STACK)),
+                &[
+                    (turn, Hue::Value, "one turn"),
+                    (THREAD_STACK.saturating_sub(turn), Hue::Padding, "rest of a thread's stack"),
+                ],
+            )],
+        ),
+        ..finding("recursion", Symptom::StackOverflow, "largest turn", items)
+    })
 }
 
 pub(super) fn large_frames(evidence: &Evidence<'_>) -> Option<Finding> {

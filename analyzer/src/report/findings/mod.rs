@@ -17,7 +17,7 @@ use swiftscope_model::{
 };
 
 use self::evidence::{Evidence, ImageEvidence};
-use super::inventory::{Inventory, NAMED_FRAME_BYTES};
+use super::inventory::{Inventory, LARGE_TURN_BYTES, NAMED_FRAME_BYTES};
 use super::unread::unread;
 use super::{Build, gather};
 use crate::analysis::source;
@@ -32,12 +32,13 @@ type Rule = fn(&Evidence<'_>) -> Option<Finding>;
 
 /// Each rule with a figure that is large for its kind. Findings of one priority rank by how near they come to
 /// theirs, or how far past it they are.
-const RULES: [(Rule, u64); 11] = [
+const RULES: [(Rule, u64); 12] = [
     (launch::ordering, 1),
     (launch::duplicates, 100),
     (launch::by_module, launch::MANY_CONFORMANCES),
     (launch::by_origin, launch::MANY_CONFORMANCES),
     (launch::protocol_casts, 500),
+    (functions::recursion, LARGE_TURN_BYTES),
     (functions::large_frames, functions::VERY_LARGE_FRAME),
     (functions::async_contexts, functions::VERY_LARGE_ASYNC_CONTEXT),
     (functions::closure_contexts, functions::VERY_LARGE_CLOSURE),

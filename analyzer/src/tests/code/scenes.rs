@@ -1,7 +1,9 @@
 //! The frame scene and a function's detail.
 
 use crate::App;
+use crate::analysis::functions;
 use crate::code::{Effect, Trace};
+use crate::image::Address;
 use swiftscope_model::{Content, Link, ListKind, OptionKey, Scene, SceneKey};
 
 use super::{BUILDS, built};
@@ -73,6 +75,16 @@ fn symbols_tell_the_registers() {
 }
 
 #[test]
+fn a_detail_has_its_callers_recursion_and_candidates() {
+    let app = built("recursion");
+    assert_eq!(rows(&app, "outer()", "Callers"), ["handsOn()", "bill(_:_:)"]);
+    assert_eq!(rows(&app, "relay(_:)", "Recursion"), ["2,080 B|descend(_:)", "48 B|relay(_:)"]);
+    assert_eq!(rows(&app, "outer()", "Deepest calls"), ["48 B|outer()", "6,160 B|inner()", "48 B|fill(_:)"]);
+    let sites = rows(&app, "Tree.height(_:)", "Call sites");
+    assert!(sites[0].ends_with("|vtable|Tree: may reach Tree.height(_:); Leaf.height(_:)"), "{sites:?}");
+}
+
+#[test]
 fn a_late_or_outlined_prologue_is_still_told() {
     let app = built("arm64-O");
     assert!(keys(&scene(&app, &frame(&app, "earlyExit(_:)"))).contains(&"early-exit"));
@@ -135,7 +147,11 @@ fn check_sample(app: &App, count: usize) {
         assert_eq!(detail(app, &link).title, row.title);
         let scene = scene(app, &link);
         assert_eq!(swiftscope_stage::check(&scene), Ok(()), "{} in {}", row.title, app.name);
-        let fixed = row.figures[0].value.unwrap();
+        let fixed = analyze(app, async |subject| {
+            let all = functions::functions(subject).await;
+            let index = all.bounds.starting_at(Address::parse(&row.id).unwrap()).unwrap();
+            u64::from(all.all[index].frame.unwrap().bytes)
+        });
         let deepest = scene.steps.iter().map(|step| step.counters[0].value).max().unwrap();
         assert!(deepest >= fixed, "{} in {} reaches {deepest} of {fixed} bytes", row.title, app.name);
     }

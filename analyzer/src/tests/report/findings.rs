@@ -238,3 +238,11 @@ fn with_a_dsym_a_site_has_its_line() {
     );
     assert_eq!(casts.items[0].whereabouts(), "Garage.swift:40");
 }
+
+#[test]
+fn recursion_ranks_above_a_larger_frame_that_stands_once() {
+    let found = findings(&support::open(fixture("code/built/recursion")), &[]);
+    let stack: Vec<_> =
+        found.iter().filter(|it| it.symptom == swiftscope_model::Symptom::StackOverflow).map(items).collect();
+    assert_eq!(stack, ["descend(_:) 2128", "inner() 6160"]);
+}

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
 use swiftscope_demangle::{DeclarationKind, Symbol};
 use swiftscope_model::{Cost, CostPlace, Costs, Hue, Link, ListKind, SceneKey, format, short_name};
 
+use super::sites::TableSite;
 use crate::Subject;
 use crate::analysis::casts::{Cast, CastTypes};
 use crate::analysis::closures::{self, Site};
@@ -24,11 +26,13 @@ pub(super) async fn costs<'a>(
     functions: &Functions,
     index: usize,
     trace: &Trace<'a>,
+    table_sites: &FxHashMap<usize, TableSite>,
     decoder: &mut Decoder<'a>,
 ) -> Option<Costs> {
     let start = functions.bounds.range(index).start;
     let allocations = closures::sites_in(subject, &[index]).await;
-    let reader = Reader { subject, functions, start, trace, allocations, types: CastTypes::new(subject) };
+    let reader =
+        Reader { subject, functions, start, trace, table_sites, allocations, types: CastTypes::new(subject) };
     let (loops, is_declared) = (trace.loops(), source::of_function(subject.binary, start).is_some());
     let mut places = BTreeMap::<_, Vec<Cost>>::new();
     for (done, call) in trace.calls.iter().enumerate() {
@@ -64,6 +68,7 @@ struct Reader<'r, 'a> {
     functions: &'r Functions,
     start: Address,
     trace: &'r Trace<'a>,
+    table_sites: &'r FxHashMap<usize, TableSite>,
     allocations: Vec<Site>,
     types: CastTypes<'r>,
 }
@@ -113,16 +118,21 @@ impl<'a> Reader<'_, 'a> {
             }
             (_, Dispatch::Direct(_) | Dispatch::AsyncReturn | Dispatch::Probe) => return None,
         };
-        Some((text, hue, Link::to(image, ListKind::Functions, call.site.to_string()).scene(SceneKey::Frame)))
+        let frame = || Link::to(image, ListKind::Functions, call.site.to_string()).scene(SceneKey::Frame);
+        Some(match self.table_sites.get(&call.line) {
+            // A thunk's name has said which type it goes through.
+            Some(site) if call.callee.is_none() => {
+                (format!("{text} of {}", site.through), hue, site.link.clone().unwrap_or_else(frame))
+            }
+            _ => (text, hue, frame()),
+        })
     }
 
     /// A function of this image is a cost if it copies or destroys a value, or is generic.
     fn describe_callee(&self, callee: Address) -> Option<(String, Hue, Link)> {
         let link = Link::to(self.subject.binary.id, ListKind::Functions, callee.to_string());
         let function = &self.functions.all[self.functions.bounds.starting_at(callee)?];
-        if function.is_outlined
-        /*TEMP*/
-        {
+        if function.is_value_operation {
             let counted = |kind, noun| format::counted(function.calls[kind].into(), noun);
             let text = match [Counted::Retain, Counted::Release].map(|kind| function.calls[kind]) {
                 [0, 0] => return Some(("copy or destroy by metadata".into(), Hue::Metadata, link)),

@@ -3,7 +3,8 @@
 use swiftscope_demangle::Style;
 use swiftscope_model::{Content, Detail, Entry, Fact, Figure, Known, Section, format};
 
-use super::{awaits, closures, costs, frame_figure, position, sites};
+use super::{awaits, closures, costs, frame_figure, position, sites, stack};
+use crate::analysis::calls::{FunctionId, Program};
 use crate::analysis::frames::{self, Purpose, THREAD_STACK, Use};
 use crate::analysis::functions::{self, FunctionName};
 use crate::analysis::source;
@@ -31,6 +32,7 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
     let functions = functions::functions(subject).await;
     let function = functions.all[index];
     let trace = function.frame.and_then(|_| decoder.trace(index));
+    let rooms = functions::run_time_rooms(subject).await;
     let module = super::origin(&name);
     let mut detail = Detail {
         title: name.title(),
@@ -39,7 +41,7 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
         symbol: name.symbol.map(Into::into),
         source: source::of_function(subject.binary, range.start),
         facts: vec![
-            Fact::new("Frame", frame_figure(function.frame)),
+            Fact::new("Frame", frame_figure(&function, rooms.0.get(&index))),
             Fact::new("Code", Figure::bytes(range.end.0 - range.start.0, Known::Read)),
         ],
         ..Detail::default()
@@ -56,11 +58,22 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
         }
     };
     detail.facts.push(Fact::new("Call sites", Figure::count(trace.calls.len() as u64, Known::Read)));
-    detail.costs = costs::costs(subject, &functions, index, &trace, &mut decoder).await;
+    let (program, id) = (Program::around(subject).await, FunctionId { image: subject.binary.id, index });
+    let table_sites = sites::table_sites(&program, id, &trace, &decoder).await;
+    detail.costs = costs::costs(subject, &functions, index, &trace, &table_sites, &mut decoder).await;
+    detail.sections.extend(stack::sections(&program, id).await);
     detail.sections.push(frame(subject, range.start, &trace));
+    detail.sections.extend(rooms.0.get(&index).and_then(stack::run_time_room));
     detail.sections.extend(stacks(trace.frame));
     detail.sections.extend(registers(&name, &trace, decoder.machine));
-    detail.sections.extend(sites::sections(subject, range.start, &trace, function.calls, &mut decoder));
+    detail.sections.extend(sites::sections(
+        subject,
+        range.start,
+        &trace,
+        function.calls,
+        &table_sites,
+        &mut decoder,
+    ));
     detail.sections.extend(aliases(subject, range.start));
     detail.sections.push(code(&Listing::new(subject, &decoder, range, &trace)));
     awaits::describe(subject, bounds.range(index).start, &mut detail).await;

@@ -5,6 +5,7 @@ mod closures;
 mod costs;
 mod detail;
 mod sites;
+mod stack;
 
 use std::rc::Rc;
 
@@ -17,15 +18,18 @@ use super::list::{Column, List, Switch, WithSource, column, only};
 use super::no_row;
 use super::search::Places;
 use crate::analysis::frames::LARGE_FRAME;
-use crate::analysis::functions::{self, Counted, Function, FunctionName, Functions, Summary};
+use crate::analysis::functions::{
+    self, Counted, Function, FunctionName, Functions, RunTimeRoom, RunTimeRooms, Summary,
+};
 use crate::analysis::source;
-use crate::code::{Frame, Growth, Undecodable};
+use crate::code::{Growth, Undecodable};
 use crate::image::Address;
 use crate::{Result, Subject};
 
 pub(super) struct FunctionList {
     functions: Rc<Functions>,
     contexts: Rc<FxHashMap<Address, u32>>,
+    rooms: Rc<RunTimeRooms>,
 }
 
 #[derive(Serialize)]
@@ -35,7 +39,7 @@ pub(super) struct Json {
 
 impl List for FunctionList {
     const COLUMNS: &[Column<Self>] = &[
-        column(Sort::Frame, "Frame", |list, at| frame_figure(list.functions.all[at].frame)),
+        column(Sort::Frame, "Frame", |list, at| frame_figure(&list.functions.all[at], list.rooms.0.get(&at))),
         column(Sort::AsyncContext, "Async context", |list, at| {
             Figure::bytes(list.context_bytes(at).unwrap_or(0).into(), Known::Read)
         }),
@@ -65,7 +69,7 @@ impl List for FunctionList {
     async fn open(subject: Subject<'_>) -> Self {
         let functions = functions::functions(subject).await;
         let contexts = functions::async_context_sizes(subject).await;
-        Self { functions, contexts }
+        Self { functions, contexts, rooms: functions::run_time_rooms(subject).await }
     }
 
     fn count(&self) -> usize {
@@ -144,16 +148,12 @@ fn tags(function: &Function) -> Vec<String> {
     tags.into_iter().flatten().collect()
 }
 
-/// The fixed frame, which is only a lower bound if the function takes more later.
-fn frame_figure(frame: std::result::Result<Frame, Undecodable>) -> Figure {
-    match frame {
-        Ok(Frame { bytes, growth: Growth::RunTime, .. }) => Figure::unknown(
-            Unit::Bytes,
-            Some(bytes.into()),
-            "it also takes room whose size is known only at run time",
-        ),
-        Ok(frame) => Figure::bytes(frame.bytes.into(), Known::Read),
-        Err(reason) => Figure::unknown(Unit::Bytes, None, reason.to_string()),
+/// The fixed frame, with the room that it takes at run time.
+fn frame_figure(function: &Function, room: Option<&RunTimeRoom>) -> Figure {
+    match (function.frame, room) {
+        (Ok(frame), Some(room)) => room.with_frame(frame.bytes),
+        (Ok(frame), None) => Figure::bytes(frame.bytes.into(), Known::Read),
+        (Err(reason), _) => Figure::unknown(Unit::Bytes, None, reason.to_string()),
     }
 }
 

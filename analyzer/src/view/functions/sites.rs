@@ -1,8 +1,10 @@
 //! A function's call sites: how many of each kind, and each with the way to its scene.
 
+use rustc_hash::FxHashMap;
 use swiftscope_model::{Content, Entry, Fact, Known, Link, ListKind, SceneKey, Section};
 
 use crate::Subject;
+use crate::analysis::calls::{FunctionId, Program, TableCall, Tables};
 use crate::analysis::casts::{Cast, CastTypes};
 use crate::analysis::dispatch::Id;
 use crate::analysis::functions::{CallCounts, Counted, callee_title};
@@ -11,11 +13,49 @@ use crate::image::Address;
 use crate::swift::value_witness;
 use crate::view::casts;
 
+/// Dispatch lists the rest.
+const MOST_CANDIDATES: usize = 3;
+
+/// A call through a table whose class or protocol the code shows.
+pub(super) struct TableSite {
+    pub through: String,
+    candidates: Vec<String>,
+    /// To the table that holds its first candidate.
+    pub link: Option<Link>,
+}
+
+/// Those of a function, by their line in its trace.
+pub(super) async fn table_sites<'a>(
+    program: &Program<'_>,
+    id: FunctionId,
+    trace: &Trace<'a>,
+    decoder: &Decoder<'a>,
+) -> FxHashMap<usize, TableSite> {
+    if program.function(id).calls[Counted::Table] == 0 {
+        return FxHashMap::default();
+    }
+    let subject = program.subject(id);
+    let tables = subject.binary.cached(Tables::of(program)).await;
+    let site = |call: &Call<'a>| {
+        let TableCall { through, candidates, .. } =
+            tables.resolve(subject, program.start(id), call, trace, decoder)?;
+        let link = candidates.first().map(|first| Id::Function(program.start(*first)).link(first.image));
+        let mut names: Vec<_> =
+            candidates.iter().take(MOST_CANDIDATES).map(|it| program.named(*it).name).collect();
+        names.extend(
+            (candidates.len() > names.len()).then(|| format!("{} more", candidates.len() - MOST_CANDIDATES)),
+        );
+        Some((call.line, TableSite { through: through?, candidates: names, link }))
+    };
+    trace.calls.iter().filter_map(site).collect()
+}
+
 pub(super) fn sections<'a>(
     subject: Subject<'_>,
     start: Address,
     trace: &Trace<'a>,
     counts: CallCounts,
+    table_sites: &FxHashMap<usize, TableSite>,
     decoder: &mut Decoder<'a>,
 ) -> Vec<Section> {
     let kinds = Counted::ALL.into_iter().filter(|kind| counts.get(*kind) != Ok(0));
@@ -27,7 +67,11 @@ pub(super) fn sections<'a>(
         |call: &&Call<'_>| !matches!(Counted::by_purpose(call), Some(Counted::Retain | Counted::Release));
     let targets = CastTypes::new(subject);
     let rows = trace.calls.iter().filter(is_listed).map(|call| {
-        let (kind, mut target) = describe(subject, decoder.dispatch(call, trace));
+        let (mut kind, mut target) = describe(subject, decoder.dispatch(call, trace));
+        if let Some(site) = table_sites.get(&call.line).filter(|site| !site.candidates.is_empty()) {
+            kind.link.clone_from(&site.link);
+            target = Entry::text(format!("{}: may reach {}", site.through, site.candidates.join("; ")));
+        }
         if let Some(cast) = Cast::of(call, start, trace, decoder, &targets).filter(|cast| !cast.is_indirect())
         {
             let link = Link::to(subject.binary.id, ListKind::Casts, cast.site.to_string());
