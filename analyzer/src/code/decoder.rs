@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::callee::Resolved;
-use super::flow::{Arrival, Flow};
+use super::flow::{BlockEntry, Flow};
 use super::op::{Instruction, Line, Op};
 use super::outlined::Fragment;
 use super::{Bounds, Machine, Trace};
@@ -47,7 +47,7 @@ pub struct Decoder<'a> {
     pub(super) names: &'a Names,
     pub(super) callees: FxHashMap<Address, Resolved<'a>>,
     pub(super) fragments: FxHashMap<Address, Option<Rc<Fragment>>>,
-    pub(super) arrivals: Vec<Option<Arrival>>,
+    pub(super) entries: Vec<Option<BlockEntry>>,
     own_lines: Vec<Line>,
 }
 
@@ -61,7 +61,7 @@ impl<'a> Decoder<'a> {
             names,
             callees: FxHashMap::default(),
             fragments: FxHashMap::default(),
-            arrivals: Vec::new(),
+            entries: Vec::new(),
             own_lines: Vec::new(),
         }
     }

@@ -22,7 +22,7 @@ const MOST_CASES: u64 = 4096;
 const FEWEST_CASES: u64 = 4;
 
 /// The state at the start of a block.
-pub(super) struct Arrival {
+pub(super) struct BlockEntry {
     state: State,
     /// The one block that has led here so far.
     only_from: Option<u32>,
@@ -45,7 +45,7 @@ pub(super) struct Flow<'a, 'b> {
     pub machine: &'static Machine,
     pub range: Range<Address>,
     pub most_words: usize,
-    arrivals: Vec<Option<Arrival>>,
+    entries: Vec<Option<BlockEntry>>,
     ranks: Vec<u32>,
     queue: BinaryHeap<Reverse<(u32, u32)>>,
     lines_left: usize,
@@ -81,9 +81,9 @@ impl<'a, 'b> Flow<'a, 'b> {
         trace.edges.clear();
         trace.outcomes.resize(trace.lines.len(), Outcome::NONE);
         let count = trace.blocks.len() - 1;
-        let mut arrivals = std::mem::take(&mut decoder.arrivals);
-        arrivals.clear();
-        arrivals.resize_with(count, || None);
+        let mut entries = std::mem::take(&mut decoder.entries);
+        entries.clear();
+        entries.resize_with(count, || None);
         let mut flow = Flow {
             machine: decoder.machine,
             most_words: (WORD_BUDGET / count.max(1)).clamp(8, 1024),
@@ -91,13 +91,13 @@ impl<'a, 'b> Flow<'a, 'b> {
             lines_left: trace.lines.len() * MOST_RUNS_OF_A_LINE,
             queue: BinaryHeap::new(),
             hidden_cases: Vec::new(),
-            arrivals,
+            entries,
             decoder,
             trace,
             range,
         };
         for block in 0..count as u32 {
-            if flow.arrivals[block as usize].is_none() && (block == 0 || !flow.is_filler(block)) {
+            if flow.entries[block as usize].is_none() && (block == 0 || !flow.is_filler(block)) {
                 let state = if block == 0 {
                     State::on_entry(flow.machine)
                 } else {
@@ -120,9 +120,9 @@ impl<'a, 'b> Flow<'a, 'b> {
 
     fn settle(&mut self) -> Result<(), Undecodable> {
         while let Some(Reverse((_, block))) = self.queue.pop() {
-            let Some(arrival) = &mut self.arrivals[block as usize] else { continue };
-            arrival.is_queued = false;
-            let mut state = arrival.state.clone();
+            let Some(entry) = &mut self.entries[block as usize] else { continue };
+            entry.is_queued = false;
+            let mut state = entry.state.clone();
             let lines = self.lines(block);
             self.lines_left = self.lines_left.checked_sub(lines.len()).ok_or(Undecodable::Tangled)?;
             lines.clone().for_each(|line| self.execute(line, &mut state));
@@ -165,7 +165,7 @@ impl<'a, 'b> Flow<'a, 'b> {
             _ => {}
         }
         let next = block + 1;
-        if line.op.ends_path() || next as usize == self.arrivals.len() {
+        if line.op.ends_path() || next as usize == self.entries.len() {
             return Ok(());
         }
         // A call that does not return is followed by whatever block the compiler put next.
@@ -181,27 +181,29 @@ impl<'a, 'b> Flow<'a, 'b> {
     /// Whether a block has not been reached with another fixed stack pointer.
     fn agrees(&self, block: u32, state: &State) -> bool {
         let stack = |state: &State| state.get(Register::STACK).frame_offset();
-        let known = self.arrivals[block as usize].as_ref().and_then(|arrival| stack(&arrival.state));
+        let known = self.entries[block as usize].as_ref().and_then(|entry| stack(&entry.state));
         known.zip(stack(state)).is_none_or(|(known, stack)| known == stack)
     }
 
     fn arrive(&mut self, from: Option<u32>, block: u32, state: &State) {
         let first_line = self.lines(block).start;
         self.trace.edges.extend(from.map(|from| (from, block)));
-        let (arrival, changed) = match &mut self.arrivals[block as usize] {
-            Some(arrival) if from.is_some() && arrival.only_from == from => {
-                let changed = arrival.state != *state;
-                arrival.state.clone_from(state);
-                (arrival, changed)
+        let (entry, changed) = match &mut self.entries[block as usize] {
+            Some(entry) if from.is_some() && entry.only_from == from => {
+                let changed = entry.state != *state;
+                entry.state.clone_from(state);
+                (entry, changed)
             }
-            Some(arrival) => {
-                arrival.only_from = None;
-                let changed = arrival.state.meet(state, first_line);
-                (arrival, changed)
+            Some(entry) => {
+                entry.only_from = None;
+                let changed = entry.state.meet(state, first_line);
+                (entry, changed)
             }
-            none => (none.insert(Arrival { state: state.clone(), only_from: from, is_queued: false }), true),
+            none => {
+                (none.insert(BlockEntry { state: state.clone(), only_from: from, is_queued: false }), true)
+            }
         };
-        if changed && !std::mem::replace(&mut arrival.is_queued, true) {
+        if changed && !std::mem::replace(&mut entry.is_queued, true) {
             self.queue.push(Reverse((self.ranks[block as usize], block)));
         }
     }
@@ -278,7 +280,7 @@ impl<'a, 'b> Flow<'a, 'b> {
         tiny_sort::stable::sort_by_key(&mut trace.returns, |exit| exit.line);
         trace.returns.dedup_by_key(|exit| exit.line);
         trace.frame = trace.measure_frame(self.machine);
-        self.decoder.arrivals = self.arrivals;
+        self.decoder.entries = self.entries;
         self.hidden_cases
     }
 }

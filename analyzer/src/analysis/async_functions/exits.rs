@@ -38,7 +38,7 @@ pub(super) enum RawKind<'a> {
 
 /// What is kept of a partial function's trace.
 #[derive(Default)]
-pub(super) struct Piece<'a> {
+pub(super) struct PartialFunction<'a> {
     pub frame_bytes: Option<u32>,
     pub exits: Vec<RawExit<'a>>,
     /// Whether it takes room from the task for anything but a callee's context.
@@ -46,35 +46,36 @@ pub(super) struct Piece<'a> {
 }
 
 /// Reads partial functions, each once: the optimizer shares them between functions.
-pub(super) struct Pieces<'a> {
+pub(super) struct PartialFunctions<'a> {
     pub decoder: Decoder<'a>,
-    known: FxHashMap<Address, Rc<Piece<'a>>>,
+    known: FxHashMap<Address, Rc<PartialFunction<'a>>>,
 }
 
-impl<'a> Pieces<'a> {
+impl<'a> PartialFunctions<'a> {
     pub fn new(decoder: Decoder<'a>) -> Self {
         Self { decoder, known: FxHashMap::default() }
     }
 
-    pub fn at(&mut self, address: Address) -> Rc<Piece<'a>> {
+    pub fn at(&mut self, address: Address) -> Rc<PartialFunction<'a>> {
         self.nested(address, 0)
     }
 
-    fn nested(&mut self, address: Address, depth: u8) -> Rc<Piece<'a>> {
+    fn nested(&mut self, address: Address, depth: u8) -> Rc<PartialFunction<'a>> {
         if let Some(known) = self.known.get(&address) {
             return Rc::clone(known);
         }
         let trace = self.decoder.trace_at(address);
-        let piece = Rc::new(trace.map(|trace| self.read(&trace, depth)).unwrap_or_default());
-        self.known.insert(address, Rc::clone(&piece));
-        piece
+        let partial = Rc::new(trace.map(|trace| self.read(&trace, depth)).unwrap_or_default());
+        self.known.insert(address, Rc::clone(&partial));
+        partial
     }
 
-    fn read(&mut self, trace: &Trace<'a>, depth: u8) -> Piece<'a> {
+    fn read(&mut self, trace: &Trace<'a>, depth: u8) -> PartialFunction<'a> {
         let stored: FxHashMap<_, _> = trace.stores().map(|store| (store.to, store.value)).collect();
         let tail_calls = || trace.calls.iter().filter(|call| call.is_tail);
         let entered: FxHashMap<_, _> = tail_calls().map(|call| (call.async_context, call)).collect();
-        let mut piece = Piece { frame_bytes: Some(trace.frame.bytes), ..Piece::default() };
+        let mut partial =
+            PartialFunction { frame_bytes: Some(trace.frame.bytes), ..PartialFunction::default() };
 
         let mut contexts = FxHashSet::default();
         for call in trace.calls.iter().filter(|call| !call.is_tail) {
@@ -88,7 +89,7 @@ impl<'a> Pieces<'a> {
             let size_field = trace.loaded_from(call.arguments[0]);
             let links = resume.is_some_and(|resume| self.is_code(resume));
             if size_field.is_none() && !links && !entered.contains_key(&context) {
-                piece.allocates_locals = true;
+                partial.allocates_locals = true;
                 continue;
             }
             let record = size_field.map(|field| self.decoder.operand(field.plus(-SIZE_FIELD), trace));
@@ -100,7 +101,7 @@ impl<'a> Pieces<'a> {
                     .map_or(Indirect::Unclassified, |jump| self.decoder.dispatch(jump, trace).into()),
                 is_inlined: stored.get(&context).is_some_and(|caller| contexts.contains(caller)),
             };
-            piece.exits.push(RawExit { site: call.site, kind, resume: resume.unwrap_or(Operand::Unknown) });
+            partial.exits.push(RawExit { site: call.site, kind, resume: resume.unwrap_or(Operand::Unknown) });
             contexts.insert(context);
         }
 
@@ -108,11 +109,11 @@ impl<'a> Pieces<'a> {
         let (foreign, own): (Vec<_>, Vec<_>) =
             tail_calls().partition(|call| contexts.contains(&call.async_context));
         for call in own {
-            self.leave_by(call, trace, &stored, depth, &mut piece);
+            self.leave_by(call, trace, &stored, depth, &mut partial);
         }
         let foreign = foreign.iter().flat_map(|call| call.arguments).filter_map(Value::address);
-        self.add_untraced_resumes(trace, foreign.collect(), &mut piece);
-        piece
+        self.add_untraced_resumes(trace, foreign.collect(), &mut partial);
+        partial
     }
 
     fn leave_by(
@@ -121,7 +122,7 @@ impl<'a> Pieces<'a> {
         trace: &Trace<'a>,
         stored: &FxHashMap<Value, Value>,
         depth: u8,
-        piece: &mut Piece<'a>,
+        partial: &mut PartialFunction<'a>,
     ) {
         let site = call.site;
         if let Some(symbol) = self.runtime_symbol(call) {
@@ -136,13 +137,13 @@ impl<'a> Pieces<'a> {
                 _ => (RawKind::Wait(Some(symbol)), Some(third)),
             };
             let resume = resume.map_or(Operand::Unknown, |resume| self.decoder.operand(resume, trace));
-            piece.exits.push(RawExit { site, kind, resume });
+            partial.exits.push(RawExit { site, kind, resume });
         } else if let Some(Callee::Local(merged)) = call.callee {
             if depth < MOST_NESTED_MERGES {
                 let inner = self.nested(merged, depth + 1);
-                piece.exits.extend(inner.exits.iter().map(|exit| self.passed(*exit, call, trace)));
-                piece.allocates_locals |= inner.allocates_locals;
-                piece.frame_bytes = piece.frame_bytes.max(inner.frame_bytes);
+                partial.exits.extend(inner.exits.iter().map(|exit| self.passed(*exit, call, trace)));
+                partial.allocates_locals |= inner.allocates_locals;
+                partial.frame_bytes = partial.frame_bytes.max(inner.frame_bytes);
             }
         } else if call.callee.is_none() && trace.async_function_pointer(call.target).is_none() {
             // A merged function is told which runtime function to jump to.
@@ -150,7 +151,7 @@ impl<'a> Pieces<'a> {
                 target if target.is_parameter() => RawKind::Wait(None),
                 _ => RawKind::Return,
             };
-            piece.exits.push(RawExit { site, kind, resume: Operand::Unknown });
+            partial.exits.push(RawExit { site, kind, resume: Operand::Unknown });
         }
     }
 
@@ -171,25 +172,25 @@ impl<'a> Pieces<'a> {
         &mut self,
         trace: &Trace<'a>,
         mut seen: FxHashSet<Address>,
-        piece: &mut Piece<'a>,
+        partial: &mut PartialFunction<'a>,
     ) {
         let is_open =
             |exit: &RawExit<'_>| exit.resume == Operand::Unknown && !matches!(exit.kind, RawKind::Return);
-        let Some(open) = piece.exits.iter().copied().find(is_open) else { return };
-        for exit in &piece.exits {
+        let Some(open) = partial.exits.iter().copied().find(is_open) else { return };
+        for exit in &partial.exits {
             seen.extend(exit.resume.address());
             if let RawKind::Await { code, .. } = exit.kind {
                 seen.extend(code.address());
             }
         }
-        let before = piece.exits.len();
+        let before = partial.exits.len();
         for (_, address) in trace.exact_addresses(self.decoder.machine) {
             if seen.insert(address) && self.decoder.is_async_code(address) {
-                piece.exits.push(RawExit { resume: Operand::Pointer(Pointer::Local(address)), ..open });
+                partial.exits.push(RawExit { resume: Operand::Pointer(Pointer::Local(address)), ..open });
             }
         }
-        if piece.exits.len() > before {
-            piece.exits.retain(|exit| !(is_open(exit) && exit.site == open.site));
+        if partial.exits.len() > before {
+            partial.exits.retain(|exit| !(is_open(exit) && exit.site == open.site));
         }
     }
 

@@ -7,7 +7,7 @@ pub mod slabs;
 
 use std::rc::Rc;
 
-pub use route::Leg;
+pub use route::Transition;
 
 use super::async_pointers::{Pointers, pointers};
 use super::functions::{self, FunctionName};
@@ -136,14 +136,14 @@ impl AsyncFunctions {
 pub async fn async_functions(subject: Subject<'_>) -> Rc<AsyncFunctions> {
     let follow = async {
         let (pointers, bounds) = (pointers(subject).await, subject.bounds().await);
-        let mut pieces = exits::Pieces::new(subject.decoder(&bounds));
+        let mut partials = exits::PartialFunctions::new(subject.decoder(&bounds));
         let mut all = Vec::with_capacity(pointers.by_entry.len());
         for (index, pointer) in pointers.by_entry.iter().enumerate() {
             subject
                 .job
                 .checkpoint("Reading async functions", index as u64, pointers.by_entry.len() as u64)
                 .await;
-            all.push(parts::follow(*pointer, &pointers, &mut pieces, subject));
+            all.push(parts::follow(*pointer, &pointers, &mut partials, subject));
         }
         AsyncFunctions::new(all)
     };

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use swiftscope_demangle::{Symbol, Tree};
 
-use super::exits::{Pieces, RawExit, RawKind};
+use super::exits::{PartialFunctions, RawExit, RawKind};
 use super::{AsyncFunction, Awaited, Exit, ExitKind, Part, PartKind, Pointers};
 use crate::Subject;
 use crate::code::{Operand, Runtime};
@@ -16,7 +16,7 @@ const MOST_PARTS: usize = 4096;
 pub(super) fn follow(
     pointer: AsyncPointer,
     pointers: &Pointers,
-    pieces: &mut Pieces<'_>,
+    partials: &mut PartialFunctions<'_>,
     subject: Subject<'_>,
 ) -> AsyncFunction {
     let part = |address, kind| Part { address, kind, frame_bytes: None, exits: Vec::new() };
@@ -28,13 +28,14 @@ pub(super) fn follow(
 
     let mut next = 0;
     while next < parts.len() {
-        let piece = pieces.at(parts[next].address);
-        allocates_locals |= piece.allocates_locals;
-        parts[next].frame_bytes = piece.frame_bytes;
-        for raw in &piece.exits {
+        let partial = partials.at(parts[next].address);
+        allocates_locals |= partial.allocates_locals;
+        parts[next].frame_bytes = partial.frame_bytes;
+        for raw in &partial.exits {
             let kind = exit_kind(raw, pointers);
             let is_own = !matches!(kind, ExitKind::InlinedAwait(_)) && parts.len() < MOST_PARTS;
-            let is_code = |address: &Address| is_own && pieces.decoder.bounds.starting_at(*address).is_some();
+            let is_code =
+                |address: &Address| is_own && partials.decoder.bounds.starting_at(*address).is_some();
             let resume = raw.resume.address().filter(is_code).map(|address| {
                 *positions.entry(address).or_insert_with(|| {
                     parts.push(part(address, resumed_by(&kind)));

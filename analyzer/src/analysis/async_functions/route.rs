@@ -9,7 +9,7 @@ const MOST_LINKS: usize = 64;
 
 /// One partial function of a run, and the way in which it ends.
 #[derive(Clone, Copy, Debug)]
-pub struct Leg<'a> {
+pub struct Transition<'a> {
     /// The position of the part.
     pub part: usize,
     /// Its exit.
@@ -18,16 +18,16 @@ pub struct Leg<'a> {
 
 impl AsyncFunction {
     /// Every exit of every part.
-    pub fn legs(&self) -> impl Iterator<Item = Leg<'_>> {
+    pub fn transitions(&self) -> impl Iterator<Item = Transition<'_>> {
         let parts = self.parts.iter().enumerate();
-        parts.flat_map(|(part, own)| own.exits.iter().map(move |exit| Leg { part, exit }))
+        parts.flat_map(|(part, own)| own.exits.iter().map(move |exit| Transition { part, exit }))
     }
 
     /// What it awaits, in order, each with the number of sites.
     pub fn callees(&self) -> Vec<(&Awaited, u64)> {
         let mut callees: Vec<(&Awaited, u64)> = Vec::new();
-        for leg in self.legs() {
-            let (ExitKind::Await(awaited) | ExitKind::InlinedAwait(awaited)) = &leg.exit.kind else {
+        for transition in self.transitions() {
+            let (ExitKind::Await(awaited) | ExitKind::InlinedAwait(awaited)) = &transition.exit.kind else {
                 continue;
             };
             match callees.iter_mut().find(|(known, _)| *known == awaited) {
@@ -42,22 +42,27 @@ impl AsyncFunction {
         slabs::cost(self.pointer.context_bytes.into())
     }
 
-    /// The fewest legs from one part up to one that `is_goal` accepts, and that one.
-    fn shortest_run(&self, from: usize, is_goal: impl Fn(Leg<'_>) -> bool) -> Option<Vec<Leg<'_>>> {
+    /// The fewest transitions from one part up to one that `is_goal` accepts, and that one.
+    fn shortest_run(
+        &self,
+        from: usize,
+        is_goal: impl Fn(Transition<'_>) -> bool,
+    ) -> Option<Vec<Transition<'_>>> {
         let mut reached_by = vec![None; self.parts.len()];
         let mut queue = VecDeque::from([from]);
         while let Some(part) = queue.pop_front() {
-            for leg in self.parts[part].exits.iter().map(|exit| Leg { part, exit }) {
-                if is_goal(leg) {
+            for transition in self.parts[part].exits.iter().map(|exit| Transition { part, exit }) {
+                if is_goal(transition) {
                     let mut run: Vec<_> =
-                        std::iter::successors(Some(leg), |leg| reached_by[leg.part]).collect();
+                        std::iter::successors(Some(transition), |transition| reached_by[transition.part])
+                            .collect();
                     run.reverse();
                     return Some(run);
                 }
                 if let Some(next) =
-                    leg.exit.resume.filter(|next| *next != from && reached_by[*next].is_none())
+                    transition.exit.resume.filter(|next| *next != from && reached_by[*next].is_none())
                 {
-                    reached_by[next] = Some(leg);
+                    reached_by[next] = Some(transition);
                     queue.push_back(next);
                 }
             }
@@ -93,7 +98,7 @@ impl AsyncFunctions {
     }
 
     fn callees(&self, position: usize) -> impl Iterator<Item = usize> {
-        self.all[position].legs().filter_map(|leg| self.callee(leg.exit))
+        self.all[position].transitions().filter_map(|transition| self.callee(transition.exit))
     }
 
     /// The positions along the chain of direct awaits from a function that takes most, with no function twice.
@@ -118,24 +123,30 @@ impl AsyncFunctions {
     }
 
     /// One possible run of a function: to its weightiest exit, on through later awaits, and to its return.
-    pub fn run(&self, position: usize) -> Vec<Leg<'_>> {
+    pub fn run(&self, position: usize) -> Vec<Transition<'_>> {
         let function = &self.all[position];
-        let heaviest = function.legs().map(|leg| self.weight(leg.exit)).max().filter(|weight| *weight > 0);
-        let mut run =
-            function.shortest_run(0, |leg| Some(self.weight(leg.exit)) == heaviest).unwrap_or_default();
-        let next = |run: &[Leg<'_>]| run.last().map_or(Some(0), |leg| leg.exit.resume);
+        let heaviest = function
+            .transitions()
+            .map(|transition| self.weight(transition.exit))
+            .max()
+            .filter(|weight| *weight > 0);
+        let mut run = function
+            .shortest_run(0, |transition| Some(self.weight(transition.exit)) == heaviest)
+            .unwrap_or_default();
+        let next = |run: &[Transition<'_>]| run.last().map_or(Some(0), |transition| transition.exit.resume);
 
         let mut has_run = vec![false; function.parts.len()];
-        run.iter().for_each(|leg| has_run[leg.part] = true);
+        run.iter().for_each(|transition| has_run[transition.part] = true);
         while let Some(part) = next(&run).filter(|part| !std::mem::replace(&mut has_run[*part], true)) {
             let onward =
                 function.parts[part].exits.iter().filter(|exit| exit.resume.is_some_and(|to| !has_run[to]));
             // Of equals the first, since the compiler puts the paths of errors last.
             let Some(exit) = onward.rev().max_by_key(|exit| self.weight(exit)) else { break };
-            run.push(Leg { part, exit });
+            run.push(Transition { part, exit });
         }
-        let ending =
-            next(&run).and_then(|part| function.shortest_run(part, |leg| leg.exit.kind == ExitKind::Return));
+        let ending = next(&run).and_then(|part| {
+            function.shortest_run(part, |transition| transition.exit.kind == ExitKind::Return)
+        });
         run.extend(ending.unwrap_or_default());
         run
     }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::values::{self, Fate};
+use super::values::{self, ValueUse};
 use crate::analysis::layout::INLINE_BUFFER;
 use crate::code::MOST_NESTED_MERGES;
 use crate::code::{Call, Callee, Decoder, Operand, Runtime, Trace, Value};
@@ -18,7 +18,7 @@ pub(super) struct Allocation<'a> {
     pub bytes: Operand<'a>,
     pub alignment_mask: Operand<'a>,
     /// What stands where the code pointer would, wherever the object could be a function value's context.
-    pub partners: Vec<(Operand<'a>, Fate)>,
+    pub partners: Vec<(Operand<'a>, ValueUse)>,
     /// The positions of the allocations that the object is written into, and the offsets there.
     pub holders: Vec<(usize, u64)>,
     /// What stands where the type would, wherever the object could be an existential's box.
@@ -84,7 +84,7 @@ impl<'a> Allocations<'a> {
             if let Some(&position) = positions.get(&pair.context) {
                 let code = operand(pair.code);
                 if code.address().is_some() || code.is_parameter() {
-                    found[position].partners.push((code, pair.fate));
+                    found[position].partners.push((code, pair.value_use));
                 }
             }
         }
@@ -121,7 +121,8 @@ impl<'a> Allocations<'a> {
             },
             bytes: passed(allocation.bytes),
             alignment_mask: passed(allocation.alignment_mask),
-            partners: allocation.partners.iter().map(|(code, fate)| (passed(*code), *fate)).collect(),
+            partners:
+                allocation.partners.iter().map(|(code, value_use)| (passed(*code), *value_use)).collect(),
             holders: allocation.holders.iter().map(|(holder, offset)| (first + holder, *offset)).collect(),
             types_beside: allocation.types_beside.iter().copied().map(passed).collect(),
             helper: allocation.helper.or(Some(helper)),

@@ -17,7 +17,7 @@ pub use names::{capture_names, closure_title};
 pub use site::{Kind, Site};
 pub use summary::{Summary, summaries};
 pub use unallocated::{Form, Unallocated, Word, unallocated};
-pub use values::Fate;
+pub use values::ValueUse;
 
 use self::allocations::{Allocation, Allocations};
 use super::async_pointers::{self, Pointers};
@@ -126,7 +126,8 @@ impl SiteReader<'_> {
                 .get(&address)
                 .copied())
         };
-        let value = found.partners.iter().find_map(|(code, fate)| Some((code_at(code.address()?)?, *fate)));
+        let value =
+            found.partners.iter().find_map(|(code, value_use)| Some((code_at(code.address()?)?, *value_use)));
         let boxed_type = found.types_beside.iter().find_map(|metadata| self.value_type(metadata.address()?));
         let kind = match (context.as_deref().map(Context::only_capture), value) {
             (Some(None), _) => Kind::Context,
@@ -148,7 +149,7 @@ impl SiteReader<'_> {
             is_traced: found.is_traced,
             helper: found.helper,
             code: value.map(|(code, _)| code),
-            fate: value.map(|(_, fate)| fate),
+            value_use: value.map(|(_, value_use)| value_use),
             context,
             held_by: None,
             variable: boxed_type.filter(|_| kind == Kind::Existential),

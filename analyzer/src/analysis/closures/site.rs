@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::Serialize;
 use swiftscope_model::{Figure, ImageId, Known, Link, ListKind, Unit};
 
-use super::{Context, Fate, is_box};
+use super::{Context, ValueUse, is_box};
 use crate::analysis::layout::{Content, Field, Layout, OBJECT_HEADER, Part, Referent, Shape, WORD};
 use crate::image::Address;
 use crate::swift::capture::HeapMetadata;
@@ -60,7 +60,7 @@ pub struct Site {
     /// The code that the object is the context of, if the function shows the pair.
     pub code: Option<Address>,
     /// What the function does with that pair.
-    pub fate: Option<Fate>,
+    pub value_use: Option<ValueUse>,
     /// Its layout, if it has a capture descriptor.
     pub context: Option<Rc<Context>>,
     /// The metadata of a context of the same function that captures this box.

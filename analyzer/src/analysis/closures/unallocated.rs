@@ -2,7 +2,7 @@
 
 use swiftscope_demangle::{Role, Symbol};
 
-use super::values::{self, Fate, Pair};
+use super::values::{self, Pair, ValueUse};
 use crate::Subject;
 use crate::analysis::functions::FunctionName;
 use crate::analysis::layout::OBJECT_HEADER;
@@ -22,7 +22,7 @@ pub struct Unallocated {
     /// What its context pointer is.
     pub form: Form,
     /// What the function does with it.
-    pub fate: Fate,
+    pub value_use: ValueUse,
 }
 
 /// What the context pointer of an [`Unallocated`] is.
@@ -54,7 +54,12 @@ pub fn unallocated(subject: Subject<'_>, trace: &Trace<'_>) -> Vec<Unallocated> 
         let Some(code) = pair.code.address() else { continue };
         let Some(form) = form(pair, code, subject, trace) else { continue };
         if found.iter().all(|other| std::mem::discriminant(&other.form) != std::mem::discriminant(&form)) {
-            found.push(Unallocated { site: trace.lines[pair.line].site, code, form, fate: pair.fate });
+            found.push(Unallocated {
+                site: trace.lines[pair.line].site,
+                code,
+                form,
+                value_use: pair.value_use,
+            });
         }
     }
     found
@@ -74,7 +79,7 @@ fn form(pair: Pair, code: Address, subject: Subject<'_>, trace: &Trace<'_>) -> O
     }
     let is_loaded = trace.loaded_from(context).is_some_and(|place| !place.is_on_stack());
     let is_parameter = matches!(context, Value { origin: Origin::Entry(_), offset: 0 });
-    let escapes = !matches!(pair.fate, Fate::Passed(_)) || retains(context, trace);
+    let escapes = !matches!(pair.value_use, ValueUse::Passed(_)) || retains(context, trace);
     ((is_loaded || is_parameter) && escapes).then_some(Form::Reference)
 }
 

@@ -10,7 +10,7 @@ const MOST_RETAINS: usize = 8;
 
 /// What a function does with a function value that it has made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum ValueUse {
     /// Returns it.
     Returned,
     /// Passes it to a function: one at that address, if it is in this image.
@@ -25,35 +25,35 @@ pub(super) struct Pair {
     pub line: usize,
     pub code: Value,
     pub context: Value,
-    pub fate: Fate,
+    pub value_use: ValueUse,
 }
 
 /// Every pair in a trace, the surest kinds first: results, then arguments, then words of memory.
 pub(super) fn pairs(trace: &Trace<'_>) -> Vec<Pair> {
     let mut pairs = Vec::new();
-    let mut add = |line, values: &[Value], fate| {
+    let mut add = |line, values: &[Value], value_use| {
         pairs.extend(values.windows(2).map(|two| Pair {
             line,
             code: two[0],
             context: unretained(two[1], trace),
-            fate,
+            value_use,
         }));
     };
     for exit in &trace.returns {
-        add(exit.line, &exit.results, Fate::Returned);
+        add(exit.line, &exit.results, ValueUse::Returned);
     }
     for call in trace.calls.iter().filter(|call| call.runtime.is_none()) {
-        add(call.line, &call.arguments, Fate::Passed(call.callee.and_then(Callee::local)));
+        add(call.line, &call.arguments, ValueUse::Passed(call.callee.and_then(Callee::local)));
     }
     // A slot of the frame is used again and again, so each write is paired with the latest beside it.
     let mut latest = FxHashMap::default();
     for store in trace.stores().filter(|store| store.bytes == 8 && store.to != Value::UNKNOWN) {
         let is_near = |(line, _): &&(usize, Value)| store.line - line <= 16;
         if let Some((_, before)) = latest.get(&store.to.plus(-8)).filter(is_near) {
-            add(store.line, &[*before, store.value], Fate::Stored);
+            add(store.line, &[*before, store.value], ValueUse::Stored);
         }
         if let Some((_, after)) = latest.get(&store.to.plus(8)).filter(is_near) {
-            add(store.line, &[store.value, *after], Fate::Stored);
+            add(store.line, &[store.value, *after], ValueUse::Stored);
         }
         latest.insert(store.to, (store.line, store.value));
     }

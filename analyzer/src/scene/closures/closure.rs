@@ -5,7 +5,7 @@ use std::rc::Rc;
 use swiftscope_model::{Hue, Known, Link, ListKind, RegionKind};
 
 use crate::Subject;
-use crate::analysis::closures::{self, Fate, Form, Kind, Site, Unallocated, Word};
+use crate::analysis::closures::{self, Form, Kind, Site, Unallocated, ValueUse, Word};
 use crate::analysis::functions::FunctionName;
 use crate::analysis::layout::{Content, Field, Layout, Layouts, OBJECT_HEADER, Part, WORD};
 use crate::code::Machine;
@@ -29,7 +29,7 @@ pub(super) struct Closure {
     pub is_async: bool,
     /// The instruction that allocates its context, or else passes it on. None if the closure is imagined.
     pub site: Option<Address>,
-    pub fate: Option<Fate>,
+    pub value_use: Option<ValueUse>,
     /// The name of the function that it is passed to.
     pub receiver: Option<String>,
     /// The register that brings a closure its context.
@@ -89,7 +89,7 @@ impl Closure {
         maker: Address,
         site: Address,
         code: Option<Address>,
-        fate: Option<Fate>,
+        value_use: Option<ValueUse>,
     ) -> Self {
         let machine = Machine::of(subject.image.arch);
         let title = |address| short(&FunctionName::at(subject, address).plain_title());
@@ -103,8 +103,8 @@ impl Closure {
             code: code.map(|code| (code, Link::to(subject.binary.id, ListKind::Functions, code.to_string()))),
             is_async: false,
             site: Some(site),
-            fate,
-            receiver: if let Some(Fate::Passed(callee)) = fate { callee.map(title) } else { None },
+            value_use,
+            receiver: if let Some(ValueUse::Passed(callee)) = value_use { callee.map(title) } else { None },
             register: machine.name(machine.self_register),
             captures: Vec::new(),
             folded: (0, 0),
@@ -134,7 +134,7 @@ impl Closure {
         Self {
             captures: parts.zip(site.captures()).take(MOST_SHOWN).enumerate().map(capture).collect(),
             folded: (rest.len(), rest.iter().fold(0, |sum, field| field.layout.retains.saturating_add(sum))),
-            ..Self::new(subject, site.function, site.address, site.code, site.fate)
+            ..Self::new(subject, site.function, site.address, site.code, site.value_use)
         }
     }
 
@@ -161,7 +161,7 @@ impl Closure {
         Self {
             captures: words.iter().take(MOST_SHOWN).enumerate().map(capture).collect(),
             folded: (words.len().saturating_sub(MOST_SHOWN), 0),
-            ..Self::new(subject, maker, found.site, Some(found.code), Some(found.fate))
+            ..Self::new(subject, maker, found.site, Some(found.code), Some(found.value_use))
         }
     }
 
@@ -172,7 +172,7 @@ impl Closure {
             code: None,
             is_async: false,
             site: None,
-            fate: None,
+            value_use: None,
             receiver: None,
             ..self
         }

@@ -3,7 +3,7 @@
 use swiftscope_model::{Hue, Known, RegionKind, format};
 
 use super::closure::{Capture, Closure};
-use crate::analysis::closures::{Fate, Kind, Site};
+use crate::analysis::closures::{Kind, Site, ValueUse};
 use crate::analysis::layout::{Content, OBJECT_HEADER, Referent};
 use crate::scene::parts::{ALLOCATIONS, RETAINS, row};
 use crate::scene::{SceneBuilder, block, bytes, cell};
@@ -44,10 +44,12 @@ pub(super) fn play(stage: &mut SceneBuilder, closure: &Closure, site: &Site) {
         context.");
 
     referents.iter().for_each(|(index, _)| _ = stage.set(&format!("kept.{index}.count"), "1"));
-    let how = match (closure.fate, &closure.receiver) {
-        (Some(Fate::Returned), _) => "The function returns that value".into(),
-        (Some(Fate::Passed(_)), Some(receiver)) => format!("`{receiver}` gets that value and may keep it"),
-        (Some(Fate::Passed(_)), None) => "Another function gets that value and may keep it".into(),
+    let how = match (closure.value_use, &closure.receiver) {
+        (Some(ValueUse::Returned), _) => "The function returns that value".into(),
+        (Some(ValueUse::Passed(_)), Some(receiver)) => {
+            format!("`{receiver}` gets that value and may keep it")
+        }
+        (Some(ValueUse::Passed(_)), None) => "Another function gets that value and may keep it".into(),
         _ => "That value can be stored anywhere".into(),
     };
     step!(stage.remove("frame"), "outlive" => "{how}. The frame goes, but the context and what it retains \

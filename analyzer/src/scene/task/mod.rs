@@ -8,7 +8,7 @@ use self::picture::{Activation, Picture};
 use super::{SceneBuilder, short};
 use crate::Subject;
 use crate::analysis::async_functions::slabs::{ALLOCATION_HEADER, Room, SLAB_CAPACITY, SLAB_HEADER};
-use crate::analysis::async_functions::{AsyncFunction, AsyncFunctions, Awaited, ExitKind, Leg};
+use crate::analysis::async_functions::{AsyncFunction, AsyncFunctions, Awaited, ExitKind, Transition};
 use crate::analysis::functions::FunctionName;
 use crate::code::Machine;
 
@@ -69,8 +69,8 @@ impl<'a> Task<'a> {
 
     fn run(&mut self, position: usize, awaited: &Awaited) {
         let (call, function) = (self.activation(awaited), &self.functions.all[position]);
-        let (name, legs) = (call.name.clone(), self.stretches(position, LEGS_BY_DEPTH[0]));
-        self.picture.show_code(&call, function, &parts_of(&legs));
+        let (name, transitions) = (call.name.clone(), self.stretches(position, LEGS_BY_DEPTH[0]));
+        self.picture.show_code(&call, function, &parts_of(&transitions));
         match function.parts.len() {
             1 => {
                 step!(self, "split" => "`{name}` is async, but never suspends, so the compiler left it in \
@@ -86,7 +86,7 @@ impl<'a> Task<'a> {
         self.resume(&mut running, Some(0));
         step!(self, "enter" => "Part 1 runs like a C function, with a frame on the thread’s stack and its \
             context in a register.");
-        self.play(position, &mut running, &legs, true);
+        self.play(position, &mut running, &transitions, true);
 
         self.picture.pop();
         step!(self, "finish" => "`{name}` returns with one more tail call, and its caller frees its \
@@ -119,7 +119,7 @@ impl<'a> Task<'a> {
         }
     }
 
-    /// The weightiest legs of a function's run, in order, each with the legs left out before it.
+    /// The weightiest transitions of a function's run, in order, each with the transitions left out before it.
     fn stretches(&self, position: usize, most: usize) -> Vec<Stretch<'a>> {
         let run = self.functions.run(position);
         let weight = |index: &usize| self.functions.weight(run[*index].exit);
@@ -132,7 +132,7 @@ impl<'a> Task<'a> {
         tiny_sort::stable::sort(&mut kept);
         let starts = std::iter::once(0).chain(kept.iter().map(|index| index + 1));
         let stretch = |(start, &index): (usize, &usize)| Stretch {
-            leg: run[index],
+            transition: run[index],
             skipped: run[start..index].to_vec(),
             is_heaviest: Some(index) == heaviest,
         };
@@ -144,17 +144,19 @@ impl<'a> Task<'a> {
         &mut self,
         position: usize,
         running: &mut Running<'a>,
-        legs: &[Stretch<'a>],
+        transitions: &[Stretch<'a>],
         is_main_chain: bool,
     ) {
         self.open.push(position);
-        for Stretch { leg, skipped, is_heaviest } in legs {
-            if running.part != leg.part {
-                self.advance(running, leg.part, skipped);
+        for Stretch { transition, skipped, is_heaviest } in transitions {
+            if running.part != transition.part {
+                self.advance(running, transition.part, skipped);
             }
-            match &leg.exit.kind {
-                ExitKind::Await(awaited) => self.call(running, *leg, awaited, is_main_chain && *is_heaviest),
-                _ => self.leave_to_runtime(running, *leg),
+            match &transition.exit.kind {
+                ExitKind::Await(awaited) => {
+                    self.call(running, *transition, awaited, is_main_chain && *is_heaviest)
+                }
+                _ => self.leave_to_runtime(running, *transition),
             }
         }
         self.open.pop();
@@ -165,7 +167,7 @@ impl<'a> Task<'a> {
         self.picture.run(part, running.function.parts[running.part].frame_bytes);
     }
 
-    fn advance(&mut self, running: &mut Running<'a>, part: usize, skipped: &[Leg<'_>]) {
+    fn advance(&mut self, running: &mut Running<'a>, part: usize, skipped: &[Transition<'_>]) {
         let (from, to) = (running.part + 1, part + 1);
         self.resume(running, Some(part));
         self.has_shown_hop |= is_one_hop(skipped);
@@ -244,28 +246,36 @@ impl<'a> Task<'a> {
         }
     }
 
-    fn call(&mut self, caller: &mut Running<'a>, leg: Leg<'a>, awaited: &Awaited, is_main_chain: bool) {
+    fn call(
+        &mut self,
+        caller: &mut Running<'a>,
+        transition: Transition<'a>,
+        awaited: &Awaited,
+        is_main_chain: bool,
+    ) {
         let call = self.activation(awaited);
-        let (name, resume) = (call.name.clone(), leg.exit.resume.map(|part| caller.call.part(part)));
+        let (name, resume) = (call.name.clone(), transition.exit.resume.map(|part| caller.call.part(part)));
         let depth = self.picture.depth();
         let is_followed = |callee: &usize| !self.open.contains(callee) && (is_main_chain || depth == 1);
-        let followed = self.functions.callee(leg.exit).filter(is_followed).zip(LEGS_BY_DEPTH.get(depth));
+        let followed =
+            self.functions.callee(transition.exit).filter(is_followed).zip(LEGS_BY_DEPTH.get(depth));
 
         self.allocate(&call, resume.as_deref());
         let from = caller.part + 1;
         if let Some((position, most)) = followed {
-            let (function, legs) = (&self.functions.all[position], self.stretches(position, *most));
-            self.picture.show_code(&call, function, &parts_of(&legs));
+            let (function, transitions) = (&self.functions.all[position], self.stretches(position, *most));
+            self.picture.show_code(&call, function, &parts_of(&transitions));
             let mut running = Running { call, function, part: 0 };
             // Most functions start with a hop, which needs explaining only once.
-            let after_hop = legs.first().filter(|first| self.has_shown_hop && is_one_hop(&first.skipped));
-            self.resume(&mut running, Some(after_hop.map_or(0, |first| first.leg.part)));
+            let after_hop =
+                transitions.first().filter(|first| self.has_shown_hop && is_one_hop(&first.skipped));
+            self.resume(&mut running, Some(after_hop.map_or(0, |first| first.transition.part)));
             let how = match after_hop {
                 Some(_) => format!("which hops on to its part {}. The", running.part + 1),
                 None => "whose frame takes its place: the".into(),
             };
             step!(self, "call" => "Part {from} tail-calls `{name}`, {how} stack does not grow.");
-            self.play(position, &mut running, &legs, is_main_chain);
+            self.play(position, &mut running, &transitions, is_main_chain);
         } else {
             self.picture.run(None, None);
             self.picture.is_lower_bound = true;
@@ -290,25 +300,25 @@ impl<'a> Task<'a> {
 
         let callee = if let Awaited::Indirect(_) = awaited { "it".into() } else { format!("`{name}`") };
         self.picture.pop();
-        self.resume(caller, leg.exit.resume);
-        let next = leg
+        self.resume(caller, transition.exit.resume);
+        let next = transition
             .exit
             .resume
             .map_or("its caller".into(), |part| format!("part {} of `{}`", part + 1, caller.call.name));
         step!(self, "return" => "To return, {callee} tail-calls {next}, which frees the callee’s context.");
     }
 
-    fn leave_to_runtime(&mut self, running: &mut Running<'a>, leg: Leg<'a>) {
+    fn leave_to_runtime(&mut self, running: &mut Running<'a>, transition: Transition<'a>) {
         let from = running.part + 1;
-        let (function, condition) = match &leg.exit.kind {
+        let (function, condition) = match &transition.exit.kind {
             ExitKind::Wait(Some(symbol)) => (format!("`{}`", short(symbol)), "If it has to wait,"),
             ExitKind::Wait(None) => ("the runtime".into(), "If it has to wait,"),
             ExitKind::ActorHop => ("`swift_task_switch`".into(), "If it must queue for the executor,"),
             _ => ("`swift_task_switch`".into(), "If the executor must change,"),
         };
         let suspends = self.suspend(&format!("Part {from} tail-calls {function}. {condition}"));
-        self.resume(running, leg.exit.resume);
-        let next = leg.exit.resume.map_or("the next part".into(), |part| format!("part {}", part + 1));
+        self.resume(running, transition.exit.resume);
+        let next = transition.exit.resume.map_or("the next part".into(), |part| format!("part {}", part + 1));
         match suspends {
             true => {
                 step!(self, "resume" => "Later some thread, perhaps another, runs {next}. All that it needs \
@@ -343,20 +353,22 @@ impl<'a> Task<'a> {
     }
 }
 
-/// A leg that gets steps of its own.
+/// A transition that gets steps of its own.
 struct Stretch<'a> {
-    leg: Leg<'a>,
-    skipped: Vec<Leg<'a>>,
+    transition: Transition<'a>,
+    skipped: Vec<Transition<'a>>,
     is_heaviest: bool,
 }
 
-fn is_one_hop(legs: &[Leg<'_>]) -> bool {
-    matches!(legs, [only] if matches!(only.exit.kind, ExitKind::Hop | ExitKind::ActorHop))
+fn is_one_hop(transitions: &[Transition<'_>]) -> bool {
+    matches!(transitions, [only] if matches!(only.exit.kind, ExitKind::Hop | ExitKind::ActorHop))
 }
 
-/// The parts that run in a scene with those legs.
-fn parts_of(legs: &[Stretch<'_>]) -> Vec<usize> {
-    let ends = legs.iter().flat_map(|Stretch { leg, .. }| [Some(leg.part), leg.exit.resume]);
+/// The parts that run in a scene with those transitions.
+fn parts_of(transitions: &[Stretch<'_>]) -> Vec<usize> {
+    let ends = transitions
+        .iter()
+        .flat_map(|Stretch { transition, .. }| [Some(transition.part), transition.exit.resume]);
     let mut parts: Vec<_> = ends.flatten().chain([0]).collect();
     tiny_sort::stable::sort(&mut parts);
     parts.dedup();

@@ -4,7 +4,7 @@ use swiftscope_demangle::Style;
 use swiftscope_model::{Content, Detail, Entry, Fact, Figure, Known, Link, ListKind, Section, Unit};
 
 use super::find;
-use crate::analysis::closures::{self, Fate, Kind, Site};
+use crate::analysis::closures::{self, Kind, Site, ValueUse};
 use crate::analysis::functions::{self, FunctionName};
 use crate::analysis::layout::{Field, Part};
 use crate::analysis::source;
@@ -113,7 +113,10 @@ fn origin(subject: Subject<'_>, site: &Site) -> Section {
         ("Function", Some(function(site.function))),
         ("Allocates through", site.helper.map(function)),
         ("Closure", site.code.map(function)),
-        ("Passed to", if let Some(Fate::Passed(callee)) = site.fate { callee.map(function) } else { None }),
+        (
+            "Passed to",
+            if let Some(ValueUse::Passed(callee)) = site.value_use { callee.map(function) } else { None },
+        ),
         ("Destructor", Some(function(site.metadata.destructor))),
         ("Metadata", Some(address(site.metadata.address))),
         ("Capture descriptor", site.metadata.descriptor.map(address)),
