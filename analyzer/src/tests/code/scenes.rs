@@ -81,7 +81,10 @@ fn a_detail_has_its_callers_recursion_and_candidates() {
     assert_eq!(rows(&app, "relay(_:)", "Recursion"), ["2,080 B|descend(_:)", "48 B|relay(_:)"]);
     assert_eq!(rows(&app, "outer()", "Deepest calls"), ["48 B|outer()", "6,160 B|inner()", "48 B|fill(_:)"]);
     let sites = rows(&app, "Tree.height(_:)", "Call sites");
-    assert!(sites[0].ends_with("|vtable|Tree: may reach Tree.height(_:); Leaf.height(_:)"), "{sites:?}");
+    assert!(sites[0].contains("|vtable|the slot at +") && sites[0].ends_with(" of Tree"), "{sites:?}");
+    let candidates = rows(&app, "Tree.height(_:)", "Candidates");
+    let candidates: Vec<_> = candidates.iter().map(|row| row.split_once('|').unwrap().1).collect();
+    assert_eq!(candidates, ["Tree.height(_:)", "Leaf.height(_:)"]);
 }
 
 #[test]

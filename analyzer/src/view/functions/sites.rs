@@ -14,12 +14,12 @@ use crate::swift::value_witness;
 use crate::view::casts;
 
 /// Dispatch lists the rest.
-const MOST_CANDIDATES: usize = 3;
+const MOST_CANDIDATES: usize = 8;
 
 /// A call through a table whose class or protocol the code shows.
 pub(super) struct TableSite {
     pub through: String,
-    candidates: Vec<String>,
+    candidates: Vec<Entry>,
     /// To the table that holds its first candidate.
     pub link: Option<Link>,
 }
@@ -40,10 +40,14 @@ pub(super) async fn table_sites<'a>(
         let TableCall { through, candidates, .. } =
             tables.resolve(subject, program.start(id), call, trace, decoder)?;
         let link = candidates.first().map(|first| Id::Function(program.start(*first)).link(first.image));
-        let mut names: Vec<_> =
-            candidates.iter().take(MOST_CANDIDATES).map(|it| program.named(*it).name).collect();
+        let linked = |id: &FunctionId| Entry {
+            link: Some(Link::to(id.image, ListKind::Functions, program.start(*id).to_string())),
+            ..Entry::text(program.named(*id).name)
+        };
+        let mut names: Vec<_> = candidates.iter().take(MOST_CANDIDATES).map(linked).collect();
+        let rest = candidates.len() - names.len();
         names.extend(
-            (candidates.len() > names.len()).then(|| format!("{} more", candidates.len() - MOST_CANDIDATES)),
+            (rest > 0).then(|| Entry { link: link.clone(), ..Entry::text(format!("and {rest} more")) }),
         );
         Some((call.line, TableSite { through: through?, candidates: names, link }))
     };
@@ -68,9 +72,9 @@ pub(super) fn sections<'a>(
     let targets = CastTypes::new(subject);
     let rows = trace.calls.iter().filter(is_listed).map(|call| {
         let (mut kind, mut target) = describe(subject, decoder.dispatch(call, trace));
-        if let Some(site) = table_sites.get(&call.line).filter(|site| !site.candidates.is_empty()) {
+        if let Some(site) = table_sites.get(&call.line) {
             kind.link.clone_from(&site.link);
-            target = Entry::text(format!("{}: may reach {}", site.through, site.candidates.join("; ")));
+            target.text.extend(call.callee.is_none().then(|| format!(" of {}", site.through)));
         }
         if let Some(cast) = Cast::of(call, start, trace, decoder, &targets).filter(|cast| !cast.is_indirect())
         {
@@ -102,6 +106,18 @@ pub(super) fn sections<'a>(
         title: "Call sites".into(),
         note: Some("Without retains and releases. A linked kind opens its dispatch.".into()),
         content: Content::table(&["At", "Kind", "Target"], rows),
+    }));
+    let reached = trace.calls.iter().filter_map(|call| Some((call.site, table_sites.get(&call.line)?)));
+    let candidates = reached.flat_map(|(at, site)| {
+        site.candidates
+            .iter()
+            .map(move |callee| vec![Entry::text(format!("+{}", at.0 - start.0)), callee.clone()])
+    });
+    let candidates: Vec<_> = candidates.collect();
+    sections.extend((!candidates.is_empty()).then(|| Section {
+        title: "Candidates".into(),
+        note: Some("The functions of this app that a call through a table may reach.".into()),
+        content: Content::table(&["At", "Function"], candidates),
     }));
     sections
 }
