@@ -35,7 +35,9 @@ impl Symptom {
             Self::Launch => {
                 "This is the conformance scan alone. `swiftscope launch` lists libraries, initializers and fixups."
             }
-            Self::StackOverflow => "These are single frames. Recursion and the depth of calls are left out.",
+            Self::StackOverflow => {
+                "Recursion through a table or a closure is left out. `swiftscope stack` lists the deepest calls."
+            }
             Self::Memory => {
                 "These are the sizes of single values. How many are alive is up to the running app."
             }
