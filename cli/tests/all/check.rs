@@ -101,6 +101,12 @@ fn a_link_out_of_the_bundle_is_not_passed_over() {
 }
 
 #[test]
+fn a_library_that_was_not_given_is_named() {
+    let passed = Folder::with(&[("A", "fixtures/formats/built/client")]).assert_passes("A", ROOMY);
+    assert!(passed.contains("not judged: `libKit.dylib`"), "{passed}");
+}
+
+#[test]
 fn a_stub_is_not_passed_for_its_debug_dylib() {
     let folder = Folder::debug_build();
     // The stub has seven conformances of its own.

@@ -48,6 +48,16 @@ impl Check<'_> {
             }
         }
         build.images.iter().for_each(|image| self.unread(image, side));
+
+        // A binary may be given without its libraries on purpose, and a library may come from outside the app.
+        let missing = inventories(&build.images).flat_map(|(_, it)| &it.missing_libraries);
+        let missing: BTreeSet<_> = missing.filter(|_| side == Side::App).map(|name| code(name)).collect();
+        if !missing.is_empty() {
+            let names = Vec::from_iter(missing).join(", ");
+            self.outcome
+                .warnings
+                .push(format!("Linked, but not among what was given, and so not judged: {names}."));
+        }
     }
 
     /// Whether a limit rests on that part of a build.
