@@ -42,6 +42,10 @@ impl Layouts<'_> {
         if !entry.source.is_frozen {
             // Its clients know neither its size nor its spare bits, and so leave both to the runtime.
             (layout.spare_bits, layout.loadable) = (SpareBits::default(), false);
+            // A model stands for a size. Its fields are not the user's to see or to reorder.
+            if matches!(layout.shape, Shape::Fields(_) | Shape::Enum(_)) {
+                (layout.shape, layout.padding) = (Shape::Plain, 0);
+            }
             layout.modelled.insert(0, Model { name: Rc::clone(name), source: entry.source });
         }
         layout

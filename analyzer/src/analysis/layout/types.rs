@@ -173,6 +173,7 @@ impl Types {
             }
             Ty::Builtin(Builtin::DefaultActorStorage, _) => "actor storage".into(),
             Ty::Builtin(Builtin::NativeObject | Builtin::UnknownObject, _) => "object".into(),
+            Ty::Builtin(Builtin::Int(bits), _) => format!("Builtin.Int{bits}"),
             Ty::Builtin(builtin, _) => format!("Builtin.{builtin:?}"),
             Ty::Box(contents) => format!("box of {}", self.name(*contents)),
             Ty::Integer(value) => value.to_string(),

@@ -77,7 +77,7 @@ pub struct Model {
 
 impl fmt::Display for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} as in {} (from {})", self.name, self.source.holds_for, self.source.origin)
+        write!(f, "`{}` ({}, from {})", self.name, self.source.holds_for, self.source.origin)
     }
 }
 
@@ -286,7 +286,8 @@ impl Layout {
     /// What a modelled size rests on, as a clause.
     pub fn rests_on(&self) -> Option<String> {
         let models: Vec<_> = self.modelled.iter().map(ToString::to_string).collect();
-        (self.known() == Known::Modelled).then(|| format!("it takes {}", models.join(", and ")))
+        (self.known() == Known::Modelled)
+            .then(|| format!("it rests on the layout of {}", models.join(" and of ")))
     }
 
     /// `bytes`, which is known as well as the size is.

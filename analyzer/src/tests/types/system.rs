@@ -48,6 +48,8 @@ fn a_size_is_modelled_only_where_a_type_is_not_frozen_and_says_on_what() {
             answer("7SwiftUI7BindingVy10Foundation4DateVSgG"),
             (Some(25), Known::Modelled, "Foundation.Date".into())
         );
+        let dismiss = of_mangled(subject, &layouts, "7SwiftUI13DismissActionV");
+        assert_eq!((dismiss.fields().len(), dismiss.retains), (0, 2));
         assert_eq!(answer("7SwiftUI5StateVy7Unheard4KindVG"), (None, Known::Unknown, String::new()));
     });
 }

@@ -62,14 +62,7 @@ fn layout(site: &Site, names: &[String]) -> Section {
             "Boxes of one reference share a record, as do boxes of trivial types of one size, so this type may be another box’s.",
         ),
     ];
-    let mut notes: Vec<_> =
-        notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()).collect();
-    let size = site.size();
-    notes.extend(
-        size.reason
-            .filter(|_| size.known == Known::Modelled)
-            .map(|it| format!("Its size is modelled: {it}.")),
-    );
+    let notes: Vec<_> = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note).collect();
     Section {
         title: "Layout".into(),
         note: (!notes.is_empty()).then(|| notes.join(" ")),

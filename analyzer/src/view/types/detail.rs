@@ -80,7 +80,6 @@ fn bytes(row: &TypeSummary) -> Section {
         }
         _ => {}
     }
-    notes.extend(body.rests_on().map(|models| format!("Its size is modelled: {models}.")));
     if matches!(&body.shape, Shape::Enum(shape) if shape.payload_cases > 1) {
         notes.push("The case with the largest payload is shown.".into());
     }
