@@ -75,7 +75,7 @@ pub struct Region {
     pub column: u8,
 }
 
-/// Where a cell or block stands in a step's story.
+/// Where a cell or block stands in a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Emphasis {

@@ -82,9 +82,13 @@ pub fn presenter(show: Show) -> AnyView {
             );
         }
     };
-    let open_speaker = move |_| {
-        release_focus();
+    let open_speaker = move |event| {
+        release_focus(event);
         show.navigator.open_speaker();
+    };
+    let list_keys = move |event| {
+        release_focus(event);
+        toggle(switches.help);
     };
     view! {
         <div
@@ -105,7 +109,7 @@ pub fn presenter(show: Show) -> AnyView {
                 {move || switches.legend.get().then(|| view! { <Legend scene /> })}
                 {move || note().map(|text| view! { <p><Prose text /></p> })}
                 <button class="button quiet" on:click=open_speaker>"Speaker"</button>
-                <button class="button quiet" on:click=move |_| toggle(switches.help)>"? Keys"</button>
+                <button class="button quiet" on:click=list_keys>"? Keys"</button>
                 <button class="button quiet" on:click=move |_| show.navigator.present(false)>"Leave"</button>
             </footer>
             {key_list(switches.help)}
@@ -147,19 +151,17 @@ fn key_list(help: NodeRef<Dialog>) -> AnyView {
 
 fn toggle(help: NodeRef<Dialog>) {
     match help.get_untracked() {
-        Some(dialog) if dialog.open() => {
-            dialog.close();
-            release_focus();
-        }
+        Some(dialog) if dialog.open() => dialog.close(),
         Some(dialog) => drop(dialog.show_modal()),
         None => {}
     }
 }
 
-/// Space would press a button that has the focus, and not step on.
-fn release_focus() {
+/// Space would press a clicked button again, and not step on. One pressed by key keeps the focus.
+fn release_focus(click: MouseEvent) {
     document()
         .active_element()
+        .filter(|_| click.detail() > 0)
         .and_then(|focused| focused.dyn_into::<HtmlElement>().ok())
         .map(|it| it.blur());
 }

@@ -156,8 +156,8 @@ impl Outcome<'_, '_> {
         let settle = |stage: &mut SceneBuilder, id: &str, value| {
             stage.set(id, value).edit(id, |cell| cell.known = *known);
         };
-        for index in first..shown.end {
-            let (offset, size) = (fields[index].offset.unwrap_or(0), Some(fields[index].layout.size));
+        for (index, field) in fields.iter().enumerate().take(shown.end).skip(first) {
+            let (offset, size) = (field.offset.unwrap_or(0), Some(field.layout.size));
             settle(stage, &row("offset", index), offset.to_string());
             let placed = (format!("+{offset}"), size, *known);
             stage.edit(&row("field", index), |cell| (cell.margin, cell.bytes, cell.known) = placed);
