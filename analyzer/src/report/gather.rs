@@ -214,6 +214,7 @@ async fn with_names(subject: Subject<'_>, sizes: Vec<Owned>) -> ByModule<Functio
         let entry = FunctionEntry {
             name: name.title(),
             key: key_of(&name),
+            recovered: name.recovered().is_some() && name.name().is_some(),
             bytes,
             at_least: known == Known::Unknown,
             modelled: known == Known::Modelled,

@@ -197,6 +197,9 @@ pub struct FunctionEntry {
     pub name: String,
     /// None if the function has no symbol.
     pub key: Option<Key>,
+    /// Whether its name comes from the metadata instead.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub recovered: bool,
     /// The size.
     pub bytes: u64,
     /// Whether that is only a lower bound.

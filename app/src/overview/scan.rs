@@ -42,9 +42,10 @@ pub(super) fn LeadingScan(
     let about = move || {
         match ordering.get() {
         None => view! { <p><Prose text=summary.clone() /></p> }.into_any(),
-        Some(Finding { symptom, priority, title, figure, figure_label, evidence, link, items, .. }) => view! {
+        Some(Finding { symptom, priority, title, figure, figure_label, evidence, advice, link, items, .. }) => view! {
             <header>{labels(priority, symptom)}{amount(figure, figure_label)}<h3><Prose text=title /></h3></header>
             <p><Prose text=evidence /></p>
+            {link.is_none().then(|| view! { <p><Prose text=advice /></p> })}
             {(items.len() > 1).then(|| item_rows(&items, usize::MAX))}
             <p class="actions">
                 {link.map(|link| view! { <a class="button primary" href=move || router.href(&link)>"Get the order file"</a> })}

@@ -3,7 +3,7 @@
 use swiftscope_model::format::{code, counted, shorten};
 use swiftscope_model::{
     AppSummary, DEBUG_BUILD, Figure, Finding, FindingItem, Findings, ImageRole, Known, NOT_A_PROFILE,
-    Process, Unit, short_name,
+    Process, Unit,
 };
 
 use super::Column::{Name, Number, Prose, Words};
@@ -12,7 +12,7 @@ use super::{Block, Document};
 /// How many items a finding lists without a limit.
 pub const ITEMS_IN_BRIEF: usize = 3;
 const LONGEST_NAME_IN_BRIEF: usize = 66;
-const LONGEST_NAME_IN_A_LINE: usize = 36;
+const LONGEST_NAME_IN_A_LINE: usize = 40;
 
 /// The findings of each process, the main one first. With a `limit`, every finding is explained and lists that
 /// many items.
@@ -38,7 +38,7 @@ pub fn findings(app: &AppSummary, processes: &[(Process, Findings)], limit: Opti
     let is_folded = limit.is_none() && processes.iter().any(|(_, findings)| !findings.ranked.is_empty());
     let more = if is_folded { " `--limit 10` explains every finding, with ten items each." } else { "" };
     let legend = if document.to_text().contains('≈') { " ≈ marks a modelled figure." } else { "" };
-    document.say(format!("{NOT_A_PROFILE}{legend}{more}"));
+    document.say(format!("{NOT_A_PROFILE}{legend}{more} `swiftscope launch` has what runs before `main`."));
     document
 }
 
@@ -111,7 +111,7 @@ fn finding_line(finding: &Finding) -> [String; 2] {
     // A title with a count of things has said it all; one about sizes has not named the largest.
     let first = finding.items.first().filter(|item| item.figure.unit == Unit::Bytes).map(|item| {
         let of = if finding.kind == "padding" { " too large" } else { "" };
-        format!(": {} ({}{of})", code(&short_name(&item.name, LONGEST_NAME_IN_A_LINE)), marked(&item.figure))
+        format!(": {} ({}{of})", code(&shorten(&item.name, LONGEST_NAME_IN_A_LINE)), marked(&item.figure))
     });
     [finding.priority.label().to_lowercase(), format!("{}{}", finding.title, first.unwrap_or_default())]
 }

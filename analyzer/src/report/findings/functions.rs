@@ -40,7 +40,12 @@ fn large(
         let (place, entry) = alike[0];
         let figure =
             size(entry.bytes, entry.at_least, if entry.modelled { Known::Modelled } else { Known::Read });
-        let item = evidence.item(place, &entry.name, figure, (kind, entry.id.as_deref()));
+        // An address at the end of a recovered name would crowd out the type, which says more.
+        let (name, origin) = match (entry.recovered, entry.name.rsplit_once(", at ")) {
+            (true, Some((name, address))) => (name, Some(format!("recovered, at {address}"))),
+            (recovered, _) => (&*entry.name, recovered.then(|| "recovered".into())),
+        };
+        let item = noted(evidence.item(place, name, figure, (kind, entry.id.as_deref())), origin);
         noted(item, (alike.len() > 1).then(|| format!("{} of them", alike.len())))
     });
     Some((items.collect(), entries.len() as u64))
@@ -96,7 +101,7 @@ pub(super) fn recursion(evidence: &Evidence<'_>) -> Option<Finding> {
                 ],
             )],
         ),
-        ..finding("recursion", Symptom::StackOverflow, "largest turn", items)
+        ..finding(Symptom::StackOverflow, "largest turn", items)
     })
 }
 
@@ -123,11 +128,11 @@ pub(super) fn large_frames(evidence: &Evidence<'_>) -> Option<Finding> {
                 format!("{} of {stack}", items[0].figure),
                 &[
                     (largest, Hue::Value, "this frame"),
-                    (THREAD_STACK.saturating_sub(largest), Hue::Padding, "rest of a thread's stack"),
+                    (THREAD_STACK.saturating_sub(largest), Hue::Padding, "free stack"),
                 ],
             )],
         ),
-        ..finding("large_frames", Symptom::StackOverflow, "largest frame", items)
+        ..finding(Symptom::StackOverflow, "largest frame", items)
     })
 }
 
@@ -153,7 +158,7 @@ pub(super) fn async_contexts(evidence: &Evidence<'_>) -> Option<Finding> {
                 ("A standard slab", bytes(LARGEST_IN_SLAB), &[(LARGEST_IN_SLAB, Hue::Padding, "room")]),
             ],
         ),
-        ..finding("async_contexts", Symptom::Memory, "largest context", items)
+        ..finding(Symptom::Memory, "largest context", items)
     })
 }
 
@@ -179,6 +184,6 @@ pub(super) fn closure_contexts(evidence: &Evidence<'_>) -> Option<Finding> {
                 ("Capturing one word", bytes(OBJECT_HEADER + WORD), &parts_with(WORD)),
             ],
         ),
-        ..finding("closure_contexts", Symptom::Memory, "largest context", items)
+        ..finding(Symptom::Memory, "largest context", items)
     })
 }

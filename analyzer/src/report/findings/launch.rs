@@ -123,7 +123,6 @@ pub(super) fn ordering(evidence: &Evidence<'_>) -> Option<Finding> {
             ],
         ),
         ..finding(
-            "ordering",
             Symptom::Launch,
             if is_best_case { "pages saved at best" } else { "pages saved" },
             items.collect(),
@@ -163,7 +162,7 @@ pub(super) fn duplicates(evidence: &Evidence<'_>) -> Option<Finding> {
                  the conformance, keep one."
                 .into(),
         diagram: share(&items[0], conformances(evidence), "conformance"),
-        ..finding("duplicate_conformances", Symptom::Launch, "duplicates", items)
+        ..finding(Symptom::Launch, "duplicates", items)
     })
 }
 
@@ -211,7 +210,7 @@ pub(super) fn by_module(evidence: &Evidence<'_>) -> Option<Finding> {
                  hold the count with a budget."
                 .into(),
         diagram: share(&items[0], total, "conformance"),
-        ..finding("conformances_by_module", Symptom::Launch, "conformances", items)
+        ..finding(Symptom::Launch, "conformances", items)
     })
 }
 
@@ -259,7 +258,7 @@ pub(super) fn by_origin(evidence: &Evidence<'_>) -> Option<Finding> {
         figure: lead.figure,
         module: lead.module,
         link: lead.link,
-        ..finding("conformances_by_origin", Symptom::Launch, "conformances", items)
+        ..finding(Symptom::Launch, "conformances", items)
     })
 }
 
@@ -296,6 +295,6 @@ pub(super) fn protocol_casts(evidence: &Evidence<'_>) -> Option<Finding> {
                  protocol from the start."
             .into(),
         diagram: share(&items[0], sites, "site"),
-        ..finding("protocol_casts", Symptom::Launch, "cast sites", items)
+        ..finding(Symptom::Launch, "cast sites", items)
     })
 }

@@ -30,21 +30,21 @@ const ITEMS_SAVED: usize = 10;
 
 type Rule = fn(&Evidence<'_>) -> Option<Finding>;
 
-/// Each rule with a figure that is large for its kind. Findings of one priority rank by how near they come to
-/// theirs, or how far past it they are.
-const RULES: [(Rule, u64); 12] = [
-    (launch::ordering, 1),
-    (launch::duplicates, 100),
-    (launch::by_module, launch::MANY_CONFORMANCES),
-    (launch::by_origin, launch::MANY_CONFORMANCES),
-    (launch::protocol_casts, 500),
-    (functions::recursion, LARGE_TURN_BYTES),
-    (functions::large_frames, functions::VERY_LARGE_FRAME),
-    (functions::async_contexts, functions::VERY_LARGE_ASYNC_CONTEXT),
-    (functions::closure_contexts, functions::VERY_LARGE_CLOSURE),
-    (types::costly_copies, types::VERY_LARGE_VALUE),
-    (types::nearly_inline, 1 << 10),
-    (types::padding, 256),
+/// Each kind with its rule, and a figure that is large for it. Findings of one priority rank by how near
+/// they come to theirs, or how far past it they are.
+const RULES: [(&str, Rule, u64); 12] = [
+    ("ordering", launch::ordering, 1),
+    ("duplicate_conformances", launch::duplicates, 100),
+    ("conformances_by_module", launch::by_module, launch::MANY_CONFORMANCES),
+    ("conformances_by_origin", launch::by_origin, launch::MANY_CONFORMANCES),
+    ("protocol_casts", launch::protocol_casts, 500),
+    ("recursion", functions::recursion, LARGE_TURN_BYTES),
+    ("large_frames", functions::large_frames, functions::VERY_LARGE_FRAME),
+    ("async_contexts", functions::async_contexts, functions::VERY_LARGE_ASYNC_CONTEXT),
+    ("closure_contexts", functions::closure_contexts, functions::VERY_LARGE_CLOSURE),
+    ("costly_copies", types::costly_copies, types::VERY_LARGE_VALUE),
+    ("nearly_inline", types::nearly_inline, 1 << 10),
+    ("padding", types::padding, 256),
 ];
 
 /// The findings of some images, ranked together.
@@ -95,7 +95,7 @@ pub async fn of(build: Build<'_>, query: &FindingsQuery, job: &Job) -> Result<Fi
         saved.iter_mut().flat_map(|finding| &mut finding.items).for_each(|item| item.image = image.cloned());
         ranked.extend(saved);
     }
-    tiny_sort::stable::sort_by_key(&mut ranked, |finding| finding.priority);
+    tiny_sort::stable::sort_by_key(&mut ranked, rank);
 
     let mut ranked = abridged(ranked, query.most_items.unwrap_or(usize::MAX));
     if let Build::App(app) = build {
@@ -125,16 +125,20 @@ pub(super) fn to_save(
     let (verdict, inventory) = (Cow::Borrowed(verdict), Some(Cow::Borrowed(inventory)));
     let image = ImageEvidence { name, figures, verdict, inventory, unread: Vec::new(), link_to: None };
     let mut findings = find(&Evidence { images: &[image], modules: &[] });
-    tiny_sort::stable::sort_by_key(&mut findings, |finding| finding.symptom);
+    tiny_sort::stable::sort_by_key(&mut findings, |finding| (finding.symptom, rank(finding)));
     abridged(findings, ITEMS_SAVED)
 }
 
 fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
-    let mut found: Vec<_> = RULES.iter().filter_map(|(rule, large)| Some((rule(evidence)?, large))).collect();
-    tiny_sort::stable::sort_by_key(&mut found, |(finding, large)| {
-        (finding.priority, Reverse(finding.figure.value.unwrap_or(0).saturating_mul(1000) / **large))
-    });
-    found.into_iter().map(|(finding, _)| finding).collect()
+    RULES
+        .iter()
+        .filter_map(|(kind, rule, _)| Some(Finding { kind: (*kind).into(), ..rule(evidence)? }))
+        .collect()
+}
+
+fn rank(finding: &Finding) -> (Priority, Reverse<u64>) {
+    let large = RULES.iter().find(|(kind, ..)| *kind == finding.kind).map_or(u64::MAX, |(.., large)| *large);
+    (finding.priority, Reverse(finding.figure.value.unwrap_or(0).saturating_mul(1000) / large))
 }
 
 fn source_of(app: &App, Item { image, kind, id }: &Item) -> Option<SourceLine> {
@@ -155,11 +159,11 @@ fn abridged(mut findings: Vec<Finding>, most: usize) -> Vec<Finding> {
     findings
 }
 
-/// A minor finding with the figure, module and link of its first item. Its sentences are still to be filled in.
-fn finding(kind: &str, symptom: Symptom, figure_label: &str, items: Vec<FindingItem>) -> Finding {
+/// A minor finding with the figure, module and link of its first item. Its kind and sentences are still to be filled in.
+fn finding(symptom: Symptom, figure_label: &str, items: Vec<FindingItem>) -> Finding {
     let FindingItem { figure, module, link, .. } = items[0].clone();
     Finding {
-        kind: kind.into(),
+        kind: String::new(),
         symptom,
         priority: Priority::Low,
         title: String::new(),

@@ -108,7 +108,7 @@ pub(super) fn costly_copies(evidence: &Evidence<'_>) -> Option<Finding> {
                 ("Behind one reference", bytes(WORD), &[(WORD, Hue::Reference, "retained")]),
             ],
         ),
-        ..finding("costly_copies", Symptom::Copying, "largest type", items)
+        ..finding(Symptom::Copying, "largest type", items)
     })
 }
 
@@ -155,7 +155,7 @@ pub(super) fn nearly_inline(evidence: &Evidence<'_>) -> Option<Finding> {
                 ("The inline buffer", bytes(INLINE_BUFFER), &[(INLINE_BUFFER, Hue::Padding, "room")]),
             ],
         ),
-        ..finding("nearly_inline", Symptom::Copying, "nearest miss", items)
+        ..finding(Symptom::Copying, "nearest miss", items)
     })
 }
 
@@ -193,6 +193,6 @@ pub(super) fn padding(evidence: &Evidence<'_>) -> Option<Finding> {
                 ("Reordered", bytes(after), &[needed]),
             ],
         ),
-        ..finding("padding", Symptom::Memory, "saved for each value", items)
+        ..finding(Symptom::Memory, "saved for each value", items)
     })
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::DroppedFile;
 use swiftscope_model::{
-    Finding, Findings, FindingsQuery, Known, ListKind, ListQuery, Priority, Request, Response, Selection,
+    Finding, FindingItem, Findings, FindingsQuery, Known, ListKind, ListQuery, Priority, Request, Response,
+    Selection,
 };
 
 use super::*;
@@ -245,4 +246,24 @@ fn recursion_ranks_above_a_larger_frame_that_stands_once() {
     let stack: Vec<_> =
         found.iter().filter(|it| it.symptom == swiftscope_model::Symptom::StackOverflow).map(items).collect();
     assert_eq!(stack, ["descend(_:) 2128", "inner() 6160"]);
+}
+
+#[test]
+fn a_stripped_build_has_the_same_findings_under_recovered_names() {
+    let contexts = |build| {
+        of_kind(&findings(&support::open(fixture("closures/built").join(build)), &[]), "async_contexts").items
+    };
+    let (whole, stripped) = (contexts("arm64-Osize"), contexts("arm64-Osize-stripped"));
+    let facts = |items: &[FindingItem]| {
+        items.iter().map(|it| (it.figure.value, it.module.clone())).collect::<Vec<_>>()
+    };
+    assert_eq!(facts(&stripped), facts(&whole));
+    for item in stripped {
+        assert_eq!(
+            item.note.is_some_and(|note| note.contains("recovered")),
+            !item.name.starts_with("function at"),
+            "{}",
+            item.name
+        );
+    }
 }
