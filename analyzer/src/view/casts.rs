@@ -176,6 +176,7 @@ impl CastList {
     fn describe_site(&self, subject: Subject<'_>, index: usize, cast: &Cast) -> Detail {
         let function = FunctionName::at(subject, cast.function);
         let indirect = if cast.is_indirect() { "indirect " } else { "" };
+        let target = (!cast.is_indirect()).then(|| target(subject.binary.id, cast));
         Detail {
             title: describe(cast),
             subtitle: format!("{indirect}cast {}", self.place(&function, index)),
@@ -183,7 +184,7 @@ impl CastList {
             symbol: function.symbol.map(Into::into),
             source: source::of_site(subject.binary, cast.site),
             facts: vec![Fact::new("Sites", self.site_count(index))],
-            sections: vec![target(subject.binary.id, cast), self.all_sites(subject, index)],
+            sections: target.into_iter().chain([self.all_sites(subject, index)]).collect(),
             ..Detail::default()
         }
     }
@@ -210,7 +211,6 @@ fn target(image: ImageId, cast: &Cast) -> Section {
     let mut rows = vec![("Calls", Entry::text(cast.via.label()))];
     match &cast.target {
         Some(target) => rows.push(("Type", Entry::text(&target.name))),
-        None if cast.is_indirect() => {}
         None => {
             let why = Entry::text("unknown: the code computes the type at run time");
             rows.push(("Type", Entry { known: Known::Unknown, ..why }));

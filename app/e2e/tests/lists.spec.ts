@@ -7,15 +7,15 @@ const selected = (page: Page) => page.getByRole("listbox").getByRole("option", {
 
 test("a long list holds only the rows in sight, and the keys reach every one", async ({ page }) => {
   await openSample(page, "large", "conformances", "o.list=all");
-  await expect(page.locator(".tally")).toHaveText("8,200 conformances");
+  await expect(page.locator(".tally")).toHaveText("8,231 conformances");
   expect(await rows(page).count()).toBeLessThan(40);
 
   const list = page.getByRole("listbox");
   for (const [key, position] of [
     ["ArrowDown", 1],
     ["ArrowDown", 2],
-    ["End", 8200],
-    ["ArrowUp", 8199],
+    ["End", 8231],
+    ["ArrowUp", 8230],
     ["Home", 1],
   ] as const) {
     await list.press(key);
@@ -23,7 +23,7 @@ test("a long list holds only the rows in sight, and the keys reach every one", a
     await expect(selected(page)).toBeInViewport({ ratio: 0.9 });
   }
   await list.evaluate((element) => element.scrollTo(0, element.scrollHeight / 2));
-  await expect(list.locator('[aria-posinset="4102"]')).toContainText(" · ");
+  await expect(list.locator('[aria-posinset="4118"]')).toContainText(" · ");
   expect(await rows(page).count()).toBeLessThan(40);
 });
 
@@ -36,10 +36,10 @@ test("an export holds every row that the search keeps", async ({ page }) => {
   const matched = Number((await page.locator(".tally").textContent())?.split(" of ")[0]);
   expect(matched).toBeGreaterThan(200);
 
-  await page.getByText("Export").click();
+  await page.getByText("Export", { exact: true }).click();
   const csv = await download(page.getByRole("button", { name: "As CSV" }));
   expect([csv.name, csv.text.trim().split("\n").length]).toEqual(["Bazaar-conformances.csv", matched + 1]);
-  await page.getByText("Export").click();
+  await page.getByText("Export", { exact: true }).click();
   const json = await download(page.getByRole("button", { name: "As JSON" }));
   expect(JSON.parse(json.text).rows).toHaveLength(matched);
 

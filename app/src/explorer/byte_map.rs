@@ -117,7 +117,8 @@ fn Field(span: Span, depth: usize) -> impl IntoView {
     let type_name = view! { <Name text=type_name /> };
     let type_name = match link {
         Some(link) => {
-            view! { <a class="field-type" href=use_router().href(&link)>{type_name}</a> }.into_any()
+            let router = use_router();
+            view! { <a class="field-type" href=move || router.href(&link)>{type_name}</a> }.into_any()
         }
         None => view! { <span class="field-type">{type_name}</span> }.into_any(),
     };

@@ -95,24 +95,29 @@ pub fn Heading(detail: Arc<Detail>) -> impl IntoView {
     }
 }
 
-/// Headline figures. One that is exact wears no label.
+/// Headline figures. One that is exact wears no label, and a reason is given once.
 #[component]
 pub fn Facts(facts: Vec<Fact>) -> impl IntoView {
-    let mut reasons: Vec<String> = facts.iter().filter_map(|fact| fact.figure.reason.clone()).collect();
+    let reason_of = |fact: &Fact| Some((fact.figure.known, fact.figure.reason.clone()?));
+    let mut reasons: Vec<_> = facts.iter().filter_map(reason_of).collect();
     tiny_sort::stable::sort(&mut reasons);
     reasons.dedup();
     let fact = |Fact { label, figure }| {
+        let needs_label = figure.known == Known::Modelled && figure.reason.is_none();
         view! {
             <div data-known=figure.known.label()>
                 <dt><Prose text=label /></dt>
                 <dd>
                     <strong>{figure.to_string()}</strong>
-                    {(figure.known == Known::Modelled).then(|| view! { <small>{figure.known.label()}</small> })}
+                    {needs_label.then(|| view! { <small>{figure.known.label()}</small> })}
                 </dd>
             </div>
         }
     };
-    let reason = |text| view! { <p class="note reason"><b>"Unknown: "</b><Prose text /></p> };
+    let reason = |(known, text)| {
+        let lead = if known == Known::Modelled { "Modelled: " } else { "Unknown: " };
+        view! { <p class="note reason"><b>{lead}</b><Prose text /></p> }
+    };
     view! {
         <dl class="facts">{facts.into_iter().map(fact).collect_view()}</dl>
         {reasons.into_iter().map(reason).collect_view()}

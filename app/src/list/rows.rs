@@ -203,7 +203,13 @@ fn content(kind: ListKind, row: Row, image: Option<String>, column: usize, large
         Some((type_name, protocol)) => (unqualified(type_name), Some(unqualified(protocol))),
         None => (row.title.clone(), None),
     };
-    let about = [Vec::from_iter(protocol), row.about(image.as_deref())].concat().join(" · ");
+    // The address in a recovered name would be kept at the cost of its type.
+    let (title, address) = match title.rsplit_once(", at 0x") {
+        Some((name, digits)) => (name.to_owned(), Some(format!("0x{digits}"))),
+        None => (title, None),
+    };
+    let about = [Vec::from_iter(protocol), row.about(image.as_deref()), Vec::from_iter(address)];
+    let about = about.concat().join(" · ");
     let figure = row.figures.into_iter().nth(column).map(|figure| {
         let share = figure.value.unwrap_or(0) as f64 / largest.max(1) as f64;
         view! {
