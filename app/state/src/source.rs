@@ -61,7 +61,11 @@ pub fn excerpt(
     let is_code = |number: &usize| {
         line(*number).is_some_and(|it| !it.trim().is_empty() && !it.trim().starts_with("//"))
     };
-    if !is_code(&first) || !marked.iter().all(is_code) || !line(first)?.contains(name.unwrap_or_default()) {
+    // Top-level code is declared on line 1, whatever stands there.
+    if (first > 1 && !is_code(&first))
+        || !marked.iter().all(is_code)
+        || !line(first)?.contains(name.unwrap_or_default())
+    {
         return None;
     }
     // DWARF does not say where a function ends, but its indentation shows it.

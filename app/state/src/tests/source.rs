@@ -38,6 +38,7 @@ fn an_excerpt_runs_to_the_closing_brace_and_refuses_other_text() {
     let shown = excerpt(&lines, 2, Some("ring"), &[3, 16]).unwrap();
     let numbers: Vec<_> = shown.iter().map(|line| line.unwrap_or(0)).collect();
     assert_eq!(numbers, [2, 3, 4, 5, 0, 14, 15, 16, 17]);
+    assert_eq!(excerpt(&["// A script.", "run()"], 1, None, &[2]), Some(vec![Some(1), Some(2)]));
     for (first, marked) in [(1, 3), (2, 4), (2, 5), (2, 19), (0, 3)] {
         assert_eq!(excerpt(&lines, first, Some("ring"), &[marked]), None, "{first} {marked}");
     }
