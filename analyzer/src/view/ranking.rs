@@ -17,7 +17,9 @@ type Order = Rc<[(u32, u32)]>;
 
 /// Scrolling asks for the same selection again and again. The first image of a query keeps it.
 #[derive(Default)]
-struct LastOrders(RefCell<FxHashMap<ListKind, (Vec<ImageId>, Selection, Order)>>);
+struct LastOrders(RefCell<FxHashMap<ListKind, LastOrder>>);
+
+type LastOrder = (Vec<ImageId>, Selection, Order);
 
 /// The window that a query asks for.
 pub(super) async fn page<L: List>(app: &App, query: &ListQuery, job: &Job) -> Result<ListPage> {
