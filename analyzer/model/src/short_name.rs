@@ -6,8 +6,14 @@ use crate::format::shorten;
 ///
 /// It loses whole parts, those that say least first. Only then is it cut in the middle.
 pub fn short_name(name: &str, limit: usize) -> String {
-    let simplifications: [fn(&str) -> Option<String>; 5] =
-        [unspecialized, without_arguments, without_labels, without_outer_type, without_middle_word];
+    let simplifications: [fn(&str) -> Option<String>; 6] = [
+        unspecialized,
+        without_address,
+        without_arguments,
+        without_labels,
+        without_outer_type,
+        without_middle_word,
+    ];
     let mut name = name.to_owned();
     for simplify in simplifications {
         while name.chars().nth(limit).is_some()
@@ -22,6 +28,11 @@ pub fn short_name(name: &str, limit: usize) -> String {
 fn unspecialized(name: &str) -> Option<String> {
     let (before, generic) = name.split_once("specialized ")?;
     Some(format!("{before}{}", generic.split_once(" for <").map_or(generic, |(function, _)| function)))
+}
+
+/// `closure in Till, at 0x4a20` as `closure in Till`.
+fn without_address(name: &str) -> Option<String> {
+    name.rsplit_once(", at 0x").map(|(description, _)| description.into())
 }
 
 /// `Box<Int, [String]>?` as `Box<…>?`.
@@ -80,6 +91,7 @@ mod tests {
             ("Checkout.Receipt.init(lines:)", 16, "Receipt.init(…)"),
             ("bl type metadata accessor for Voucher", 26, "bl type metadata … Voucher"),
             ("closure #1 in closure #2 in Till.ring()", 22, "closure #1 in … ring()"),
+            ("closure in Till, at 0x100004a20", 20, "closure in Till"),
             ("297.6 KiB", 8, "297.…KiB"),
             ("Größenordnung", 8, "Größ…ung"),
         ] {

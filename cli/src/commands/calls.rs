@@ -58,7 +58,7 @@ fn print(Calls { function, callers, possible_callers, sites }: &Calls) -> Result
 fn describe(function: &NamedFunction) -> String {
     let (address, image) =
         (function.address.unwrap_or_default(), function.image.as_deref().unwrap_or_default());
-    output::printable(&format!("{}  ({address:#x} in {image})", function.name)).into()
+    output::printable(&format!("{}  ({address:#x} in {image})", function.name))
 }
 
 fn target(CallSite { kind, through, callees, .. }: &CallSite) -> String {

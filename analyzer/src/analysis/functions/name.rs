@@ -84,9 +84,6 @@ impl<'a> FunctionName<'a> {
 
     /// The title of the function that it is a specialization or an async part of.
     pub fn plain_title(&self) -> String {
-        if let Some(description) = self.recovered().and_then(|it| it.description.as_deref()) {
-            return description.into();
-        }
         let is_plain = |layer: &Node<'_>| {
             !matches!(layer.as_symbol(), Symbol::Specialization { .. } | Symbol::AsyncPartial { .. })
         };

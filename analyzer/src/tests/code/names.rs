@@ -167,7 +167,7 @@ fn stripped_functions_are_named_after_what_points_at_them() {
         ),
         ("Greeting.padded(_:)", "function in Greeting, at @"),
         ("Clerk.serve(_:)", "async method of Clerk, at @"),
-        ("Clerk.serve(_:), resume 1", "async part of Clerk, at @"),
+        ("Clerk.serve(_:), resume 1", "async part of async method of Clerk, at @"),
         ("Clerk.__deallocating_deinit", "Clerk.__deallocating_deinit"),
     ] {
         let function = &functions[was];

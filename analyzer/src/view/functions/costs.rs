@@ -110,7 +110,10 @@ impl<'a> Reader<'_, 'a> {
             (_, Dispatch::Message(None)) => ("message".into(), Hue::Code),
             (_, Dispatch::VTable(_)) => ("vtable call".into(), Hue::Code),
             (_, Dispatch::Witness(_)) => ("witness call".into(), Hue::Code),
-            (_, Dispatch::Thunk(callee)) => (format!("table call of {}", named(callee)), Hue::Code),
+            (_, Dispatch::Thunk(callee)) => {
+                let method = callee_title(self.subject, callee).replacen("dispatch thunk of ", "", 1);
+                (format!("table call of {}", short_name(&method, LONGEST_NAME)), Hue::Code)
+            }
             (_, Dispatch::Closure) => ("closure call".into(), Hue::Code),
             (_, Dispatch::Unclassified) => ("indirect call".into(), Hue::Code),
             (_, Dispatch::ValueWitness(offset)) => {

@@ -103,3 +103,33 @@ fn used_in(gap: &Range<usize>, run: &Run<'_>, functions: &Functions) -> Vec<usiz
     }
     gap.clone().filter(|index| is_used[index - gap.start] && functions.all[*index].traits.is_swift).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::Recovered;
+    use super::*;
+
+    /// The runs among anchors at positions 0, 1, 2 and so on, whose modules are those letters.
+    fn runs_of(modules: &str) -> Vec<(String, Range<usize>)> {
+        let anchor = |(function, module): (usize, char)| Anchor {
+            function,
+            standing: Standing::Member,
+            says: Recovered { module: Some(module.to_string().into()), ..Recovered::default() },
+        };
+        let anchors: Vec<_> = modules.chars().enumerate().map(anchor).collect();
+        runs(&anchors).into_iter().map(|run| (run.module.unwrap().to_string(), run.functions)).collect()
+    }
+
+    #[test]
+    fn code_that_an_order_file_has_mixed_is_in_no_run() {
+        assert_eq!(runs_of("AABBABBAABAAAAAAAABBBBBBBB"), [("A".into(), 10..18), ("B".into(), 18..26)]);
+    }
+
+    #[test]
+    fn a_stray_anchor_ends_no_run_and_a_small_module_has_its_own() {
+        assert_eq!(
+            runs_of("AAAAAAAABAAAAAAAACBBBBBBBB"),
+            [("A".into(), 0..17), ("C".into(), 17..18), ("B".into(), 18..26)]
+        );
+    }
+}

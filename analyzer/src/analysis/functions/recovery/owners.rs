@@ -16,6 +16,8 @@ use crate::analysis::{async_pointers, heap_metadata};
 use crate::code::Undecodable;
 use crate::image::Address;
 
+const ASYNC_PART: &str = "async part of ";
+
 /// A function whose uses of others are yet to be followed.
 struct Lead {
     function: usize,
@@ -152,24 +154,26 @@ impl<'a> Follower<'a> {
                 Some(Entrance::Closure) => is_one && (is_beside || says.owner.is_none()),
                 None => false,
             };
-        let kind = match (user.is_async, self.async_entries.contains(&start)) {
-            _ if is_part && self.destructors.contains(&start) => Some("destructor of a context in"),
-            (true, false) if is_part && self.functions.all[function].traits.is_async => Some("async part of"),
+        let description = match (user.is_async, self.async_entries.contains(&start)) {
+            _ if is_part && self.destructors.contains(&start) => {
+                Some(format!("destructor of a context in {}", lead.place))
+            }
+            (true, false) if is_part && self.functions.all[function].traits.is_async => {
+                Some(format!("{ASYNC_PART}{}", says.description.as_deref()?.trim_start_matches(ASYNC_PART)))
+            }
             // Async code takes the address of each function that it awaits.
             (false, _) | (_, false) if is_part => {
                 next.stands_for = Some(Entrance::Closure);
-                Some("closure in")
+                Some(format!("closure in {}", lead.place))
             }
             _ if is_behind => None,
             _ => {
                 next.place = says.owner.clone().filter(|_| is_beside)?;
-                Some("function in")
+                Some(format!("function in {}", next.place))
             }
         };
-        match kind {
-            Some(kind) => {
-                (says.description, says.is_name) = (Some(format!("{kind} {}", next.place).into()), false)
-            }
+        match description {
+            Some(description) => (says.description, says.is_name) = (Some(description.into()), false),
             None if lead.stands_for == Some(Entrance::Member) => {
                 self.known[lead.function].description = Some(format!("thunk for {}", lead.place).into());
             }
