@@ -69,20 +69,10 @@ pub(super) fn document_kind(name: &str, head: &[u8]) -> Option<DocumentKind> {
     if text.starts_with('{') {
         return text.contains("\"swiftscope-running-order\"").then_some(DocumentKind::RunningOrder);
     }
-    // The head may end within a line.
-    let whole_lines =
-        text.rsplit_once('\n').filter(|_| head.len() as u64 == HEAD_SIZE).map_or(text, |it| it.0);
-    let lines = whole_lines.lines().filter_map(|line| line.split('#').next()).map(str::trim);
-    let is_method = |line: &str| line.ends_with(']') && (line.contains("-[") || line.contains("+["));
-    let symbols = lines.filter(|line| !line.is_empty()).map(|line| match is_method(line) {
-        true => "_",
-        false => line.rsplit(':').next().unwrap_or(line),
-    });
-    let is_symbol = |it: &str| !it.is_empty() && it.chars().all(|c| c.is_alphanumeric() || "_$.".contains(c));
-    // Any word can be the name of a C function in an ELF.
-    let is_telling = |it: &str| it.starts_with(['_', '$']) || name.to_lowercase().contains("order");
-    let is_list = symbols.clone().all(is_symbol) && symbols.clone().any(is_telling);
-    (is_list || name.ends_with(".order")).then_some(DocumentKind::OrderFile)
+    // Any word can be the name of a C function in an ELF, so a list of words is not enough.
+    let is_mangled = |line: &str| line.rsplit(':').next().is_some_and(|it| it.starts_with(['_', '$']));
+    let is_telling = name.to_lowercase().contains("order") || text.lines().any(is_mangled);
+    (is_telling && super::ensure_order_file(text).is_ok()).then_some(DocumentKind::OrderFile)
 }
 
 #[cfg(test)]

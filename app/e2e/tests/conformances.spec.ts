@@ -104,9 +104,10 @@ test("a module, a protocol or a search lights just its pages", async ({ page }) 
   await rows(page).filter({ hasText: "Hashable" }).first().click();
   pictures.add(await pixels(page));
   await page.getByRole("button", { name: "All", exact: true }).click();
-  await page.getByRole("searchbox").fill("Checkout");
+  await page.getByRole("button", { name: "Stop narrowing to Checkout" }).click();
+  await page.getByRole("searchbox").fill("Feed");
   pictures.add(await pixels(page));
-  await expect(rows(page).first()).toContainText("Hashable · Checkout");
+  await expect(rows(page).first()).toContainText("Hashable · Feed");
   expect(pictures.size).toBe(4);
 });
 

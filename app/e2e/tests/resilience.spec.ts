@@ -79,11 +79,12 @@ test("a folder that is slow to list shows as a load, which a later drop replaces
 
 test("cancelling a load leaves the open app open", async ({ page, context }) => {
   await openFiles(page, built("x86_64"));
-  await stallWorkers(context);
+  const release = await stallWorkers(context);
   // The first of these uses up the spare worker, if that has loaded already.
   await drop(page, built("object.o"));
   await drop(page, built("client"));
   await page.locator(".loading-card", { hasText: "client" }).getByRole("button", { name: "Cancel" }).click();
+  release();
   await opened(page, "x86_64");
   await visit(page, "Conformances");
   await expect(page.getByRole("heading", { name: "15 conformances" })).toBeVisible();

@@ -83,7 +83,7 @@ pub(super) fn LeftOut() -> impl IntoView {
         Some(view! {
             <p class="callout warning left-out">
                 <Icon name="warning" />
-                <span><b>"Part of the app is left out. "</b><Prose text />{more}</span>
+                <span><b>"Left out: "</b><Prose text />{more}</span>
             </p>
         })
     }

@@ -3,7 +3,7 @@
 use leptos::ev;
 use leptos::prelude::*;
 use swiftscope_state::{Load, Purpose};
-use web_sys::DragEvent;
+use web_sys::{DragEvent, HtmlInputElement};
 
 use crate::session::{picked_files, use_opener};
 use crate::ui::{Icon, Name, ProgressLine};
@@ -24,7 +24,12 @@ pub fn FileButton(
 ) -> impl IntoView {
     let opener = use_opener();
     let on_change = move |event: ev::Event| {
-        let files = picked_files(&event_target(&event));
+        let input: HtmlInputElement = event_target(&event);
+        let files = picked_files(&input);
+        // A menu must stay open while the picker is, or this button would be gone by now.
+        if let Ok(Some(menu)) = input.closest("details.menu") {
+            let _ = menu.remove_attribute("open");
+        }
         if folder || !files.is_empty() {
             opener.take_picked(files, purpose);
         }

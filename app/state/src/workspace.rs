@@ -171,7 +171,9 @@ impl<B> Workspace<B> {
             (None, Origin::File(_)) => {
                 let earlier =
                     self.inputs.iter().rposition(|input| input.origin == *origin && is_build(input));
-                earlier.map_or(Linked::Missing, |at| Linked::Reopen(InputId(at)))
+                // The build may be a slice of the open files that has not been opened yet.
+                let open = self.app.as_ref().filter(|app| app.origin == *origin && app.arch != route.arch);
+                earlier.map(InputId).or(open.map(|app| app.input)).map_or(Linked::Missing, Linked::Reopen)
             }
         }
     }

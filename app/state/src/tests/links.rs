@@ -83,6 +83,8 @@ fn a_step_is_shown_only_in_its_own_build() {
     let mut page = Page::with(shop(2));
     assert!(!page.app().answers(&step));
     assert_eq!(page.follow(&step), Linked::Missing);
+    let in_other_slice = Route { arch: Some(Arch::X86_64), ..step.clone() };
+    assert_eq!(page.follow(&in_other_slice), Linked::Reopen(page.app().input));
 
     let wrong = page.opened(shop(3));
     let fault = step.build.clone().map(LinkFault::OtherBuild);
