@@ -80,6 +80,7 @@ pub enum Reply {
 
 /// What the worker posts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "a message lasts only until it is written as JSON")]
 pub enum FromWorker {
     /// Its code has loaded. Messages sent before this would be lost.
     Ready,
