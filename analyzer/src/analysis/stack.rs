@@ -18,6 +18,8 @@ use crate::code::Growth;
 const MOST_CYCLES_OF_A_GROUP: usize = 64;
 /// The main thread's stack on iOS.
 const MAIN_STACK: u64 = 1 << 20;
+/// An eighth of a secondary thread's stack.
+const DEEP_CHAIN: u64 = THREAD_STACK / 8;
 const TASK: &str = "Following calls";
 
 #[derive(Clone, Copy)]
@@ -32,6 +34,16 @@ struct Depth {
     bytes: u64,
     at_least: bool,
     next: Option<EdgeIndex>,
+}
+
+/// Calls that can take much of a stack. It has at least one frame.
+pub struct Descent {
+    /// The outermost first.
+    pub frames: Vec<StackFrame>,
+    /// Whether the last calls the first again.
+    pub is_cycle: bool,
+    /// Whether more may be taken than those frames.
+    pub at_least: bool,
 }
 
 /// The part of the call graph that some functions lead to.
@@ -225,6 +237,16 @@ impl<'p, 'a> CallGraph<'p, 'a> {
         }
         tiny_sort::stable::sort_by_key(&mut cycles, |cycle| Reverse(cycle.bytes));
         cycles
+    }
+
+    /// The recursion of the function that it was asked about, or else its deepest chain if that is deep.
+    pub fn descent(&self) -> Option<Descent> {
+        if let Some(Cycle { functions, at_least, .. }) = self.cycle_of_root() {
+            return Some(Descent { frames: functions, is_cycle: true, at_least });
+        }
+        let Chain { frames, at_least, .. } =
+            self.chains(1).pop().filter(|chain| chain.bytes >= DEEP_CHAIN)?;
+        Some(Descent { frames, is_cycle: false, at_least })
     }
 
     /// The largest of the shortest cycles of direct calls through the function that it was asked about.

@@ -15,6 +15,7 @@ mod closures;
 pub mod dispatch;
 pub mod frame;
 mod lookup;
+mod overflow;
 mod parts;
 mod task;
 mod topic;

@@ -6,9 +6,10 @@ use swiftscope_model::{Options, Scene, SceneKey};
 
 use super::dispatch::Calls;
 use super::values::Chosen;
-use super::{SceneBuilder, closures, frame, lookup, task, values};
+use super::{SceneBuilder, closures, frame, lookup, overflow, task, values};
 use crate::analysis::async_functions::AsyncFunctions;
 use crate::analysis::closures::{Site, Unallocated};
+use crate::analysis::stack::Descent;
 use crate::image::Address;
 use crate::{Result, Subject};
 
@@ -20,6 +21,8 @@ pub enum Topic<'a> {
     Dispatch(Box<Calls<'a>>),
     /// The frame of the function that holds this address, on a way that passes it.
     Frame(Address),
+    /// The calls by which a function takes much of the stack.
+    Descent(Descent),
     /// The async function at this position.
     Task(Rc<AsyncFunctions>, usize),
     /// A site that allocates a context or a box, and all the sites of its function.
@@ -37,6 +40,7 @@ impl Topic<'_> {
             Self::Type(chosen) => values::on_offer(chosen),
             Self::Dispatch(calls) => calls.on_offer(),
             Self::Frame(_) => vec![SceneKey::Frame],
+            Self::Descent(_) => vec![SceneKey::Overflow],
             Self::Task(..) => vec![SceneKey::Async],
             Self::Allocation(site, _) => closures::on_offer(site),
             Self::Closure(closure, _) => vec![closures::unallocated_key(closure)],
@@ -52,6 +56,7 @@ impl Topic<'_> {
             Self::Type(chosen) => values::play(stage, &chosen, key),
             Self::Dispatch(calls) => calls.play(stage, key).await?,
             Self::Frame(address) => frame::play(stage, subject, address).await?,
+            Self::Descent(descent) => overflow::play(stage, &descent),
             Self::Task(functions, position) => task::play(stage, subject, &functions, position),
             Self::Allocation(site, neighbours) => {
                 closures::play(stage, subject, &site, &neighbours, key).await

@@ -3,7 +3,9 @@
 use swiftscope_model::{Link, ListKind, Scene, SceneKey};
 
 use super::no_row;
+use crate::analysis::calls::{FunctionId, Program};
 use crate::analysis::closures::{self, Kind};
+use crate::analysis::stack::CallGraph;
 use crate::analysis::{async_functions, functions};
 use crate::image::Address;
 use crate::scene::Topic;
@@ -78,5 +80,7 @@ async fn of_function<'a>(subject: Subject<'_>, address: Address) -> Option<Vec<T
     }
     topics
         .extend(closures::unallocated(subject, &trace).into_iter().map(|found| Topic::Closure(found, start)));
+    let (program, id) = (Program::around(subject).await, FunctionId { image: subject.binary.id, index });
+    topics.extend(CallGraph::new(&program, Some(id), None).await.descent().map(Topic::Descent));
     Some(topics)
 }

@@ -59,7 +59,8 @@ pub(super) fn recursion(evidence: &Evidence<'_>) -> Option<Finding> {
         .map(|&(place, cycle)| {
             let name = cycle.functions.first().map_or("", String::as_str);
             let figure = size(cycle.bytes, cycle.at_least, Known::Computed);
-            let item = evidence.item(place, name, figure, (ListKind::Functions, cycle.id.as_deref()));
+            let mut item = evidence.item(place, name, figure, (ListKind::Functions, cycle.id.as_deref()));
+            item.link = item.link.map(|link| link.scene(SceneKey::Overflow));
             noted(
                 item,
                 Some(match cycle.functions.get(1..).unwrap_or_default() {

@@ -88,6 +88,23 @@ fn a_detail_has_its_callers_recursion_and_candidates() {
 }
 
 #[test]
+fn the_stack_fills_until_the_guard_page_or_the_deepest_call() {
+    let whole_stack = |build, function| {
+        let app = built(build);
+        let scene = scene(&app, &frame(&app, function).scene(SceneKey::Overflow));
+        assert_eq!(swiftscope_stage::check(&scene), Ok(()));
+        scene
+    };
+    let recursion = whole_stack("recursion", "relay(_:)");
+    assert_eq!(keys(&recursion), ["empty", "push", "push", "fill", "fill", "fill", "guard"]);
+    assert!(recursion.steps[6].caption.starts_with("Turn 247 reaches"));
+    assert_eq!(keys(&whole_stack("c-x86_64", "probed")), ["empty", "push", "deepest"]);
+
+    let app = built("recursion");
+    assert!(!detail(&app, &frame(&app, "outer()")).scenes.contains(&SceneKey::Overflow));
+}
+
+#[test]
 fn a_late_or_outlined_prologue_is_still_told() {
     let app = built("arm64-O");
     assert!(keys(&scene(&app, &frame(&app, "earlyExit(_:)"))).contains(&"early-exit"));
