@@ -88,7 +88,7 @@ fn references_to_types_count_as_substitutions_and_those_to_opaque_types_do_not()
 
 #[test]
 fn an_unresolved_reference_leaves_the_rest_readable() {
-    assert_eq!(full(b"SDySS\x09\x63\0\0\0G"), "[Swift.String : <unknown>]");
+    assert_eq!(full(b"SDySS\x09\x63\0\0\0G"), "[Swift.String : (named at run time)]");
     assert!(matches!(parse(b"\x02\x63\0\0\0ySiG").root().as_type(), Type::Unresolved { kind: 2 }));
 }
 
