@@ -1,5 +1,7 @@
 //! `swiftscope calls` and `swiftscope stack`, against the source of `Recursion.swift` and its real overflow.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde_json::{Value, json};
 
 use crate::support;
@@ -99,4 +101,24 @@ fn calls_cross_into_the_apps_other_images() {
     assert_eq!((&callee["name"], &callee["image"]), (&json!("Bird.deinit"), &json!("libZoo.dylib")));
     let callers = &support::json(&["calls", "fixtures/dispatch/built/macho", "Bird.deinit"])["callers"];
     assert!(names(callers).contains(&"Parrot.deinit"), "{callers}");
+}
+
+#[test]
+fn direct_calls_are_those_of_the_sil() {
+    let document = support::json(&["functions", PROGRAM]);
+    let declared = document["images"][0]["functions"].as_array().unwrap().iter().filter_map(|function| {
+        let symbol =
+            function["symbol"].as_str().filter(|it| it.starts_with("$s9Recursion") && it.ends_with('F'));
+        Some((function["address"].as_u64()?, symbol?))
+    });
+    let declared: BTreeMap<_, _> = declared.collect();
+    let mut edges = BTreeSet::new();
+    for caller in declared.values() {
+        let direct = sites(&support::json(&["calls", PROGRAM, caller]), "direct");
+        let callees = direct.iter().filter_map(|site| declared.get(&site["callees"][0]["address"].as_u64()?));
+        edges.extend(callees.map(|callee| format!("{caller}\t{callee}")));
+    }
+    let sil = std::fs::read_to_string(support::root().join(format!("{PROGRAM}.calls.tsv"))).unwrap();
+    assert!(!edges.is_empty());
+    assert_eq!(edges, sil.lines().map(String::from).collect());
 }
