@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Choice, Known, Link, OptionKey, PageMap, PagePanel};
+use crate::{Choice, Known, Link, OptionKey, PageMap, PagePanel, SourceLine};
 
 /// What a thing is. Each has one colour everywhere.
 #[derive(
@@ -194,6 +194,9 @@ pub struct Step {
     /// The states of the scene's heatmap that show, side by side under the blocks.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub panels: Vec<PagePanel>,
+    /// The line of source that is running, if DWARF says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourceLine>,
 }
 
 impl Step {

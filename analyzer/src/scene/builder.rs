@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use swiftscope_model::{
     Arrow, Block, Cell, Choice, Control, Counter, Emphasis, Hue, Known, Link, OptionKey, Options, PageMap,
-    PagePanel, Region, RegionKind, Scene, Step, Transfer, format,
+    PagePanel, Region, RegionKind, Scene, SourceLine, Step, Transfer, format,
 };
 
 use crate::analysis::layout::WORD;
@@ -273,6 +273,11 @@ impl SceneBuilder {
         }
         self.scene.steps.push(Step { key: key.into(), caption, ..self.picture.clone() });
         self.picture.settle();
+    }
+
+    /// Marks the line of source that the next steps run.
+    pub fn mark_line(&mut self, line: Option<SourceLine>) {
+        self.picture.source = line;
     }
 
     /// The finished scene, unless an id in it does not resolve.

@@ -3,7 +3,7 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Page } from "@playwright/test";
-import { drop, expect, fixture, openFiles, test, visit } from "../support";
+import { drop, expect, fixture, openFiles, openSample, test, visit } from "../support";
 
 const costs = (page: Page) => page.getByRole("region", { name: "Costs" });
 const boxing = (page: Page) => costs(page).locator(".cost-row", { hasText: "box of 48 B in a loop" });
@@ -25,7 +25,9 @@ test("costs stand by line, then beside dropped source, and lead to their scene",
   await expect(page.locator(".heading")).toContainText("Garage.swift:28");
 });
 
-test("a folder may hold other files, and source of another version is called stale", async ({ page }, info) => {
+test("a folder may hold other files, and source of another version is called stale", async ({
+  page,
+}, info) => {
   const text = await readFile(fixture("lines/Garage.swift"), "utf8");
   const path = info.outputPath("Garage/Garage.swift");
   await mkdir(dirname(path));
@@ -45,4 +47,14 @@ test("source without an app says what to drop", async ({ page }) => {
   await page.goto("./");
   await drop(page, fixture("lines/Garage.swift"));
   await expect(page.locator(".notice")).toContainText("Drop it with or after the built app");
+});
+
+test("the mark on the source moves with a call frame's steps", async ({ page }) => {
+  await openSample(page, "teaching-debug", "functions", "search=Sales.swift:22&scene=frame");
+  const marked = page.locator(".running-line [aria-current]");
+  await expect(marked).toContainText("func growth(");
+  await expect(async () => {
+    await page.keyboard.press("ArrowRight");
+    expect(await marked.textContent()).toContain("var last = Week()");
+  }).toPass({ intervals: [100] });
 });

@@ -2,15 +2,11 @@
 
 use leptos::prelude::*;
 use swiftscope_model::{Cost, CostPlace, Costs, SourceLine, format};
-use swiftscope_state::{Origin, excerpt};
-use swiftscope_tour::{highlight, sources};
-use wasm_bindgen_futures::JsFuture;
+use swiftscope_state::excerpt;
 
+use super::source::{coloured, use_source};
 use crate::route::use_router;
-use crate::session::{use_opener, use_session};
 
-/// Far above any file that a person or a generator writes.
-const MOST_SOURCE_BYTES: u64 = 32 << 20;
 /// More rows are drawn on request.
 const FIRST_ROWS: usize = 200;
 
@@ -20,7 +16,7 @@ struct Row(String, Option<String>, Vec<Cost>);
 
 #[component]
 pub(super) fn CostsView(costs: Costs, declared: Option<SourceLine>) -> impl IntoView {
-    let text = use_source(declared.clone());
+    let text = use_source(Signal::stored(declared.as_ref().map(|line| line.file.clone())));
     let is_by_site = costs.places.iter().any(|(place, _)| matches!(place, CostPlace::Offset(_)));
     let laid_out = Memo::new(move |_| {
         let name = declared.as_ref().map(SourceLine::file_name).unwrap_or_default();
@@ -60,27 +56,9 @@ pub(super) fn CostsView(costs: Costs, declared: Option<SourceLine>) -> impl Into
     }
 }
 
-/// The text of the file that a line is in, or why that cannot be had; none if the file is not at hand.
-fn use_source(line: Option<SourceLine>) -> Signal<Option<Result<String, String>>> {
-    let (opener, session) = (use_opener(), use_session());
-    let text = LocalResource::new(move || {
-        let is_sample = session.app.get().is_some_and(|app| matches!(app.origin, Origin::Sample(_)));
-        let built_in =
-            line.as_ref().filter(|_| is_sample).and_then(|line| sources::text(line.file_name()).ok());
-        let blob = line.as_ref().and_then(|line| opener.with(|it| Some(it.source(&line.file)?.blob.clone())));
-        async move {
-            let Some(blob) = blob else { return built_in.map(|text| Ok(text.into())) };
-            if blob.size() as u64 > MOST_SOURCE_BYTES {
-                return Some(Err(format!(
-                    "is larger than the limit of {}",
-                    format::bytes(MOST_SOURCE_BYTES)
-                )));
-            }
-            let text = JsFuture::from(blob.text()).await.ok().and_then(|text| text.as_string());
-            Some(text.ok_or_else(|| "has changed or moved since it was dropped. Drop it again".into()))
-        }
-    });
-    Signal::derive(move || text.get().flatten())
+/// Whether a text can be the one that a function was compiled from.
+pub(super) fn fits(costs: &Costs, declared: &SourceLine, text: &str) -> bool {
+    on_source(costs, declared, text).is_some()
 }
 
 /// The function's lines, and after them the costs that are on none of those.
@@ -122,14 +100,10 @@ fn by_place((place, costs): &(CostPlace, Vec<Cost>), declared: Option<&SourceLin
 }
 
 fn row(Row(place, source, costs): Row) -> impl IntoView {
-    let token = |(token, text): (highlight::Token, &str)| {
-        let token: &str = token.into();
-        view! { <span data-token=token>{text.to_owned()}</span> }
-    };
     view! {
         <div class="cost-row">
             <span class="place">{place}</span>
-            {source.as_ref().map(|line| view! { <code>{highlight::tokens(line).map(token).collect_view()}</code> })}
+            {source.as_deref().map(coloured)}
             <span class="marks">{costs.into_iter().map(mark).collect_view()}</span>
         </div>
     }

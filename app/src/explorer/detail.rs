@@ -54,7 +54,7 @@ pub(super) fn DetailPane(item: Memo<Option<Item>>) -> impl IntoView {
             {move || detail.value.get().map(head)}
             {move || costs(true)}
             {move || sections(true)}
-            <Scenes shown />
+            <Scenes shown detail=detail.value />
             {move || costs(false)}
             {move || sections(false)}
         </article>

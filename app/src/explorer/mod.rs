@@ -5,6 +5,7 @@ mod costs;
 mod detail;
 mod scenes;
 mod sections;
+mod source;
 
 pub use detail::{Facts, Heading};
 use leptos::prelude::*;

@@ -1,15 +1,21 @@
 //! An item's animations, with scene, options and step kept in the route.
 
-use leptos::prelude::*;
-use swiftscope_model::{Item, Link, OptionKey, Options, Request, Scene, SceneKey};
+use std::sync::Arc;
 
+use leptos::prelude::*;
+use swiftscope_model::{Detail, Item, Link, OptionKey, Options, Request, Scene, SceneKey};
+
+use super::source::RunningLine;
 use crate::route::{Route, use_router};
 use crate::session::use_session;
 use crate::stage::Stage;
 use crate::ui::{Segmented, WorkStatus};
 
 #[component]
-pub(super) fn Scenes(shown: Memo<Option<(Item, Vec<SceneKey>)>>) -> impl IntoView {
+pub(super) fn Scenes(
+    shown: Memo<Option<(Item, Vec<SceneKey>)>>,
+    detail: RwSignal<Option<Arc<Detail>>>,
+) -> impl IntoView {
     let router = use_router();
     let choices = Memo::new(move |_| {
         let choices =
@@ -75,7 +81,12 @@ pub(super) fn Scenes(shown: Memo<Option<(Item, Vec<SceneKey>)>>) -> impl IntoVie
         let chosen = Signal::derive(move || chosen.get().unwrap_or_default());
         view! { <Segmented label="Scene" choices chosen on_choose=choose /> }
     };
-    let stage = move || view! { <Stage scene=latest step on_step on_option on_link /> };
+    let line = Memo::new(move |_| {
+        let own = latest.read().steps.get(step.get()).and_then(|step| step.source.clone());
+        own.or_else(|| detail.get()?.source.clone())
+    });
+    let stage =
+        move || view! { <RunningLine line detail /><Stage scene=latest step on_step on_option on_link /> };
     // A choice may rule out an earlier one, which is no news to whoever has just made it.
     let ignored = move || {
         let text =

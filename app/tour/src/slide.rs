@@ -38,6 +38,8 @@ impl Slide {
     pub fn of_scene(mut scene: Scene) -> Self {
         scene.controls.clear();
         scene.ignored.clear();
+        // A slide is passed on, and the paths of a build are not for its audience.
+        scene.steps.iter_mut().for_each(|step| step.source = None);
         for block in scene.steps.iter_mut().flat_map(|step| &mut step.blocks) {
             block.cells.iter_mut().for_each(|cell| cell.link = None);
         }

@@ -6,6 +6,7 @@ use super::picture::{self, Frame, argument_id, register_id};
 use crate::Subject;
 use crate::analysis::frames::{Purpose, Use, register_list};
 use crate::analysis::functions::callee_title;
+use crate::analysis::source;
 use crate::code::{Call, Decoder, Dispatch, Effect, Growth, Machine, Op, Origin, Register, Value};
 use crate::scene::{SceneBuilder, bytes, code};
 
@@ -94,6 +95,13 @@ impl<'s, 'a> Thread<'s, 'a> {
                 stage.send(&from, &to);
             }
         }
+        // A step without a line of its own is put down to the function's declaration.
+        let binary = self.subject.binary;
+        let own = lines
+            .iter()
+            .rev()
+            .find_map(|line| source::through_inlining(binary, trace.lines[*line].site).pop());
+        stage.mark_line(own.or_else(|| source::of_function(binary, listing.start)));
         let frames = self.callers.iter().chain(is_on_stack.then_some(&*frame));
         stage.count("Bytes of stack", frames.map(Frame::bytes).sum());
         stage.step(&format!("{}{key}", if frame.depth > 0 { "callee-" } else { "" }), caption);

@@ -105,3 +105,12 @@ fn without_dwarf_costs_are_by_site() {
         "{found:#?}"
     );
 }
+
+#[test]
+fn a_frames_steps_move_through_the_lines_of_its_function() {
+    let app = built("arm64");
+    let scene = support::scene(&app, &support::link_to(&app, ListKind::Functions, "charge(_:)"));
+    let lines: Vec<_> = scene.steps.iter().map(|step| step.source.as_ref().unwrap().line).collect();
+    assert_eq!(lines[0], 20);
+    assert!(lines.contains(&21) && lines.iter().all(|line| (20..=22).contains(line)), "{lines:?}");
+}
