@@ -29,7 +29,9 @@ test("a folder with a cycle of links opens", async ({ page }, info) => {
 
 test("an executable too large to unpack is named, and its framework opens", async ({ page }) => {
   await openFiles(page, fixture("../public/samples/large.ipa"));
-  await expect(page.locator(".notice")).toContainText(/Only part of large\.ipa.*Bazaar.*not enough memory/);
+  await expect(page.getByRole("region", { name: "Findings" })).toContainText("Not judged: Bazaar");
+  await visit(page, "Conformances");
+  await expect(page.locator(".left-out")).toContainText(/Bazaar.*not enough memory/);
   await expect(page.getByRole("img", { name: /scan of 31 conformances/ })).toBeVisible();
 });
 
