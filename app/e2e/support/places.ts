@@ -9,7 +9,7 @@ export const dist = join(root, "dist");
 
 function findChromium(): string {
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
   const onPath = names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
   const found = process.env.CHROMIUM || onPath;
   if (!found) throw new Error("Chromium is not on PATH. Install it, or set CHROMIUM to its executable.");
@@ -18,6 +18,8 @@ function findChromium(): string {
 
 /** Looks for Chromium only when asked, since the tests in other browsers need none. */
 export const launchOptions = {
+  // Linux hosts seldom have a GPU to spare, and emulating one takes a third of the tests' time.
+  args: process.platform === "linux" ? ["--disable-gpu"] : [],
   get executablePath() {
     return findChromium();
   },

@@ -9,7 +9,9 @@ import { launchOptions } from "../support/places";
 const APP = fixture("formats/built/arm64-chained");
 
 // 256 pages are 16 MiB: enough for a small app, and for SwiftLint's heatmap but not its functions.
-test.use({ launchOptions: { ...launchOptions, args: ["--js-flags=--wasm-max-mem-pages=256"] } });
+test.use({
+  launchOptions: { ...launchOptions, args: [...launchOptions.args, "--js-flags=--wasm-max-mem-pages=256"] },
+});
 
 test("an .ipa of gigabytes of assets opens", async ({ page }, info) => {
   const ipa = info.outputPath("Game.ipa");
