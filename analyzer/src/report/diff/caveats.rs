@@ -135,7 +135,7 @@ fn stripped(pairs: &[Pair<'_>]) -> Option<String> {
     };
     Some(format!(
         "{who} no name for {} frames and contexts, which are matched by size alone. A stripped build needs its \
-         dSYM or link map.",
+         symbols: a dSYM, a link map or the unstripped build.",
         format::count(count)
     ))
 }

@@ -72,10 +72,10 @@ pub fn check(outcome: &Outcome) -> Document {
     }
     for unjudged in &outcome.unjudged {
         document.say(format!(
-            "{} held to `{}` only in part, as {}.",
-            count(unjudged.count),
+            "Held to `{}` only in part, as {}: {}.",
             unjudged.key,
-            unjudged.reason
+            unjudged.reason,
+            counted(unjudged.count, "item")
         ));
     }
     outcome.warnings.iter().for_each(|warning| document.say(format!("Warning: {warning}")));

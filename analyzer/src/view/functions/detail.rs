@@ -103,6 +103,10 @@ fn frame(subject: Subject<'_>, start: Address, trace: &Trace<'_>) -> Section {
         ]
     });
     let has_room = slots.iter().any(|slot| matches!(slot.used_for, Use::Unnamed));
+    let for_variables = match subject.image.is_macho() {
+        true => "Add the dSYM to name its variables.",
+        false => "Add a build with debug information to name its variables.",
+    };
     let notes = [
         (frame.bytes == 0, "It needs no frame."),
         (frame.bytes > 0, "Offsets are from the stack pointer before the call."),
@@ -115,7 +119,7 @@ fn frame(subject: Subject<'_>, start: Address, trace: &Trace<'_>) -> Section {
         ),
         (frame.probes, "It probes the stack before it takes a large or unknown amount."),
         (frame.realigns, "It realigns the stack pointer, which can take a few bytes more."),
-        (has_room && subject.binary.names.debug_image().is_none(), "Add the dSYM to name its variables."),
+        (has_room && subject.binary.names.debug_image().is_none(), for_variables),
     ];
     let note =
         notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect::<Vec<_>>().join(" ");
