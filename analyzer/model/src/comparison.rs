@@ -24,6 +24,16 @@ pub enum ChangeKind {
     AsyncContext,
     /// A closure's context on the heap.
     ClosureContext,
+    /// The stack that one turn of recursion takes.
+    Recursion,
+    /// The number of sites in a function that allocate.
+    Allocation,
+    /// The number that cast.
+    Cast,
+    /// The number that call what is picked at run time.
+    DynamicCall,
+    /// The number that call a value witness.
+    ValueWitnessCall,
 }
 
 impl ChangeKind {
@@ -38,12 +48,17 @@ impl ChangeKind {
             Self::Frame => "Frames",
             Self::AsyncContext => "Async contexts",
             Self::ClosureContext => "Closure contexts",
+            Self::Recursion => "Recursion, by the turn",
+            Self::Allocation => "Allocation sites",
+            Self::Cast => "Cast sites",
+            Self::DynamicCall => "Dynamic call sites",
+            Self::ValueWitnessCall => "Value witness call sites",
         }
     }
 
     /// What their figures count.
     pub fn unit(self) -> Unit {
-        if self <= Self::Conformance { Unit::Count } else { Unit::Bytes }
+        if (Self::NewlyBoxed..=Self::Recursion).contains(&self) { Unit::Bytes } else { Unit::Count }
     }
 }
 

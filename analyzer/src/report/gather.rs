@@ -11,7 +11,7 @@ use super::findings;
 use super::inventory::*;
 use super::saved::{REVISION, Snapshot};
 use crate::analysis::calls::Program;
-use crate::analysis::functions::{self, FunctionName};
+use crate::analysis::functions::{self, Counted, FunctionName};
 use crate::analysis::layout::{self, Layout, Shape, Storage};
 use crate::analysis::stack::CallGraph;
 use crate::analysis::{casts, closures, conformances};
@@ -33,6 +33,10 @@ pub(super) async fn snapshot(subject: Subject<'_>, named_frame_bytes: u64) -> Re
         small_frames(subject, named_frame_bytes, true).await;
     let (figures, verdict) = (heatmap.grid.figures, heatmap.verdict);
     let summary = subject.binary.summary();
+    let stripped = subject.image.is_stripped() && summary.names_from.is_empty();
+    if !stripped && !inventory.looks_stripped() {
+        inventory.sites = Some(sites(subject).await);
+    }
     let unread = super::unread::unread(subject).await;
     Ok(Snapshot {
         findings: findings::to_save(&summary.name, figures, &verdict, &inventory),
@@ -41,7 +45,7 @@ pub(super) async fn snapshot(subject: Subject<'_>, named_frame_bytes: u64) -> Re
         problems: subject.binary.problems(),
         unread,
         revision: REVISION,
-        stripped: subject.image.is_stripped() && summary.names_from.is_empty(),
+        stripped,
         role: summary.role,
         platform: summary.platform,
         uuid: summary.uuid,
@@ -275,12 +279,48 @@ async fn small_frames(
 
 async fn recursion(subject: Subject<'_>) -> ByModule<Recursion> {
     let (program, mut found) = (Program::of(vec![subject]).await, ByModule::default());
-    let cycles = CallGraph::new(&program, None, None).await.cycles(LARGE_TURN_BYTES).await;
+    let cycles = CallGraph::new(&program, None, None).await.cycles(0).await;
     for Cycle { bytes, at_least, functions, .. } in cycles {
         let start = Address(functions[0].function.address.unwrap_or_default());
+        let starts = functions.iter().filter_map(|frame| frame.function.address.map(Address));
+        let keys = starts.filter_map(|start| key_of(&FunctionName::at(subject, start))).collect();
         let functions = functions.into_iter().map(|frame| frame.function.name).collect();
-        let recursion = Recursion { functions, bytes, at_least, id: Some(start.to_string()) };
+        let recursion = Recursion { functions, keys, bytes, at_least, id: Some(start.to_string()) };
         found.push(FunctionName::at(subject, start).module(), recursion);
+    }
+    found.sorted()
+}
+
+/// The sites of outlined code and of value operations count in their callers.
+async fn sites(subject: Subject<'_>) -> ByModule<Sites> {
+    use Counted::*;
+    const KINDS: [&[Counted]; 4] =
+        [&[Allocation], &[Cast, IndirectCast], &[Table, Message, Closure, Unclassified], &[ValueWitness]];
+
+    let (functions, mut found) = (functions::functions(subject).await, ByModule::default());
+    for (index, function) in functions.all.iter().enumerate() {
+        subject.job.tick("Reading names", index, functions.all.len()).await;
+        let counts =
+            KINDS.map(|kinds| kinds.iter().map(|kind| function.calls.get(*kind).ok()).sum::<Option<u32>>());
+        if function.is_outlined || function.is_value_operation || counts == [Some(0); 4] {
+            continue;
+        }
+        let start = functions.bounds.range(index).start;
+        let name = FunctionName::at(subject, start);
+        let Some(key) = key_of(&name) else { continue };
+        let [allocations, casts, dynamic_calls, value_witness_calls] = counts.map(Option::unwrap_or_default);
+        let (uncounted, id) = (counts.contains(&None), Some(start.to_string()));
+        let sites = Sites {
+            name: name.title(),
+            key,
+            allocations,
+            casts,
+            dynamic_calls,
+            value_witness_calls,
+            uncounted,
+            id,
+        };
+        found.push(name.module(), sites);
     }
     found.sorted()
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use swiftscope_model::ChangeKind;
 
 pub use super::key::Key;
 use crate::analysis::conformances::UNKNOWN;
@@ -32,9 +33,12 @@ pub struct Inventory {
     /// Their modules, of which some may have nothing else.
     #[serde(default, skip_serializing_if = "is_default")]
     pub small_frame_modules: BTreeSet<String>,
-    /// The cycles of direct calls whose turn is large, by the module of their largest frame.
+    /// The cycles of direct calls, by the module of their largest frame.
     #[serde(default, skip_serializing_if = "is_default")]
     pub recursion: ByModule<Recursion>,
+    /// The functions that have costly sites. None if the build is stripped, or the first release read it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sites: Option<ByModule<Sites>>,
     /// How many functions could not be decoded.
     pub undecoded_functions: u64,
     /// Every async function.
@@ -56,6 +60,9 @@ pub struct Inventory {
 pub struct Recursion {
     /// Their names, the largest frame first.
     pub functions: Vec<String>,
+    /// The keys of those that have a symbol.
+    #[serde(default)]
+    pub keys: Vec<Key>,
     /// What one turn takes.
     pub bytes: u64,
     /// Whether that is only a lower bound.
@@ -63,6 +70,45 @@ pub struct Recursion {
     /// The row of the first, while its binary is open.
     #[serde(skip)]
     pub id: Option<String>,
+}
+
+/// How many costly sites of each kind a function has.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Sites {
+    /// The function as source would write it.
+    pub name: String,
+    /// What matches it between builds.
+    pub key: Key,
+    /// On the heap.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub allocations: u32,
+    /// To any type.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub casts: u32,
+    /// Through a table, a message, a closure or another pointer.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dynamic_calls: u32,
+    /// These copy, move and destroy values whose layout the code does not know.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub value_witness_calls: u32,
+    /// Whether it may have more, so that it cannot be compared.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub uncounted: bool,
+    /// Its id in the list of functions, while the binary is open.
+    #[serde(skip)]
+    pub id: Option<String>,
+}
+
+impl Sites {
+    /// Each count, with the kind of a change to it.
+    pub fn by_kind(&self) -> [(ChangeKind, u32); 4] {
+        [
+            (ChangeKind::Allocation, self.allocations),
+            (ChangeKind::Cast, self.casts),
+            (ChangeKind::DynamicCall, self.dynamic_calls),
+            (ChangeKind::ValueWitnessCall, self.value_witness_calls),
+        ]
+    }
 }
 
 /// Things under the name of their module, or under `(unknown)`.

@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use crate::support::{command, json, run, stdout};
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
 const OLD: &str = "fixtures/regression/built/old";
@@ -108,6 +108,47 @@ fn a_diff_has_every_change_as_json_and_none_against_itself() {
     );
     assert_eq!(stdout(&["diff", NEW, NEW]), "new\n\n  No changes.\n");
     assert!(stdout(&["diff", SWIFTLINT, NEW]).contains("The old build is a trimmed report"));
+}
+
+/// The name, and the old and new figure, of each change of a kind.
+fn changes(old: &str, new: &str, kind: &str) -> Vec<Value> {
+    let document = json(&["diff", old, new]);
+    let all = document["images"][0]["changes"].as_array().unwrap().iter();
+    all.filter(|it| it["kind"] == kind).map(|it| json!([it["name"], it["old"], it["new"]])).collect()
+}
+
+#[test]
+fn a_diff_has_the_sites_that_a_function_gained_and_lost() {
+    let [slow, fixed] = ["slow", "fixed"].map(|name| format!("fixtures/fix/built/{name}"));
+    for kind in ["allocation", "cast", "dynamic_call"] {
+        assert!(changes(&slow, &fixed, kind).contains(&json!(["total(_:)", 1, null])), "{kind}");
+        assert!(
+            changes(&fixed, path(&saved(&slow)), kind).contains(&json!(["total(_:)", null, 1])),
+            "{kind}"
+        );
+    }
+}
+
+#[test]
+fn a_diff_has_recursion_that_is_gone_or_shrank() {
+    let found = changes("fixtures/fix/built/slow", "fixtures/fix/built/fixed", "recursion");
+    let [shrank, gone] = ["descend(_:)", "count(_:)"]
+        .map(|name| found.iter().find(|it| it[0].as_str().unwrap().contains(name)).expect(name));
+    assert!(shrank[1].as_u64() > Some(2048) && (16..256).contains(&shrank[2].as_u64().unwrap()), "{shrank}");
+    assert_eq!((found.len(), &gone[2]), (2, &Value::Null));
+}
+
+#[test]
+fn sites_and_recursion_that_a_build_does_not_have_are_no_change() {
+    let slow = "fixtures/fix/built/slow";
+    let mut released = json(&["report", slow]);
+    for field in ["sites", "recursion"] {
+        released["images"][0]["inventory"].as_object_mut().unwrap().remove(field).unwrap();
+    }
+    let text = stdout(&["diff", path(&file(&released.to_string())), slow]);
+    assert!(text.contains("No changes.") && text.contains("Not compared: sites and recursion"), "{text}");
+    let stripped = "fixtures/code/built/arm64-O-stripped";
+    assert_eq!(changes("fixtures/code/built/arm64-O", stripped, "dynamic_call"), [] as [Value; 0]);
 }
 
 #[test]

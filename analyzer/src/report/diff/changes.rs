@@ -5,6 +5,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 use swiftscope_model::{Change, ChangeKind, Direction, ImageId, Link, SceneKey, format};
 
+use super::code::code_changes;
 use super::matching::own_name;
 use super::{Differing, Pair};
 use crate::analysis::conformances::UNKNOWN;
@@ -15,6 +16,7 @@ use crate::report::measure::{Measure, Measured};
 #[derive(Default)]
 pub(super) struct LeftOut {
     small_frames: u64,
+    images_without_sites: u64,
     pub newly_sized: u64,
 }
 
@@ -34,13 +36,21 @@ impl LeftOut {
         let is_modelled = changes.iter().any(|change| change.old_modelled || change.new_modelled);
         let modelled =
             is_modelled.then(|| "Some sizes are modelled: they rest on those of system types.".into());
-        [small, outdated, partial, modelled].into_iter().flatten().collect()
+        let sites = (self.images_without_sites > 0).then(|| {
+            let images = format::counted(self.images_without_sites, "image");
+            format!("Not compared: sites and recursion in {images}, of which a build is stripped or was saved by an earlier release.")
+        });
+        [small, outdated, sites, partial, modelled].into_iter().flatten().collect()
     }
 }
 
 /// Those in `modules`, or else in all, unranked.
 pub(super) fn changes_in(pair: Pair<'_>, modules: &[String], left_out: &mut LeftOut) -> Vec<Change> {
     let mut changes = conformance_changes(pair, modules);
+    match code_changes(pair, modules) {
+        Some(in_code) => changes.extend(in_code),
+        None => left_out.images_without_sites += 1,
+    }
     for measure in Measure::ALL {
         let matched = pair.matched(measure);
         left_out.newly_sized += matched.newly_sized;
@@ -74,6 +84,29 @@ fn direction(old: Option<u64>, new: Option<u64>) -> Direction {
     }
 }
 
+/// A change between two exact figures, of which a build may lack one.
+pub(super) fn change(
+    kind: ChangeKind,
+    name: String,
+    module: Option<String>,
+    [old, new]: [Option<u64>; 2],
+) -> Change {
+    Change {
+        kind,
+        change: direction(old, new),
+        name,
+        module,
+        image: None,
+        old,
+        new,
+        old_at_least: false,
+        new_at_least: false,
+        old_modelled: false,
+        new_modelled: false,
+        link: None,
+    }
+}
+
 /// How often each key occurs in the old and in the new build.
 struct Tallies<K>(FxHashMap<K, [u64; 2]>);
 
@@ -89,23 +122,8 @@ impl<K: Hash + Eq> Tallies<K> {
         describe: impl Fn(K) -> (String, Option<String>),
     ) -> impl Iterator<Item = Change> {
         self.0.into_iter().filter(|(_, [old, new])| old != new).map(move |(key, counts)| {
-            let ((name, module), [old, new]) =
-                (describe(key), counts.map(|count| (count > 0).then_some(count)));
-            let change = direction(old, new);
-            Change {
-                kind,
-                change,
-                name,
-                module,
-                image: None,
-                old,
-                new,
-                old_at_least: false,
-                new_at_least: false,
-                old_modelled: false,
-                new_modelled: false,
-                link: None,
-            }
+            let (name, module) = describe(key);
+            change(kind, name, module, counts.map(|count| (count > 0).then_some(count)))
         })
     }
 }

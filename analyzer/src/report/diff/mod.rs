@@ -2,6 +2,7 @@
 
 mod caveats;
 mod changes;
+mod code;
 mod matching;
 mod pairing;
 mod relink;

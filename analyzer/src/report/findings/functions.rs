@@ -52,7 +52,9 @@ fn large(
 }
 
 pub(super) fn recursion(evidence: &Evidence<'_>) -> Option<Finding> {
-    let cycles = evidence.all(|it| &it.recursion).filter(|(place, _)| evidence.keeps(place.module));
+    let cycles = evidence
+        .all(|it| &it.recursion)
+        .filter(|(place, cycle)| evidence.keeps(place.module) && cycle.bytes >= LARGE_TURN_BYTES);
     let cycles = ranked(cycles, |(_, cycle)| cycle.bytes)?;
     let items: Vec<_> = cycles
         .iter()

@@ -33,10 +33,9 @@ fn a_build_compared_with_itself_or_its_saved_report_shows_nothing() {
     for path in [checkout("public/samples/teaching-debug.zip"), corpus("expo-ui"), stripped] {
         let report = report_at(&path);
         let comparison = compared(&reopened(&report), &report);
-        assert_eq!(
-            (lines(&comparison), &comparison.notes, comparison.changed_images()),
-            (vec![], &vec![], vec![])
-        );
+        assert_eq!((lines(&comparison), comparison.changed_images()), (vec![], vec![]));
+        let lacks_sites = report.images.iter().flat_map(|it| &it.inventory).any(|it| it.sites.is_none());
+        assert_eq!(comparison.notes.len(), usize::from(lacks_sites), "{:?}", comparison.notes);
     }
 }
 
