@@ -56,7 +56,7 @@ pub enum Error {
     #[allow(missing_docs)]
     Undrawable { scene: String, fault: String },
     /// What the request gives as a crash report is none, or not one of this build.
-    #[error(transparent)]
+    #[error("The crash report {0}.")]
     CrashReport(#[from] CrashReportError),
     /// The budget needs more than it was given.
     #[error(transparent)]

@@ -203,6 +203,9 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
             Response::OrderFile(order_file(subject(image)?, linker, merge.as_deref()).await?)
         }
         Request::Launch(image) => Response::Launch(launch(subject(image)?).await),
+        Request::Crash(report) => {
+            Response::Crash(view::crash::thread(&crash(build.app()?, &report, job).await?))
+        }
         Request::Report(ReportRequest::Findings(query)) => {
             Response::Findings(findings::of(build, &query, job).await?)
         }

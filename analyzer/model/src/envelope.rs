@@ -37,6 +37,8 @@ pub enum DocumentKind {
     OrderFile,
     /// A speaker's slides.
     RunningOrder,
+    /// What the system wrote of a crash.
+    CrashReport,
 }
 
 /// A dropped text that the page keeps itself.

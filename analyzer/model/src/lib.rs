@@ -6,6 +6,7 @@
 mod app;
 mod calls;
 mod comparison;
+mod crash;
 mod detail;
 mod envelope;
 mod figure;
@@ -27,6 +28,7 @@ mod source;
 pub use app::*;
 pub use calls::*;
 pub use comparison::*;
+pub use crash::*;
 pub use detail::*;
 pub use envelope::*;
 pub use figure::*;

@@ -47,6 +47,8 @@ pub enum Request {
     },
     /// [`Response::Launch`].
     Launch(ImageId),
+    /// The text of a crash report of this build: [`Response::Crash`].
+    Crash(String),
     /// Findings, saved reports and comparisons.
     Report(ReportRequest),
 }
@@ -65,6 +67,7 @@ pub enum Response {
     Lit(Vec<LitPage>),
     OrderFile(OrderFile),
     Launch(Launch),
+    Crash(CrashedThread),
     Findings(Findings),
     Comparison(Box<Comparison>),
     OrderAudit(OrderAudit),
@@ -96,6 +99,7 @@ answers! {
     Lit(Vec<LitPage>),
     OrderFile(OrderFile),
     Launch(Launch),
+    Crash(CrashedThread),
     Findings(Findings),
     OrderAudit(OrderAudit),
 }

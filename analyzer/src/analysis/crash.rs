@@ -11,6 +11,9 @@ use crate::image::Address;
 use crate::input::crash_report::{CrashReport, CrashReportError, ListedFrame, StackEntry, UsedImage};
 use crate::{App, Error, Job, Result, Subject};
 
+/// The most frames that one turn of folded recursion has.
+const LONGEST_TURN: usize = 64;
+
 /// A crash, as the fields of `crash --json`.
 #[derive(Serialize)]
 pub struct Crash {
@@ -43,6 +46,9 @@ pub struct CrashFrame {
     pub name: Option<String>,
     /// Its image.
     pub image: Option<String>,
+    /// That image, if it is open.
+    #[serde(skip)]
+    pub open_image: Option<ImageId>,
     /// Where it was in that image's file, if the image is open.
     pub address: Option<Address>,
     /// Where its function starts.
@@ -55,6 +61,31 @@ pub struct CrashFrame {
     pub suspended: bool,
     /// Its line.
     pub source: Option<SourceLine>,
+}
+
+impl CrashFrame {
+    /// Its function's image and start, if the app has it.
+    pub fn function(&self) -> Option<(ImageId, Address)> {
+        self.open_image.zip(self.function_address)
+    }
+
+    /// What to call its function.
+    pub fn title(&self) -> String {
+        let by_address = || Some(format!("function at {}", self.function_address?));
+        self.name.clone().or_else(by_address).unwrap_or_else(|| "an unnamed function".into())
+    }
+}
+
+/// One frame, or several that repeat.
+pub struct Run<'a> {
+    /// The number of its innermost frame.
+    pub first: u64,
+    /// The frames of one turn.
+    pub turn: Vec<&'a CrashFrame>,
+    /// How many turns.
+    pub turns: u64,
+    /// How many of all its frames the report elides.
+    pub restored: u64,
 }
 
 /// What all the frames of one function take.
@@ -73,12 +104,41 @@ impl Stack {
         self.entries.iter().map(|entry| (&self.listed[entry.listed], entry.is_restored))
     }
 
+    /// The frames, with each stretch of recursion as one turn and a count.
+    pub fn runs(&self) -> impl Iterator<Item = Run<'_>> {
+        let mut first_at = FxHashMap::default();
+        let listed = self.listed.iter().enumerate();
+        let places: Vec<_> = listed
+            .map(|(index, it)| *first_at.entry((&it.image, it.address, &it.name)).or_insert(index))
+            .collect();
+        let mut first = 0;
+        std::iter::from_fn(move || {
+            let rest = Some(&self.entries[first..]).filter(|rest| !rest.is_empty())?;
+            let turns_of = |length: usize| {
+                let pairs = rest.iter().zip(&rest[length..]);
+                1 + pairs.take_while(|(one, next)| places[one.listed] == places[next.listed]).count() / length
+            };
+            // Of the turns that cover most, the shortest.
+            let lengths = (1..=LONGEST_TURN.min(rest.len() / 2)).rev();
+            let repeating = lengths.map(|length| (length, turns_of(length))).filter(|(_, turns)| *turns > 1);
+            let (length, turns) = repeating.max_by_key(|(length, turns)| length * turns).unwrap_or((1, 1));
+            let run = Run {
+                first: first as u64,
+                turn: rest[..length].iter().map(|entry| &self.listed[entry.listed]).collect(),
+                turns: turns as u64,
+                restored: rest[..length * turns].iter().filter(|entry| entry.is_restored).count() as u64,
+            };
+            first += length * turns;
+            Some(run)
+        })
+    }
+
     /// The functions whose frames are known, the one that takes most first.
     pub fn shares(&self) -> Vec<Share<'_>> {
         let (mut shares, mut positions) = (Vec::<Share<'_>>::new(), FxHashMap::default());
         for (frame, _) in self.iter() {
             let Some(bytes) = frame.frame_bytes.filter(|bytes| *bytes > 0) else { continue };
-            let position = *positions.entry((&frame.image, frame.function_address)).or_insert_with(|| {
+            let position = *positions.entry(frame.function()).or_insert_with(|| {
                 shares.push(Share { frame, count: 0, bytes: 0 });
                 shares.len() - 1
             });
@@ -121,6 +181,7 @@ pub async fn crash(app: &App, report: &str, job: &Job) -> Result<Crash> {
         let reported = CrashFrame {
             name: frame.symbol.clone(),
             image: report.images.get(frame.image_index).and_then(|image| image.name.clone()),
+            open_image: None,
             address: None,
             function_address: None,
             frame_bytes: None,
@@ -190,8 +251,12 @@ async fn in_image(
     let address = subject.image.base + listed.image_offset;
     // A return address follows its call, and so may be the start of the next function.
     let site = if is_innermost { address } else { Address(address.0.saturating_sub(1)) };
-    let located =
-        CrashFrame { image: Some(subject.binary.origin.name.clone()), address: Some(address), ..reported };
+    let located = CrashFrame {
+        image: Some(subject.binary.origin.name.clone()),
+        open_image: Some(subject.binary.id),
+        address: Some(address),
+        ..reported
+    };
     let Some(index) = functions.bounds.containing(site) else { return located };
 
     let start = functions.bounds.range(index).start;

@@ -5,25 +5,26 @@ use swiftscope_model::{Document, DocumentKind, OpenFailure, Refusal, format};
 use super::sniff::{HEAD_SIZE, document_kind};
 use super::{DroppedFile, limits};
 
-/// Reads the order files and running orders among the files, and leaves the others alone.
+/// Reads the order files, running orders and crash reports among the files, and leaves the others alone.
 pub fn read_documents(files: &[DroppedFile]) -> Result<Vec<Document>, OpenFailure> {
     let mut documents = Vec::new();
     for DroppedFile { path, bytes } in files {
         let head = bytes.head(HEAD_SIZE);
         let Some(kind) = head.read().ok().and_then(|head| document_kind(path, &head)) else { continue };
+        let (what, limit) = match kind {
+            DocumentKind::OrderFile => ("an order file", limits::ORDER_FILE_BYTES),
+            DocumentKind::RunningOrder => ("a running order", limits::ORDER_FILE_BYTES),
+            DocumentKind::CrashReport => ("a crash report", limits::CRASH_REPORT_BYTES),
+        };
         let refuse = |fault: String| {
-            let what = if kind == DocumentKind::OrderFile { "an order file" } else { "a running order" };
             let message = format!("{path} is {what}, but {fault}.");
             OpenFailure {
                 refused: vec![Refusal { path: path.clone(), message, lacks_image: false }],
                 only_names: false,
             }
         };
-        if bytes.len() > limits::ORDER_FILE_BYTES {
-            return Err(refuse(format!(
-                "larger than the limit of {}",
-                format::bytes(limits::ORDER_FILE_BYTES)
-            )));
+        if bytes.len() > limit {
+            return Err(refuse(format!("larger than the limit of {}", format::bytes(limit))));
         }
         let read = bytes.read().map_err(|error| refuse(format!("cannot be read: {error}")))?;
         let text = String::from_utf8(read.into_owned()).map_err(|_| refuse("not UTF-8 text".into()))?;

@@ -23,7 +23,7 @@ pub(super) enum Rejection {
          or give it to `report`, `diff` or `check`"
     )]
     SavedReport,
-    #[error("is a crash report. The command reads it beside its app: `swiftscope crash APP REPORT`")]
+    #[error("is a crash report. Drop it by itself on its open app, or give both to `swiftscope crash`")]
     CrashReport,
     #[error("is a budget. The command holds an app against it: `swiftscope check APP --budget FILE`")]
     Budget,

@@ -63,9 +63,14 @@ fn is_budget(head: &[u8]) -> bool {
 
 /// What a file that holds no build is for, if the page keeps such files.
 pub(super) fn document_kind(name: &str, head: &[u8]) -> Option<DocumentKind> {
-    let Content::Other(_) = sniff(head) else { return None };
+    let Content::Other(rejection) = sniff(head) else { return None };
     let text = String::from_utf8_lossy(head);
     let text = text.trim_start_matches('\u{feff}').trim_start();
+    // Console's translation puts the header past the head, and a report that is not read deserves its reason.
+    let is_named_crash = [".ips", ".crash"].iter().any(|extension| name.ends_with(extension));
+    if matches!(rejection, Rejection::CrashReport) || is_named_crash || text.contains("Translated Report") {
+        return Some(DocumentKind::CrashReport);
+    }
     if text.starts_with('{') {
         return text.contains("\"swiftscope-running-order\"").then_some(DocumentKind::RunningOrder);
     }
@@ -92,6 +97,11 @@ mod tests {
         }
         let talk = br#"{ "format": "swiftscope-running-order", "version": 1"#;
         assert_eq!(document_kind("talk", talk), Some(DocumentKind::RunningOrder));
+        for (name, head) in
+            [("a.txt", r#"{"bug_type":"309"}"#), ("a.txt", "---\nTranslated Report"), ("a.ips", "")]
+        {
+            assert_eq!(document_kind(name, head.as_bytes()), Some(DocumentKind::CrashReport), "{head}");
+        }
 
         let others: [(_, &[u8]); 5] = [
             ("order.txt", b"Remember the milk.\n"),

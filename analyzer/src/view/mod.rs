@@ -3,6 +3,7 @@
 mod casts;
 mod closures;
 mod conformances;
+pub mod crash;
 mod dispatch;
 pub mod export;
 mod functions;

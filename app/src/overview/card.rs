@@ -141,26 +141,34 @@ fn picture(Diagram { cell, rows }: Diagram) -> impl IntoView {
 
 /// The first few of a finding's items, with bars on the scale of the largest.
 pub(super) fn item_rows(items: &[FindingItem], most: usize) -> impl IntoView + use<> {
-    let (router, largest) =
-        (use_router(), items.iter().filter_map(|item| item.figure.value).max().unwrap_or(0));
+    let largest = items.iter().filter_map(|item| item.figure.value).max().unwrap_or(0);
     let row = |item: &FindingItem| {
-        let FindingItem { name, figure, note, link, .. } = item.clone();
+        let figure = item.figure.clone();
         let width = format!("{:.1}%", figure.value.unwrap_or(0) as f64 * 100.0 / largest.max(1) as f64);
-        let place = Some(item.whereabouts()).filter(|place| !place.is_empty());
-        let context = place.into_iter().chain(note).collect::<Vec<_>>().join(" · ");
-        let label = match link {
-            Some(link) => view! { <a href=move || router.href(&link)><Name text=name /></a> }.into_any(),
-            None => view! { <Name text=name /> }.into_any(),
-        };
         let known = figure.known.label();
         view! {
             <li>
-                {label}
+                {item_name(item)}
                 <FigureText figure />
-                <small><Name text=context /></small>
+                <small><Name text=item_context(item) /></small>
                 <span class="meter" data-known=known><i style:width=width></i></span>
             </li>
         }
     };
     view! { <ol>{items.iter().take(most).map(row).collect_view()}</ol> }
+}
+
+/// An item's name, as a link if it leads anywhere.
+pub(super) fn item_name(item: &FindingItem) -> AnyView {
+    let (router, name) = (use_router(), view! { <Name text=item.name.clone() /> });
+    match item.link.clone() {
+        Some(link) => view! { <a href=move || router.href(&link)>{name}</a> }.into_any(),
+        None => name.into_any(),
+    }
+}
+
+/// Where an item is, and its note.
+pub(super) fn item_context(item: &FindingItem) -> String {
+    let place = Some(item.whereabouts()).filter(|place| !place.is_empty());
+    place.into_iter().chain(item.note.clone()).collect::<Vec<_>>().join(" · ")
 }

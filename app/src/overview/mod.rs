@@ -1,6 +1,7 @@
 //! The first view after a drop: what is most worth doing in the images on show, and what those are.
 
 mod card;
+mod crash;
 mod findings;
 mod images;
 mod scan;
@@ -35,6 +36,7 @@ pub fn Overview(images: Vec<ImageId>) -> impl IntoView {
     view! {
         <article class="pane overview" aria-label="Overview" tabindex="0">
             {move || session.app.get().map(|app| head(&app, &images.read_value(), save))}
+            <crash::Crash />
             {move || session.app.get().map(|app| view! { <images::Processes app shown=images.get_value() /> })}
             <WorkStatus work=save.work />
             <WorkStatus work=heatmap.work />

@@ -4,9 +4,9 @@ use std::fmt;
 
 use leptos::prelude::*;
 use swiftscope_model::{
-    AppSummary, Arch, Command, Document, DocumentKind, OpenFailure, Progress, Refusal, Reply, format,
+    AppSummary, Arch, Command, Document, DocumentKind, OpenFailure, Progress, Refusal, Reply, Request, format,
 };
-use swiftscope_state::{InputId, LoadId, OpenApp, Origin, Purpose, Slot};
+use swiftscope_state::{CrashReport, InputId, LoadId, OpenApp, Origin, Purpose, Screen, Slot};
 
 use super::{Client, Dropped, Held, Opener, Sample};
 
@@ -214,6 +214,7 @@ impl Loader {
         let opener = self.opener;
         match kind {
             DocumentKind::RunningOrder => opener.order.open(&path, &text, opener.router),
+            DocumentKind::CrashReport => self.take_crash_report(CrashReport { name: path, text }).await?,
             DocumentKind::OrderFile => {
                 opener.after_earlier(self.id).await;
                 let Some(app) = opener.app.app.get_untracked() else {
@@ -231,6 +232,23 @@ impl Loader {
                 }
             }
         }
+        Ok(())
+    }
+
+    /// Shows a crash report, once the open app has been found to be its build.
+    async fn take_crash_report(self, report: CrashReport) -> Result<()> {
+        let opener = self.opener;
+        opener.after_earlier(self.id).await;
+        let Some(app) = opener.app.app.get_untracked() else {
+            return Err(format!("{} is a crash report. Drop it with or after its app.", report.name).into());
+        };
+        let request = Command::Ask(Request::Crash(report.text.clone()));
+        match opener.app.client()?.run(request, &[], self.reporter()).await {
+            Reply::Answered(_) => opener.change(|it| it.add_crash_report(app.input, report)),
+            other => return Err(other.into()),
+        }
+        let overview = opener.router.start_of(Screen::Overview);
+        opener.router.go(|route| *route = overview);
         Ok(())
     }
 

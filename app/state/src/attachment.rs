@@ -5,7 +5,7 @@ use std::sync::Arc;
 use swiftscope_model::{AppSummary, ImageId};
 
 use crate::workspace::root_of;
-use crate::{File, OpenApp, Slot, Workspace};
+use crate::{File, InputId, OpenApp, Slot, Workspace};
 
 /// The user's own order file. Each image is linked on its own, so each may have one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +18,15 @@ pub struct OrderFile {
     image: String,
 }
 
+/// A report of one of the app's crashes.
+#[derive(Debug, PartialEq, Eq)]
+pub struct CrashReport {
+    /// The file's name.
+    pub name: String,
+    /// Its contents.
+    pub text: String,
+}
+
 /// Something that the user has added, and can remove.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -28,6 +37,8 @@ pub enum Attachment {
     Source { name: String },
     /// The order file of an image.
     OrderFile { image: ImageId, name: String },
+    /// The crash that the Overview shows.
+    CrashReport { name: String },
     /// The build that the app is compared with.
     OtherBuild { name: String },
 }
@@ -38,6 +49,7 @@ impl Attachment {
         let (Self::Names { name, .. }
         | Self::Source { name }
         | Self::OrderFile { name, .. }
+        | Self::CrashReport { name }
         | Self::OtherBuild { name }) = self;
         name
     }
@@ -75,6 +87,16 @@ impl<B> Workspace<B> {
         self.input(app.input).order_files.iter().find(|file| app.image_called(&file.image) == Some(image))
     }
 
+    /// Gives a crash report to the app that it was found to fit, in place of any other.
+    pub fn add_crash_report(&mut self, input: InputId, report: CrashReport) {
+        self.inputs[input.0].crash_report = Some(Arc::new(report));
+    }
+
+    /// That of the open app.
+    pub fn crash_report(&self) -> Option<&Arc<CrashReport>> {
+        self.input(self.app.as_ref()?.input).crash_report.as_ref()
+    }
+
     /// All that is attached to the open app.
     pub fn attachments(&self) -> Vec<Attachment> {
         let Some(app) = &self.app else { return Vec::new() };
@@ -86,6 +108,7 @@ impl<B> Workspace<B> {
         let mut attachments: Vec<_> =
             self.names_of(Slot::App, app).chain(sources).chain(order_files).collect();
         attachments.dedup();
+        attachments.extend(self.crash_report().map(|it| Attachment::CrashReport { name: it.name.clone() }));
         if let Some(other) = &self.other {
             attachments.push(Attachment::OtherBuild { name: other.summary.name.clone() });
             attachments.extend(self.names_of(Slot::Other, other));
@@ -120,6 +143,7 @@ impl<B> Workspace<B> {
                 let (removed, input) = (self.order_file(*image)?.clone(), self.app.as_ref()?.input);
                 self.inputs[input.0].order_files.retain(|file| file.image != removed.image);
             }
+            Attachment::CrashReport { .. } => self.inputs[self.app.as_ref()?.input.0].crash_report = None,
             Attachment::OtherBuild { .. } => self.other = None,
         }
         None

@@ -13,7 +13,7 @@ mod tests;
 mod workspace;
 
 pub use app::{LinkFault, OpenApp};
-pub use attachment::{Attachment, OrderFile};
+pub use attachment::{Attachment, CrashReport, OrderFile};
 pub use route::{Origin, Route, Screen};
 pub use source::excerpt;
 pub use workspace::{File, Input, InputId, Linked, Load, LoadId, Purpose, Slot, Workspace};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use swiftscope_model::{AppSummary, Arch, Contents};
 
-use crate::{LinkFault, OpenApp, OrderFile, Origin, Route, Screen};
+use crate::{CrashReport, LinkFault, OpenApp, OrderFile, Origin, Route, Screen};
 
 /// A file that the user gave. `B` is a handle to its bytes.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +41,7 @@ pub struct Input<B> {
     pub names: Vec<File<B>>,
     pub(crate) sources: Vec<File<B>>,
     pub(crate) order_files: Vec<Arc<OrderFile>>,
+    pub(crate) crash_report: Option<Arc<CrashReport>>,
     /// The build of each slice that was opened.
     builds: Vec<String>,
 }
@@ -207,6 +208,7 @@ impl<B> Workspace<B> {
             names: Vec::new(),
             sources: Vec::new(),
             order_files: Vec::new(),
+            crash_report: None,
             builds: Vec::new(),
         });
         InputId(self.inputs.len() - 1)

@@ -8,20 +8,15 @@ use crate::analysis::crash::{Crash, CrashFrame, Share};
 
 /// Whether the stack ran out, what took it, and the thread's frames.
 pub fn crash(crash: &Crash, limit: usize) -> Document {
-    let exception = crash.exception.as_deref().map_or("an unknown exception".into(), code);
-    let title = match crash.stack_overflow {
-        true => format!("Stack overflow in thread {}", crash.thread),
-        false => format!("No stack overflow: thread {} ended with {exception}", crash.thread),
-    };
-    let mut document = Document(vec![Block::Title(title)]);
-    document.say(summary(crash));
+    let mut document = Document(vec![Block::Title(crash_title(crash))]);
+    document.say(crash_summary(crash));
 
     let shares = crash.frames.shares();
     if !shares.is_empty() {
         document.heading("What takes the stack");
     }
     let row = |Share { frame, count: frames, bytes: total }: &Share<'_>| {
-        [size(*total, frame), count(*frames), frame_size(frame), title_of(frame), line_of(frame)]
+        [size(*total, frame), count(*frames), frame_size(frame), frame.title(), line_of(frame)]
     };
     let columns = [Number("Total"), Number("Frames"), Number("Each"), Name("Function"), Name("Line")];
     document.table(columns, shares.iter().map(row), limit, shares.len());
@@ -34,7 +29,7 @@ pub fn crash(crash: &Crash, limit: usize) -> Document {
                 count(number),
                 frame_size(frame),
                 frame.image.clone().unwrap_or_default(),
-                title_of(frame),
+                frame.title(),
                 line_of(frame),
             ],
             true => {
@@ -51,7 +46,17 @@ pub fn crash(crash: &Crash, limit: usize) -> Document {
     document
 }
 
-fn summary(crash: &Crash) -> String {
+/// Whether the stack ran out.
+pub fn crash_title(crash: &Crash) -> String {
+    let exception = crash.exception.as_deref().map_or("an unknown exception".into(), code);
+    match crash.stack_overflow {
+        true => format!("Stack overflow in thread {}", crash.thread),
+        false => format!("No stack overflow: thread {} ended with {exception}", crash.thread),
+    }
+}
+
+/// Where it did, how much of it the app took, and what is in doubt.
+pub fn crash_summary(crash: &Crash) -> String {
     let frames = |test: fn(&CrashFrame, bool) -> bool| {
         crash.frames.iter().filter(|(frame, is_restored)| test(frame, *is_restored)).count() as u64
     };
@@ -59,7 +64,7 @@ fn summary(crash: &Crash) -> String {
     if let Some((innermost, _)) = crash.frames.iter().next().filter(|_| crash.stack_overflow) {
         let stack =
             crash.stack_size.map_or("The stack".into(), |size| format!("The stack of {}", bytes(size)));
-        sentences.push(format!("{stack} ran out in {}.", code(&title_of(innermost))));
+        sentences.push(format!("{stack} ran out in {}.", code(&innermost.title())));
     }
     let known = counted(frames(|frame, _| frame.frame_bytes.is_some()), "frame");
     sentences.push(format!("The app accounts for {} in {known}.", bytes(crash.stack_bytes)));
@@ -84,11 +89,6 @@ fn frame_size(frame: &CrashFrame) -> String {
         Some(value) => size(value.into(), frame),
         None => "unknown".into(),
     }
-}
-
-fn title_of(frame: &CrashFrame) -> String {
-    let by_address = || Some(format!("function at {}", frame.function_address?));
-    frame.name.clone().or_else(by_address).unwrap_or_else(|| "an unnamed function".into())
 }
 
 fn line_of(frame: &CrashFrame) -> String {

@@ -11,6 +11,7 @@ mod plain;
 pub use check::check;
 pub use comparison::comparison;
 pub use crash::crash;
+pub(crate) use crash::{crash_summary, crash_title};
 pub use findings::{ITEMS_IN_BRIEF, findings};
 pub use launch::launch;
 use swiftscope_model::format::{code, count, counted};

@@ -121,3 +121,20 @@ fn the_other_build_follows_the_app_into_another_slice() {
     page.open_intel(Slot::Other, shop(1));
     assert_eq!((page.slice_for_other(), page.other_is_newer), (None, false));
 }
+
+#[test]
+fn an_app_has_one_crash_report_which_no_other_app_gets() {
+    let report = |name: &str| crate::CrashReport { name: name.into(), text: String::new() };
+    let mut page = Page::with(shop(1));
+    let first = page.app().input;
+    page.add_crash_report(first, report("monday.ips"));
+    page.add_crash_report(first, report("friday.ips"));
+    page.open_intel(Slot::App, shop(1));
+    assert_eq!(page.attached(), ["friday.ips"]);
+    assert_eq!(page.remove(&page.attachments()[0]), None);
+    assert_eq!(page.crash_report(), None);
+
+    page.open(Slot::App, shop(2));
+    page.add_crash_report(first, report("late.ips"));
+    assert_eq!(page.crash_report(), None);
+}
