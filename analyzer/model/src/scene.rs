@@ -50,8 +50,10 @@ impl Hue {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RegionKind {
-    /// Lines of machine code or source, one to a cell.
+    /// Lines of text that are the subject, one to a cell.
     Listing,
+    /// The instructions that cause what happens elsewhere. Their blocks show them only to a reader who asks.
+    Instructions,
     /// The processor's registers.
     Registers,
     /// A thread's stack. Blocks are listed from the caller down.
@@ -99,6 +101,9 @@ pub struct Cell {
     pub label: String,
     /// What it holds now.
     pub value: String,
+    /// The variable that it is a part of, if that takes several cells in a row, as an existential's words do.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub group: String,
     /// How many bytes it takes, if it is memory of a known size.
     pub bytes: Option<u64>,
     /// What it is.
@@ -115,8 +120,19 @@ pub struct Cell {
 impl Cell {
     /// A cell at rest that holds nothing yet.
     pub fn new(id: impl Into<String>, label: impl Into<String>, hue: Hue, known: Known) -> Self {
-        let (id, label, margin, value) = (id.into(), label.into(), String::new(), String::new());
-        Self { id, margin, label, value, bytes: None, hue, known, emphasis: Emphasis::Normal, link: None }
+        let (id, label, [margin, value, group]) = (id.into(), label.into(), Default::default());
+        Self {
+            id,
+            margin,
+            label,
+            value,
+            group,
+            bytes: None,
+            hue,
+            known,
+            emphasis: Emphasis::Normal,
+            link: None,
+        }
     }
 }
 
@@ -197,6 +213,9 @@ pub struct Step {
     /// The line of source that is running, if DWARF says.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<SourceLine>,
+    /// The end of what the program has printed so far.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub output: String,
 }
 
 impl Step {

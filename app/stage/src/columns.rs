@@ -162,7 +162,9 @@ fn block_versions<'a>(steps: &'a [Step], regions: &[&Region]) -> HashMap<&'a str
 }
 
 fn is_listing(block: &Block, regions: &[&Region]) -> bool {
-    regions.iter().any(|region| region.id == block.region && region.kind == RegionKind::Listing)
+    regions.iter().any(|region| {
+        region.id == block.region && matches!(region.kind, RegionKind::Listing | RegionKind::Instructions)
+    })
 }
 
 /// How many characters would let a column show all of its text.

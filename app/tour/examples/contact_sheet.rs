@@ -1,39 +1,51 @@
-//! Draws a scene's steps side by side, for looking at a scene without a browser.
+//! Draws a running order's slides, or a scene, as sheets of frames, for looking at them without a browser.
 //!
 //! ```sh
 //! swiftscope scene App types ID |
-//!     cargo run -p swiftscope-tour --example contact_sheet -- [dark] [POSITION...] > out.svg
+//!     cargo run -p swiftscope-tour --example contact_sheet -- [dark] [detail] [[SLIDE:]POSITION...] > out.svg
 //! ```
 //!
-//! Steps count from 1, and `2.5` is halfway to the third. What `check` finds goes to standard error.
+//! Slides and steps count from 1, and `2.5` is halfway to the third step. With no position it draws every step.
+//! What `check` finds goes to standard error.
 
 use std::error::Error;
+use std::io;
 
-use swiftscope_model::Scene;
 use swiftscope_stage::{Theme, check, svg};
-use swiftscope_tour::{Film, FilmOptions, Slide};
+use swiftscope_tour::{Film, FilmOptions, RunningOrder, Slide};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (dark, positions): (Vec<_>, Vec<_>) =
-        std::env::args().skip(1).partition(|argument| argument == "dark");
-    let theme = if dark.is_empty() { Theme::Light } else { Theme::Dark };
-    let scene: Scene = serde_json::from_reader(std::io::stdin().lock())?;
-    check(&scene).err().into_iter().flatten().for_each(|fault| eprintln!("{fault}"));
-    let mut positions: Vec<f64> = positions.iter().map(|it| it.parse()).collect::<Result<_, _>>()?;
-    if positions.is_empty() {
-        positions.extend((1..=scene.steps.len()).map(|step| step as f64));
+    let (flags, places): (Vec<_>, Vec<_>) =
+        std::env::args().skip(1).partition(|argument| argument.starts_with(char::is_alphabetic));
+    let has = |flag: &str| flags.iter().any(|it| it == flag);
+    let text = io::read_to_string(io::stdin())?;
+    let slides = match serde_json::from_str(&text) {
+        Ok(scene) => vec![Slide::of_scene(scene)],
+        Err(_) => RunningOrder::from_json(&text)?.slides,
+    };
+    let mut frames: Vec<(usize, f64)> = Vec::new();
+    for place in &places {
+        let (slide, position) = place.split_once(':').unwrap_or(("1", place));
+        frames.push((slide.parse::<usize>()? - 1, position.parse::<f64>()? - 1.0));
+    }
+    if frames.is_empty() {
+        for (index, slide) in slides.iter().enumerate() {
+            check(&slide.scene).err().into_iter().flatten().for_each(|fault| eprintln!("{fault}"));
+            frames.extend((0..slide.scene.steps.len()).map(|step| (index, step as f64)));
+        }
     }
 
-    let film = Film::new(Slide::of_scene(scene), FilmOptions { caption: true, legend: true, offsets: true });
+    let options = FilmOptions { caption: true, legend: has("detail"), offsets: has("detail") };
+    let films: Vec<_> = slides.into_iter().map(|slide| Film::new(slide, options)).collect();
+    let theme = if has("dark") { Theme::Dark } else { Theme::Light };
     let (width, height) = (Film::SIZE.0 + 8.0, Film::SIZE.1 + 8.0);
-    let (across, down) = (2.0 * width, positions.len().div_ceil(2) as f64 * height);
-    print!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {across} {down}">"#);
-    for (index, position) in positions.iter().enumerate() {
-        let (x, y) = (width * (index % 2) as f64, height * (index / 2) as f64);
-        print!(
-            r#"<g transform="translate({x} {y})">{}</g>"#,
-            svg::document(&film.frame(position - 1.0), "", theme)
-        );
+    let across = frames.len().isqrt().min(3);
+    let (right, bottom) = (across as f64 * width, frames.len().div_ceil(across) as f64 * height);
+    print!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {right} {bottom}">"#);
+    for (index, (slide, position)) in frames.into_iter().enumerate() {
+        let (x, y) = (width * (index % across) as f64, height * (index / across) as f64);
+        let frame = svg::document(&films[slide].frame(position), "", theme);
+        print!(r#"<g transform="translate({x} {y})">{frame}</g>"#);
     }
     println!("</svg>");
     Ok(())

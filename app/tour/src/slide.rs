@@ -46,6 +46,15 @@ impl Slide {
         Self { title: scene.title.clone(), lines: vec![None; scene.steps.len()], scene, ..Self::default() }
     }
 
+    /// A scene with the text of the file at `path`, in which each step marks its own line.
+    pub fn with_source(scene: Scene, path: &str, text: &str) -> Self {
+        let line = |step: &Step| {
+            (step.source.as_ref().filter(|line| line.file == path)?.line as usize).checked_sub(1)
+        };
+        let (lines, name) = (scene.steps.iter().map(line).collect(), path.rsplit('/').next().unwrap_or(path));
+        Self { lines, source: Some(Source { name: name.into(), text: text.into() }), ..Self::of_scene(scene) }
+    }
+
     /// The heatmap of the image called `name`, as it is and then in the best order that its linker reaches.
     pub fn of_heatmap(name: &str, heatmap: &Heatmap) -> Self {
         let figures = heatmap.grid.figures;
