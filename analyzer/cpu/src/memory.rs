@@ -12,6 +12,7 @@ use crate::decode::Op;
 pub const PAGE_SIZE: u64 = 4096;
 const PAGE: usize = PAGE_SIZE as usize;
 const RECENT_PAGES: usize = 256;
+const NO_PAGE: (u64, usize) = (u64::MAX, 0);
 /// arm64 ignores the top byte of a data address.
 const ADDRESS_MASK: u64 = u64::MAX >> 8;
 
@@ -64,6 +65,7 @@ struct Region {
 
 #[derive(Clone)]
 struct Page {
+    number: u64,
     bytes: Rc<[u8; PAGE]>,
     access: Access,
     code: Option<Rc<Code>>,
@@ -87,7 +89,7 @@ impl Default for Memory {
             regions: Vec::new(),
             pages: Vec::new(),
             index: FxHashMap::default(),
-            recent: Box::new([(u64::MAX, 0); RECENT_PAGES]),
+            recent: Box::new([NO_PAGE; RECENT_PAGES]),
             limit: u64::MAX,
         }
     }
@@ -124,10 +126,23 @@ impl Memory {
             return;
         }
         let pages = range.start / PAGE_SIZE..range.end.div_ceil(PAGE_SIZE);
-        for (_, &place) in self.index.iter().filter(|(number, _)| pages.contains(number)) {
-            self.pages[place].access = access;
+        for page in self.pages.iter_mut().filter(|page| pages.contains(&page.number)) {
+            page.access = access;
         }
         self.regions.push(Region { pages, access, backing });
+    }
+
+    /// Forgets what was written to the pages that lie wholly in `range`, so that they are no longer resident.
+    pub fn discard(&mut self, range: Range<u64>) {
+        for number in range.start.div_ceil(PAGE_SIZE)..range.end / PAGE_SIZE {
+            let Some(place) = self.index.remove(&number) else { continue };
+            self.pages.swap_remove(place);
+            self.recent[recent_slot(number * PAGE_SIZE)] = NO_PAGE;
+            if let Some(moved) = self.pages.get(place) {
+                self.index.insert(moved.number, place);
+                self.recent[recent_slot(moved.number * PAGE_SIZE)] = NO_PAGE;
+            }
+        }
     }
 
     /// The size of the pages that have been touched.
@@ -282,8 +297,9 @@ impl Memory {
         if let Some(backing) = &region.backing {
             backing(address - address % PAGE_SIZE, &mut bytes);
         }
-        self.pages.push(Page { bytes: Rc::new(bytes), access: region.access, code: None });
-        self.index.insert(address / PAGE_SIZE, self.pages.len() - 1);
+        let number = address / PAGE_SIZE;
+        self.pages.push(Page { number, bytes: Rc::new(bytes), access: region.access, code: None });
+        self.index.insert(number, self.pages.len() - 1);
         Ok(self.pages.len() - 1)
     }
 }

@@ -1,7 +1,7 @@
 //! Arithmetic and logic on the general registers.
 
 use yaxpeax_arm::armv8::a64::Opcode::*;
-use yaxpeax_arm::armv8::a64::{Instruction, Operand, ShiftStyle};
+use yaxpeax_arm::armv8::a64::{Instruction, Operand, ShiftStyle, SizeCode};
 
 use super::operand::{Condition, Width, destination, immediate, or_zero, relative, shift, source};
 use super::{Op, compute};
@@ -108,7 +108,14 @@ pub(super) fn decode(instruction: &Instruction, pc: u64) -> Option<Op> {
 fn binary(operands: &[Operand; 4], action: impl Fn(u64, u64, &mut u8) -> u64 + 'static) -> Option<Op> {
     let (d, n, width) = (destination(operands[0])?, source(operands[1])?, Width::of(operands[0]));
     let mask = width.mask();
-    let (m, constant) = match operands[2] {
+    let second = match operands[2] {
+        // The decoder takes this extension for a plain shift.
+        Operand::RegShift(ShiftStyle::LSL, amount, SizeCode::W, m) if width == Width::X => {
+            Operand::RegShift(ShiftStyle::UXTW, amount, SizeCode::W, m)
+        }
+        operand => operand,
+    };
+    let (m, constant) = match second {
         Operand::RegShift(ShiftStyle::LSL, 0, _, m) | Operand::Register(_, m) => (or_zero(m), 0),
         Operand::RegShift(style, amount, _, m) => {
             let (m, amount) = (or_zero(m), u32::from(amount));

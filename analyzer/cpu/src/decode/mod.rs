@@ -2,10 +2,16 @@
 //!
 //! Each family is a function from a decoded instruction to an [`Op`], or to `None` if the instruction is not its own.
 
+mod atomic;
 mod control;
+mod float;
+mod ieee;
 mod integer;
+mod lanes;
 mod operand;
+mod structure;
 mod transfer;
+mod vector;
 
 use yaxpeax_arch::{Decoder, U8Reader};
 use yaxpeax_arm::armv8::a64::{InstDecoder, Instruction, Opcode};
@@ -61,7 +67,10 @@ pub(crate) fn op(word: u32, pc: u64) -> Op {
         // The architecture's top-level groups, by bits 25 to 28.
         match word >> 25 & 0b1111 {
             0b1000 | 0b1001 | 0b0101 | 0b1101 => integer::decode(&instruction, pc),
-            0b0100 | 0b0110 | 0b1100 | 0b1110 => transfer::decode(&instruction, pc),
+            0b0100 | 0b0110 | 0b1100 | 0b1110 => transfer::decode(&instruction, pc)
+                .or_else(|| structure::decode(&instruction))
+                .or_else(|| atomic::decode(&instruction, word)),
+            0b0111 | 0b1111 => float::decode(&instruction).or_else(|| vector::decode(&instruction, word)),
             _ => control::decode(&instruction, pc),
         }
     });
