@@ -7,6 +7,8 @@ mod cpu;
 mod decode;
 mod memory;
 mod run;
+#[cfg(test)]
+mod tests;
 
 pub use cpu::Cpu;
 pub use decode::can_execute;
