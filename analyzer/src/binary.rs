@@ -38,6 +38,8 @@ pub enum Part {
     Sites,
     /// Which calls go to Swift's runtime.
     Runtime,
+    /// Its fixups, initializers and `+load` methods.
+    Launch,
     /// Its lines of source.
     Lines,
     /// Any, as far as an older saved report says.

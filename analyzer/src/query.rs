@@ -9,6 +9,7 @@ use swiftscope_model::{
 };
 
 use crate::analysis::calls::{self, Program, Tables};
+use crate::analysis::code_order::{Lists, listed_pages};
 use crate::analysis::conformances;
 use crate::analysis::crash::{Crash, crash};
 use crate::analysis::launch::launch;
@@ -198,11 +199,15 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
         Request::Lit(query, ordering, selection) => Response::Lit(
             view::heatmap::lit(subject(query.image)?, query.page_size, ordering, &selection).await?,
         ),
-        Request::OrderFile { image, linker, merge } => {
+        Request::OrderFile { image, linker, merge, traced } => {
             merge.as_deref().map(ensure_order_file).transpose()?;
-            Response::OrderFile(order_file(subject(image)?, linker, merge.as_deref()).await?)
+            let lists = Lists { own: merge.as_deref(), traced: traced.as_deref() };
+            Response::OrderFile(order_file(subject(image)?, linker, lists).await?)
         }
-        Request::Launch(image) => Response::Launch(launch(subject(image)?).await),
+        Request::Launch(query) => Response::Launch(launch(build.app()?, &query, job).await?),
+        Request::CodePages(image, order_file) => {
+            Response::CodePages(listed_pages(subject(image)?, &order_file).await)
+        }
         Request::Crash(report) => {
             Response::Crash(view::crash::thread(&crash(build.app()?, &report, job).await?))
         }

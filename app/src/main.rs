@@ -6,6 +6,7 @@ mod compare;
 mod conformances;
 mod explorer;
 mod export;
+mod launch;
 mod list;
 mod overview;
 mod page_grid;

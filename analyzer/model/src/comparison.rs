@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Arch, Figure, Known, Link, PageGrid, Platform, Unit, format};
+use crate::{Arch, CodeRelink, Figure, Known, Link, PageGrid, Platform, Unit, format};
 
 /// What a [`Change`] is to, in the order in which changes are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -14,6 +14,16 @@ pub enum ChangeKind {
     Protocol,
     /// One type's conformance to one protocol.
     Conformance,
+    /// An image that loads before `main`.
+    LaunchImage,
+    /// A library that an image links.
+    Library,
+    /// A static initializer.
+    Initializer,
+    /// A `+load` method.
+    LoadMethod,
+    /// The number of pages that an image's fixups dirty.
+    FixupPages,
     /// A type that an existential held inline, and now boxes.
     NewlyBoxed,
     /// The size of a value, or of a class's object.
@@ -43,6 +53,11 @@ impl ChangeKind {
             Self::Module => "Conformances by module",
             Self::Protocol => "Conformances by protocol",
             Self::Conformance => "Conformances",
+            Self::LaunchImage => "Images that load before main",
+            Self::Library => "Linked libraries",
+            Self::Initializer => "Initializers",
+            Self::LoadMethod => "+load methods",
+            Self::FixupPages => "Fixup pages",
             Self::NewlyBoxed => "Types that went from inline to boxed",
             Self::Type => "Types",
             Self::Frame => "Frames",
@@ -383,6 +398,8 @@ pub struct OrderAudit {
     pub matched_nothing: u64,
     /// How many cannot be judged, because the image is partly stripped.
     pub unknown: u64,
+    /// The pages of the functions that it names, once the caller has held both builds against it.
+    pub code_pages: Option<CodeRelink>,
     /// By outcome, then by number. The page is sent only the first of each outcome.
     pub lines: Vec<OrderLine>,
 }

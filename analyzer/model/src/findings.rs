@@ -33,7 +33,7 @@ impl Symptom {
     pub fn blind_spots(self) -> &'static str {
         match self {
             Self::Launch => {
-                "This is the conformance scan alone. `swiftscope launch` lists libraries, initializers and fixups."
+                "These are pages and counts in the app's own images. Time is for a profile to say."
             }
             Self::StackOverflow => {
                 "Recursion through a table or a closure is left out. `swiftscope stack` lists the deepest calls."

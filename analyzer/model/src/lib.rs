@@ -5,6 +5,7 @@
 
 mod app;
 mod calls;
+mod code_pages;
 mod comparison;
 mod crash;
 mod detail;
@@ -27,6 +28,7 @@ mod source;
 
 pub use app::*;
 pub use calls::*;
+pub use code_pages::*;
 pub use comparison::*;
 pub use crash::*;
 pub use detail::*;

@@ -44,9 +44,13 @@ pub enum Request {
         linker: Linker,
         /// The user's own order file, whose lines stay first.
         merge: Option<String>,
+        /// The symbols of the functions that ran, as a tracing tool wrote them.
+        traced: Option<String>,
     },
     /// [`Response::Launch`].
-    Launch(ImageId),
+    Launch(LaunchQuery),
+    /// The pages of the functions that an order file names, if it names any: [`Response::CodePages`].
+    CodePages(ImageId, String),
     /// The text of a crash report of this build: [`Response::Crash`].
     Crash(String),
     /// Findings, saved reports and comparisons.
@@ -66,7 +70,8 @@ pub enum Response {
     Heatmap(Heatmap),
     Lit(Vec<LitPage>),
     OrderFile(OrderFile),
-    Launch(Launch),
+    Launch(ProcessLaunch),
+    CodePages(Option<CodePages>),
     Crash(CrashedThread),
     Findings(Findings),
     Comparison(Box<Comparison>),
@@ -98,7 +103,8 @@ answers! {
     Heatmap(Heatmap),
     Lit(Vec<LitPage>),
     OrderFile(OrderFile),
-    Launch(Launch),
+    Launch(ProcessLaunch),
+    CodePages(Option<CodePages>),
     Crash(CrashedThread),
     Findings(Findings),
     OrderAudit(OrderAudit),

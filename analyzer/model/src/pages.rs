@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ImageId, PageBand, PageMap, PagePanel, format};
+use crate::{CodePages, ImageId, PageBand, PageMap, PagePanel, format};
 
 /// How the image is linked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -254,6 +254,8 @@ pub struct OrderFile {
     pub slots: u64,
     /// The pages of a scan once just the listed names have moved.
     pub predicted_scan_pages: u64,
+    /// The pages of the functions that it lists, if it lists any.
+    pub code_pages: Option<CodePages>,
     /// What to know before using it.
     pub notes: Vec<String>,
     /// How to use it.

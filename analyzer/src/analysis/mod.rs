@@ -5,6 +5,7 @@ pub mod async_pointers;
 pub mod calls;
 pub mod casts;
 pub mod closures;
+pub mod code_order;
 pub mod conformances;
 pub mod crash;
 pub mod dispatch;

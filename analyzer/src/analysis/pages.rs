@@ -14,7 +14,7 @@ use crate::{Error, Result};
 const SLOT_SIZE: u64 = 8;
 
 /// A heatmap with more pages than this is unreadable; 400 MB of constants has 100,000 of 4 KiB.
-const MOST_PAGES_DRAWN: u64 = 1 << 20;
+pub const MOST_PAGES_DRAWN: u64 = 1 << 20;
 
 /// The page size that a user asked for, or the image's own.
 pub fn page_size(image: &Image, wanted: Option<u64>) -> Result<PageSize> {

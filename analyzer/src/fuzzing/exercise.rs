@@ -4,8 +4,8 @@ use crate::Opened;
 use crate::job::finish;
 use crate::{App, DroppedFile};
 use swiftscope_model::{
-    CompareQuery, FindingsQuery, Link, Linker, ListKind, ListQuery, OptionKey, Ordering, PagesQuery,
-    ReportRequest, Request, Response, Selection,
+    CompareQuery, FindingsQuery, LaunchQuery, Link, Linker, ListKind, ListQuery, OptionKey, Ordering,
+    PagesQuery, ReportRequest, Request, Response, Selection,
 };
 
 /// One dropped file.
@@ -32,9 +32,9 @@ pub fn pages(app: &App) {
         Request::Modules(vec![0]),
         Request::Heatmap(pages),
         Request::Lit(pages, Ordering::Slots, Selection::default()),
-        Request::OrderFile { image: 0, linker: Linker::Lld, merge: None },
+        Request::OrderFile { image: 0, linker: Linker::Lld, merge: None, traced: None },
         Request::Scene(lookup),
-        Request::Launch(0),
+        Request::Launch(LaunchQuery { images: vec![0], traced: Some((0, "main".into())), most_casts: 4 }),
         Request::Problems(0),
     ] {
         ask(app, request);

@@ -75,7 +75,12 @@ fn link_map(bytes: &[u8]) -> bool {
         include_bytes!("../../../fixtures/formats/built/arm64-stripped"),
         include_bytes!("../../../fixtures/formats/built/elf-x86_64-stripped"),
     ];
-    let order_file = |merge| Request::OrderFile { image: 0, linker: Linker::Lld, merge };
+    let order_file = |text: Option<String>| Request::OrderFile {
+        image: 0,
+        linker: Linker::Lld,
+        merge: text.clone(),
+        traced: text,
+    };
     let named = STRIPPED.map(|stripped| {
         let stripped = open(stripped)?;
         ask(&finish(async |job| stripped.with_names(dropped(bytes), job).await).ok()?, order_file(None))

@@ -9,6 +9,7 @@ use swiftscope_model::{Cycle, FindingsPart, Known};
 
 use super::findings;
 use super::inventory::*;
+use super::loading::Loading;
 use super::saved::{REVISION, Snapshot};
 use crate::analysis::calls::Program;
 use crate::analysis::functions::{self, Counted, FunctionName};
@@ -85,6 +86,7 @@ pub(super) async fn inventory(
         let casts = casts::casts(subject).await;
         inventory.unknown_casts =
             casts.0.iter().filter(|it| it.target.is_none() && !it.is_indirect()).count() as u64;
+        inventory.launch = Some(Loading::of(subject).await);
     }
     inventory
 }

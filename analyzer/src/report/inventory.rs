@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use swiftscope_model::ChangeKind;
 
 pub use super::key::Key;
+use super::loading::Loading;
 use crate::analysis::conformances::UNKNOWN;
 
 /// Smaller frames are kept by key alone. They are most of an app's functions, and none overflows a stack.
@@ -53,6 +54,9 @@ pub struct Inventory {
     /// The app's own libraries that the image links, and that were not there.
     #[serde(default, skip_serializing_if = "is_default")]
     pub missing_libraries: Vec<String>,
+    /// What the loader does for it. None if the first release read it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub launch: Option<Loading>,
 }
 
 /// Functions of which each calls the next, and the last the first.

@@ -12,6 +12,7 @@ pub mod findings;
 mod gather;
 pub mod inventory;
 mod key;
+pub mod loading;
 pub mod measure;
 pub mod order_audit;
 mod saved;

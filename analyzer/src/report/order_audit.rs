@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use swiftscope_model::{LineOutcome, OrderAudit, OrderLine};
 
+use crate::analysis::code_order::Atoms;
 use crate::analysis::conformances::{self, Record};
 use crate::analysis::linker::{descriptor_symbol, slot_symbol, sources_of_names, spellings};
 use crate::analysis::order_file::lines;
@@ -66,6 +67,7 @@ pub async fn audit(subject: Subject<'_>, order_file: &str) -> Result<OrderAudit>
         )));
     }
     add_records(&mut atoms, records);
+    add_company(&mut atoms, &Atoms::as_built(image, &*subject.bounds().await));
 
     let at_front = at_front(image, &atoms);
     let mut audit = OrderAudit::default();
@@ -100,6 +102,17 @@ fn add_records(atoms: &mut BTreeMap<Address, Atom>, records: &[Record]) {
         if let Some(slot) = record.slot {
             atoms.entry(slot).or_default().is_slot = true;
         }
+    }
+}
+
+/// The functions that share an ELF section with a listed one come with it.
+fn add_company(atoms: &mut BTreeMap<Address, Atom>, code: &Atoms) {
+    let listed = atoms.iter().filter(|(_, atom)| atom.is_listed);
+    let mut sections: Vec<_> = listed.filter_map(|(address, _)| code.around(*address)).collect();
+    sections.dedup();
+    for section in sections {
+        atoms.entry(section.start).or_default();
+        atoms.range_mut(section).for_each(|(_, atom)| atom.is_listed = true);
     }
 }
 

@@ -172,6 +172,7 @@ impl Snapshot {
         let mut keys = inventory.small_frames.iter().flat_map(|it| it.keys.as_bytes().chunks(Key::LENGTH));
         let counts = inventory.small_frames.iter().flat_map(|frames| [frames.count, frames.at_least]);
         let counts = counts.chain(inventory.casts.iter().map(|(_, casts)| casts.sites));
+        let counts = counts.chain(inventory.launch.iter().filter_map(|launch| launch.fixup_pages));
         let mut counts = counts.chain(inventory.duplicates.iter().map(|(_, duplicates)| duplicates.count));
         let is_sound = inventory.undecoded_functions <= MOST_THINGS
             && inventory.small_frames.iter().map(|frames| frames.count).fold(0, u64::saturating_add)

@@ -105,7 +105,10 @@ fn change_row(change: &Change, router: Router) -> AnyView {
     let image = change.image.clone().filter(|image| Some(image) != change.module.as_ref());
     let module = module.into_iter().chain(image).reduce(|module, image| format!("{module} · {image}"));
     let moved = match (change.old.and(change.new), change.kind.unit(), change.kind) {
-        (None, Unit::Bytes, _) | (None, _, ChangeKind::Conformance) => change.change.label().into(),
+        (None, Unit::Bytes, _)
+        | (None, _, ChangeKind::Conformance | ChangeKind::LaunchImage | ChangeKind::Library) => {
+            change.change.label().into()
+        }
         _ => change.difference(),
     };
     view! {

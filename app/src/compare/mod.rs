@@ -75,14 +75,19 @@ fn Compared(images: Vec<ImageId>, own_app: Arc<OpenApp>, other_app: Arc<OpenApp>
             false => roles[side].into(),
         })
     };
-    let newer = Memo::new(move |_| {
-        let name = asked.value.get()?.images[0].new.as_ref()?.name.clone();
-        let [_, new] = in_order();
-        Some((is_newer.get(), new.summary.images.iter().position(|image| image.name == name)?))
-    });
-    let order_lines = move |(is_other, newer)| {
-        let session = if is_other { other } else { session };
-        view! { <relink::OrderLines session image=newer own_image=ordered.get().unwrap_or(main) /> }
+    let position = move |side: usize| {
+        let pair = &asked.value.get()?.images[0];
+        let name = &[&pair.old, &pair.new][side].as_ref()?.name;
+        in_order()[side].summary.images.iter().position(|image| image.name == *name)
+    };
+    let relinked = Memo::new(move |_| Some((is_newer.get(), position(0), position(1)?)));
+    let order_lines = move |(other_is_newer, older, newer): (bool, Option<ImageId>, ImageId)| {
+        let (old, new) = if other_is_newer { (session, other) } else { (other, session) };
+        let own_image = ordered.get().unwrap_or(main);
+        view! {
+            {older.map(|older| view! { <relink::CodePagesCard builds=[(old, older), (new, newer)] own_image /> })}
+            <relink::OrderLines session=new image=newer own_image />
+        }
     };
     let shown = move |comparison: Arc<Comparison>| {
         let warning = |text: &String| {
@@ -111,7 +116,7 @@ fn Compared(images: Vec<ImageId>, own_app: Arc<OpenApp>, other_app: Arc<OpenApp>
             <changes::Changes comparison=asked.value query />
             {move || asked.value.get().and_then(|it| it.images[0].relink.clone()).map(relink::pages)}
             {move || asked.value.get().and_then(|it| builds::scans(&it))}
-            {move || newer.get().map(order_lines)}
+            {move || relinked.get().map(order_lines)}
         </Show>
     }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use swiftscope_model::{
-    Figure, ImageId, Known, LineOutcome, OrderAudit, OrderLine, Relink, ReportRequest, Request,
+    CodePages, CodeRelink, Figure, ImageId, Known, LineOutcome, OrderAudit, OrderLine, Relink, ReportRequest,
+    Request,
 };
 use swiftscope_state::{Attachment, Purpose};
 
@@ -22,20 +23,50 @@ pub(super) fn pages(relink: Relink) -> impl IntoView {
         ("Predicted, slots ordered too", predicted_with_slots, Known::Modelled),
         ("Measured now", measured, Known::Read),
     ];
-    let largest = bars.iter().map(|(_, pages, _)| *pages).fold(1, u64::max);
-    let bar = |(label, pages, known): (&'static str, u64, Known)| {
+    let bars = bars.map(|(label, pages, known)| (label, Figure::count(pages, known)));
+    card("Relink", "Measured against predicted pages", bars.into(), summary)
+}
+
+/// The pages of the functions that the order file names, in the old and the new build: each an image of a session.
+#[component]
+pub(super) fn CodePagesCard(builds: [(Session, ImageId); 2], own_image: ImageId) -> impl IntoView {
+    let opener = use_opener();
+    let file = Memo::new(move |_| opener.with(|it| it.order_file(own_image).cloned()));
+    let [old, new] = builds.map(|(session, image)| {
+        session.ask::<Option<CodePages>>(move || Some(Request::CodePages(image, file.get()?.text.clone())))
+    });
+    move || {
+        // A saved report has no answer.
+        let (old, new) = ((!old.work.is_working()).then(|| old.value.get())?, new.value.get()?);
+        let relink = CodeRelink::new(old.as_deref().and_then(Option::as_ref), Option::as_ref(&new)?);
+        Some(card(
+            "Code",
+            "Pages of the code that the order file lists",
+            relink.figures().collect(),
+            relink.summary,
+        ))
+    }
+}
+
+fn card(
+    label: &'static str,
+    title: &'static str,
+    bars: Vec<(&'static str, Figure)>,
+    summary: String,
+) -> impl IntoView {
+    let largest = bars.iter().filter_map(|(_, pages)| pages.value).fold(1, u64::max);
+    let bar = |(label, figure): (&'static str, Figure)| {
+        let (known, share) = (figure.known.label(), figure.value.unwrap_or(0) as f64 / largest as f64);
         view! {
             <span>{label}</span>
-            <span class="meter" data-known=known.label()>
-                <i style:width=format!("{:.1}%", pages as f64 * 100.0 / largest as f64)></i>
-            </span>
-            <FigureText figure=Figure::count(pages, known) />
+            <span class="meter" data-known=known><i style:width=format!("{:.1}%", share * 100.0)></i></span>
+            <FigureText figure />
         }
     };
     view! {
-        <section class="card relink" aria-label="Relink">
-            <h2>"Measured against predicted pages"</h2>
-            <div class="bars">{bars.map(bar).into_iter().collect_view()}</div>
+        <section class="card relink" aria-label=label>
+            <h2>{title}</h2>
+            <div class="bars">{bars.into_iter().map(bar).collect_view()}</div>
             <p>{summary}</p>
         </section>
     }

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 pub use headline::Headline;
 use leptos::prelude::*;
+pub use order_file::OrderFilePanel;
 use state::State;
 pub use state::aim;
 use swiftscope_model::{AppSummary, Choice, Heatmap, ImageId, ListKind, Request, SceneKey, format};
@@ -21,7 +22,7 @@ use crate::route::{Route, use_router};
 use crate::session::use_session;
 use crate::ui::{Picker, Segmented, WorkStatus};
 
-const ORDER_FILE: &str = "order-file";
+pub const ORDER_FILE: &str = "order-file";
 const LOOKUP: &str = "lookup";
 
 /// The lists of these images, beside the heatmap of one of them.
@@ -47,9 +48,7 @@ pub fn Conformances(images: Vec<ImageId>) -> impl IntoView {
         (_, Err(error), _) => {
             view! { <p class="work failed" role="alert">{error.to_string()}</p> }.into_any()
         }
-        (_, Ok(SceneKey::OrderFile), image) => {
-            view! { <order_file::OrderFilePanel image heatmap /> }.into_any()
-        }
+        (_, Ok(SceneKey::OrderFile), image) => view! { <OrderFilePanel image /> }.into_any(),
         (_, Ok(SceneKey::Lookup), _) => view! { <lookup::LookupScene state heatmap /> }.into_any(),
         _ => view! { <pages::Pages state heatmap /> }.into_any(),
     };

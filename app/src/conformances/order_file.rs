@@ -20,8 +20,9 @@ const APPLE: &str = "apple";
 const LLD: &str = "lld";
 const PREVIEW_LINES: usize = 8;
 
+/// That of one image.
 #[component]
-pub(super) fn OrderFilePanel(image: ImageId, heatmap: Memo<Arc<Heatmap>>) -> impl IntoView {
+pub fn OrderFilePanel(image: ImageId) -> impl IntoView {
     let (router, session) = (use_router(), use_session());
     let is_elf = untrack(|| session.image(image)).is_some_and(|image| image.platform.os == Os::Linux);
     let linker = router.select(move |route| {
@@ -31,13 +32,13 @@ pub(super) fn OrderFilePanel(image: ImageId, heatmap: Memo<Arc<Heatmap>>) -> imp
     let own = Memo::new(move |_| opener.with(|it| it.order_file(image).cloned()));
     let file = session.ask::<OrderFile>(move || {
         let linker = if linker.get() == LLD { Linker::Lld } else { Linker::Apple };
-        Some(Request::OrderFile { image, linker, merge: own.get().map(|own| own.text.clone()) })
+        Some(Request::OrderFile { image, linker, merge: own.get().map(|own| own.text.clone()), traced: None })
     });
     // The prediction is in the platform's own pages, whichever size the heatmap is drawn at.
     let native = session.ask::<Heatmap>(move || {
         Some(Request::Heatmap(swiftscope_model::PagesQuery { image, page_size: None }))
     });
-    let before = move || native.value.get().unwrap_or_else(|| heatmap.get()).grid.figures.scan_pages.before;
+    let before = move || Some(native.value.get()?.grid.figures.scan_pages.before);
     let choices = vec![Choice::new(APPLE, "Apple’s linker"), Choice::new(LLD, "LLD")];
     let chosen = Signal::derive(move || linker.get().to_owned());
     let choose = move |key| router.go(|route| route.set_option(LINKER, Some(key)));
@@ -48,8 +49,8 @@ pub(super) fn OrderFilePanel(image: ImageId, heatmap: Memo<Arc<Heatmap>>) -> imp
     let is_busy = Signal::derive(move || file.work.is_working());
     view! {
         <p class="lede">
-            "An order file tells the linker to put this image’s conformance descriptors side by side. Each \
-             framework is linked on its own, so each has its own file."
+            "An order file tells the linker to put this image’s conformance descriptors side by side, and \
+             with a profile of a launch, the code that ran too. Each framework is linked on its own, so each has its own file."
         </p>
         <div class="order-controls">
             {(!is_elf).then(|| view! { <Segmented label="Linker" choices chosen on_choose=choose /> })}
@@ -59,7 +60,7 @@ pub(super) fn OrderFilePanel(image: ImageId, heatmap: Memo<Arc<Heatmap>>) -> imp
             Some(reason) => view! { <NoFile reason is_elf work=file.work /> }.into_any(),
             None => view! { <WorkStatus work=file.work /> }.into_any(),
         }}
-        {move || file.value.get().map(|file| view! { <Generated file before=before() is_busy /> })}
+        {move || file.value.get().zip(before()).map(|(file, before)| view! { <Generated file before is_busy /> })}
     }
 }
 
@@ -109,7 +110,8 @@ fn Merge(image: ImageId, name: Option<String>) -> impl IntoView {
 
 #[component]
 fn Generated(file: Arc<OrderFile>, before: u64, is_busy: Signal<bool>) -> impl IntoView {
-    let notes = file.notes.iter().cloned().map(|text| view! { <li><Prose text /></li> }).collect_view();
+    let notes = file.code_pages.iter().flat_map(|code| &code.notes).chain(&file.notes);
+    let notes = notes.cloned().map(|text| view! { <li><Prose text /></li> }).collect_view();
     let mut facts = vec![
         Fact::new("Pages in a scan now", Figure::count(before, Known::Read)),
         Fact::new("With this file", Figure::count(file.predicted_scan_pages, Known::Modelled)),
@@ -119,6 +121,10 @@ fn Generated(file: Arc<OrderFile>, before: u64, is_busy: Signal<bool>) -> impl I
         ),
     ];
     facts.extend((file.slots > 0).then(|| Fact::new("Slot names", Figure::count(file.slots, Known::Read))));
+    if let Some(code) = &file.code_pages {
+        facts.push(Fact::new("Pages of code now", Figure::count(code.before, Known::Read)));
+        facts.push(Fact::new("Ordered", Figure::count(code.after, Known::Modelled)));
+    }
     let preview: Vec<_> =
         file.text.lines().take(PREVIEW_LINES).map(|line| format::shorten(line, 200)).collect();
     let (preview, lines) = (preview.join("\n"), format::counted(file.text.lines().count() as u64, "line"));

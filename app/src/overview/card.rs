@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use swiftscope_model::{Diagram, DiagramRow, Figure, Finding, FindingItem, Known, Priority, Symptom, format};
 
-use crate::route::use_router;
+use crate::route::{Screen, use_router};
 use crate::ui::{FigureText, Icon, Name, Prose};
 
 /// How many items a card shows until it is unfolded.
@@ -88,8 +88,11 @@ pub(super) fn Line(finding: Finding, is_whole: bool) -> impl IntoView {
 }
 
 fn body(finding: Finding, is_unfolded: Memo<bool>, is_whole: bool, more: AnyView) -> impl IntoView {
+    let is_of_loader = ["launch_libraries", "startup_code", "fixup_pages"].contains(&&*finding.kind);
     let Finding { evidence, advice, link, diagram, items, omitted, .. } = finding;
     let router = use_router();
+    let launch = is_of_loader
+        .then(|| view! { <a class="link" href=router.start_of(Screen::Launch).href()>"See the launch"</a> });
     let rows = move || item_rows(&items, if is_unfolded.get() { usize::MAX } else { FIRST_ITEMS });
     let rest = move || {
         let whereabouts = if is_whole { "Export lists" } else { "this trimmed report does not hold" };
@@ -104,6 +107,7 @@ fn body(finding: Finding, is_unfolded: Memo<bool>, is_whole: bool, more: AnyView
             <p><Prose text=advice /></p>
             <p class="actions">
                 {link.map(|link| view! { <a class="link" href=move || router.href(&link)>"Show me"</a> })}
+                {launch}
                 {more}
             </p>
         </div>

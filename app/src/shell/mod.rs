@@ -19,6 +19,7 @@ pub use theme::use_theme;
 use crate::compare::Compare;
 use crate::conformances::Conformances;
 use crate::explorer::Explorer;
+use crate::launch::Launch;
 use crate::list::OwnModules;
 use crate::overview::{NeedsBinary, Overview};
 use crate::route::{Router, Screen};
@@ -116,6 +117,7 @@ fn show(content: Content) -> AnyView {
         Screen::Compare => view! { <Compare images=images.clone() /> }.into_any(),
         _ if untrack(|| use_session().contents()) != Contents::Binary => NeedsBinary().into_any(),
         Screen::Conformances => view! { <Conformances images=images.clone() /> }.into_any(),
+        Screen::Launch => view! { <Launch images=images.clone() /> }.into_any(),
         Screen::Types => explore(ListKind::Types),
         Screen::Dispatch => explore(ListKind::Dispatch),
         Screen::Functions => explore(ListKind::Functions),

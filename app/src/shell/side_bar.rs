@@ -6,8 +6,9 @@ use crate::route::{Route, Screen, use_router};
 use crate::session::use_session;
 use crate::ui::Icon;
 
-const SCREENS: [Screen; 8] = [
+const SCREENS: [Screen; 9] = [
     Screen::Overview,
+    Screen::Launch,
     Screen::Conformances,
     Screen::Types,
     Screen::Dispatch,

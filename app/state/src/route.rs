@@ -15,6 +15,8 @@ pub enum Screen {
     Home,
     /// The app at a glance.
     Overview,
+    /// What a launch costs, and the order of its code.
+    Launch,
     /// The heatmap, the order file and the `as?` lookup.
     Conformances,
     /// Layouts.
@@ -51,7 +53,7 @@ impl Screen {
 
     /// The screen whose list a search from this one goes through.
     pub fn searched(self) -> Self {
-        if matches!(self, Self::Overview | Self::Compare) { Self::Types } else { self }
+        if matches!(self, Self::Overview | Self::Launch | Self::Compare) { Self::Types } else { self }
     }
 }
 

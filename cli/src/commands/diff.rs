@@ -7,7 +7,10 @@ use serde::Serialize;
 use swiftscope_analyzer::diff::{self, Builds, Pair, Scope};
 use swiftscope_analyzer::document::{self, Document};
 use swiftscope_analyzer::{SCHEMA, Snapshot};
-use swiftscope_model::{Arch, Change, Comparison, OrderAudit, PageFigures, Refusal, Relink};
+use swiftscope_model::{
+    Arch, Change, CodePages, CodeRelink, Comparison, Contents, OrderAudit, PageFigures, Refusal, Relink,
+    Request,
+};
 
 use crate::app::OpenApp;
 use crate::input::InputOptions;
@@ -80,11 +83,18 @@ pub fn run(args: &Args) -> Result<()> {
     let InputOptions { image, arch, symbols } = &args.options;
     let order_file = args.order_file.as_deref().map(files::read_order_file).transpose()?;
     // The older build is closed again before the newer is opened.
-    let old = OpenApp::open(&args.old, *arch, &args.old_symbols)?.report(image.as_deref())?;
+    let (old, old_code) = {
+        let app = OpenApp::open(&args.old, *arch, &args.old_symbols)?;
+        (app.report(image.as_deref())?, code_pages(&app, image.as_deref(), order_file.as_deref())?)
+    };
     let app = OpenApp::open(&args.new, *arch, symbols)?;
     let first = app.image(image.as_deref())?.unwrap_or(0);
     let audit = |text: String| progress::run(async |job| app.opened.audit(first, &text, job).await);
-    let mut audit = order_file.map(audit).transpose()?;
+    let mut audit = order_file.clone().map(audit).transpose()?;
+    if let Some(audit) = &mut audit {
+        let code = code_pages(&app, image.as_deref(), order_file.as_deref())?;
+        audit.code_pages = code.map(|code| CodeRelink::new(old_code.as_ref(), &code));
+    }
     let builds = Builds { old: &old, new: &app.report(image.as_deref())? };
     ensure_modules(&args.modules, builds)?;
     let scope = |audit: &Option<OrderAudit>| Scope { modules: &args.modules, is_relink: audit.is_some() };
@@ -106,6 +116,14 @@ pub fn run(args: &Args) -> Result<()> {
         refused: &builds.new.refused,
         old_refused: &old.refused,
     })
+}
+
+/// The pages of the functions that an order file names, unless the build is a saved report.
+fn code_pages(app: &OpenApp, image: Option<&str>, order_file: Option<&str>) -> Result<Option<CodePages>> {
+    match order_file.filter(|_| app.summary.contents == Contents::Binary) {
+        Some(text) => app.ask(Request::CodePages(app.images(image)?[0], text.into())),
+        None => Ok(None),
+    }
 }
 
 /// A misspelt module would read as one without changes.

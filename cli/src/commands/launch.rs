@@ -1,8 +1,8 @@
-//! `swiftscope launch`: what the loader does before `main`.
+//! `swiftscope launch`: what a launch costs.
 
 use anyhow::Result;
 use swiftscope_analyzer::document::{self, Document};
-use swiftscope_model::{Launch, Request, format};
+use swiftscope_model::{Launch, LaunchQuery, ProcessLaunch, Request, format};
 
 use crate::app::OpenApp;
 use crate::input::Input;
@@ -20,17 +20,25 @@ pub struct Args {
     limit: usize,
 }
 
+#[derive(serde::Serialize)]
+struct Whole {
+    samples: Option<u64>,
+}
+
 pub fn run(args: &Args) -> Result<()> {
     let (app, image) = (OpenApp::open_binary(&args.input)?, args.input.options.image.as_deref());
-    let launches =
-        |images: &[_]| images.iter().map(|id| app.ask(Request::Launch(*id))).collect::<Result<Vec<Launch>>>();
+    let most_casts = if args.format.json { usize::MAX } else { args.limit.max(1) };
+    let ask =
+        |images| app.ask::<ProcessLaunch>(Request::Launch(LaunchQuery { images, traced: None, most_casts }));
     if args.format.json {
-        let images = app.images(image)?;
-        return app.print_images(images.iter().copied().zip(launches(&images)?));
+        let ProcessLaunch { mut images, samples } = ask(app.images(image)?)?;
+        images.sort_by_key(|(id, _)| *id);
+        let images = images.into_iter().map(|(id, launch)| (id, Launch { code_map: None, ..launch }));
+        return app.print_document(Whole { samples }, images);
     }
     let mut text = Document::default();
     for process in app.processes(image)? {
-        text.append(document::launch(&app.summary, &process, &launches(&process.images)?, args.limit));
+        text.append(document::launch(&app.summary, &process, &ask(process.images.clone())?, args.limit));
     }
     if let [first, rest @ ..] = &app.ask::<Vec<String>>(Request::AllProblems)?[..] {
         let problems = format::counted(rest.len() as u64 + 1, "problem");

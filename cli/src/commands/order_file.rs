@@ -46,7 +46,9 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let app = OpenApp::open_binary(&args.input)?;
     let merge = args.merge.as_deref().map(files::read_order_file).transpose()?;
-    let make = |image| app.ask::<OrderFile>(Request::OrderFile { image, linker, merge: merge.clone() });
+    let make = |image| {
+        app.ask::<OrderFile>(Request::OrderFile { image, linker, merge: merge.clone(), traced: None })
+    };
     if let Some(folder) = args.output.as_ref().filter(|_| args.all) {
         return write_all(&app, folder, make);
     }
@@ -115,5 +117,8 @@ fn report(image: &str, file: &OrderFile) {
         (format::counted(file.named, "descriptor"), format::counted(file.slots, "slot name"));
     let pages = format::counted(file.predicted_scan_pages, "page");
     output::warn(&format!("{}: {descriptors} and {slots}; a scan is predicted to touch {pages}.", image));
+    if let Some(code) = &file.code_pages {
+        std::iter::once(&code.summary()).chain(&code.notes).for_each(|line| output::warn(line));
+    }
     file.notes.iter().for_each(|note| output::warn(note));
 }

@@ -41,6 +41,14 @@ pub fn parse(text: &str, arch: Arch) -> impl Iterator<Item = Line<'_>> {
     })
 }
 
+/// Whether a line of just that name means it, and not a comment, a prefix or two lines.
+pub fn can_list(name: &str, arch: Arch) -> bool {
+    // Apple's linker calls each function that it has folded `<deduplicated_symbol>`.
+    !name.starts_with('<')
+        && !name.contains(char::is_control)
+        && parse(name, arch).map(|line| line.symbol).eq([name])
+}
+
 /// `existing` unchanged, then each of `names` that it lacks, once, with its line ends.
 pub fn merged<'a>(existing: &'a str, names: impl Iterator<Item = &'a str>, arch: Arch) -> String {
     let line_end = if existing.contains("\r\n") { "\r\n" } else { "\n" };

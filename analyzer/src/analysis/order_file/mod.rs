@@ -1,4 +1,4 @@
-//! The order file that packs an image's conformance descriptors, and for LLD its protocol slots.
+//! The order file that packs an image's code that ran, its conformance descriptors, and for LLD its protocol slots.
 
 pub mod lines;
 mod settings;
@@ -6,6 +6,7 @@ mod settings;
 use rustc_hash::FxHashSet;
 use swiftscope_model::{Linker, OrderFile, format};
 
+use super::code_order::{Lists, code_order};
 use super::conformances;
 use super::linker::{Movable, descriptor_symbol, is_in_got, slot_symbol, sources_of_names, spellings};
 use super::pages::{Packing, Placement};
@@ -13,7 +14,7 @@ use crate::image::Address;
 use crate::{Error, Result, Subject};
 
 /// The order file for one image, after the lines of the user's own if there is one.
-pub async fn order_file(subject: Subject<'_>, linker: Linker, merge: Option<&str>) -> Result<OrderFile> {
+pub async fn order_file(subject: Subject<'_>, linker: Linker, lists: Lists<'_>) -> Result<OrderFile> {
     let Subject { binary, image, job, .. } = subject;
     let records = conformances::records(subject).await;
     let records = &records.0[..];
@@ -52,6 +53,15 @@ pub async fn order_file(subject: Subject<'_>, linker: Linker, merge: Option<&str
         )));
     }
 
+    let (functions, code_pages) = code_order(subject, lists).await.map(|it| (it.symbols, it.pages)).unzip();
+    if code_pages.as_ref().is_some_and(|pages| pages.completeness.unnamed == pages.functions) {
+        return Err(Error::Refused(format!(
+            "{} is stripped, and an order file needs the names of the functions that ran. Add {}",
+            binary.origin.name,
+            sources_of_names(image)
+        )));
+    }
+
     let notes = [
         lacks_names.then(|| {
             format!(
@@ -60,9 +70,14 @@ pub async fn order_file(subject: Subject<'_>, linker: Linker, merge: Option<&str
             )
         }),
         (!lacks_names && total > 0 && predicted >= before).then(|| {
-            format!("This file gains nothing: as linked, a scan touches {}.", format::counted(before, "page"))
+            let for_what = if code_pages.is_some() { " for the scan" } else { "" };
+            format!(
+                "This file gains nothing{for_what}: as linked, a scan touches {}.",
+                format::counted(before, "page")
+            )
         }),
-        merge
+        lists
+            .own
             .map(|_| "Your lines come first. The prediction leaves out any constants that they move.".into()),
         Some(String::from(match (image.is_macho(), movable.is_known) {
             (true, _) => {
@@ -77,13 +92,15 @@ pub async fn order_file(subject: Subject<'_>, linker: Linker, merge: Option<&str
         })),
     ];
     let names = descriptors.names.iter().chain(&slots.names).flat_map(|name| spellings(name));
+    let names = functions.into_iter().flatten().chain(names);
     let file_name = format!("{}.order", safe_file_stem(&binary.origin.name));
     Ok(OrderFile {
-        text: lines::merged(merge.unwrap_or_default(), names, image.arch),
+        text: lines::merged(lists.own.unwrap_or_default(), names, image.arch),
         descriptors: total,
         named,
         slots: slots.names.iter().collect::<FxHashSet<_>>().len() as u64,
         predicted_scan_pages: predicted,
+        code_pages,
         notes: notes.into_iter().flatten().collect(),
         settings: settings::settings(&file_name, linker, image),
         file_name,

@@ -9,13 +9,17 @@ use serde::de::{self, Deserializer, Visitor};
 use crate::report::inventory::{NAMED_FRAME_BYTES, local_name};
 use crate::report::measure::Measure;
 
-/// Limits on an app. Counts are of all its images together, and a limit itself is within the budget.
+/// Limits on an app. Counts are of all its images together, or for a launch of those of one process, and a limit itself is within the budget.
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Budget {
     pub(super) max_conformances: Option<Limit>,
     pub(super) max_conformances_per_module: Option<Limit>,
     pub(super) max_scan_pages: Option<Limit>,
+    max_launch_images: Option<Limit>,
+    max_initializers: Option<Limit>,
+    max_load_methods: Option<Limit>,
+    max_fixup_pages: Option<Limit>,
     max_frame_bytes: Option<Limit>,
     max_type_bytes: Option<Limit>,
     max_async_context_bytes: Option<Limit>,
@@ -46,6 +50,10 @@ pub(super) struct GrowthLimits {
     pub max_conformances: Option<Allowance>,
     pub max_conformances_per_module: Option<Allowance>,
     pub max_scan_pages: Option<Allowance>,
+    max_launch_images: Option<Allowance>,
+    max_initializers: Option<Allowance>,
+    max_load_methods: Option<Allowance>,
+    max_fixup_pages: Option<Allowance>,
     max_frame_bytes: Option<Allowance>,
     max_type_bytes: Option<Allowance>,
     max_async_context_bytes: Option<Allowance>,
@@ -161,6 +169,10 @@ impl GrowthLimits {
         size_limit!(self, measure)
     }
 
+    pub fn launch(&self) -> [Option<Allowance>; 4] {
+        [self.max_launch_images, self.max_initializers, self.max_load_methods, self.max_fixup_pages]
+    }
+
     pub fn limits(&self, measure: Measure) -> bool {
         self.size(measure).is_some() || measure == Measure::Type && self.max_newly_boxed_types.is_some()
     }
@@ -217,12 +229,18 @@ impl Budget {
     /// Whether, growth aside, totals and pages are not enough to judge it.
     pub(super) fn needs_names(&self) -> bool {
         self.max_conformances_per_module.is_some()
+            || self.launch() != [None; 4]
             || Measure::ALL.into_iter().any(|measure| self.size(measure).is_some())
             || self.modules.values().any(|limits| *limits != ModuleLimits::default())
     }
 
     pub(super) fn size(&self, measure: Measure) -> Option<Limit> {
         size_limit!(self, measure)
+    }
+
+    /// Its limits on what happens before `main`.
+    pub(super) fn launch(&self) -> [Option<Limit>; 4] {
+        [self.max_launch_images, self.max_initializers, self.max_load_methods, self.max_fixup_pages]
     }
 
     /// Whether it has a limit on such sizes in an image, of its own or on their growth.

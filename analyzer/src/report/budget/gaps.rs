@@ -74,6 +74,7 @@ impl Check<'_> {
             Part::Code => limits(Measure::Frame) || limits_contexts,
             Part::Function => limits(Measure::Frame) || limits(Measure::ClosureContext),
             Part::Sites | Part::Runtime => limits(Measure::ClosureContext),
+            Part::Launch => growth.launch() != [None; 4] || side == Side::App && budget.launch() != [None; 4],
             Part::Lines => false,
             Part::Any => true,
         }
@@ -134,7 +135,10 @@ impl Check<'_> {
 
     /// A limit on nothing cannot fail.
     pub(super) fn swift_and_modules(&mut self, app: &Report) {
-        if !app.images.iter().any(|image| image.has_swift) {
+        let budget = self.budget;
+        let limits_swift =
+            budget.limits_conformances() || Measure::ALL.into_iter().any(|it| budget.limits(it));
+        if limits_swift && !app.images.iter().any(|image| image.has_swift) {
             let cause = format!("There is no Swift in what was opened of {}.", code(&app.app));
             self.gap(cause, "Give the app or the image that holds the Swift code.");
         }

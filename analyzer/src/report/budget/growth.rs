@@ -44,6 +44,7 @@ impl Check<'_> {
                 .offenders
                 .extend(allowance.and_then(|allowance| grown_count(key, name, [old, new], allowance)));
         }
+        self.launch_growth(baseline, app);
         if let Some(allowance) = limits.max_conformances_per_module {
             self.module_growth(&baseline.images, &app.images, allowance);
         }
@@ -165,7 +166,12 @@ fn unnamed<'a>(image: &'a str, inventory: &'a Inventory, measure: Measure) -> Ve
     things
 }
 
-fn grown_count(key: &str, name: &str, [old, new]: [u64; 2], allowance: Allowance) -> Option<Offender> {
+pub(super) fn grown_count(
+    key: &str,
+    name: &str,
+    [old, new]: [u64; 2],
+    allowance: Allowance,
+) -> Option<Offender> {
     let ceiling = allowance.ceiling(old);
     let offender = Offender::of_count(format!("growth.{key}"), name, new, ceiling);
     (new > ceiling).then_some(Offender { baseline: Some(old), ..offender })

@@ -3,6 +3,7 @@
 pub mod file;
 mod gaps;
 mod growth;
+mod launch;
 mod outcome;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -41,6 +42,7 @@ pub fn check(budget: &Budget, app: &Report, baseline: Option<&Report>) -> Result
     check.coverage(app, Side::App);
     check.swift_and_modules(app);
     check.totals(&app.images);
+    check.launch(app);
     check.modules(&app.images);
     for measure in Measure::ALL {
         inventories(&app.images).for_each(|(image, inventory)| check.sizes(image, inventory, measure));

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use swiftscope_model::{Change, ChangeKind, Direction, ImageId, Link, SceneKey, format};
 
 use super::code::code_changes;
+use super::loading::loading_changes;
 use super::matching::own_name;
 use super::{Differing, Pair};
 use crate::analysis::conformances::UNKNOWN;
@@ -17,6 +18,7 @@ use crate::report::measure::{Measure, Measured};
 pub(super) struct LeftOut {
     small_frames: u64,
     images_without_sites: u64,
+    images_without_launch: u64,
     pub newly_sized: u64,
 }
 
@@ -40,13 +42,20 @@ impl LeftOut {
             let images = format::counted(self.images_without_sites, "image");
             format!("Not compared: sites and recursion in {images}, of which a build is stripped or was saved by an earlier release.")
         });
-        [small, outdated, sites, partial, modelled].into_iter().flatten().collect()
+        let launch = (self.images_without_launch > 0).then(|| {
+            "Not compared: libraries, initializers and fixups, which a report of an earlier release lacks.".into()
+        });
+        [small, outdated, launch, sites, partial, modelled].into_iter().flatten().collect()
     }
 }
 
 /// Those in `modules`, or else in all, unranked.
 pub(super) fn changes_in(pair: Pair<'_>, modules: &[String], left_out: &mut LeftOut) -> Vec<Change> {
     let mut changes = conformance_changes(pair, modules);
+    match loading_changes(pair) {
+        Some(in_loading) => changes.extend(in_loading),
+        None => left_out.images_without_launch += 1,
+    }
     match code_changes(pair, modules) {
         Some(in_code) => changes.extend(in_code),
         None => left_out.images_without_sites += 1,

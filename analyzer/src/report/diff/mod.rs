@@ -3,6 +3,7 @@
 mod caveats;
 mod changes;
 mod code;
+mod loading;
 mod matching;
 mod pairing;
 mod relink;

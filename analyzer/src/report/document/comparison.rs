@@ -67,6 +67,11 @@ pub fn comparison(comparison: &Comparison, audit: Option<&OrderAudit>, limit: us
     }
     if let Some(audit) = audit {
         document.heading("Order file");
+        if let Some(code) = &audit.code_pages {
+            let rows = code.figures().map(|(label, pages)| [label.into(), pages.to_string()]);
+            document.table([Words("Code"), Number("Pages")], rows, 3, 0);
+            document.say(&code.summary);
+        }
         document.say(audit.summary());
         let idle: Vec<_> =
             audit.lines.iter().filter(|line| line.outcome != LineOutcome::TookEffect).collect();

@@ -38,7 +38,7 @@ pub fn findings(app: &AppSummary, processes: &[(Process, Findings)], limit: Opti
     let is_folded = limit.is_none() && processes.iter().any(|(_, findings)| !findings.ranked.is_empty());
     let more = if is_folded { " `--limit 10` explains every finding, with ten items each." } else { "" };
     let legend = if document.to_text().contains('≈') { " ≈ marks a modelled figure." } else { "" };
-    document.say(format!("{NOT_A_PROFILE}{legend}{more} `swiftscope launch` has what runs before `main`."));
+    document.say(format!("{NOT_A_PROFILE}{legend}{more}"));
     document
 }
 

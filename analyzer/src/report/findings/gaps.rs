@@ -45,7 +45,7 @@ fn absent_images(evidence: &Evidence<'_>, app: &AppSummary) -> [Candidate; 3] {
     ]
 }
 
-fn unread(evidence: &Evidence<'_>) -> [Candidate; 5] {
+fn unread(evidence: &Evidence<'_>) -> [Candidate; 6] {
     let of = |parts: &[Part], noun, verb: &str| {
         let all =
             evidence.images.iter().flat_map(|image| image.unread.iter().map(move |it| (image.name, it)));
@@ -63,6 +63,7 @@ fn unread(evidence: &Evidence<'_>) -> [Candidate; 5] {
         (&[Memory, Copying], of(&[Part::Type], "type", "without readable fields in")),
         (&[Launch, StackOverflow, Memory], of(&[Part::Code], "problem", "in reading the code of")),
         (&[Launch, StackOverflow, Memory], of(&[Part::Function, Part::Sites], "function", "not decoded in")),
+        (&[Launch], of(&[Part::Launch], "problem", "in reading the fixups and initializers of")),
         (&[Launch, Memory], of(&[Part::Runtime], "problem", "in finding the casts and closures of")),
     ]
 }

@@ -6,6 +6,7 @@ mod evidence;
 mod functions;
 mod gaps;
 mod launch;
+mod loading;
 mod types;
 
 use std::borrow::Cow;
@@ -32,12 +33,15 @@ type Rule = fn(&Evidence<'_>) -> Option<Finding>;
 
 /// Each kind with its rule, and a figure that is large for it. Findings of one priority rank by how near
 /// they come to theirs, or how far past it they are.
-const RULES: [(&str, Rule, u64); 12] = [
+const RULES: [(&str, Rule, u64); 15] = [
     ("ordering", launch::ordering, 1),
     ("duplicate_conformances", launch::duplicates, 100),
     ("conformances_by_module", launch::by_module, launch::MANY_CONFORMANCES),
     ("conformances_by_origin", launch::by_origin, launch::MANY_CONFORMANCES),
     ("protocol_casts", launch::protocol_casts, 500),
+    ("launch_libraries", loading::libraries, loading::MANY_LIBRARIES),
+    ("startup_code", loading::startup_code, loading::MANY_STARTUP_FUNCTIONS),
+    ("fixup_pages", loading::fixups, loading::MANY_DIRTY_BYTES),
     ("recursion", functions::recursion, LARGE_TURN_BYTES),
     ("large_frames", functions::large_frames, functions::VERY_LARGE_FRAME),
     ("async_contexts", functions::async_contexts, functions::VERY_LARGE_ASYNC_CONTEXT),

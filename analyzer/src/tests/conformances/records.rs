@@ -28,7 +28,7 @@ fn modules(binary: &str) -> BTreeMap<String, String> {
 fn the_order_file_lists_exactly_the_descriptor_symbols() {
     for binary in ["arm64-chained", "arm64-opcodes", "x86_64", "elf-x86_64", "client"] {
         let app = open(fixture("formats/built").join(binary));
-        let request = Request::OrderFile { image: 0, linker: Linker::Apple, merge: None };
+        let request = Request::OrderFile { image: 0, linker: Linker::Apple, merge: None, traced: None };
         let Response::OrderFile(file) = ask(&app, request).unwrap() else { unreachable!() };
         let mut listed: Vec<_> = file.text.lines().collect();
         let mut expected: Vec<_> = symbols(binary).into_iter().map(|(_, name, _)| name).collect();
@@ -41,7 +41,7 @@ fn the_order_file_lists_exactly_the_descriptor_symbols() {
 #[test]
 fn slot_names_are_those_in_the_link_map() {
     let app = open(fixture("formats/built/arm64-chained"));
-    let request = Request::OrderFile { image: 0, linker: Linker::Lld, merge: None };
+    let request = Request::OrderFile { image: 0, linker: Linker::Lld, merge: None, traced: None };
     let Response::OrderFile(file) = ask(&app, request).unwrap() else { unreachable!() };
     let map = std::fs::read(fixture("formats/built/arm64-chained.map")).unwrap();
     let map = String::from_utf8_lossy(&map);

@@ -35,7 +35,7 @@ fn figures(app: &App) -> PageFigures {
 }
 
 fn order_file(app: &App, linker: Linker) -> OrderFile {
-    let request = Request::OrderFile { image: 0, linker, merge: None };
+    let request = Request::OrderFile { image: 0, linker, merge: None, traced: None };
     let Response::OrderFile(file) = support::ask(app, request).unwrap() else { unreachable!() };
     file
 }

@@ -17,7 +17,7 @@ fn heatmap(app: &App) -> Heatmap {
 }
 
 fn order_file(app: &App, linker: Linker) -> crate::Result<OrderFile> {
-    let request = Request::OrderFile { image: 0, linker, merge: None };
+    let request = Request::OrderFile { image: 0, linker, merge: None, traced: None };
     ask(app, request).map(|answer| if let Response::OrderFile(file) = answer { file } else { unreachable!() })
 }
 

@@ -51,7 +51,7 @@ pub fn image_names(app: &App) -> Vec<&str> {
 }
 
 pub fn order_file(app: &App) -> crate::Result<OrderFile> {
-    let response = ask(app, Request::OrderFile { image: 0, linker: Linker::Lld, merge: None })?;
+    let response = ask(app, Request::OrderFile { image: 0, linker: Linker::Lld, merge: None, traced: None })?;
     let Response::OrderFile(file) = response else { unreachable!() };
     Ok(file)
 }

@@ -3,6 +3,7 @@
 mod budget;
 mod diff;
 mod findings;
+mod launch;
 mod order_audit;
 mod saved;
 

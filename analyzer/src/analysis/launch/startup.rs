@@ -1,53 +1,32 @@
-//! What the loader does for an image before `main`: the pointers that it fixes, and the code that it runs.
+//! The code that runs as an image loads: static initializers and `+load` methods.
 
 use rustc_hash::FxHashSet;
-use swiftscope_model::{Launch, Library, StartupFunction};
+use swiftscope_demangle::Style;
+use swiftscope_model::StartupFunction;
 
-use super::conformances;
-use super::functions::{FunctionName, callee_title};
-use super::pages::Placement;
-use crate::image::{Address, FileKind, Image, Pointer, Reader};
+use crate::analysis::functions::{FunctionName, callee_title};
+use crate::image::{Address, Image, Pointer, Reader};
 use crate::objc::category::Category;
 use crate::objc::class::Class;
 use crate::objc::method::{MethodLists, Side};
 use crate::objc::sections::ObjcSection;
 use crate::swift::context::{imported_name, objc_class_name, without_module};
-use crate::{Result, Subject};
+use crate::{Part, Result, Subject};
 
 /// The sections that list initializers, in the order in which they run, with the size of an entry. One of
 /// four bytes is an offset from the image's header.
 const INITIALIZER_LISTS: [(&str, u32); 4] =
     [(".preinit_array", 8), (".init_array", 8), ("__mod_init_func", 8), ("__init_offsets", 4)];
 
-/// Reads the load commands, the fixups and the code of what runs early, and no other code.
-pub async fn launch(subject: Subject<'_>) -> Launch {
-    let Subject { binary, image, .. } = subject;
-    let is_this = |other: Subject<'_>| other.binary.id == binary.id;
-    let in_process = || std::iter::once(subject).chain(subject.process_mates());
-    let programs = in_process().filter(|other| other.image.kind == FileKind::Executable);
-    let linking =
-        subject.process_mates().filter(|other| other.linked_libraries().flat_map(|it| it.1).any(is_this));
-    let libraries = subject.linked_libraries().map(|(library, dropped)| Library {
-        name: library.name.clone(),
-        weak: library.is_weak,
-        image: dropped.map(|dropped| dropped.binary.origin.name.clone()),
-    });
-    let (size, fixups) = (image.page_size(), binary.checked("the fixups", image.base, image.fixups()));
-    Launch {
-        loads_before_main: programs.map(|program| program.load_order().any(is_this)).max(),
-        linked_by: linking.map(|other| other.binary.origin.name.clone()).collect(),
-        libraries: libraries.collect(),
-        initializers: with_calls(subject, initializers(subject)).await,
-        load_methods: with_calls(subject, load_methods(subject)).await,
-        fixups: fixups.as_ref().map(|slots| slots.len() as u64),
-        fixup_pages: fixups
-            .map(|slots| slots.chunk_by(|one, next| one.page(size) == next.page(size)).count() as u64),
-        scan_pages: Placement::default().touches(&conformances::records(subject).await.0, size).len() as u64,
-        page_size: size.bytes(),
-    }
-}
+/// The C runtime's initializers in an ELF. Swift's own is known by its call.
+const TOOLCHAIN_INITIALIZERS: [&str; 4] =
+    ["frame_dummy", "__do_init", "init_have_lse_atomics", "__init_cpu_features"];
+const REGISTERS_IMAGE: &str = "swift_addNewDSOImage";
+/// `frame_dummy` is one jump, by which it is known once it is stripped.
+const FRAME_DUMMY_BYTES: u64 = 16;
 
-fn initializers(subject: Subject<'_>) -> Vec<StartupFunction> {
+/// One for each entry of its lists.
+pub(super) fn initializers(subject: Subject<'_>) -> Vec<StartupFunction> {
     let Subject { binary, image, .. } = subject;
     let mut found = Vec::new();
     for (name, entry_size) in INITIALIZER_LISTS {
@@ -56,16 +35,18 @@ fn initializers(subject: Subject<'_>) -> Vec<StartupFunction> {
             let entries = image
                 .at(section.address)
                 .and_then(|mut list| Ok(list.records(count, entry_size)?.collect::<Vec<_>>()));
-            for mut entry in binary.checked("the initializers", section.address, entries).unwrap_or_default()
+            for mut entry in binary
+                .checked_in(Part::Launch, "the initializers", section.address, entries)
+                .unwrap_or_default()
             {
                 let at = entry.address();
                 let pointer = match entry_size {
                     4 => entry.u32().map(|offset| Pointer::Local(image.base + u64::from(offset))),
                     _ => entry.pointer(),
                 };
-                found.push(match binary.checked("the initializer", at, pointer) {
+                found.push(match binary.checked_in(Part::Launch, "the initializer", at, pointer) {
                     Some(Pointer::Local(start)) => {
-                        function(FunctionName::at(subject, start).name(), Some(start))
+                        function(FunctionName::at(subject, start).styled(Style::Simplified), Some(start))
                     }
                     other => function(other.and_then(Pointer::import).map(Into::into), None),
                 });
@@ -76,20 +57,25 @@ fn initializers(subject: Subject<'_>) -> Vec<StartupFunction> {
 }
 
 fn function(name: Option<String>, start: Option<Address>) -> StartupFunction {
-    StartupFunction { name, address: start.map(|start| start.0), calls: None }
+    StartupFunction { name, address: start.map(|start| start.0), ..StartupFunction::default() }
 }
 
 /// The runtime looks for `+load` only in the classes and categories that are listed as not lazy.
-fn load_methods(Subject { binary, image, .. }: Subject<'_>) -> Vec<StartupFunction> {
+pub(super) fn load_methods(Subject { binary, image, .. }: Subject<'_>) -> Vec<StartupFunction> {
     let mut found = Vec::new();
     for section in [ObjcSection::NonLazyClasses, ObjcSection::NonLazyCategories] {
         for slot in binary
-            .checked("the list of classes to load", image.base, section.slots(image))
+            .checked_in(Part::Launch, "the list of classes to load", image.base, section.slots(image))
             .unwrap_or_default()
         {
             found.extend(
                 binary
-                    .checked("the class to load", slot.address(), load_method(image, section, slot))
+                    .checked_in(
+                        Part::Launch,
+                        "the class to load",
+                        slot.address(),
+                        load_method(image, section, slot),
+                    )
                     .flatten(),
             );
         }
@@ -117,7 +103,11 @@ fn load_method(image: &Image, section: ObjcSection, mut slot: Reader<'_>) -> Res
     Ok(load.map(|load| function(Some(format!("+[{owner} load]")), load.implementation.local())))
 }
 
-async fn with_calls(subject: Subject<'_>, mut functions: Vec<StartupFunction>) -> Vec<StartupFunction> {
+/// The same functions, with what their code says.
+pub(super) async fn with_calls(
+    subject: Subject<'_>,
+    mut functions: Vec<StartupFunction>,
+) -> Vec<StartupFunction> {
     if functions.is_empty() {
         return functions;
     }
@@ -130,6 +120,11 @@ async fn with_calls(subject: Subject<'_>, mut functions: Vec<StartupFunction>) -
             let callees = trace.calls.iter().filter_map(|call| Some(callee_title(subject, call.callee?)));
             callees.filter(|title| seen.insert(title.clone())).collect()
         });
+        let code = function.address.and_then(|start| Some(bounds.range(bounds.starting_at(Address(start))?)));
+        let is_one_jump = code.is_some_and(|code| code.end <= code.start + FRAME_DUMMY_BYTES);
+        function.from_toolchain = !subject.image.is_macho()
+            && (function.name.as_deref().map_or(is_one_jump, |name| TOOLCHAIN_INITIALIZERS.contains(&name))
+                || function.calls.iter().flatten().any(|call| call == REGISTERS_IMAGE));
     }
     functions
 }
