@@ -24,6 +24,8 @@ mod link;
 
 mod analysis;
 
+mod run;
+
 mod scene;
 
 mod view;
@@ -47,4 +49,5 @@ pub use query::Opened;
 pub use report::budget::{Budget, Offender, Outcome};
 pub use report::diff;
 pub use report::{Report, SCHEMA, Snapshot, document};
+pub use run::{Allocation, Ended, ObjectKind, Run};
 pub use source::{Bytes, InMemory, Source};

@@ -19,6 +19,7 @@ use crate::input::ensure_order_file;
 use crate::report::budget::{Budget, Outcome, check};
 use crate::report::inventory::{Inventory, NAMED_FRAME_BYTES};
 use crate::report::{Build, Report, ReportError, export, findings};
+use crate::run::{self, Run};
 use crate::swift::context;
 use crate::{App, DroppedFile, Job, Result, view};
 
@@ -123,6 +124,27 @@ impl Opened {
         }
         let tables = Tables::of(&program).await;
         Ok(CallGraph::new(&program, root, Some(&tables)).await.stack(most_chains).await)
+    }
+
+    /// Runs the first of those images from its entry point, or else such a function of any, with arguments.
+    pub async fn run(
+        &self,
+        images: &[ImageId],
+        function: Option<&str>,
+        arguments: &[String],
+        most_instructions: Option<u64>,
+        job: &Job,
+    ) -> Result<Run> {
+        let mut subject = self.build().subject(images.first().copied().unwrap_or_default(), job)?;
+        let mut start = run::Start { function: None, arguments: arguments.into() };
+        if let Some(function) = function {
+            let program = self.program(images, job).await?;
+            let function = program.find(function).await?;
+            (subject, start.function) = (program.subject(function), Some(program.start(function)));
+        }
+        let most_instructions = most_instructions.unwrap_or(run::Options::default().most_instructions);
+        let options = run::Options { most_instructions, is_for_stepping: false };
+        Ok(Run::new(subject, &run::record_with(subject, &start, options).await?))
     }
 
     async fn program<'a>(&'a self, images: &[ImageId], job: &'a Job) -> Result<Program<'a>> {

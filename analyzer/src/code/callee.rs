@@ -45,7 +45,8 @@ pub(super) struct Resolved<'a> {
     pub is_thunk: bool,
 }
 
-pub(super) fn is_stub_section(section: &Section) -> bool {
+/// Whether a section holds only jumps to imports.
+pub fn is_stub_section(section: &Section) -> bool {
     matches!(&*section.name, "__stubs" | "__auth_stubs" | "__objc_stubs" | "__stub_helper" | ".iplt")
         || section.name.starts_with(".plt")
 }

@@ -25,12 +25,13 @@ mod oversized;
 mod runtime;
 mod state;
 mod trace;
+mod traps;
 mod value;
 pub mod variables;
 mod x86_64;
 
 pub use bounds::Bounds;
-pub use callee::Callee;
+pub use callee::{Callee, is_stub_section};
 pub use decoder::{Decoder, Undecodable};
 pub use deleted::is_deleted_method_trap;
 pub use dispatch::Dispatch;
@@ -41,6 +42,7 @@ pub use op::{Destination, Instruction, Op, Register};
 pub use operand::Operand;
 pub use runtime::{CastTo, Caster, Runtime};
 pub use trace::{Call, Effect, Trace};
+pub use traps::trap_reason;
 pub use value::{Origin, Value};
 
 /// A merged function can itself have been merged.

@@ -3,12 +3,11 @@
 //! Defined by `CaptureDescriptor` in `RemoteInspection/Records.h`,
 //! and `TargetHeapLocalVariableMetadata` in `ABI/Metadata.h`.
 
+use super::metadata::kind::HEAP_LOCAL_VARIABLE;
 use super::sections::SwiftSection;
 use crate::Result;
 use crate::image::{Address, Image, Pointer, Section};
 
-/// The metadata kind of a closure's context, and of a box of fixed size.
-const HEAP_LOCAL_VARIABLE: u64 = 0x400;
 /// The words of a record: destructor, null, kind, offset of the first element, capture descriptor.
 const RECORD_WORDS: usize = 5;
 /// Code refers to a record by the address of its kind.

@@ -87,16 +87,20 @@ impl<'a> Context<'a> {
 
     /// How many generic parameters it has, those of the contexts around it included.
     pub fn parameter_count(&self, image: &Image) -> Result<usize> {
-        // Where each kind of descriptor has its `TargetGenericContextDescriptorHeader` (`ABI/GenericContext.h`).
+        self.generic_header(image)?.map_or(Ok(0), |mut header| Ok(header.u16()?.into()))
+    }
+
+    /// A reader at its `TargetGenericContextDescriptorHeader` (`ABI/GenericContext.h`), if it is generic.
+    pub fn generic_header<'i>(&self, image: &'i Image) -> Result<Option<Reader<'i>>> {
         let header = match self.kind {
-            _ if !self.is_generic() => return Ok(0),
+            _ if !self.is_generic() => return Ok(None),
             ContextKind::Anonymous | ContextKind::Opaque => 8,
             ContextKind::Extension => 12,
             ContextKind::Struct | ContextKind::Enum => 36,
             ContextKind::Class => 52,
-            ContextKind::Module | ContextKind::Protocol => return Ok(0),
+            ContextKind::Module | ContextKind::Protocol => return Ok(None),
         };
-        Ok(image.at(self.address + header)?.u16()?.into())
+        image.at(self.address + header).map(Some)
     }
 
     /// Its kind as the demangler knows it, if it is a type or a protocol.

@@ -3,21 +3,33 @@
 //! Nothing lists these records, and a stripped binary has no names for them. Each holds a pointer to its
 //! type's descriptor, though, so [`address_point`] can confirm what a scan of the data finds.
 
+use self::kind::{ENUM, EXISTENTIAL, FOREIGN_CLASS, OPTIONAL, STRUCT};
 use super::type_descriptor::{Initialization, Shape, TypeDescriptor};
+use super::value_witness::flag::{INCOMPLETE, NOT_BITWISE_TAKABLE, NOT_TRIVIAL};
 use crate::image::{Address, Image, Pointer};
 use crate::{Error, Result};
 
-// `MetadataKind` in `ABI/MetadataKind.def`.
-const STRUCT: u64 = 0x200;
-const ENUM: u64 = 0x201;
-const OPTIONAL: u64 = 0x202;
-const FOREIGN_CLASS: u64 = 0x203;
-const EXISTENTIAL: u64 = 0x303;
-
-// `TargetValueWitnessFlags` in `ABI/MetadataValues.h`.
-const NOT_TRIVIAL: u32 = 0x1_0000;
-const NOT_BITWISE_TAKABLE: u32 = 0x10_0000;
-const INCOMPLETE: u32 = 0x40_0000;
+/// `MetadataKind` in `ABI/MetadataKind.def`. A class's is 0, or on Darwin a pointer to its metaclass.
+#[allow(missing_docs)]
+pub mod kind {
+    pub const STRUCT: u64 = 0x200;
+    pub const ENUM: u64 = 0x201;
+    pub const OPTIONAL: u64 = 0x202;
+    pub const FOREIGN_CLASS: u64 = 0x203;
+    pub const OPAQUE: u64 = 0x300;
+    pub const TUPLE: u64 = 0x301;
+    pub const FUNCTION: u64 = 0x302;
+    pub const EXISTENTIAL: u64 = 0x303;
+    pub const METATYPE: u64 = 0x304;
+    pub const EXISTENTIAL_METATYPE: u64 = 0x306;
+    /// A closure's context, or a box of fixed size.
+    pub const HEAP_LOCAL_VARIABLE: u64 = 0x400;
+    pub const GENERIC_BOX: u64 = 0x500;
+    pub const ERROR: u64 = 0x501;
+    pub const TASK: u64 = 0x502;
+    /// Anything from here on is no kind.
+    pub const FIRST_POINTER: u64 = 0x800;
+}
 
 /// What a value witness table says of a type's layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

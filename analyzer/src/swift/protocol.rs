@@ -59,6 +59,14 @@ impl<'a> Protocol<'a> {
         self.context.has_flag(17)
     }
 
+    /// The position among its requirements of the associated type with a name.
+    pub fn associated_type_position(&self, image: &Image, name: &str) -> Result<Option<usize>> {
+        let names = self.associated_types.map_or(Ok(""), |names| image.text(names))?.split(' ');
+        let types =
+            self.requirements.iter().enumerate().filter(|it| it.1.member.kind == MemberKind::AssociatedType);
+        Ok(types.zip(names).find(|(_, own)| *own == name).map(|((position, _), _)| position))
+    }
+
     /// The name of each requirement that is no function. Only symbols name the others.
     pub fn requirement_names(&self, image: &Image) -> Result<Vec<Option<String>>> {
         let mut types = self.associated_types.map_or(Ok(""), |names| image.text(names))?.split(' ');

@@ -28,6 +28,8 @@ pub enum SwiftSection {
     Captures,
     /// Mangled type names.
     TypeNames,
+    /// A pointer to a program's `main`.
+    Entry,
 }
 
 impl SwiftSection {
@@ -44,6 +46,7 @@ impl SwiftSection {
             Self::AssociatedTypes => ("__swift5_assocty", "swift5_assocty"),
             Self::Captures => ("__swift5_capture", "swift5_capture"),
             Self::TypeNames => ("__swift5_typeref", "swift5_typeref"),
+            Self::Entry => ("__swift5_entry", "swift5_entry"),
         };
         let name = if image.is_macho() { macho } else { elf };
         image.sections().iter().filter(move |section| section.name == name)

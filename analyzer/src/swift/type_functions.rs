@@ -8,7 +8,7 @@ use crate::image::{Address, Image};
 const VALUE_DESCRIPTOR: u64 = 28;
 const CLASS_DESCRIPTOR: u64 = 44;
 /// `TargetHeapMetadataHeaderPrefix`.
-const DESTRUCTOR_IN_METADATA: i64 = -16;
+pub const DESTRUCTOR_IN_METADATA: i64 = -16;
 
 /// What such a function is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,17 @@ pub const TABLE_IN_METADATA: i64 = -8;
 /// Where the table holds the type's size.
 pub const SIZE_FIELD: i64 = 64;
 const FLAGS_FIELD: u64 = 80;
-const HAS_ENUM_FUNCTIONS: u32 = 0x20_0000;
+
+/// `TargetValueWitnessFlags` in `ABI/MetadataValues.h`. The low byte is the alignment's mask.
+#[allow(missing_docs)]
+pub mod flag {
+    pub const NOT_TRIVIAL: u32 = 0x1_0000;
+    pub const NOT_INLINE: u32 = 0x2_0000;
+    pub const NOT_BITWISE_TAKABLE: u32 = 0x10_0000;
+    pub const HAS_ENUM_FUNCTIONS: u32 = 0x20_0000;
+    pub const INCOMPLETE: u32 = 0x40_0000;
+    pub const NOT_COPYABLE: u32 = 0x80_0000;
+}
 
 /// The functions of every table, by offset.
 pub const FUNCTIONS: [(i64, &str); 8] = [
@@ -29,7 +39,7 @@ pub fn has_enum_functions(image: &Image, table: Address) -> bool {
     image
         .at(table + FLAGS_FIELD)
         .and_then(|mut flags| flags.u32())
-        .is_ok_and(|flags| flags & HAS_ENUM_FUNCTIONS != 0)
+        .is_ok_and(|flags| flags & flag::HAS_ENUM_FUNCTIONS != 0)
 }
 
 /// The name of the function at an offset.

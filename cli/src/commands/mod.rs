@@ -11,6 +11,7 @@ mod launch;
 mod list;
 mod order_file;
 mod report;
+mod run;
 mod scene;
 mod stack;
 
@@ -43,6 +44,8 @@ pub enum Command {
     Calls(calls::Args),
     /// Recursion, and the deepest chains of calls
     Stack(stack::Args),
+    /// Run an arm64 program, or one of its functions, in an interpreter
+    Run(run::Args),
     /// The sites that cast, and the types that they cast to
     Casts(list::Args),
     /// Demangle Swift symbols, given as arguments or found in standard input
@@ -71,6 +74,7 @@ impl Command {
             Self::Functions(args) => list::run(&args, ListKind::Functions)?,
             Self::Calls(args) => calls::run(&args)?,
             Self::Stack(args) => stack::run(&args)?,
+            Self::Run(args) => run::run(&args)?,
             Self::Casts(args) => list::run(&args, ListKind::Casts)?,
             Self::Demangle(args) => demangle::run(&args)?,
             Self::Closures(args) => list::run(&args, ListKind::Closures)?,
