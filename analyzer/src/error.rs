@@ -2,6 +2,7 @@
 
 use crate::image::Address;
 use crate::input::crash_report::CrashReportError;
+use crate::input::profile::ProfileError;
 use crate::report::ReportError;
 use crate::report::budget::CheckError;
 
@@ -58,6 +59,9 @@ pub enum Error {
     /// What the request gives as a crash report is none, or not one of this build.
     #[error("The crash report {0}.")]
     CrashReport(#[from] CrashReportError),
+    /// The file of that name is no profile, or not one of this build.
+    #[error("{}", swiftscope_model::format::printable(&format!("{} {}.", .0, .1)))]
+    Profile(String, ProfileError),
     /// The budget needs more than it was given.
     #[error(transparent)]
     Check(#[from] CheckError),

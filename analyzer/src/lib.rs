@@ -43,6 +43,7 @@ mod tests;
 pub use analysis::crash::Crash;
 use binary::{App, Binary, Part, Subject};
 pub use error::{Error, Result};
+pub use input::profile::ProfileFile;
 pub use input::{DroppedFile, limits, read_documents};
 pub use job::{Job, drive, finish};
 pub use query::Opened;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use swiftscope_model::{
-    AppSummary, Arch, Calls, ImageId, ListKind, OpenFailure, OrderAudit, Refusal, ReportRequest, Request,
-    Response, Stack,
+    AppSummary, Arch, Calls, ImageId, ListKind, OpenFailure, OrderAudit, ProfileChoice, ProfileSummary,
+    Refusal, ReportRequest, Request, Response, Stack,
 };
 
 use crate::analysis::calls::{self, Program, Tables};
@@ -14,8 +14,10 @@ use crate::analysis::conformances;
 use crate::analysis::crash::{Crash, crash};
 use crate::analysis::launch::launch;
 use crate::analysis::order_file::order_file;
+use crate::analysis::profile;
 use crate::analysis::stack::CallGraph;
 use crate::input::ensure_order_file;
+use crate::input::profile::ProfileFile;
 use crate::report::budget::{Budget, Outcome, check};
 use crate::report::inventory::{Inventory, NAMED_FRAME_BYTES};
 use crate::report::{Build, Report, ReportError, export, findings};
@@ -181,6 +183,20 @@ impl Opened {
     /// The crashed thread of a crash report of this build.
     pub async fn crash(&self, report: &str, job: &Job) -> Result<Crash> {
         crash(self.build().app()?, report, job).await
+    }
+
+    /// Lays the chosen samples of a profile over the app, in the place of any earlier ones. Every later answer has them.
+    pub async fn attach_profile(
+        &self,
+        file: ProfileFile,
+        choice: &ProfileChoice,
+        job: &Job,
+    ) -> Result<ProfileSummary> {
+        let app = self.build().app()?;
+        let profile = profile::read(app, file, choice, job).await?;
+        let summary = profile.summary.clone();
+        profile::attach(app, Some(profile));
+        Ok(summary)
     }
 
     fn build(&self) -> Build<'_> {

@@ -6,6 +6,7 @@ mod files;
 mod input;
 mod mapped;
 mod output;
+mod profile;
 mod progress;
 mod reports;
 mod table;

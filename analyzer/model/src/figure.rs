@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::format;
 
-/// How a figure is known. The page draws the four differently. It has no default: whoever states a figure says.
+/// How a figure is known. It has no default: whoever states a figure says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Known {
@@ -14,6 +14,8 @@ pub enum Known {
     Read,
     /// It follows from the binary by the ABI's rules.
     Computed,
+    /// A profile counted it.
+    Measured,
     /// Run-time state that no file holds, or a link that has not happened.
     Modelled,
     /// The binary does not say.
@@ -26,6 +28,7 @@ impl Known {
         match self {
             Self::Read => "read",
             Self::Computed => "computed",
+            Self::Measured => "measured",
             Self::Modelled => "modelled",
             Self::Unknown => "unknown",
         }

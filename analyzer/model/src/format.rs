@@ -37,6 +37,22 @@ pub fn bytes(value: u64) -> String {
     }
 }
 
+/// `31%`, and `0.4%` where a whole number would hide a small part.
+pub fn share(part: u64, whole: u64) -> String {
+    let (part, whole) = (u128::from(part), u128::from(whole.max(1)));
+    match (part * 2000 + whole) / (2 * whole) {
+        0 if part > 0 => "<0.1%".into(),
+        tenths @ (1..95 | 995..1000) => format!("{}.{}%", tenths / 10, tenths % 10),
+        _ => format!("{}%", (part * 200 + whole) / (2 * whole)),
+    }
+}
+
+/// Microseconds as `1.25 s`.
+pub fn seconds(microseconds: u64) -> String {
+    let digits = format!("{}.{:03}", microseconds / 1_000_000, microseconds % 1_000_000 / 1000);
+    format!("{} s", digits.trim_end_matches('0').trim_end_matches('.'))
+}
+
 /// `text` in at most `limit` characters, with its middle left out: both ends of a Swift name matter.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     let length = text.chars().count();

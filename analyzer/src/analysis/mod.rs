@@ -18,6 +18,7 @@ pub mod linker;
 pub mod lookup;
 pub mod order_file;
 pub mod pages;
+pub mod profile;
 pub mod scenarios;
 pub mod shown_types;
 pub mod source;

@@ -2,6 +2,9 @@
 //!
 //! Swift's are declared in `include/swift/Runtime/RuntimeFunctions.def`, and Objective-C's in `objc-internal.h`.
 
+use swiftscope_demangle::{Style, demangle};
+use swiftscope_model::Mechanism;
+
 use super::op::Register;
 
 /// What a call to a known function does.
@@ -164,6 +167,140 @@ const FUNCTIONS: &[(Runtime, &[&str])] = &[
     (Runtime::ContinuationAwait, &["swift_continuation_await"]),
 ];
 
+/// What else a profile's time in each mechanism is spent in: entry points that no other analysis tells apart, their
+/// insides, and the helpers that the compiler emits, as the simplified demangling names them.
+const MECHANISMS: &[(Mechanism, &[&str])] = &[
+    (
+        Mechanism::ConformanceLookup,
+        &[
+            "swift_conformsTo*",
+            "swift::_conformsToProtocol*",
+            "dyld_find_protocol_conformance*",
+            "dyld4::APIs::_dyld_find_protocol_conformance*",
+        ],
+    ),
+    (
+        Mechanism::RetainRelease,
+        &[
+            "swift_weak*",
+            "swift_unowned*",
+            "swift_unknownObjectWeak*",
+            "swift_unknownObjectUnowned*",
+            "swift_tryRetain",
+            "swift_isUniquelyReferenced*",
+            "swift_setDeallocating",
+            "swift_arrayDestroy",
+            "swift_destroy_boxed_opaque_existential*",
+            "swift_generic_destroy",
+            "swift_cvw_destroy*",
+            "swift::RefCounts<*",
+            "bool swift::RefCounts<*",
+            "objc_autorelease*",
+            "objc_storeStrong",
+            "objc_storeWeak",
+            "objc_loadWeak*",
+            "outlined retain *",
+            "outlined release *",
+            "outlined consume *",
+            "outlined destroy *",
+            "destroy for *",
+            "destroy value witness *",
+        ],
+    ),
+    (
+        Mechanism::Allocation,
+        &[
+            "swift_allocObject_*",
+            "swift_dealloc*",
+            "swift_slowDealloc",
+            "swift_allocate_boxed_opaque_existential*",
+            "swift_makeBoxUnique",
+            "swift_task_alloc",
+            "swift_task_dealloc",
+            "free",
+            "cfree",
+            "libc_malloc*",
+            "libc_free",
+            "libc_calloc",
+            "libc_realloc",
+            "int_malloc",
+            "int_free*",
+            "malloc_*",
+            "nanov2_*",
+            "szone_*",
+            "xzm_*",
+            "tiny_malloc*",
+            "free_tiny",
+            "free_small",
+            "operator new*",
+            "operator delete*",
+            "ZdlPv*",
+        ],
+    ),
+    (Mechanism::Casts, &["swift_dynamicCast*", "tryCast*"]),
+    (
+        Mechanism::Metadata,
+        &[
+            "swift_getGenericMetadata",
+            "swift_getCanonical*",
+            "swift_getSingletonMetadata",
+            "swift_getTypeByMangled*",
+            "swift_instantiateConcreteTypeFromMangledName*",
+            "swift_instantiateGenericMetadata",
+            "swift_getWitnessTable*",
+            "swift_getAssociated*",
+            "swift_getOpaqueType*",
+            "swift_getTupleType*",
+            "swift_getFunctionType*",
+            "swift_getExistential*",
+            "swift_getMetatypeMetadata",
+            "swift_getKeyPath*",
+            "swift_initStructMetadata*",
+            "swift_initClassMetadata*",
+            "swift_initEnumMetadata*",
+            "swift_updateClassMetadata*",
+            "type metadata *",
+            "lazy protocol witness table accessor *",
+            "associated type *",
+        ],
+    ),
+    (
+        Mechanism::Copies,
+        &[
+            "memcpy*",
+            "memmove*",
+            "platform_memmove",
+            "swift_memcpy*",
+            "swift_arrayInitWith*",
+            "swift_arrayAssignWith*",
+            "swift_assign_boxed_opaque_existential*",
+            "swift_generic_initWith*",
+            "swift_generic_assignWith*",
+            "swift_cvw_initWith*",
+            "swift_cvw_assignWith*",
+            "outlined copy *",
+            "outlined init with *",
+            "outlined assign with *",
+            "initializeWithCopy *",
+            "initializeWithTake *",
+            "assignWithCopy *",
+            "assignWithTake *",
+            "initializeBufferWithCopyOfBuffer *",
+        ],
+    ),
+    (
+        Mechanism::Exclusivity,
+        &["swift_endAccess", "swift::runtime::AccessSet::*", "swift::runtime::SwiftTLSContext::*"],
+    ),
+    (Mechanism::Messages, &["lookUpImpOrForward", "cache_getImp"]),
+];
+
+/// The first row with a name that fits.
+fn look_up<T: Copy>(table: &[(T, &[&str])], name: &str) -> Option<T> {
+    let fits = |known: &&str| known.strip_suffix('*').map_or(name == *known, |start| name.starts_with(start));
+    table.iter().find(|(_, names)| names.iter().any(fits)).map(|(found, _)| *found)
+}
+
 /// A family of library functions that cast.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -229,10 +366,29 @@ impl Runtime {
             return Self::of(&format!("swift_{name}"));
         }
         let name = symbol.trim_start_matches('_');
-        let fits =
-            |known: &&str| known.strip_suffix('*').map_or(name == *known, |start| name.starts_with(start));
-        let row = FUNCTIONS.iter().find(|(_, names)| names.iter().any(fits));
-        row.map(|(runtime, _)| *runtime).or_else(|| Self::of_cast_helper(name))
+        look_up(FUNCTIONS, name).or_else(|| Self::of_cast_helper(name))
+    }
+
+    /// What a profile's time in it counts as.
+    pub fn mechanism(self) -> Option<Mechanism> {
+        Some(match self {
+            Self::Retain | Self::Release => Mechanism::RetainRelease,
+            Self::AllocateObject | Self::Allocate | Self::TaskAllocate => Mechanism::Allocation,
+            Self::Cast(CastTo::Protocols { .. }) => Mechanism::ConformanceLookup,
+            Self::Cast(_) => Mechanism::Casts,
+            Self::SameType(_) | Self::ObjCClassMetadata => Mechanism::Metadata,
+            Self::BeginAccess => Mechanism::Exclusivity,
+            Self::Message => Mechanism::Messages,
+            _ => return None,
+        })
+    }
+
+    /// The same for a function as a profile names it, mangled or not.
+    pub fn mechanism_named(name: &str) -> Option<Mechanism> {
+        let name = demangle(name, Style::Simplified);
+        let name =
+            ["merged ", "DYLD-STUB$$", "__GI_"].iter().fold(&*name, |name, it| name.trim_start_matches(it));
+        Self::of(name).and_then(Self::mechanism).or_else(|| look_up(MECHANISMS, name.trim_start_matches('_')))
     }
 
     /// Whether a symbol is an entry point of Swift's runtime, in the table or not.

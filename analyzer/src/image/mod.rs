@@ -215,6 +215,16 @@ impl Image {
         Some(&sections[index]).filter(|section| section.contains(address))
     }
 
+    /// Where the code at an offset in the file is loaded.
+    pub fn address_of(&self, FileOffset(offset): FileOffset) -> Option<Address> {
+        self.sections().iter().rev().filter(|section| section.is_code).find_map(|section| {
+            Some(
+                section.address
+                    + offset.checked_sub(section.offset.0).filter(|within| *within <= section.size)?,
+            )
+        })
+    }
+
     /// A reader from that address to the end of its section.
     pub fn at(&self, address: Address) -> Result<Reader<'_>> {
         let section = self.section_at(address).ok_or(Error::OutOfBounds(address))?;

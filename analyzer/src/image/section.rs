@@ -1,7 +1,7 @@
 //! A named range of an image.
 
 use super::Address;
-use crate::source::Extent;
+use crate::source::{Extent, FileOffset};
 use crate::{Error, Result};
 
 /// A Mach-O or ELF section.
@@ -19,6 +19,7 @@ pub struct Section {
     /// Whether App Store encryption covers any of it.
     pub is_encrypted: bool,
     pub(super) is_loaded: bool,
+    pub(super) offset: FileOffset,
     /// None for zero-filled sections, and for those that a dSYM only describes.
     pub(super) contents: Option<Extent>,
 }

@@ -38,3 +38,18 @@ pub const CRASH_REPORT_BYTES: u64 = 32 << 20;
 
 /// The frames of a crashed thread, those that its report elides included. A stack of 32 MiB holds no more.
 pub const CRASH_FRAMES: usize = 2 << 20;
+
+/// The size of a profile, which is read as a stream.
+pub const PROFILE_BYTES: u64 = 16 << 30;
+
+/// The size of one line, sample or XML element of a profile.
+pub const PROFILE_LINE_BYTES: u64 = 4 << 20;
+
+/// The distinct frames, stacks, threads and images of an export of Instruments, whose later rows refer to them.
+pub const PROFILE_DEFINITIONS: usize = 4 << 20;
+
+/// The frames of all its distinct stacks.
+pub const PROFILE_FRAMES: usize = 64 << 20;
+
+/// The frames of one of its stacks.
+pub const PROFILE_STACK_FRAMES: usize = 8192;

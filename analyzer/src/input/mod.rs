@@ -10,6 +10,7 @@ mod link_map;
 mod missing;
 mod names;
 mod order_file;
+pub mod profile;
 mod rejection;
 mod scan;
 mod sniff;

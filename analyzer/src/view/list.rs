@@ -10,6 +10,8 @@ use crate::{Result, Subject};
 pub(super) trait List: Sized + 'static {
     /// The first is ranked by, unless another is chosen.
     const COLUMNS: &[Column<Self>];
+    /// Those that come before them while the app has a profile.
+    const MEASURED: &[Column<Self>] = &[];
     const CHIPS: &[Switch<Self>] = &[];
     /// How the filters that [`List::narrowing`] knows are spelled.
     const NARROWINGS: &[&str] = &[];

@@ -3,13 +3,14 @@
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use rustc_hash::FxHashMap;
 use swiftscope_model::{Choice, Filter, ImageId, ListKind, ListPage, ListQuery, Row, Selection, Sort};
 
 use super::list::{Column, List, Test};
 use super::search;
+use crate::analysis::profile::{self, Profile};
 use crate::{App, Error, Job, Result, Subject};
 
 /// Rows as they are ranked: the position of each one's image in the query, and its own in that image.
@@ -19,12 +20,14 @@ type Order = Rc<[(u32, u32)]>;
 #[derive(Default)]
 struct LastOrders(RefCell<FxHashMap<ListKind, LastOrder>>);
 
-type LastOrder = (Vec<ImageId>, Selection, Order);
+type LastOrder = (Vec<ImageId>, Selection, Order, Weak<Profile>);
 
 /// The window that a query asks for.
 pub(super) async fn page<L: List>(app: &App, query: &ListQuery, job: &Job) -> Result<ListPage> {
-    let sorted_by = sorted_by(L::COLUMNS.iter().map(|column| &column.key), &query.selection)?;
-    let column = &L::COLUMNS[sorted_by];
+    let has_profile = profile::attached(app).is_some();
+    let columns: Vec<_> = L::MEASURED.iter().filter(|_| has_profile).chain(L::COLUMNS).collect();
+    let sorted_by = sorted_by(columns.iter().map(|column| &column.key), &query.selection)?;
+    let column = columns[sorted_by];
     let (mut subjects, mut lists) = (Vec::new(), Vec::new());
     for image in &query.images {
         let subject = Subject::new(app, *image, job)?;
@@ -37,7 +40,7 @@ pub(super) async fn page<L: List>(app: &App, query: &ListQuery, job: &Job) -> Re
     let mut rows = Vec::with_capacity(window.len());
     for (done, &(part, index)) in window.iter().enumerate() {
         job.tick("Reading names", done, window.len()).await;
-        rows.push(whole_row(&lists[part as usize], subjects[part as usize], index as usize));
+        rows.push(whole_row(&lists[part as usize], &columns, subjects[part as usize], index as usize));
     }
     let found = query.find.as_ref().and_then(|item| {
         let part = query.images.iter().position(|image| *image == item.image)?;
@@ -45,7 +48,7 @@ pub(super) async fn page<L: List>(app: &App, query: &ListQuery, job: &Job) -> Re
         order.iter().position(|row| *row == wanted)
     });
     Ok(ListPage {
-        columns: L::COLUMNS.iter().map(|it| Choice { key: it.key.clone(), label: it.label.into() }).collect(),
+        columns: columns.iter().map(|it| Choice { key: it.key.clone(), label: it.label.into() }).collect(),
         sorted_by,
         chips: L::CHIPS.iter().map(|it| Choice { key: it.key.clone(), label: it.label.into() }).collect(),
         total: lists.iter().map(L::count).sum(),
@@ -76,8 +79,8 @@ pub(super) fn sorted_by<'a>(keys: impl Iterator<Item = &'a Sort> + Clone, by: &S
     })
 }
 
-fn whole_row<L: List>(list: &L, subject: Subject<'_>, index: usize) -> Row {
-    let figures = L::COLUMNS.iter().map(|column| (column.figure)(list, index)).collect();
+fn whole_row<L: List>(list: &L, columns: &[&Column<L>], subject: Subject<'_>, index: usize) -> Row {
+    let figures = columns.iter().map(|column| (column.figure)(list, index)).collect();
     Row { image: subject.binary.id, figures, ..list.row(subject, index) }
 }
 
@@ -92,7 +95,10 @@ async fn order<L: List>(
     ListQuery { images, kind, selection, .. }: &ListQuery,
 ) -> Result<Order> {
     let last = subjects.first().map(|subject| subject.binary.shared::<LastOrders>()).unwrap_or_default();
-    if let Some((.., order)) = last.0.borrow().get(kind).filter(|it| it.0 == *images && it.1 == *selection) {
+    let profile = subjects.first().and_then(|subject| profile::attached(subject.app));
+    let profile = profile.as_ref().map(Rc::downgrade).unwrap_or_default();
+    let is_same = |it: &&LastOrder| it.0 == *images && it.1 == *selection && it.3.ptr_eq(&profile);
+    if let Some((_, _, order, _)) = last.0.borrow().get(kind).filter(is_same) {
         return Ok(Rc::clone(order));
     }
     let mut ranked = Vec::new();
@@ -107,7 +113,7 @@ async fn order<L: List>(
     }
     ranked.sort_unstable();
     let order: Order = ranked.into_iter().map(|(_, part, index)| (part, index)).collect();
-    last.0.borrow_mut().insert(*kind, (images.clone(), selection.clone(), Rc::clone(&order)));
+    last.0.borrow_mut().insert(*kind, (images.clone(), selection.clone(), Rc::clone(&order), profile));
     Ok(order)
 }
 

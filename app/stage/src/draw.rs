@@ -150,7 +150,7 @@ fn describe<const N: usize>(parts: [&str; N]) -> String {
 
 fn dashes(known: Known) -> Option<[f64; 2]> {
     match known {
-        Known::Read | Known::Computed => None,
+        Known::Read | Known::Computed | Known::Measured => None,
         Known::Modelled => Some([5.0, 4.0]),
         Known::Unknown => Some([0.5, 3.5]),
     }

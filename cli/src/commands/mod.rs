@@ -38,8 +38,8 @@ pub enum Command {
     OrderFile(order_file::Args),
     /// The size, padding and retains of each type, and whether an existential boxes it
     Types(list::Args),
-    /// Functions, ranked by their stack frames or their call sites
-    Functions(list::Args),
+    /// Functions, ranked by their stack frames, their call sites or a profile's samples
+    Functions(list::ProfiledArgs),
     /// Who calls a function, and what each of its calls may reach
     Calls(calls::Args),
     /// Recursion, and the deepest chains of calls
@@ -71,7 +71,7 @@ impl Command {
             Self::Conformances(args) => conformances::run(&args)?,
             Self::Launch(args) => launch::run(&args)?,
             Self::OrderFile(args) => order_file::run(&args)?,
-            Self::Functions(args) => list::run(&args, ListKind::Functions)?,
+            Self::Functions(args) => list::run_with_profile(&args, ListKind::Functions)?,
             Self::Calls(args) => calls::run(&args)?,
             Self::Stack(args) => stack::run(&args)?,
             Self::Run(args) => run::run(&args)?,

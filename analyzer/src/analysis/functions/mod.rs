@@ -78,6 +78,12 @@ pub struct Summary {
     pub stack_probe: Option<bool>,
     /// Its call sites.
     pub calls: Option<CallCounts>,
+    /// With a profile, the stacks that hold it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub samples: Option<u64>,
+    /// Those of which it is the leaf.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub self_samples: Option<u64>,
 }
 
 impl Functions {
@@ -111,6 +117,8 @@ impl Functions {
             frame_record: frame.map(|frame| frame.has_record),
             stack_probe: frame.map(|frame| frame.probes),
             calls: frame.map(|_| function.calls),
+            samples: None,
+            self_samples: None,
         }
     }
 }

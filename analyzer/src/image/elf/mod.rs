@@ -76,6 +76,7 @@ pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
             is_encrypted: false,
             // Thread-local sections are templates, whose addresses other sections reuse.
             is_loaded: is_allocated && flags & elf::SHF_TLS.0 == 0,
+            offset: FileOffset(section.sh_offset(LE)),
             contents: bytes.map(Extent::new),
         });
     }

@@ -181,6 +181,7 @@ fn sections_of(
             is_encrypted: size
                 .is_some_and(|size| offset.max(encrypted.start) < (offset + size).min(encrypted.end)),
             is_loaded: !is_dwarf,
+            offset: FileOffset(offset),
             contents: contents.map(Extent::new),
         });
     }

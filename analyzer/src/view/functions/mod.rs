@@ -12,7 +12,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use swiftscope_demangle::Style;
-use swiftscope_model::{Chip, Detail, Figure, Known, Row, Sort, Unit};
+use swiftscope_model::{Chip, Detail, Figure, ImageId, Known, Row, Sort, Unit};
 
 use super::list::{Column, List, Switch, WithSource, column, only};
 use super::no_row;
@@ -21,6 +21,7 @@ use crate::analysis::frames::LARGE_FRAME;
 use crate::analysis::functions::{
     self, Counted, Function, FunctionName, Functions, RunTimeRoom, RunTimeRooms, Summary,
 };
+use crate::analysis::profile::{self, FunctionSamples, Profile};
 use crate::analysis::source;
 use crate::code::{Growth, Undecodable};
 use crate::image::Address;
@@ -30,6 +31,7 @@ pub(super) struct FunctionList {
     functions: Rc<Functions>,
     contexts: Rc<FxHashMap<Address, u32>>,
     rooms: Rc<RunTimeRooms>,
+    profile: Option<(Rc<Profile>, ImageId)>,
 }
 
 #[derive(Serialize)]
@@ -53,6 +55,12 @@ impl List for FunctionList {
         column(Sort::Allocations, "Allocations", |list, at| list.calls(at, Counted::Allocation)),
         column(Sort::Casts, "Casts", |list, at| list.calls(at, Counted::Cast)),
     ];
+    const MEASURED: &[Column<Self>] = &[
+        column(Sort::Samples, "Samples", |list, at| Figure::count(list.samples(at).samples, Known::Measured)),
+        column(Sort::SelfSamples, "Self", |list, at| {
+            Figure::count(list.samples(at).self_samples, Known::Measured)
+        }),
+    ];
     const CHIPS: &[Switch<Self>] = &[
         only(Chip::Large, "Frame of 4 KiB or more", |list, at| {
             list.functions.all[at].frame.is_ok_and(|frame| frame.bytes >= LARGE_FRAME)
@@ -69,7 +77,8 @@ impl List for FunctionList {
     async fn open(subject: Subject<'_>) -> Self {
         let functions = functions::functions(subject).await;
         let contexts = functions::async_context_sizes(subject).await;
-        Self { functions, contexts, rooms: functions::run_time_rooms(subject).await }
+        let profile = profile::attached(subject.app).map(|profile| (profile, subject.binary.id));
+        Self { functions, contexts, rooms: functions::run_time_rooms(subject).await, profile }
     }
 
     fn count(&self) -> usize {
@@ -106,8 +115,11 @@ impl List for FunctionList {
         types.map(|node| node.print(Style::Simplified)).collect::<Vec<_>>().join(" ")
     }
 
-    fn notes(_: &[Self]) -> Vec<String> {
-        vec!["Calls are sites in the code, not executions.".into()]
+    fn notes(lists: &[Self]) -> Vec<String> {
+        let profile = lists.first().and_then(|list| list.profile.as_ref());
+        let extent =
+            profile.map(|(profile, _)| format!("{} has {}.", profile.summary.file, profile.summary.extent()));
+        extent.into_iter().chain(["Calls are sites in the code, not executions.".into()]).collect()
     }
 
     async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
@@ -116,11 +128,26 @@ impl List for FunctionList {
 
     async fn json(subject: Subject<'_>) -> Json {
         let source = |row: &Summary| source::of_function(subject.binary, row.address);
-        Json { functions: WithSource::new(subject, functions::summaries(subject).await, source).await }
+        let mut rows = functions::summaries(subject).await;
+        if let Some(profile) = profile::attached(subject.app) {
+            for row in &mut rows {
+                let counts = profile.image(subject.binary.id).of_function(row.address);
+                (row.samples, row.self_samples) = (Some(counts.samples), Some(counts.self_samples));
+            }
+        }
+        Json { functions: WithSource::new(subject, rows, source).await }
     }
 }
 
 impl FunctionList {
+    fn samples(&self, index: usize) -> FunctionSamples {
+        let start = self.functions.bounds.range(index).start;
+        self.profile
+            .as_ref()
+            .map(|(profile, image)| profile.image(*image).of_function(start))
+            .unwrap_or_default()
+    }
+
     fn context_bytes(&self, index: usize) -> Option<u32> {
         self.contexts.get(&self.functions.bounds.range(index).start).copied()
     }
