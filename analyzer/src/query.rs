@@ -23,7 +23,7 @@ use crate::report::inventory::{Inventory, NAMED_FRAME_BYTES};
 use crate::report::{Build, Report, ReportError, export, findings};
 use crate::run::{self, Run};
 use crate::swift::context;
-use crate::{App, DroppedFile, Job, Result, view};
+use crate::{App, DroppedFile, Error, Job, Result, view};
 
 /// How many changes of each kind, or order-file lines of each outcome, the page is sent.
 const MOST_ROWS: usize = 200;
@@ -248,6 +248,9 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
         }
         Request::Crash(report) => {
             Response::Crash(view::crash::thread(&crash(build.app()?, &report, job).await?))
+        }
+        Request::Hotspots => {
+            Response::Hotspots(build.hotspots(job).await?.ok_or_else(|| Error::NotFound("profile".into()))?)
         }
         Request::Report(ReportRequest::Findings(query)) => {
             Response::Findings(findings::of(build, &query, job).await?)

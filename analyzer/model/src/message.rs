@@ -53,6 +53,8 @@ pub enum Request {
     CodePages(ImageId, String),
     /// The text of a crash report of this build: [`Response::Crash`].
     Crash(String),
+    /// Where the samples of the attached profile went: [`Response::Hotspots`].
+    Hotspots,
     /// Findings, saved reports and comparisons.
     Report(ReportRequest),
 }
@@ -73,6 +75,7 @@ pub enum Response {
     Launch(ProcessLaunch),
     CodePages(Option<CodePages>),
     Crash(CrashedThread),
+    Hotspots(Hotspots),
     Findings(Findings),
     Comparison(Box<Comparison>),
     OrderAudit(OrderAudit),
@@ -106,6 +109,7 @@ answers! {
     Launch(ProcessLaunch),
     CodePages(Option<CodePages>),
     Crash(CrashedThread),
+    Hotspots(Hotspots),
     Findings(Findings),
     OrderAudit(OrderAudit),
 }

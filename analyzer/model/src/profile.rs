@@ -168,12 +168,20 @@ pub struct Hotspots {
 impl Hotspots {
     /// The samples of all mechanisms.
     pub fn runtime_samples(&self) -> u64 {
-        self.mechanisms.iter().map(|cost| cost.samples).sum()
+        self.mechanisms.iter().fold(0, |sum, cost| sum.saturating_add(cost.samples))
     }
 
     /// The samples that were neither in a mechanism nor in the app's own code.
     pub fn other_samples(&self) -> u64 {
-        self.summary.samples.saturating_sub(self.runtime_samples() + self.own_samples)
+        self.summary.samples.saturating_sub(self.runtime_samples()).saturating_sub(self.own_samples)
+    }
+
+    /// As a saved report has it, which holds nothing to lead to.
+    #[must_use]
+    pub fn without_links(mut self) -> Self {
+        let sites = self.mechanisms.iter_mut().flat_map(|cost| &mut cost.sites).chain(&mut self.own_lines);
+        sites.for_each(|site| (site.link, site.scene) = (None, None));
+        self
     }
 
     /// The site that pays most for a mechanism.
@@ -206,7 +214,9 @@ pub struct Hotspot {
     pub function: String,
     /// Where that starts.
     pub function_address: u64,
-    /// That function's image.
+    /// That function's module.
+    pub module: Option<String>,
+    /// Its image.
     pub image: String,
     /// Its costliest instruction; none if the profile shows only the function.
     pub address: Option<u64>,
@@ -225,7 +235,9 @@ impl Hotspot {
     pub fn place(&self) -> String {
         match (&self.source, self.address) {
             (Some(line), _) => line.to_string(),
-            (None, Some(address)) => format!("{} + {}", self.function, address - self.function_address),
+            (None, Some(address)) => {
+                format!("{} + {}", self.function, address.saturating_sub(self.function_address))
+            }
             (None, None) => self.function.clone(),
         }
     }

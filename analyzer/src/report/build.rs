@@ -2,13 +2,16 @@
 
 use std::borrow::Cow;
 
-use swiftscope_model::{AppSummary, CompareQuery, Comparison, ImageId, ImageSummary, OrderAudit, Refusal};
+use swiftscope_model::{
+    AppSummary, CompareQuery, Comparison, Hotspots, ImageId, ImageSummary, OrderAudit, Refusal,
+};
 
 use super::inventory::NAMED_FRAME_BYTES;
 use super::saved::{Report, SCHEMA, Snapshot};
 use super::{diff, gather, order_audit};
+use crate::analysis::profile;
 use crate::input::ensure_order_file;
-use crate::{App, Error, Job, Result, Subject};
+use crate::{App, Error, Job, Result, Subject, view};
 
 /// One build of an app.
 #[derive(Clone, Copy)]
@@ -51,6 +54,17 @@ impl<'a> Build<'a> {
         }
     }
 
+    /// Where the samples of its profile went, if it has one.
+    pub async fn hotspots(self, job: &Job) -> Result<Option<Hotspots>> {
+        match self {
+            Self::App(app) => match profile::attached(app) {
+                Some(profile) => view::profile::hotspots(app, &profile, job).await.map(Some),
+                None => Ok(None),
+            },
+            Self::Saved(report) => Ok(report.profile.clone()),
+        }
+    }
+
     /// The report of one image, or else of all.
     pub async fn report(self, only: Option<ImageId>, named_frame_bytes: u64, job: &Job) -> Result<Report> {
         let AppSummary { images: all, processes, refused, .. } = self.summary();
@@ -66,7 +80,8 @@ impl<'a> Build<'a> {
             Self::App(app) => app.name.clone(),
             Self::Saved(report) => report.app.clone(),
         };
-        Ok(Report { schema: SCHEMA, app, refused, processes, images })
+        let profile = self.hotspots(job).await?.map(Hotspots::without_links);
+        Ok(Report { schema: SCHEMA, app, refused, processes, profile, images })
     }
 
     /// What became of each line of an order file.

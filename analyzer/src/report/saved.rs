@@ -5,8 +5,8 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 use swiftscope_model::{
-    AppSummary, Arch, Band, Contents, Finding, Heatmap, ImageId, ImageRole, ImageSummary, PageFigures,
-    PageGrid, Platform, Process, Refusal, Verdict, format,
+    AppSummary, Arch, Band, Contents, Finding, Heatmap, Hotspots, ImageId, ImageRole, ImageSummary,
+    PageFigures, PageGrid, Platform, Process, Refusal, Verdict, format,
 };
 
 use super::inventory::{Inventory, Key};
@@ -70,6 +70,9 @@ pub struct Report {
     /// The groups of images that run together, the main one first.
     #[serde(default)]
     pub processes: Vec<Process>,
+    /// Where the samples went, if it was saved with a profile.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub profile: Option<Hotspots>,
     /// The main one first. Never empty.
     pub images: Vec<Snapshot>,
 }

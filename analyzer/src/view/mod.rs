@@ -9,6 +9,7 @@ pub mod export;
 mod functions;
 pub mod heatmap;
 mod list;
+pub mod profile;
 mod ranking;
 mod scenes;
 mod search;

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use swiftscope_model::{ImageId, Mechanism};
 
 use crate::analysis::functions::{self, Counted, FunctionName, Functions};
+use crate::analysis::heap_metadata;
 use crate::code::{Call, Callee, Decoder, Dispatch, Runtime, Trace};
 use crate::image::Address;
 use crate::swift::value_witness;
@@ -55,10 +56,15 @@ impl<'a> Code<'a> {
     }
 
     /// Surveys an image. The other questions know nothing of one that has not been.
-    pub async fn survey(&mut self, image: ImageId) -> Rc<Functions> {
-        let functions = functions::functions(self.subject(image)).await;
-        self.functions.insert(image, Rc::clone(&functions));
-        functions
+    pub async fn survey(&mut self, image: ImageId) {
+        if !self.functions.contains_key(&image) {
+            let subject = self.subject(image);
+            // The function that frees a box or a context has no name that says so.
+            for record in &heap_metadata::records(subject).await.0 {
+                self.roles.insert((image, record.destructor), Role::Runtime(Mechanism::Allocation));
+            }
+            self.functions.insert(image, functions::functions(subject).await);
+        }
     }
 
     /// The start of the function that holds an address.

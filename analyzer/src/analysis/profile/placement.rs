@@ -131,12 +131,13 @@ impl Placement {
     }
 
     /// Addresses of another build would give lines that look right. `callers` is how many of the distinct callers
-    /// follow a call, and how many do not.
+    /// follow a call, and how many do not. `is_lost` says that much of the profile is in the app, but in no function of
+    /// this image.
     pub fn ensure_this_build(
         &self,
         subject: Subject<'_>,
         callers: [u64; 2],
-        has_functions: bool,
+        is_lost: bool,
     ) -> Result<(), ProfileError> {
         /// Symbols without a size make perf misname a few frames.
         const FITS_FOR_EACH_MISFIT: u64 = 20;
@@ -149,7 +150,7 @@ impl Placement {
                 let name = swiftscope_demangle::demangle(name, swiftscope_demangle::Style::Simplified);
                 format!("this one does not have {} where the profile does", format::shorten(&name, 100))
             }
-            _ if self.unplaced > self.placed && !has_functions => return Err(ProfileError::Unplaced(image)),
+            _ if self.unplaced > self.placed && is_lost => return Err(ProfileError::Unplaced(image)),
             // Without frame pointers some callers are noise, but not nearly all.
             _ if self.confirmed == 0 && elsewhere >= FEWEST_CALLERS && elsewhere > 3 * after_call => {
                 "its return addresses follow no calls in this one".into()

@@ -228,7 +228,7 @@ impl<'a> Spots<'a> {
             placement.ensure_this_build(
                 self.code.subject(image),
                 tally.callers_in(image),
-                !samples[image].functions.is_empty(),
+                samples[image].functions.is_empty() && tally.matched > tally.samples / 5,
             )?;
         }
         let app = &self.app.binaries[0].origin.name;

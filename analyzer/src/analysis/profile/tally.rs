@@ -17,7 +17,8 @@ pub(super) struct Counters {
 
 #[derive(Default)]
 pub(super) struct Tally {
-    /// The samples with a frame in the app.
+    pub samples: u64,
+    /// Those with a frame in the app.
     pub matched: u64,
     /// Whether any stack has more than its leaf.
     pub has_callers: bool,
@@ -111,6 +112,7 @@ impl Tally {
                     [usize::from(matches!(place.call, Caller::Noise))] += 1;
             }
         }
+        self.samples += samples;
         self.matched += if is_matched { samples } else { 0 };
         if let Some(charge) = charge::of(spots, stack) {
             *self.charges.entry(charge).or_default() += samples;
