@@ -50,5 +50,5 @@ pub use query::Opened;
 pub use report::budget::{Budget, Offender, Outcome};
 pub use report::diff;
 pub use report::{Report, SCHEMA, Snapshot, document};
-pub use run::{Allocation, Ended, ObjectKind, Run};
+pub use run::{Allocation, Ended, ObjectKind, Returned, Run};
 pub use source::{Bytes, InMemory, Source};

@@ -10,6 +10,7 @@ mod frames;
 mod halt;
 mod heap;
 mod host;
+mod invoke;
 pub mod library;
 mod limits;
 mod list;
@@ -28,10 +29,12 @@ pub use frames::Frame;
 pub use halt::{Ended, Ending, Halt, Outcome};
 pub use heap::{Object, ObjectKind, SCRIBBLE};
 pub use host::Shim;
+pub use invoke::{Parameter, Returned, Signatures};
 pub use machine::Machine;
 pub use summary::{Allocation, Run};
 pub use trace::{Event, EventKind, Trace};
 
+use self::invoke::Invocation;
 use crate::image::Address;
 use crate::{Error, Result, Subject};
 
@@ -67,13 +70,17 @@ pub async fn record(subject: Subject<'_>, start: &Start) -> Result<Trace> {
 /// The same with other options.
 pub async fn record_with(subject: Subject<'_>, start: &Start, options: Options) -> Result<Trace> {
     let mut machine = loader::load(subject).await?;
-    let function = start.function.map_or_else(|| loader::entry_point(subject), Ok)?;
-    if !start.arguments.is_empty() {
-        return Err(Error::Refused("only a function takes arguments. Name one to run".into()));
-    }
-    let exit = if start.function.is_some() { "swiftscope_function_returned" } else { "exit" };
-    machine.cpu.set_x(30, machine.program.host.address_of(exit));
-    machine.cpu.pc = machine.program.own[0].at(function);
+    let invocation = match start.function {
+        Some(function) => Some(Invocation::begin(subject, &mut machine, function, &start.arguments)?),
+        None if start.arguments.is_empty() => {
+            machine.cpu.set_x(30, machine.program.host.address_of("exit"));
+            machine.cpu.pc = machine.program.own[0].at(loader::entry_point(subject)?);
+            None
+        }
+        None => return Err(Error::Refused("only a function takes arguments. Name one to run".into())),
+    };
     machine.frames.call(&machine.cpu, false);
-    Ok(Trace::record(subject, machine, options).await)
+    let mut trace = Trace::record(subject, machine, options).await;
+    trace.returned = invocation.and_then(|call| call.returned(trace.machine_at(trace.instructions)));
+    Ok(trace)
 }

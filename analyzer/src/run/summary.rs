@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use swiftscope_model::SourceLine;
 
-use super::{Ended, EventKind, ObjectKind, Trace};
+use super::{Ended, EventKind, ObjectKind, Returned, Trace};
 use crate::Subject;
 use crate::analysis::source;
 
@@ -19,6 +19,8 @@ pub struct Run {
     pub source: Option<SourceLine>,
     /// What it printed.
     pub output: String,
+    /// What the function that it started at gave back.
+    pub returned: Option<Returned>,
     /// Those of its own code, and one for each stretch in the library.
     pub instructions: u64,
     /// Those that its own code made, in order.
@@ -58,6 +60,7 @@ impl Run {
             reason: ending.reason.clone(),
             source: places.filter(|_| ending.kind != Ended::Finished).find_map(line),
             output: String::from_utf8_lossy(&trace.output).into(),
+            returned: trace.returned.clone(),
             instructions: trace.instructions,
             allocations: allocations.collect(),
         }

@@ -4,7 +4,7 @@ use swiftscope_cpu::Cpu;
 
 use super::halt::Ending;
 use super::heap::ObjectKind;
-use super::{Machine, Options, limits};
+use super::{Machine, Options, Returned, limits};
 use crate::Subject;
 use crate::swift::value_witness::{self, TABLE_IN_METADATA};
 
@@ -132,6 +132,8 @@ pub struct Trace {
     pub output: Vec<u8>,
     /// How it ended.
     pub ending: Ending,
+    /// What the function that it started at gave back.
+    pub returned: Option<Returned>,
     /// How many steps it took.
     pub instructions: u64,
     /// By time, from the start. Never empty.
@@ -170,7 +172,15 @@ impl Trace {
             subject.job.checkpoint("Running", machine.cpu.executed, machine.most_instructions).await;
         };
         let (ending, instructions) = (Ending::new(subject, &machine, halt), machine.instructions());
-        Self { events: log.events, output: log.output, ending, instructions, checkpoints, last: machine }
+        Self {
+            events: log.events,
+            output: log.output,
+            ending,
+            returned: None,
+            instructions,
+            checkpoints,
+            last: machine,
+        }
     }
 
     /// The machine after that many steps, or at the end.

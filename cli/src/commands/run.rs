@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 
 use anyhow::Result;
-use swiftscope_analyzer::{Allocation, Ended, Run};
+use swiftscope_analyzer::{Allocation, Ended, Returned, Run};
 use swiftscope_model::format;
 
 use crate::app::OpenApp;
@@ -27,7 +27,7 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// The function's arguments
+    /// The function's arguments, as Swift literals: 3, true, text, nil, '[1, 2]', 'Point(x: 1, y: 2)'
     #[arg(last = true, value_name = "ARGUMENT")]
     arguments: Vec<String>,
 }
@@ -46,6 +46,11 @@ pub fn run(args: &Args) -> Result<()> {
         writeln!(out, "{}", Vec::from_iter(line.split('\t').map(output::printable)).join("\t"))?;
     }
     writeln!(out, "{}{}", if run.output.is_empty() { "" } else { "\n" }, output::printable(&ending(&run)))?;
+    match &run.returned {
+        Some(Returned::Value(value)) => writeln!(out, "It returned {}", output::printable(value))?,
+        Some(Returned::Error(error)) => writeln!(out, "It threw {}", output::printable(error))?,
+        None => {}
+    }
     write_allocations(&mut out, &run.allocations, args.limit)?;
     Ok(out.flush()?)
 }
