@@ -137,6 +137,7 @@ impl Machine {
         match self.program.host.function_at(self.cpu.pc) {
             Function::Shim(shim) => shim(self)?,
             Function::Witness(witness) => witness.run(self)?,
+            Function::Narrowed(witness) => witness.run(self)?,
             Function::Missing => return Err(self.no_code()),
         }
         self.is_direct = false;

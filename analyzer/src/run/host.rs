@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use swiftscope_demangle::{Style, demangle};
 
 use super::program::HOST;
+use super::types::darwin::Narrowed;
 use super::types::witnesses::Witness;
 use super::{Halt, Machine, Outcome, library, shims};
 
@@ -20,6 +21,7 @@ const SPACING: u64 = 1 << 12;
 pub(super) enum Function {
     Shim(Shim),
     Witness(Witness),
+    Narrowed(Narrowed),
     Missing,
 }
 
@@ -55,7 +57,7 @@ impl Host {
         self.intern(&witness.to_string(), || Function::Witness(witness))
     }
 
-    fn intern(&self, name: &str, function: impl FnOnce() -> Function) -> u64 {
+    pub(super) fn intern(&self, name: &str, function: impl FnOnce() -> Function) -> u64 {
         let (mut addresses, mut functions) = (self.addresses.borrow_mut(), self.functions.borrow_mut());
         addresses.get(name).copied().unwrap_or_else(|| {
             let address = HOST.start + functions.len() as u64 * SPACING + SPACING / 2;

@@ -49,6 +49,9 @@ pub async fn load(subject: Subject<'_>) -> Result<Machine> {
             fixed.map_err(|_| Error::malformed(format!("the pointer at {slot} cannot be set")))?;
         }
     }
+    if program.is_darwin() {
+        machine.adapt_library().map_err(|_| Error::malformed("the standard library cannot be loaded"))?;
+    }
     machine.cpu.memory.set_limit(machine.cpu.memory.resident() + limits::TOUCHED_BYTES);
     Ok(machine)
 }

@@ -111,6 +111,9 @@ impl Machine {
         self.copy_bytes(table, pattern, if is_enum == 0 { SIZE_FIELD as u64 } else { LARGEST_TABLE })?;
         layout.flags = layout.flags & !flag::HAS_ENUM_FUNCTIONS | is_enum;
         self.write_layout(table + SIZE_FIELD as u64, layout)?;
+        if self.descriptor_of(ty)?.is_some_and(|it| self.program.library.range.contains(&it)) {
+            self.adapt_table(table)?;
+        }
         self.set_word(ty.wrapping_add_signed(TABLE_IN_METADATA), table).map(|()| table)
     }
 }

@@ -5,7 +5,8 @@
 mod builtin;
 mod classes;
 mod conformances;
-pub mod enums;
+pub(super) mod darwin;
+pub(super) mod enums;
 mod layout;
 mod metadata;
 mod named;

@@ -48,12 +48,17 @@ impl Machine {
         if let Some(&known) = self.types.made.get(&key) {
             return Ok(known);
         }
+        let pattern = self.pattern_of(descriptor)?;
+        let [ty, _] = self.call(self.relative(pattern)?, &[descriptor, arguments, pattern])?;
+        self.adopt(key, ty, Completion::Compiled(self.relative(pattern + 4)?, pattern))
+    }
+
+    /// Where the pattern is that a generic type is made from.
+    pub(super) fn pattern_of(&self, descriptor: u64) -> Outcome<u64> {
         let (loaded, read) = self.program.type_descriptor(descriptor)?;
         let header = read.context.generic_header(&loaded.image)?;
         let header = header.ok_or_else(|| Halt::Stopped(format!("{} is not generic", read.context.name)))?;
-        let pattern = self.relative(loaded.at(header.address()) - PATTERN_BEFORE_GENERICS)?;
-        let [ty, _] = self.call(self.relative(pattern)?, &[descriptor, arguments, pattern])?;
-        self.adopt(key, ty, Completion::Compiled(self.relative(pattern + 4)?, pattern))
+        self.relative(loaded.at(header.address()) - PATTERN_BEFORE_GENERICS)
     }
 
     /// The type with a descriptor that is not generic, and whose metadata is finished on first use.
