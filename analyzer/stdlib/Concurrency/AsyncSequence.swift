@@ -1,6 +1,6 @@
 import Swift
 
-@rethrows public protocol AsyncIteratorProtocol<Element, Failure> {
+public protocol AsyncIteratorProtocol<Element, Failure> {
   associatedtype Element
   associatedtype Failure: Error = any Error
 
@@ -10,11 +10,16 @@ import Swift
 
 extension AsyncIteratorProtocol {
   public mutating func next(isolation actor: isolated (any Actor)?) async throws(Failure) -> Element? {
-    do { return try await next() } catch { throw error as! Failure }
+    try await narrowing(to: Failure.self) { try await next() }
   }
 }
 
-@rethrows public protocol AsyncSequence<Element, Failure> {
+/// Runs code that throws only one type of error, though it does not say so.
+func narrowing<T, E: Error>(to: E.Type, _ body: () async throws -> T) async throws(E) -> T {
+  do { return try await body() } catch { throw error as! E }
+}
+
+public protocol AsyncSequence<Element, Failure> {
   associatedtype AsyncIterator: AsyncIteratorProtocol
   associatedtype Element where AsyncIterator.Element == Element
   associatedtype Failure = any Error where AsyncIterator.Failure == Failure
@@ -25,15 +30,17 @@ extension AsyncIteratorProtocol {
 extension AsyncSequence {
   public func reduce<Result>(
     _ initial: Result, _ combine: (Result, Element) async throws -> Result
-  ) async rethrows -> Result {
-    try await reduce(into: initial) { $0 = try await combine($0, $1) }
+  ) async throws -> Result {
+    var result = initial
+    for try await element in self { result = try await combine(result, element) }
+    return result
   }
 
   public func reduce<Result>(
     into initial: __owned Result, _ update: (inout Result, Element) async throws -> Void
-  ) async rethrows -> Result {
-    var (result, iterator) = (initial, makeAsyncIterator())
-    while let element = try await iterator.next() { try await update(&result, element) }
+  ) async throws -> Result {
+    var result = initial
+    for try await element in self { try await update(&result, element) }
     return result
   }
 }

@@ -28,7 +28,10 @@ public protocol Clock<Duration>: Sendable {
     self.init(_high: product.high, low: product.low)
   }
 
-  var nanoseconds: Int64 { Int64(1_000_000_000).dividingFullWidth((_high, _low)).quotient }
+  var nanoseconds: Int64 {
+    let divisor = Builtin.sext_Int64_Int128((1_000_000_000 as Int64)._value)
+    return Int64(Builtin.trunc_Int128_Int64(Builtin.sdiv_Int128(Builtin.reinterpretCast(self), divisor)))
+  }
 
   public static func seconds<T: BinaryInteger>(_ count: T) -> Self { milliseconds(Int64(count) * 1000) }
   public static func milliseconds<T: BinaryInteger>(_ count: T) -> Self { microseconds(Int64(count) * 1000) }

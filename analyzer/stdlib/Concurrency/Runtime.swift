@@ -17,3 +17,6 @@ import Swift
 
 @_silgen_name("swiftscope_resume_after") func resume(_ continuation: Builtin.RawUnsafeContinuation, after nanoseconds: UInt64)
 @_silgen_name("swiftscope_now") func nanosecondsSinceStart() -> UInt64
+
+/// Where this is declared, the compiler awaits a continuation through the runtime.
+@_alwaysEmitIntoClient public func _abiEnableAwaitContinuation() {}

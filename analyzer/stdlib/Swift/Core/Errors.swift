@@ -25,6 +25,9 @@ public func _unexpectedError(
 @_silgen_name("swift_errorInMain")
 public func _errorInMain(_ error: Error) { fail(with: "Error raised at top level: " + debugDescribe(error)) }
 
+/// The compiler calls this at each typed throw, for a debugger to stop at.
+@_alwaysEmitIntoClient public func _willThrowTyped<E: Error>(_ error: E) {}
+
 @frozen public enum Result<Success, Failure: Error> {
   case success(Success)
   case failure(Failure)
