@@ -8,8 +8,9 @@ mod unicode;
 mod values;
 
 use std::io::Read;
+use std::sync::LazyLock;
 
-use flate2::read::GzDecoder;
+use lzma_rust2::XzReader;
 
 use super::{Halt, Machine, Outcome, Shim};
 
@@ -30,7 +31,7 @@ pub const SHIMS: &[(&str, Shim)] = &[
     ("swiftscope_normalize", |m| convert(m, unicode::normalize)),
     ("swiftscope_repair", |m| convert(m, str::to_owned)),
     ("swiftscope_compare", unicode::compare),
-    ("swiftscope_first_character swiftscope_character_after", unicode::first_character),
+    ("swiftscope_first_character", unicode::first_character),
     ("swiftscope_last_character", unicode::last_character),
     ("swiftscope_scalar_has", unicode::scalar_has),
     ("swiftscope_type_name", reflection::type_name),
@@ -40,10 +41,13 @@ pub const SHIMS: &[(&str, Shim)] = &[
 
 /// The library's file, an arm64 ELF.
 pub fn image() -> Vec<u8> {
-    let mut file = Vec::new();
-    let packed: &[u8] = include_bytes!("../../../stdlib/libswiftCore.so.gz");
-    GzDecoder::new(packed).read_to_end(&mut file).expect("the committed library is whole");
-    file
+    static FILE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+        let mut file = Vec::new();
+        let packed: &[u8] = include_bytes!("../../../stdlib/libswiftCore.so.xz");
+        XzReader::new(packed, false).read_to_end(&mut file).expect("the committed library is whole");
+        file
+    });
+    FILE.clone()
 }
 
 /// A shim that takes room for its result and then a text.

@@ -21,10 +21,10 @@ pub(super) fn type_name(m: &mut Machine) -> Outcome {
     m.give_text(&m.type_name(ty, is_qualified & 1 == 1)?)
 }
 
-/// The kind of a value, and how many children it has. An enum's one child is its case.
+/// The kind of a value, how many children it has, and its superclass. An enum's one child is its case.
 pub(super) fn reflect(m: &mut Machine) -> Outcome {
-    let [address, ty] = m.arguments();
-    let (_, ty) = open(m, address, ty)?;
+    let [address, ty, ancestor] = m.arguments();
+    let (_, ty) = open(m, address, ty, ancestor)?;
     let (kind, children) = match m.shape(ty)? {
         Shape::Struct => (Kind::Struct, fields(m, ty)?.len()),
         Shape::Class => (Kind::Class, fields(m, ty)?.len()),
@@ -34,13 +34,15 @@ pub(super) fn reflect(m: &mut Machine) -> Outcome {
         Shape::Metatype(_) | Shape::ExistentialMetatype(_) => (Kind::Metatype, 0),
         Shape::Existential | Shape::Builtin => (Kind::Other, 0),
     };
+    let superclass = if matches!(kind, Kind::Class) { m.lineage(ty)?.get(1).copied() } else { None };
+    m.cpu.set_x(2, superclass.unwrap_or_default());
     m.give_pair(kind as u64, children as u64)
 }
 
 /// Gives a child's label, and writes its address and type to the last argument.
 pub(super) fn child(m: &mut Machine) -> Outcome {
-    let [label, room, address, ty, index, result] = m.arguments();
-    let (address, ty) = open(m, address, ty)?;
+    let [label, room, address, ty, ancestor, index, result] = m.arguments();
+    let (address, ty) = open(m, address, ty, ancestor)?;
     let (name, (address, ty)) = if matches!(m.shape(ty)?, Shape::Enum | Shape::Optional) {
         let case = m.enum_case(address, ty)?;
         let name = case.name.ok_or_else(|| Halt::unmodelled("printing an enum whose cases have no names"))?;
@@ -58,13 +60,16 @@ pub(super) fn child(m: &mut Machine) -> Outcome {
 }
 
 /// Where the fields of a value are, and its own type: inside any existentials, and in the object of a reference.
-fn open(m: &Machine, address: u64, ty: u64) -> Outcome<(u64, u64)> {
+fn open(m: &Machine, address: u64, ty: u64, ancestor: u64) -> Outcome<(u64, u64)> {
     let (mut address, mut ty) = (address, ty);
     // One existential holds another only through a generic parameter, so a longer chain is damage.
     for _ in 0..16 {
         match m.shape(ty)? {
             Shape::Existential => (address, ty) = m.open_existential(address, ty)?,
-            Shape::Class => return Ok((m.pointer(address)?, m.class_of(m.word(address)?)?)),
+            Shape::Class => {
+                let lineage = m.lineage(m.class_of(m.word(address)?)?)?;
+                return Ok((m.pointer(address)?, lineage.get(ancestor as usize).copied().unwrap_or(ty)));
+            }
             _ => break,
         }
     }

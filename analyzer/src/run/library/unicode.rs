@@ -10,12 +10,13 @@ use crate::run::{Machine, Outcome};
 const WINDOW: u64 = 128;
 
 /// In the order of `ScalarProperty` in `Swift/Strings/Scalar.swift`.
-const PROPERTIES: [fn(char) -> bool; 9] = [
+const PROPERTIES: [fn(char) -> bool; 10] = [
     char::is_whitespace,
     char::is_alphabetic,
     char::is_numeric,
     char::is_uppercase,
     char::is_lowercase,
+    |it| it.general_category() == GeneralCategory::TitlecaseLetter,
     |it| it.general_category_group() == GeneralCategoryGroup::Punctuation,
     |it| it.general_category_group() == GeneralCategoryGroup::Symbol,
     |it| it == '^' || it.general_category() == GeneralCategory::MathSymbol,

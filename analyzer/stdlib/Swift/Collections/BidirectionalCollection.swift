@@ -3,7 +3,7 @@ extension BidirectionalCollection {
   public func formIndex(before i: inout Index) { i = index(before: i) }
 
   @inline(never) @_semantics("optimize.sil.specialize.generic.never")
-  private func walk(from i: Index, _ distance: Int, limit: Index?) -> Index? {
+  func walk(from i: Index, _ distance: Int, limit: Index?) -> Index? {
     distance < 0
       ? walk(from: i, -distance, limit: limit, by: formIndex(before:))
       : walk(from: i, distance, limit: limit, by: formIndex(after:))

@@ -20,14 +20,16 @@ typealias Scratch = UnsafeMutableBufferPointer<UInt8>
 @_silgen_name("swiftscope_normalize") func hostNormalize(_ into: Scratch, _ text: Bytes) -> Int
 @_silgen_name("swiftscope_repair") func hostRepair(_ into: Scratch, _ text: Bytes) -> Int
 @_silgen_name("swiftscope_compare") func hostCompare(_ left: Bytes, _ right: Bytes) -> Int
-@_silgen_name("swiftscope_character_after") func hostCharacterEnd(_ text: Bytes, after offset: Int) -> Int
-@_silgen_name("swiftscope_character_before") func hostCharacterStart(_ text: Bytes, before offset: Int) -> Int
+@_silgen_name("swiftscope_first_character") func hostLengthOfFirstCharacter(_ text: Bytes) -> Int
+@_silgen_name("swiftscope_last_character") func hostLengthOfLastCharacter(_ text: Bytes) -> Int
 @_silgen_name("swiftscope_scalar_has") func hostScalar(_ scalar: UInt32, has property: ScalarProperty) -> Bool
 
 @_silgen_name("swiftscope_type_name") func hostTypeName(_ into: Scratch, _ type: Any.Type, _ qualified: Bool) -> Int
-@_silgen_name("swiftscope_reflect") func hostReflect(_ value: UnsafeRawPointer, _ type: Any.Type) -> Reflection
+
+// These take the address of an `Any`. Of an object, they see the class that is `ancestor` steps above its own.
+@_silgen_name("swiftscope_reflect") func hostReflect(_ value: Any, _ type: Any.Type, _ ancestor: Int) -> Reflection
 @_silgen_name("swiftscope_child")
-func hostChild(_ label: Scratch, _ value: UnsafeRawPointer, _ type: Any.Type, _ index: Int, _ child: inout Child) -> Int
+func hostChild(_ label: Scratch, _ value: Any, _ type: Any.Type, _ ancestor: Int, _ index: Int, _ child: inout Child) -> Int
 
 @_silgen_name("malloc_usable_size") func usableSize(of object: Builtin.RawPointer) -> Int
 @_silgen_name("swift_stdlib_random") func fillRandomly(_ bytes: inout UInt64, _ count: Int)

@@ -26,10 +26,14 @@ func describe(any value: Any) -> String {
   streamed(value) ?? (described(value) ?? (debugDescribed(value) ?? reflected(value, isDebug: false)))
 }
 
-@inline(never)
-func debugDescribe(any value: Any) -> String {
-  debugDescribed(value) ?? (described(value) ?? (streamed(value) ?? reflected(value, isDebug: true)))
+func ownDebugDescription(_ value: Any) -> String? {
+  if let text = debugDescribed(value) { return text }
+  if let text = described(value) { return text }
+  return streamed(value)
 }
+
+@inline(never)
+func debugDescribe(any value: Any) -> String { ownDebugDescription(value) ?? reflected(value, isDebug: true) }
 
 /// A debug description, which is also what a value inside another gets, names the module of each type.
 private func reflected(_ value: Any, isDebug: Bool) -> String {

@@ -3,7 +3,7 @@
 
   /// Guesses two bytes for each value, as the real one does: that decides whether the string is allocated.
   public init(literalCapacity: Int, interpolationCount: Int) {
-    _storage = String._createEmpty(withInitialCapacity: literalCapacity + interpolationCount * 2)
+    _storage = String(_StringGuts(_initialCapacity: literalCapacity + interpolationCount * 2))
   }
 
   public mutating func appendLiteral(_ literal: String) { write(literal) }

@@ -9,6 +9,7 @@ struct Reflection {
 
   let kind: Kind
   let childCount: Int
+  let superclass: Any.Type?
 }
 
 /// Where a stored property, an element of a tuple or a case's payload is.
@@ -17,22 +18,19 @@ struct Child {
   var type: Any.Type? = nil
 }
 
-func reflect(_ value: Any) -> Reflection {
-  withUnsafePointer(to: value) { hostReflect(UnsafeRawPointer($0._rawValue), Any.self) }
-}
+func reflect(_ value: Any, ancestor: Int = 0) -> Reflection { hostReflect(value, Any.self, ancestor) }
 
 /// The label, and a copy of the value unless it is a case without a payload.
-private func child(of value: Any, at index: Int) -> (label: String, value: Any?) {
-  withUnsafePointer(to: value) { address in
-    var child = Child()
-    let label = String(fromHost: { hostChild($0, UnsafeRawPointer(address._rawValue), Any.self, index, &child) })
-    func load<T>(_: T.Type) -> Any { child.address!.load(as: T.self) }
-    guard let type = child.type else { return (label, .none) }
-    return (label, .some(_openExistential(type, do: load)))
-  }
+private func child(of value: Any, ancestor: Int, at index: Int) -> (label: String, value: Any?) {
+  var child = Child()
+  let label = String(fromHost: { hostChild($0, value, Any.self, ancestor, index, &child) })
+  func load<T>(_: T.Type) -> Any { child.address!.load(as: T.self) }
+  defer { Builtin.fixLifetime(value) }
+  guard let type = child.type else { return (label, .none) }
+  return (label, .some(_openExistential(type, do: load)))
 }
 
-func caseName(of value: Any) -> String { child(of: value, at: 0).label }
+func caseName(of value: Any) -> String { child(of: value, ancestor: 0, at: 0).label }
 
 public struct Mirror {
   public typealias Child = (label: String?, value: Any)
@@ -41,24 +39,47 @@ public struct Mirror {
     case `struct`, `class`, `enum`, tuple, optional, collection, dictionary, set
   }
 
+  public enum AncestorRepresentation {
+    case generated, customized(() -> Mirror), suppressed
+  }
+
   public let subjectType: Any.Type
   public let displayStyle: DisplayStyle?
   let members: [Child]
+  private var inherited: (() -> Mirror)? = nil
 
   public var children: AnyCollection<Child> { AnyCollection(_box: _AnyCollectionBox(members)) }
+  public var superclassMirror: Mirror? { inherited?() }
 
   init(_ type: Any.Type, _ members: [Child], _ style: DisplayStyle?) { (subjectType, self.members, displayStyle) = (type, members, style) }
 
   @inline(never)
   init<S: Sequence>(elementsOf sequence: S, _ style: DisplayStyle) { self.init(S.self, sequence.map { (nil, $0) }, style) }
 
+  public init<Subject>(
+    _ subject: Subject, children: KeyValuePairs<String, Any>, displayStyle: DisplayStyle?,
+    ancestorRepresentation: AncestorRepresentation
+  ) {
+    self.init(Subject.self, children.map { ($0.key, $0.value) }, displayStyle)
+    if reflect(subject).superclass != nil { inherited = { unsupported("the superclass of a custom mirror") } }
+  }
+
   public init(reflecting subject: Any) {
-    if type(of: subject) is CustomReflectable.Type { self = (subject as! CustomReflectable).customMirror; return }
-    if isLeaf(type(of: subject)) { self.init(type(of: subject), [], nil); return }
-    let reflection = reflect(subject)
+    let type = type(of: subject)
+    if type is CustomReflectable.Type {
+      self = (subject as! CustomReflectable).customMirror
+    } else if isLeaf(type) {
+      self.init(type, [], nil)
+    } else {
+      self.init(subject, as: type, ancestor: 0)
+    }
+  }
+
+  private init(_ subject: Any, as type: Any.Type, ancestor: Int) {
+    let reflection = reflect(subject, ancestor: ancestor)
     var members: [Child] = []
     for index in 0..<reflection.childCount {
-      let (label, value) = child(of: subject, at: index)
+      let (label, value) = child(of: subject, ancestor: ancestor, at: index)
       if let value { members.append((label, value)) }
     }
     let style: DisplayStyle? =
@@ -69,7 +90,8 @@ public struct Mirror {
       case .tuple: .tuple
       default: nil
       }
-    self.init(type(of: subject), members, style)
+    self.init(type, members, style)
+    if let superclass = reflection.superclass { inherited = { Mirror(subject, as: superclass, ancestor: ancestor + 1) } }
   }
 }
 

@@ -76,7 +76,7 @@ extension Character {
   public func lowercased() -> String { _str.lowercased() }
   public var _isUppercased: Bool { _str == uppercased() }
   public var _isLowercased: Bool { _str == lowercased() }
-  public var isCased: Bool { _isSingleScalar && (_firstScalar.has(.uppercase) || _firstScalar.has(.lowercase)) || !_isUppercased || !_isLowercased }
+  public var isCased: Bool { _isSingleScalar && _firstScalar.properties.isCased || !_isUppercased || !_isLowercased }
   public var isUppercase: Bool { _isSingleScalar && _firstScalar.has(.uppercase) || _isUppercased && isCased }
   public var isLowercase: Bool { _isSingleScalar && _firstScalar.has(.lowercase) || _isLowercased && isCased }
 }

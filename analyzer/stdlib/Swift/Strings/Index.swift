@@ -64,15 +64,14 @@ struct Characters {
   @inline(never)
   func end(ofCharacterAt offset: Int) -> Int {
     guts.withBytes(in: offset..<bounds.upperBound) { text in
-      offset + (text.count == 1 || Self.breaks(text[0], text[1]) ? 1 : hostCharacterEnd(text, after: 0))
+      offset + (text.count == 1 || Self.breaks(text[0], text[1]) ? 1 : hostLengthOfFirstCharacter(text))
     }
   }
 
   @inline(never)
   func start(ofCharacterBefore offset: Int) -> Int {
-    guts.withBytes(in: bounds) { text in
-      let end = offset - bounds.lowerBound
-      return end == 1 || Self.breaks(text[end - 2], text[end - 1]) ? offset - 1 : bounds.lowerBound + hostCharacterStart(text, before: end)
+    guts.withBytes(in: bounds.lowerBound..<offset) { text in
+      offset - (text.count == 1 || Self.breaks(text[text.count - 2], text[text.count - 1]) ? 1 : hostLengthOfLastCharacter(text))
     }
   }
 

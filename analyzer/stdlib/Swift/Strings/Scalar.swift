@@ -4,9 +4,9 @@
   }
 }
 
-/// The order is that of `Property` in analyzer/src/run/library/unicode.rs.
+/// The order is that of `PROPERTIES` in analyzer/src/run/library/unicode.rs.
 enum ScalarProperty {
-  case whitespace, alphabetic, numeric, uppercase, lowercase, punctuation, symbol, mathSymbol, currencySymbol
+  case whitespace, alphabetic, numeric, uppercase, lowercase, titlecase, punctuation, symbol, mathSymbol, currencySymbol
 }
 
 extension Unicode.Scalar: _ExpressibleByBuiltinUnicodeScalarLiteral, ExpressibleByUnicodeScalarLiteral, Comparable, Hashable {
@@ -84,4 +84,18 @@ extension UInt8 {
 
 extension UInt32 {
   public init(_ v: Unicode.Scalar) { self = v._value }
+}
+
+extension Unicode.Scalar {
+  public var properties: Properties { Properties(scalar: self) }
+
+  public struct Properties {
+    let scalar: Unicode.Scalar
+
+    public var isAlphabetic: Bool { scalar.has(.alphabetic) }
+    public var isWhitespace: Bool { scalar.has(.whitespace) }
+    public var isUppercase: Bool { scalar.has(.uppercase) }
+    public var isLowercase: Bool { scalar.has(.lowercase) }
+    public var isCased: Bool { isUppercase || isLowercase || scalar.has(.titlecase) }
+  }
 }

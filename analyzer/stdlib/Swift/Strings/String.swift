@@ -19,8 +19,6 @@
   }
 
   public static func _fromSubstring(_ substring: __shared Substring) -> String { String(substring) }
-  public static func _copying(_ substring: Substring) -> String { String(substring) }
-  public static func _createEmpty(withInitialCapacity capacity: Int) -> String { String(_StringGuts(_initialCapacity: capacity)) }
 
   public var isEmpty: Bool { _guts.count == 0 }
 

@@ -65,6 +65,14 @@ public func _stringCompareInternal(_ lhs: _StringGuts, _ rhs: _StringGuts, expec
   _stringCompareInternal(lhs, 0..<lhs.count, rhs, 0..<rhs.count, expecting: expecting)
 }
 
+public func _stringCompare(
+  _ lhs: _StringGuts, _ lhsRange: Range<Int>, _ rhs: _StringGuts, _ rhsRange: Range<Int>, expecting: _StringComparisonResult
+) -> Bool { _stringCompareInternal(lhs, lhsRange, rhs, rhsRange, expecting: expecting) }
+
+public func _stringCompare(_ lhs: _StringGuts, _ rhs: _StringGuts, expecting: _StringComparisonResult) -> Bool {
+  _stringCompareWithSmolCheck(lhs, rhs, expecting: expecting)
+}
+
 public func _stringCompareWithSmolCheck(_ lhs: _StringGuts, _ rhs: _StringGuts, expecting: _StringComparisonResult) -> Bool {
   if expecting == .equal && lhs.isSmall && rhs.isSmall && lhs.isASCII && rhs.isASCII {
     return lhs.first == rhs.first && lhs.second == rhs.second

@@ -129,6 +129,8 @@ extension String {
       i.isTrailingSurrogate || scalars[i].value <= 0xFFFF ? scalars.index(after: i) : Index(trailingSurrogate: i.offset)
     }
 
+    public func index(_ i: Index, offsetBy n: Int) -> Index { walk(from: i, n, limit: nil)! }
+
     public func index(before i: Index) -> Index {
       if i.isTrailingSurrogate { return Index(scalar: i.offset) }
       let previous = scalars.index(before: i)
