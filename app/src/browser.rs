@@ -1,9 +1,12 @@
 //! Small services of the browser.
 
-use js_sys::Array;
+use std::cell::Cell;
+
+use js_sys::{Array, Promise};
 use leptos::html::Div;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag, HtmlAnchorElement, ResizeObserver, Storage, Url};
 
 /// What outlasts a visit, unless the browser forbids it.
@@ -52,6 +55,34 @@ pub fn reduced_motion() -> bool {
 /// Milliseconds since the page was loaded.
 pub fn now() -> f64 {
     window().performance().map_or(0.0, |performance| performance.now())
+}
+
+/// Lets the page draw and listen during long work.
+pub struct Pacer(Cell<f64>);
+
+impl Pacer {
+    /// How many milliseconds work may go on without a pause.
+    const TURN: f64 = 25.0;
+
+    /// One whose turn starts now.
+    pub fn new() -> Self {
+        Self(Cell::new(now()))
+    }
+
+    /// Gives the page a turn, if it has waited long enough for one.
+    pub async fn pause(&self) {
+        if now() - self.0.get() >= Self::TURN {
+            self.give_way().await;
+        }
+    }
+
+    /// Gives the page a turn.
+    pub async fn give_way(&self) {
+        let _ =
+            JsFuture::from(Promise::new(&mut |resolve, _| _ = window().set_timeout_with_callback(&resolve)))
+                .await;
+        self.0.set(now());
+    }
 }
 
 /// The inner width and height of an element in CSS pixels; zero until it is laid out.

@@ -64,6 +64,13 @@ pub enum RegionKind {
     Binary,
 }
 
+impl RegionKind {
+    /// Whether its cells are lines of text, and not memory.
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Listing | Self::Instructions)
+    }
+}
+
 /// A fixed area of the stage.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Region {

@@ -7,7 +7,9 @@ use crate::Job;
 use crate::Opened;
 use crate::job::finish;
 use swiftscope_model::{Request, Response};
-use swiftscope_tour::{Analyzer, CHAPTERS, Play, RunningOrder, Sample, Stop, Subject, find_example, resolve};
+use swiftscope_tour::{
+    Analyzer, CHAPTERS, Film, FilmOptions, Play, RunningOrder, Sample, Stop, Subject, find_example, resolve,
+};
 
 struct Samples(HashMap<Sample, Opened>);
 
@@ -48,6 +50,11 @@ fn every_stop_makes_a_legible_slide_that_survives_a_file() {
             Ok((slide, _)) => {
                 let found = swiftscope_stage::check(&slide.scene).err().unwrap_or_default();
                 faults.extend(found.iter().map(|fault| format!("{name}: {fault}")));
+                for size in [(1280.0, 720.0), (390.0, 800.0)] {
+                    let film =
+                        Film::new(slide.clone().into(), FilmOptions { size, ..FilmOptions::default() });
+                    faults.extend(film.faults().iter().map(|fault| format!("{name}: {fault}")));
+                }
                 slides.push(slide);
             }
             Err(fault) => faults.push(format!("{name}: {fault}")),

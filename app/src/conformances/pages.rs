@@ -132,7 +132,7 @@ fn Tools(
                 <button class="menu-item" on:click=move |_| save("svg")>"As SVG"</button>
                 <button class="menu-item" on:click=move |_| save("png")>"As PNG"</button>
             </Menu>
-            <ExportMenu slides=Callback::new(move |()| vec![slide.run(())]) label="Export animation" />
+            <ExportMenu slides=Callback::new(move |()| vec![slide.run(()).into()]) label="Export animation" />
             <PinButton slide />
         </div>
     }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use swiftscope_model::{Detail, Item, Link, OptionKey, Options, Request, Scene, SceneKey};
+use swiftscope_tour::Slide;
 
-use super::source::RunningLine;
+use super::source::{RunningLine, use_fresh_source};
 use crate::route::{Route, use_router};
 use crate::session::use_session;
 use crate::stage::Stage;
@@ -85,8 +86,15 @@ pub(super) fn Scenes(
         let own = latest.read().steps.get(step.get()).and_then(|step| step.source.clone());
         own.or_else(|| detail.get()?.source.clone())
     });
-    let stage =
-        move || view! { <RunningLine line detail /><Stage scene=latest step on_step on_option on_link /> };
+    let text = use_fresh_source(line, detail);
+    let slide = Callback::new(move |()| {
+        let mut scene = Scene::clone(&latest.get());
+        let Some((line, text)) = line.get().zip(text.get()) else { return Slide::of_scene(scene) };
+        let declared = detail.get().and_then(|detail| detail.source.clone());
+        scene.steps.iter_mut().for_each(|step| step.source = step.source.take().or_else(|| declared.clone()));
+        Slide::with_source(scene, &line.file, &text)
+    });
+    let stage = move || view! { <RunningLine line text /><Stage scene=latest step on_step on_option on_link slide /> };
     // A choice may rule out an earlier one, which is no news to whoever has just made it.
     let ignored = move || {
         let text =

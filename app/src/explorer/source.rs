@@ -49,22 +49,27 @@ pub(super) fn coloured(line: &str) -> AnyView {
     view! { <code>{highlight::tokens(line).map(token).collect_view()}</code> }.into_any()
 }
 
-/// The marked line between its neighbours, if its file is at hand and is not stale.
-#[component]
-pub(super) fn RunningLine(
+/// The text of the file that a line is in, if that is at hand and is not stale.
+pub(super) fn use_fresh_source(
     line: Memo<Option<SourceLine>>,
     detail: RwSignal<Option<Arc<Detail>>>,
-) -> impl IntoView {
+) -> Memo<Option<String>> {
     let path = Memo::new(move |_| line.get().map(|line| line.file));
     let text = use_source(Signal::derive(move || path.get()));
-    move || {
+    Memo::new(move |_| {
         let (marked, text, detail) = (line.get()?, text.get()?.ok()?, detail.get()?);
-        let (lines, at) = (text.lines().collect::<Vec<_>>(), marked.line as usize);
-        excerpt(&lines, at, None, &[])?;
+        excerpt(&text.lines().collect::<Vec<_>>(), marked.line as usize, None, &[])?;
         let own = detail.costs.as_ref().zip(detail.source.as_ref().filter(|it| it.file == marked.file));
-        if own.is_some_and(|(costs, declared)| !costs::fits(costs, declared, &text)) {
-            return None;
-        }
+        own.is_none_or(|(costs, declared)| costs::fits(costs, declared, &text)).then_some(text)
+    })
+}
+
+/// The marked line between its neighbours.
+#[component]
+pub(super) fn RunningLine(line: Memo<Option<SourceLine>>, text: Memo<Option<String>>) -> impl IntoView {
+    move || {
+        let (marked, text) = (line.get()?, text.get()?);
+        let (lines, at) = (text.lines().collect::<Vec<_>>(), marked.line as usize);
         let row = |number: usize| {
             let text = lines.get(number - 1).copied().unwrap_or_default().replace('\t', "    ");
             view! {

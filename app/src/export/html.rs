@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use js_sys::Array;
 use swiftscope_stage::{Color, FONT_FAMILY, FONT_SIZE, svg};
+use swiftscope_tour::Film;
 use wasm_bindgen::prelude::*;
 use web_sys::Blob;
 
@@ -29,24 +30,29 @@ pub(super) async fn page(export: &Export) -> Result<Vec<u8>, Failure> {
     let [surface, ink] = [Color::Surface, Color::Text].map(|color| color.rgb(export.theme).to_string());
     let player = PLAYER.replace("SURFACE", &surface).replace("INK", &ink);
     let player = player.replace("FONT", &format!("{FONT_SIZE}px {FONT_FAMILY}"));
-    let mut page = String::new();
-    for rate in RATES {
-        // The title goes in last, so that nothing in it is replaced.
-        page = player.replacen("FRAMES", &frames(export, rate).await?, 1).replacen("TITLE", &title, 1);
-        if page.len() < MOST_BYTES * export.films.len() {
-            break;
+    let mut slides = Vec::new();
+    for (index, film) in export.films.iter().enumerate() {
+        let mut packed = String::new();
+        for rate in RATES {
+            packed = frames(export, index, film, rate).await?;
+            if player.len() + title.len() + packed.len() < MOST_BYTES {
+                break;
+            }
         }
+        slides.push(packed);
     }
-    Ok(page.into())
+    // The title goes in last, so that nothing in it is replaced.
+    Ok(player.replacen("FRAMES", &slides.join(" "), 1).replacen("TITLE", &title, 1).into())
 }
 
-/// Gzipped JSON in Base64: each distinct group once, and for each frame its view box, its groups, its seconds, and
-/// a step's caption.
-async fn frames(export: &Export, per_second: f64) -> Result<String, Failure> {
-    let (moments, mut frames) = (export.moments(per_second), Vec::new());
+/// A slide as gzipped JSON in Base64: each distinct group once, and for each frame its view box, its groups, its
+/// seconds, and a step's caption.
+async fn frames(export: &Export, slide: usize, film: &Film, per_second: f64) -> Result<String, Failure> {
+    let (moments, mut frames) = (film.moments(per_second), Vec::new());
     let (mut groups, mut numbers) = (Vec::new(), HashMap::new());
-    for (index, (film, position, seconds)) in moments.iter().enumerate() {
-        let picture = export.frame(&moments, index).await?;
+    for (index, (position, seconds)) in moments.iter().enumerate() {
+        export.reach(slide * moments.len() + index, export.films.len() * moments.len()).await?;
+        let picture = film.frame(*position);
         let mut number = |group: String| {
             *numbers.entry(group).or_insert_with_key(|group| {
                 groups.push(group.clone());

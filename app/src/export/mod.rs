@@ -5,7 +5,9 @@ mod html;
 mod mp4;
 mod stills;
 
-use js_sys::{Array, Promise, Uint8Array};
+use std::sync::Arc;
+
+use js_sys::{Array, Uint8Array};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 pub use stills::{png, save};
@@ -15,8 +17,8 @@ use swiftscope_tour::{Film, FilmOptions, Slide};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
 
-use crate::browser;
-use crate::stage::stage_theme;
+use crate::browser::{self, Pacer};
+use crate::stage::{shows_details, stage_theme};
 use crate::ui::{Menu, Notices, ProgressLine};
 
 /// Why there is no file.
@@ -63,6 +65,7 @@ const FORMATS: [(Format, &str, &str); 7] = [
 struct Export {
     films: Vec<Film>,
     theme: Theme,
+    pacer: Pacer,
     /// Empty once it is cancelled.
     progress: RwSignal<Option<Progress>>,
 }
@@ -80,13 +83,17 @@ impl Export {
 
     /// The picture of one of `moments`, once the page has had its turn.
     async fn frame(&self, moments: &[Moment<'_>], index: usize) -> Result<Picture, Failure> {
-        let turn = Promise::new(&mut |resolve, _| _ = window().set_timeout_with_callback(&resolve));
-        JsFuture::from(turn).await?;
-        let note = |progress: &mut Option<Progress>| {
-            progress.as_mut().map(|it| (it.done, it.total) = (index as u64, moments.len() as u64))
-        };
-        self.progress.try_update(note).flatten().ok_or(Failure::Cancelled)?;
+        self.reach(index, moments.len()).await?;
         Ok(moments[index].0.frame(moments[index].1))
+    }
+
+    /// Shows how far the work has come, and ends that if it is cancelled.
+    async fn reach(&self, done: usize, total: usize) -> Result<(), Failure> {
+        self.pacer.pause().await;
+        let note = |progress: &mut Option<Progress>| {
+            progress.as_mut().map(|it| (it.done, it.total) = (done as u64, total as u64))
+        };
+        self.progress.try_update(note).flatten().ok_or(Failure::Cancelled)
     }
 
     async fn bytes(&self, format: Format, step: usize) -> Result<Vec<u8>, Failure> {
@@ -122,18 +129,24 @@ fn file_name(title: &str) -> String {
 /// Saves slides in any format, with progress and a way to stop.
 #[component]
 pub fn ExportMenu(
-    slides: Callback<(), Vec<Slide>>,
+    slides: Callback<(), Vec<Arc<Slide>>>,
     /// The step on show, if there is one slide.
     #[prop(optional, into)]
     step: Option<Signal<usize>>,
     #[prop(default = "Export")] label: &'static str,
 ) -> impl IntoView {
     let (notices, page_theme) = (expect_context::<Notices>(), stage_theme());
-    let [caption, legend, offsets, is_dark] = [true, false, false, false].map(RwSignal::new);
+    let [caption, legend, details, is_dark] = [true, false, false, false].map(RwSignal::new);
     Effect::new(move || is_dark.set(page_theme.get() == Theme::Dark));
+    Effect::new(move || details.set(shows_details()));
     let progress = RwSignal::new(None);
     let start = move |format: Format, extension: &'static str| {
-        let options = FilmOptions { caption: caption.get(), legend: legend.get(), offsets: offsets.get() };
+        let options = FilmOptions {
+            size: Film::SIZE,
+            caption: caption.get(),
+            legend: legend.get(),
+            details: details.get(),
+        };
         let films: Vec<_> = slides.run(()).into_iter().map(|slide| Film::new(slide, options)).collect();
         let step = step.map_or(0, |step| step.get());
         let name = match (&films[..], format) {
@@ -143,8 +156,12 @@ pub fn ExportMenu(
             _ => "running-order".into(),
         };
         progress.set(Some(Progress { task: format!("Making {name}.{extension}"), ..Progress::default() }));
-        let export =
-            Export { films, theme: if is_dark.get() { Theme::Dark } else { Theme::Light }, progress };
+        let export = Export {
+            films,
+            theme: if is_dark.get() { Theme::Dark } else { Theme::Light },
+            progress,
+            pacer: Pacer::new(),
+        };
         spawn_local(async move {
             let bytes = export.bytes(format, step).await;
             progress.try_set(None);
@@ -157,7 +174,7 @@ pub fn ExportMenu(
     let item = move |(format, label, extension): (Format, &'static str, &'static str)| {
         view! { <button class="menu-item" on:click=move |_| start(format, extension)>{label}</button> }
     };
-    let switches = [("Caption", caption), ("Legend", legend), ("Offsets", offsets), ("Dark", is_dark)];
+    let switches = [("Caption", caption), ("Legend", legend), ("Details", details), ("Dark", is_dark)];
     let formats = &FORMATS[if step.is_some() { 0 } else { 2 }..];
     let is_working = Memo::new(move |_| progress.read().is_some());
     let status = move || {

@@ -88,10 +88,11 @@ pub(super) async fn film(export: &Export) -> Result<Vec<u8>, Failure> {
 async fn encode(export: &Export, encoder: &VideoEncoder) -> Result<(), Failure> {
     let (canvas, moments, mut time) = (Canvas::detached()?, export.moments(PER_SECOND), 0.0);
     for (index, (_, position, seconds)) in moments.iter().enumerate() {
-        let mut picture = export.frame(&moments, index).await?;
+        let picture = export.frame(&moments, index).await?;
         // Each frame in the queue holds 8 MB.
         while encoder.queued() > 4 {
-            picture = export.frame(&moments, index).await?;
+            export.pacer.give_way().await;
+            export.reach(index, moments.len()).await?;
         }
         canvas.paint(&picture, 1.0, export.theme);
         let repeats = (seconds / LONGEST_FRAME).ceil();

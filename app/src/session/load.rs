@@ -213,7 +213,7 @@ impl Loader {
     async fn take_document(self, Document { path, kind, text }: Document) -> Result<()> {
         let opener = self.opener;
         match kind {
-            DocumentKind::RunningOrder => opener.order.open(&path, &text, opener.router),
+            DocumentKind::RunningOrder => opener.order.open(&path, &text, opener.router).await,
             DocumentKind::CrashReport => self.take_crash_report(CrashReport { name: path, text }).await?,
             DocumentKind::OrderFile => {
                 opener.after_earlier(self.id).await;

@@ -1,18 +1,23 @@
 //! The stage, which plays any [`Scene`], and the timeline that drives it.
 
 mod canvas;
+mod details;
 mod drawing;
 mod keys;
 mod playhead;
+mod source;
 mod timeline;
 
 use std::sync::Arc;
 
 pub use canvas::Canvas;
-pub use drawing::Drawing;
+pub use details::{shows_details, toggle_details};
+use drawing::Drawing;
+pub use drawing::Projection;
 pub use keys::{Stride, is_typing, on_stride};
 use leptos::prelude::*;
 pub use playhead::Playhead;
+pub use source::Figure;
 use swiftscope_model::{Control, Counter, Link, OptionKey, Scene, format};
 use swiftscope_stage::{Key, LegendEntry, Node, SWATCH_SIZE, Theme, counters_at, svg};
 use swiftscope_tour::Slide;
@@ -22,7 +27,7 @@ use crate::export::ExportMenu;
 use crate::page_grid::TableForm;
 use crate::shell::use_theme;
 use crate::tour::PinButton;
-use crate::ui::{Picker, Prose, Segmented};
+use crate::ui::{Menu, Picker, Prose, Segmented};
 
 /// A control with more text than this in its choices is a pop-up list.
 const MOST_SEGMENTED_CHARS: usize = 44;
@@ -44,17 +49,20 @@ pub fn Stage(
     /// Called on a move beyond either end; see [`Timeline`].
     #[prop(optional, into)]
     on_beyond: Option<Callback<Stride>>,
-    /// The slide that the scene is on. Without it the scene is exported alone, and can be pinned.
+    /// Stands in place of the timeline.
     #[prop(optional, into)]
-    slide: Option<Signal<Arc<Slide>>>,
+    bar: Option<ViewFn>,
+    /// The slide that is pinned and exported. Without it that is the scene alone.
+    #[prop(optional, into)]
+    slide: Option<Callback<(), Slide>>,
+    #[prop(default = true)] can_pin: bool,
 ) -> impl IntoView {
     let steps = Memo::new(move |_| scene.read().steps.len());
     let step = Signal::from(Memo::new(move |_| step.get().min(steps.get().saturating_sub(1))));
     let playhead = Playhead::new(scene, step);
-    let alone = Callback::new(move |()| Slide::of_scene(Scene::clone(&scene.read_untracked())));
-    let slides = Callback::new(move |()| {
-        vec![slide.map_or_else(|| alone.run(()), |it| Slide::clone(&it.get_untracked()))]
-    });
+    let slide = slide
+        .unwrap_or_else(|| Callback::new(move |()| Slide::of_scene(Scene::clone(&scene.read_untracked()))));
+    let slides = Callback::new(move |()| vec![Arc::new(slide.run(()))]);
     let picked = RwSignal::new(None::<Key>);
     let picked_node = RwSignal::new(None::<Node>);
     let controls = Memo::new(move |_| scene.read().controls.clone());
@@ -70,6 +78,13 @@ pub fn Stage(
         .into_any()
     });
     let note = move || scene.read().note.clone().map(|text| view! { <p class="note"><Prose text /></p> });
+    let bar = bar.map_or_else(
+        || {
+            view! { <Timeline steps step on_step held=playhead.held nostrip:on_beyond=on_beyond /> }
+                .into_any()
+        },
+        |bar| bar.run(),
+    );
 
     view! {
         <section class="stage" aria-label=move || scene.read().title.clone()>
@@ -78,16 +93,19 @@ pub fn Stage(
             <div class="stage-deck">
                 {move || picked_node.get().map(|node| inspector(node, picked, on_link))}
                 <div class="stage-words"><Caption scene step /><Counters scene position=playhead.position /></div>
-                <Timeline steps step on_step held=playhead.held nostrip:on_beyond=on_beyond />
+                {bar}
             </div>
             <div class="stage-foot">
-                <Legend scene />
+                <label class="stage-switch">
+                    <input type="checkbox" prop:checked=shows_details on:change=move |_| toggle_details() />
+                    "Offsets and instructions"
+                </label>
+                <Menu icon="table" label="Legend" class="upward stage-key"><Legend scene />{note}</Menu>
                 <div class="stage-tools">
-                    {slide.is_none().then(|| view! { <PinButton slide=alone /> })}
+                    {can_pin.then(|| view! { <PinButton slide /> })}
                     <ExportMenu slides step />
                 </div>
             </div>
-            {note}
             {move || scene.read().pages.clone().map(|map| view! { <TableForm map=Arc::new(map) /> })}
         </section>
     }
@@ -137,7 +155,7 @@ pub fn Caption(scene: Signal<Arc<Scene>>, step: Signal<usize>) -> impl IntoView 
 
 /// The tallies at a position.
 #[component]
-pub fn Counters(scene: Signal<Arc<Scene>>, position: Memo<f64>) -> impl IntoView {
+fn Counters(scene: Signal<Arc<Scene>>, position: Memo<f64>) -> impl IntoView {
     let counter =
         |Counter { label, value }| view! { <div><dt>{label}</dt><dd>{format::count(value)}</dd></div> };
     let counters = Memo::new(move |_| counters_at(&scene.read(), position.get()));
@@ -152,7 +170,7 @@ pub fn stage_theme() -> Signal<Theme> {
 
 /// What the scene's colours and outlines mean.
 #[component]
-pub fn Legend(scene: Signal<Arc<Scene>>) -> impl IntoView {
+fn Legend(scene: Signal<Arc<Scene>>) -> impl IntoView {
     let ((width, height), theme) = (SWATCH_SIZE, stage_theme());
     let entry = move |LegendEntry { label, shapes }| {
         let shapes = svg::marks(&shapes, &[], theme.get());

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use leptos::ev::PointerEvent;
 use leptos::prelude::*;
+use swiftscope_model::format;
 use web_sys::Element;
 
 use super::{Stride, on_stride};
@@ -11,6 +12,8 @@ use crate::ui::Icon;
 
 /// Long enough to watch a change and read its sentence.
 const PACE: Duration = Duration::from_millis(3600);
+/// More ticks than this could not be told apart.
+const MOST_TICKS: usize = 100;
 /// The width of the slider's thumb, as the style sheet has it.
 const THUMB: f64 = 19.0;
 
@@ -75,9 +78,12 @@ pub fn Timeline(
         .into_any()
     };
     let ticks = move || {
-        (0..=last.get()).map(|at| view! { <i class:past=move || at <= step.get()></i> }).collect_view()
+        let count = Some(last.get() + 1).filter(|count| *count <= MOST_TICKS).unwrap_or(0);
+        (0..count).map(|at| view! { <i class:past=move || at <= step.get()></i> }).collect_view()
     };
-    let position = move || format!("{} of {}", step.get() + 1, last.get() + 1);
+    let position = move || {
+        format!("{} of {}", format::count(step.get() as u64 + 1), format::count(last.get() as u64 + 1))
+    };
     let slide = move |event| {
         playing.set(false);
         on_step.run(event_target_value(&event).parse().unwrap_or(0));

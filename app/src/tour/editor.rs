@@ -13,16 +13,25 @@ use crate::ui::{Icon, Prose};
 
 /// Presenter mode has room for a caption of this length.
 const LONGEST_CAPTION: usize = 240;
+/// So many slides are listed one by one.
+const PAGE: usize = 40;
 
 /// The running order's screen.
-pub fn editor(show: Show, order: Order) -> AnyView {
-    let navigator = show.navigator;
+pub fn editor(show: Show) -> AnyView {
+    let Show { navigator, order, .. } = show;
     let count = Memo::new(move |_| order.len());
     let is_empty = Memo::new(move |_| count.get() == 0);
     let link = move |index: usize| {
         let is_here = move || (navigator.place.get() == Place::Own(index)).then_some("true");
-        let title = move || order.slide(index).map(|slide| view! { <Prose text=slide.title.clone() /> });
+        let title = Memo::new(move |_| order.slide(index).map(|slide| slide.title.clone()));
+        let title = move || title.get().map(|text| view! { <Prose text /> });
         view! { <a href=navigator.href(Place::Own(index)) aria-current=is_here>{index + 1}". "{title}</a> }
+    };
+    let page =
+        Memo::new(move |_| if let Place::Own(index) = navigator.place.get() { index / PAGE } else { 0 });
+    // Each page of slides is reached by its first.
+    let listed = move || {
+        (0..count.get()).filter(|index| index / PAGE == page.get() || index % PAGE == 0).collect::<Vec<_>>()
     };
     let save = move |_| browser::download_text("running-order.json", "application/json", &order.to_json());
     let slides = Callback::new(move |()| order.slides());
@@ -40,7 +49,7 @@ pub fn editor(show: Show, order: Order) -> AnyView {
     }
     };
     view! {
-        <nav class="tour-stops" aria-label="Slides">{move || (0..count.get()).map(link).collect_view()}</nav>
+        <nav class="tour-stops" aria-label="Slides"><For each=listed key=|index| *index children=link /></nav>
         <header class="tour-head">
             <h1>"Your running order"</h1>
             <button class="button" hidden=move || !order.can_undo() on:click=move |_| order.undo()>"Undo"</button>
@@ -63,7 +72,9 @@ fn fields(show: Show, order: Order) -> AnyView {
     let typed = move |change: fn(&mut Slide, usize, String)| {
         move |event: Event| {
             let (index, step) = (index(), show.step.get());
-            order.edit(|slides| change(&mut slides[index], step, event_target_value(&event)));
+            order.edit(|slides| {
+                slides[index].rewrite(|slide| change(slide, step, event_target_value(&event)))
+            });
         }
     };
     let read = move |part: fn(&Slide, usize) -> Option<String>| {
@@ -134,7 +145,7 @@ fn arrangers(show: Show, order: Order, index: impl Fn() -> usize + Copy + Send +
     };
     let remove_step = once(move || {
         let (index, step) = (index(), show.step.get());
-        order.cut(|slides| slides[index].remove_step(step));
+        order.cut(|slides| slides[index].rewrite(|slide| slide.remove_step(step)));
     });
     let remove_slide = once(move || {
         let index = index();

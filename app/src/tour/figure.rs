@@ -1,17 +1,17 @@
-//! A slide on the page: its source beside its stage.
+//! The slide on show, on the page.
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
 use swiftscope_model::Scene;
 
-use super::{Show, source};
-use crate::stage::{Caption, Stage, Stride, Timeline};
+use super::Show;
+use crate::stage::{Caption, Figure, Stride, Timeline};
 use crate::ui::Prose;
 
 /// What a slide shows.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+enum Kind {
     /// Nothing yet.
     Blank,
     Scene,
@@ -19,7 +19,7 @@ pub enum Kind {
 }
 
 impl Show {
-    pub(super) fn kind(self) -> Memo<Kind> {
+    fn kind(self) -> Memo<Kind> {
         Memo::new(move |_| match &**self.slide.read() {
             slide if slide.scene.steps.is_empty() => Kind::Blank,
             slide if slide.is_card() => Kind::Card,
@@ -30,15 +30,11 @@ impl Show {
     pub(super) fn scene(self) -> Signal<Arc<Scene>> {
         Memo::new(move |_| Arc::new(self.slide.read().scene.clone())).into()
     }
-
-    pub(super) fn has_source(self) -> Memo<bool> {
-        Memo::new(move |_| self.slide.read().source.is_some())
-    }
 }
 
 /// The slide with its timeline, which runs on into the slides around it.
 pub fn figure(show: Show) -> AnyView {
-    let (kind, scene, step, has_source) = (show.kind(), show.scene(), show.step, show.has_source());
+    let (kind, scene, step) = (show.kind(), show.scene(), show.step);
     // While a slide is on its way the one before still shows, and must not take its keys.
     let is_ready = move || !show.is_loading.get_untracked();
     let on_step = Callback::new(move |step| _ = is_ready().then(|| show.navigator.show_step(step)));
@@ -46,7 +42,7 @@ pub fn figure(show: Show) -> AnyView {
     let steps = Signal::derive(move || scene.read().steps.len());
     let stage = move || match kind.get() {
         Kind::Blank => ().into_any(),
-        Kind::Scene => view! { <Stage scene step on_step on_beyond slide=show.slide /> }.into_any(),
+        Kind::Scene => view! { <Figure slide=show.slide step on_step on_beyond can_pin=false /> }.into_any(),
         Kind::Card => view! {
             <section class="stage tour-card">
                 <div class="stage-words"><Caption scene step /></div>
@@ -64,10 +60,7 @@ pub fn figure(show: Show) -> AnyView {
     };
     view! {
         <p class="unseen" aria-live="polite" aria-atomic="true">{first_words}</p>
-        <div class="tour-figure" class:with-source=has_source aria-busy=move || show.is_loading.get().to_string()>
-            {move || has_source.get().then(|| source::whole(show))}
-            {stage}
-        </div>
+        <div aria-busy=move || show.is_loading.get().to_string()>{stage}</div>
     }
     .into_any()
 }

@@ -8,7 +8,6 @@ mod order;
 mod place;
 mod presenter;
 mod reader;
-mod source;
 mod speaker;
 
 use std::sync::Arc;
@@ -27,6 +26,7 @@ use crate::ui::Notices;
 struct Show {
     navigator: Navigator,
     library: Library,
+    order: Order,
     /// The latest slide that was ready.
     slide: Memo<Arc<Slide>>,
     /// Within that slide.
@@ -51,6 +51,7 @@ pub fn Tour() -> impl IntoView {
     });
 
     let outcome = Memo::new(move |_| match place.get() {
+        Place::Own(_) if order.is_restoring.get() => None,
         Place::Own(index) => Some(Ok(order.slide(index).unwrap_or_default())),
         stop => library.get(stop).map(|loaded| loaded.map(|loaded| loaded.slide)),
     });
@@ -71,18 +72,26 @@ pub fn Tour() -> impl IntoView {
         }
     });
     let failure = Memo::new(move |_| outcome.get()?.err());
-    let show = Show { navigator, library, slide, step: step.into(), failure, is_loading };
+    let show = Show { navigator, library, order, slide, step: step.into(), failure, is_loading };
 
     crate::ui::catch_focus_after(navigator.is_presenting);
     let is_own = Memo::new(move |_| matches!(place.get(), Place::Own(_)));
     let page = move || {
-        let body = move || if is_own.get() { editor::editor(show, order) } else { reader::reader(show) };
+        let body = move || if is_own.get() { editor::editor(show) } else { reader::reader(show) };
         view! { <div class="tour">{contents::contents(navigator)}{body}</div> }.into_any()
     };
     move || if navigator.is_presenting.get() { presenter::presenter(show) } else { page() }
 }
 
 impl Show {
+    /// The slide at any place, if it is ready.
+    fn slide_at(self, place: Place) -> Option<Arc<Slide>> {
+        match place {
+            Place::Own(index) => self.order.slide(index),
+            stop => Some(self.library.get(stop)?.ok()?.slide),
+        }
+    }
+
     /// Says that the slide is on its way, or why it will not come.
     fn status(self) -> AnyView {
         let retry = move |_| self.library.retry(self.navigator.place.get_untracked());

@@ -5,23 +5,41 @@ use std::time::Duration;
 
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
-use swiftscope_tour::{RunningOrder, Slide};
+use leptos::task::spawn_local;
+use swiftscope_tour::{OrderError, RunningOrder, Slide};
 
 use super::Place;
-use crate::browser;
+use crate::browser::{self, Pacer};
 use crate::route::{Route, Router, Screen};
 use crate::ui::{Icon, Notices};
 
 const STORAGE_KEY: &str = "swiftscope-running-order";
 /// Holds what the order was before its latest removal.
 const UNDO_KEY: &str = "swiftscope-running-order-undo";
+/// No browser's local storage holds more bytes, so a longer order is not even written out.
+const MOST_KEPT: usize = 5 << 20;
+
+/// A slide and its text in a file, so that a change to one slide costs little however many there are.
+#[derive(Clone)]
+pub(super) struct Entry {
+    slide: Arc<Slide>,
+    json: Arc<str>,
+}
+
+impl From<Slide> for Entry {
+    fn from(slide: Slide) -> Self {
+        Self { json: slide.to_json().into(), slide: Arc::new(slide) }
+    }
+}
 
 /// The page's one running order.
 #[derive(Clone, Copy)]
 pub struct Order {
-    current: RwSignal<RunningOrder>,
+    current: RwSignal<Vec<Entry>>,
     /// What it was before each removal since the last other change. The latest outlasts a reload.
-    before_loss: RwSignal<Vec<RunningOrder>>,
+    before_loss: RwSignal<Vec<Vec<Entry>>>,
+    /// Whether what the browser has kept is still being read.
+    pub(super) is_restoring: RwSignal<bool>,
     notices: Notices,
 }
 
@@ -30,56 +48,78 @@ pub(super) fn use_order() -> Order {
     expect_context()
 }
 
+/// The slides of a file, read a few at a time.
+async fn read(text: &str) -> Result<Vec<Entry>, OrderError> {
+    let (pacer, mut entries) = (Pacer::new(), Vec::new());
+    for slide in RunningOrder::read(text, async || pacer.pause().await).await?.slides {
+        pacer.pause().await;
+        entries.push(slide.into());
+    }
+    Ok(entries)
+}
+
 impl Order {
     /// Starts from what the browser has kept.
     pub fn restore(notices: Notices) -> Self {
-        let kept = browser::stored(STORAGE_KEY);
-        let current = kept.map_or(Ok(RunningOrder::default()), |text| RunningOrder::from_json(&text));
-        let current = current.unwrap_or_else(|error| {
-            notices.warn("Your running order was not restored", error.to_string());
-            RunningOrder::default()
+        let (current, before_loss, is_restoring) =
+            (RwSignal::default(), RwSignal::default(), RwSignal::new(true));
+        let order = Self { current, before_loss, is_restoring, notices };
+        let [kept, before] = [STORAGE_KEY, UNDO_KEY].map(browser::stored);
+        spawn_local(async move {
+            if let Some(text) = before {
+                before_loss.set(Vec::from_iter(read(&text).await));
+            }
+            if let Some(text) = kept {
+                match read(&text).await {
+                    Ok(entries) => current.write().splice(..0, entries).for_each(drop),
+                    Err(error) => notices.warn("Your running order was not restored", error.to_string()),
+                }
+            }
+            is_restoring.set(false);
         });
-        let before = browser::stored(UNDO_KEY).and_then(|text| RunningOrder::from_json(&text).ok());
-        let before_loss = RwSignal::new(Vec::from_iter(before));
-        let order = Self { current: RwSignal::new(current), before_loss, notices };
         // Otherwise the next change here would overwrite those made in another tab.
         window_event_listener(leptos::ev::storage, move |event| {
-            let text = event.new_value().filter(|_| event.key().as_deref() == Some(STORAGE_KEY));
-            if let Some(Ok(theirs)) = text.map(|text| RunningOrder::from_json(&text)) {
-                order.before_loss.set(Vec::new());
-                order.current.set(theirs);
-            }
+            let Some(text) = event.new_value().filter(|_| event.key().as_deref() == Some(STORAGE_KEY)) else {
+                return;
+            };
+            spawn_local(async move {
+                let is_latest = |_: &_| browser::stored(STORAGE_KEY).as_ref() == Some(&text);
+                if let Some(theirs) = read(&text).await.ok().filter(is_latest) {
+                    before_loss.set(Vec::new());
+                    current.set(theirs);
+                }
+            });
         });
         order
     }
 
     pub(super) fn len(self) -> usize {
-        self.current.read().slides.len()
+        self.current.read().len()
     }
 
     pub(super) fn slide(self, index: usize) -> Option<Arc<Slide>> {
-        self.current.read().slides.get(index).cloned().map(Arc::new)
+        Some(Arc::clone(&self.current.read().get(index)?.slide))
     }
 
     pub(super) fn to_json(self) -> String {
-        self.current.read_untracked().to_json()
+        file(&self.current.read_untracked())
     }
 
-    pub(super) fn slides(self) -> Vec<Slide> {
-        self.current.get_untracked().slides
+    pub(super) fn slides(self) -> Vec<Arc<Slide>> {
+        self.current.read_untracked().iter().map(|entry| Arc::clone(&entry.slide)).collect()
     }
 
     /// Changes the slides. What was removed before that is gone for good.
-    pub(super) fn edit(self, change: impl FnOnce(&mut Vec<Slide>)) {
+    pub(super) fn edit(self, change: impl FnOnce(&mut Vec<Entry>)) {
         self.before_loss.set(Vec::new());
-        change(&mut self.current.write().slides);
+        change(&mut self.current.write());
         self.store();
     }
 
     /// Takes something away, which [`Order::undo`] brings back.
-    pub(super) fn cut(self, change: impl FnOnce(&mut Vec<Slide>)) {
+    pub(super) fn cut(self, change: impl FnOnce(&mut Vec<Entry>)) {
         self.before_loss.write().push(self.current.get_untracked());
-        change(&mut self.current.write().slides);
+        change(&mut self.current.write());
         self.store();
     }
 
@@ -94,26 +134,27 @@ impl Order {
     }
 
     fn store(self) {
-        let is_kept = browser::storage().is_some_and(|storage| {
-            let _ = storage.remove_item(UNDO_KEY);
-            let is_kept = storage.set_item(STORAGE_KEY, &self.to_json()).is_ok();
-            if let Some(before) = self.before_loss.read_untracked().last() {
-                let _ = storage.set_item(UNDO_KEY, &before.to_json());
-            }
-            is_kept
-        });
-        if !is_kept {
+        if self.is_restoring.get_untracked() {
+            return set_timeout(move || self.store(), Duration::from_millis(50));
+        }
+        let keep = |key, entries: &[Entry]| {
+            let fits = entries.iter().map(|entry| entry.json.len()).sum::<usize>() <= MOST_KEPT;
+            fits && browser::storage().is_some_and(|storage| storage.set_item(key, &file(entries)).is_ok())
+        };
+        let _ = browser::storage().map(|storage| storage.remove_item(UNDO_KEY));
+        if !keep(STORAGE_KEY, &self.current.read_untracked()) {
             let advice = "It lasts only until you leave this page. Save it as a file.";
             self.notices.warn("This browser cannot keep your running order", advice);
         }
+        self.before_loss.read_untracked().last().map(|before| keep(UNDO_KEY, before));
     }
 
     /// Adds the slides of a file after those that there are, and shows the first of them.
-    pub fn open(self, name: &str, text: &str, router: Router) {
-        match RunningOrder::from_json(text) {
-            Ok(RunningOrder { slides }) => {
+    pub async fn open(self, name: &str, text: &str, router: Router) {
+        match read(text).await {
+            Ok(entries) => {
                 let first = untrack(|| self.len());
-                self.edit(|own| own.extend(slides));
+                self.edit(|own| own.extend(entries));
                 router.go(|route| {
                     *route = Route::default().to(Screen::Tour);
                     Place::Own(first).aim(route);
@@ -122,6 +163,19 @@ impl Order {
             Err(error) => self.notices.fail(format!("{name} was not opened"), error.to_string()),
         }
     }
+}
+
+impl Entry {
+    /// Changes its slide.
+    pub(super) fn rewrite(&mut self, change: impl FnOnce(&mut Slide)) {
+        let mut slide = Slide::clone(&self.slide);
+        change(&mut slide);
+        *self = slide.into();
+    }
+}
+
+fn file(entries: &[Entry]) -> String {
+    RunningOrder::file(entries.iter().map(|entry| &*entry.json))
 }
 
 /// A handler of clicks for which a double click is one.
@@ -136,7 +190,7 @@ pub fn PinButton(slide: Callback<(), Slide>) -> impl IntoView {
     // A notice would cover the timeline, so the button answers for itself.
     let pinned_as = RwSignal::new(None);
     let pin = once(move || {
-        order.edit(|slides| slides.push(slide.run(())));
+        order.edit(|slides| slides.push(slide.run(()).into()));
         pinned_as.set(Some(order.len()));
         set_timeout(move || _ = pinned_as.try_set(None), Duration::from_secs(4));
     });

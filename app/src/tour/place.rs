@@ -139,14 +139,6 @@ impl Navigator {
         }
     }
 
-    /// A slide's heading.
-    pub fn title(self, place: Place) -> String {
-        match place {
-            Place::Own(index) => self.order.slide(index).map(|slide| slide.title.clone()).unwrap_or_default(),
-            stop => stop.stop().map_or("", |stop| stop.title).into(),
-        }
-    }
-
     /// Goes to a step of any slide.
     pub fn show_at(self, place: Place, step: usize) {
         self.router.replace(|route| {

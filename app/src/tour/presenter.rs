@@ -1,20 +1,15 @@
 //! Presenter mode: one step fills the screen, and a clicker or a finger walks through all of them.
 
-use std::sync::Arc;
-
 use leptos::ev::{self, KeyboardEvent, MouseEvent};
 use leptos::html::Dialog;
 use leptos::prelude::*;
-use swiftscope_model::Scene;
-use swiftscope_tour::{CHAPTERS, OPENING};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 
-use super::figure::Kind;
 use super::place::set_full_screen;
-use super::{Place, Show, source, speaker};
+use super::{Show, speaker};
 use crate::shell::use_theme;
-use crate::stage::{Caption, Counters, Drawing, Legend, Playhead, Stride, is_typing, on_stride};
+use crate::stage::{Caption, Playhead, Projection, Stride, is_typing, on_stride, toggle_details};
 use crate::ui::Prose;
 
 const KEYS: [(&str, &str); 12] = [
@@ -22,7 +17,7 @@ const KEYS: [(&str, &str); 12] = [
     ("←  ↑  Page Up", "Step back, as does a click on the left"),
     ("]  [", "Next slide, slide before"),
     ("1 to 9", "That chapter of the tour, or slide of yours"),
-    ("D", "Offsets and sizes"),
+    ("D", "Offsets and instructions"),
     ("L", "Legend"),
     ("S", "The speaker’s window"),
     ("B  .", "Blank the screen"),
@@ -37,7 +32,6 @@ const KEYS: [(&str, &str); 12] = [
 struct Switches {
     help: NodeRef<Dialog>,
     blank: RwSignal<bool>,
-    offsets: RwSignal<bool>,
     legend: RwSignal<bool>,
 }
 
@@ -52,26 +46,10 @@ pub fn presenter(show: Show) -> AnyView {
         return speaker::speaker(show);
     }
 
-    let (kind, scene, step, has_source) = (show.kind(), show.scene(), show.step, show.has_source());
+    let (scene, step) = (show.scene(), show.step);
     let position = Playhead::new(scene, step).position;
-    // A stop opens on its source, whole, before the stage takes over.
-    let is_opening = Memo::new(move |_| show.slide.read().is_opening(step.get()));
-    let main = move || match kind.get() {
-        _ if is_opening.get() => source::excerpt(show),
-        Kind::Scene => view! { <Drawing scene position fitted=true offsets=switches.offsets /> }.into_any(),
-        Kind::Card | Kind::Blank => ().into_any(),
-    };
-    let note =
-        move || scene.with(|it| it.note.clone().filter(|_| it.pages.is_some() && !switches.legend.get()));
-    let has_strip = Memo::new(move |_| has_source.get() && !is_opening.get());
-    // Room for the longest caption is always kept, so that the stage never changes size within a slide.
-    let spacers = move || {
-        let (scene, has_source) = (scene.get(), has_source.get());
-        let steps = scene.steps.iter().filter(|step| step.key != OPENING || !has_source);
-        steps
-            .map(|step| view! { <p class="stage-caption"><Prose text=step.caption.clone() /></p> })
-            .collect_view()
-    };
+    let progress =
+        move || format!("{}%", 100.0 * (position.get() + 1.0) / scene.read().steps.len().max(1) as f64);
     let tap = move |event: MouseEvent| {
         if let Ok(None) = event_target::<Element>(&event).closest("button, dialog") {
             let middle = window().inner_width().ok().and_then(|width| width.as_f64()).unwrap_or(0.0) / 2.0;
@@ -91,23 +69,15 @@ pub fn presenter(show: Show) -> AnyView {
         toggle(switches.help);
     };
     view! {
-        <div
-            class="presenter"
-            class:words-only=move || kind.get() == Kind::Card
-            class:blank=switches.blank
-            aria-busy=move || show.is_loading.get().to_string()
-            on:click=tap
-        >
-            {heading(show, scene, position)}
-            {move || has_strip.get().then(|| source::excerpt(show))}
-            <div class="presenter-main">{main}{show.status()}</div>
-            <div class="presenter-words">
+        <div class="presenter" class:blank=switches.blank aria-busy=move || show.is_loading.get().to_string() on:click=tap>
+            <div class="unseen">
+                <h1>{move || view! { <Prose text=show.slide.read().title.clone() /> }}</h1>
                 <Caption scene step />
-                <div class="presenter-spacers" aria-hidden="true">{spacers}</div>
             </div>
+            <Projection slide=show.slide position legend=switches.legend />
+            <i style:width=progress></i>
+            {show.status()}
             <footer>
-                {move || switches.legend.get().then(|| view! { <Legend scene /> })}
-                {move || note().map(|text| view! { <p><Prose text /></p> })}
                 <button class="button quiet" on:click=open_speaker>"Speaker"</button>
                 <button class="button quiet" on:click=list_keys>"? Keys"</button>
                 <button class="button quiet" on:click=move |_| show.navigator.present(false)>"Leave"</button>
@@ -123,24 +93,6 @@ fn mark_page(is_presenting: bool) {
     if let Some(body) = document().body() {
         let _ = body.class_list().toggle_with_force("presenting", is_presenting);
     }
-}
-
-fn heading(show: Show, scene: Signal<Arc<Scene>>, position: Memo<f64>) -> AnyView {
-    let chapter = move || match show.navigator.place.get() {
-        Place::Stop(chapter, _) => format!("{} · {}", chapter + 1, CHAPTERS[chapter].title),
-        Place::Own(index) => (index + 1).to_string(),
-    };
-    let progress =
-        move || format!("{}%", 100.0 * (position.get() + 1.0) / scene.read().steps.len().max(1) as f64);
-    view! {
-        <header>
-            <span>{chapter}</span>
-            <h1>{move || view! { <Prose text=show.slide.read().title.clone() /> }}</h1>
-            <Counters scene position />
-            <i style:width=progress></i>
-        </header>
-    }
-    .into_any()
 }
 
 fn key_list(help: NodeRef<Dialog>) -> AnyView {
@@ -191,7 +143,7 @@ fn take_keys(show: Show, switches: Switches) {
             ("arrowup", _) => stride(show, switches, Stride::Back),
             ("]", _) => skip(Stride::Forward),
             ("[", _) => skip(Stride::Back),
-            ("d", _) => flip(switches.offsets),
+            ("d", _) => toggle_details(),
             ("l", _) => flip(switches.legend),
             ("s", _) if !navigator.is_speaker() => navigator.open_speaker(),
             ("b" | ".", _) => flip(switches.blank),

@@ -1,15 +1,20 @@
 //! The speaker's window: notes, the next step and a clock, kept in step with the audience's.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use leptos::prelude::*;
+use swiftscope_tour::Slide;
 use wasm_bindgen::prelude::*;
 use web_sys::MessageEvent;
 
 use super::{Place, Show};
 use crate::browser;
-use crate::stage::{Caption, Drawing, Stride};
+use crate::stage::{Projection, Stride};
 use crate::ui::Prose;
+
+/// The screen that the previews are small copies of.
+const SCREEN: (f64, f64) = (1280.0, 720.0);
 
 #[wasm_bindgen]
 extern "C" {
@@ -63,22 +68,17 @@ pub fn speaker(show: Show) -> AnyView {
         let seconds = ((now.get() - start.get()) / 1000.0) as u64;
         format!("{}:{:02}", seconds / 60, seconds % 60)
     };
-    let preview = move |step: Signal<usize>| {
-        view! {
-            <div class="presenter-main"><Drawing scene position=Signal::derive(move || step.get() as f64) fitted=true /></div>
-            <Caption scene step />
-        }
+    let preview = |slide: Signal<Arc<Slide>>, step: Signal<usize>| {
+        view! { <Projection slide position=Signal::derive(move || step.get() as f64) of_screen=SCREEN /> }
+            .into_any()
     };
     let is_last = Memo::new(move |_| step.get() + 1 >= scene.read().steps.len());
-    let next = move || match is_last.get() {
-        false => preview(Signal::derive(move || step.get() + 1)).into_any(),
-        true => {
-            let text = show
-                .navigator
-                .neighbour(Stride::Forward)
-                .map_or("The end".into(), |next| show.navigator.title(next));
-            view! { <p><Prose text /></p> }.into_any()
+    let next = move || match (is_last.get(), show.navigator.neighbour(Stride::Forward)) {
+        (false, _) => preview(show.slide.into(), Signal::derive(move || step.get() + 1)),
+        (true, Some(place)) => {
+            preview(Signal::derive(move || show.slide_at(place).unwrap_or_default()), 0.into())
         }
+        (true, None) => view! { <p>"The end"</p> }.into_any(),
     };
     let notes = move || {
         let stop = show.navigator.place.get().stop();
@@ -93,7 +93,7 @@ pub fn speaker(show: Show) -> AnyView {
                     <time>{elapsed}</time>
                 </button>
             </header>
-            <section aria-label="Now"><h2>"Now"</h2>{preview(step)}{show.status()}</section>
+            <section aria-label="Now"><h2>"Now"</h2>{preview(show.slide.into(), step)}{show.status()}</section>
             <section aria-label="Next"><h2>"Next"</h2>{next}</section>
             <section aria-label="Notes" class="speaker-notes">{notes}</section>
         </div>

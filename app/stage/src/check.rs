@@ -2,18 +2,18 @@
 
 use swiftscope_model::{Block, Scene};
 
-use crate::{Picture, Rect, Viewport, lay_out};
+use crate::{Anchor, Layer, Picture, Rect, Viewport, lay_out};
 
 /// The most blocks and cells that a step may have.
 const MOST_BOXES: usize = 200;
 
-/// The stage on a phone, a laptop and a large screen, and in presenter mode at 1280×720 and 1920×1080.
+/// The stage on a phone, a laptop and a large screen, and on a slide of 1280×720 and of 1920×1080.
 pub const STANDARD_VIEWPORTS: [Viewport; 5] = [
-    Viewport::Flowing { width: 358.0 },
-    Viewport::Flowing { width: 800.0 },
-    Viewport::Flowing { width: 1300.0 },
-    Viewport::Fitted { width: 1232.0, height: 460.0, offsets: false },
-    Viewport::Fitted { width: 1856.0, height: 700.0, offsets: true },
+    Viewport::page(358.0, true),
+    Viewport::page(800.0, false),
+    Viewport::page(1300.0, true),
+    Viewport { width: 1224.0, height: Some(440.0), text: (24.0, 32.0), details: false },
+    Viewport { width: 1836.0, height: Some(660.0), text: (30.0, 48.0), details: true },
 ];
 
 /// Checks a scene's structure, and that no text is covered, crossed or clipped at the [`STANDARD_VIEWPORTS`].
@@ -25,7 +25,7 @@ pub fn check(scene: &Scene) -> Result<(), Vec<String>> {
     let mut faults = Vec::new();
     for viewport in STANDARD_VIEWPORTS {
         for (index, picture) in lay_out(scene, viewport).iter().enumerate() {
-            let found = picture_faults(picture, viewport).into_iter();
+            let found = picture_faults(picture, viewport.height).into_iter();
             faults.extend(found.map(|fault| format!("step {}, {viewport:?}: {fault}", index + 1)));
         }
     }
@@ -51,9 +51,10 @@ pub fn check_structure(scene: &Scene) -> Result<(), Vec<String>> {
     if faults.is_empty() { Ok(()) } else { Err(faults) }
 }
 
-fn picture_faults(picture: &Picture, viewport: Viewport) -> Vec<String> {
+/// What is covered, crossed or clipped in a picture that may be so many pixels tall.
+pub fn picture_faults(picture: &Picture, height: Option<f64>) -> Vec<String> {
     let mut faults = Vec::new();
-    if matches!(viewport, Viewport::Fitted { height, .. } if picture.height * picture.scale > height + 0.01) {
+    if height.is_some_and(|height| picture.height * picture.scale > height + 0.01) {
         faults.push("the picture is too tall".into());
     }
     let inside = |rect: &Rect, outer: &Rect| {
@@ -65,10 +66,14 @@ fn picture_faults(picture: &Picture, viewport: Viewport) -> Vec<String> {
     let stage = Rect::sized(picture.width, picture.height);
     let mut texts = Vec::new();
     for node in &picture.nodes {
-        for text in node.texts.iter().filter(|text| !text.content.is_empty()) {
-            let local = text.bounds().inset(0.01);
+        let lines = node.texts.chunk_by(|_, next| next.anchor == Anchor::Follows);
+        for (text, line) in lines.map(|line| (&line[0], line)).filter(|(text, _)| !text.content.is_empty()) {
+            let width = line.iter().map(|text| text.bounds().width).sum();
+            let local = Rect { width, ..text.bounds() }.inset(0.01);
             let bounds = Rect { x: local.x + node.frame.x, y: local.y + node.frame.y, ..local };
-            if !inside(&bounds, &node.frame) || !inside(&bounds, &stage) {
+            // A heatmap's headings stand over its frame.
+            let is_in_box = node.key.layer == Layer::Pages || inside(&bounds, &node.frame);
+            if !is_in_box || !inside(&bounds, &stage) {
                 faults.push(format!("`{}` is clipped", text.content));
             }
             texts.push((bounds, &text.content));
@@ -99,7 +104,7 @@ fn picture_faults(picture: &Picture, viewport: Viewport) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Color, Layer, Node, Point, Text};
+    use crate::{Color, Node, Point, Text};
 
     #[test]
     fn each_fault_of_a_picture_is_found() {
@@ -122,9 +127,6 @@ mod tests {
             "the arrow a leaves the stage",
             "the arrow a crosses `left`",
         ];
-        assert_eq!(
-            picture_faults(&picture, Viewport::Fitted { width: 400.0, height: 99.0, offsets: false }),
-            faults
-        );
+        assert_eq!(picture_faults(&picture, Some(99.0)), faults);
     }
 }

@@ -3,15 +3,19 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-use swiftscope_model::{Block, Cell, Region, RegionKind, Scene, Step, format};
+use swiftscope_model::{Block, Cell, Region, Scene, Step, format};
 
 use crate::fold::{blocks_in, focus, has_heading};
 use crate::metrics::{Spacing, length, pair_length, wish};
+use crate::shown::note;
 
 /// No row asks for more characters than this.
 const MOST_CHARS: usize = 64;
 /// A gutter's room for arrowheads and corners, before its lanes.
 const GUTTER: f64 = 12.0;
+/// The most free room that goes to a gutter, and to a column.
+const MOST_AIR: f64 = 28.0;
+const MOST_EXTRA: f64 = 90.0;
 
 /// Consecutive steps that show the same regions in the same columns.
 pub struct Run<'a> {
@@ -102,10 +106,12 @@ impl<'a> RowFormat<'a> {
         let part = |longest: Option<usize>| longest.filter(|&chars| chars > 0).map_or(0, |chars| chars + 1);
         // A line of code is read whole.
         let unabridged = |cell: &Cell| if listing { length(&cell.label) - wish(&cell.label) } else { 0 };
-        let text = |cell: &Cell| pair_length(&cell.label, &cell.value) + unabridged(cell);
+        // The name of a single byte stands beside that.
+        let aside = |cell: &Cell| if cell.bytes == Some(1) && !spacing.details { 4 } else { 0 };
+        let text = |cell: &Cell| pair_length(&cell.label, &cell.value) + unabridged(cell) + aside(cell);
         // A margin that is no number names a register.
-        let is_shown = |cell: &&Cell| spacing.offsets || cell.margin.starts_with(['x', 'r']);
-        let sizes = cells().filter(|_| spacing.offsets).filter_map(|cell| cell.bytes);
+        let is_shown = |cell: &&Cell| spacing.details || cell.margin.starts_with(['x', 'r']);
+        let sizes = cells().filter(|_| spacing.details).filter_map(|cell| cell.bytes);
         Self {
             margin: part(cells().filter(is_shown).map(|cell| length(&cell.margin).min(12)).max()),
             size: part(sizes.map(|bytes| length(&format::bytes(bytes)) + 1).max()),
@@ -134,7 +140,7 @@ impl<'a> RowFormat<'a> {
         for block in versions {
             let cells = block.cells.iter().filter(|cell| overflows(&cell.label, &cell.value, format.text));
             format.wrapped.extend(cells.map(|cell| cell.id.as_str()));
-            if spacing.tall_headings && overflows(&block.title, &block.note, chars) {
+            if spacing.tall_headings && overflows(&block.title, note(block, spacing.details), chars) {
                 format.wrapped.insert(&block.id);
             }
         }
@@ -162,9 +168,7 @@ fn block_versions<'a>(steps: &'a [Step], regions: &[&Region]) -> HashMap<&'a str
 }
 
 fn is_listing(block: &Block, regions: &[&Region]) -> bool {
-    regions.iter().any(|region| {
-        region.id == block.region && matches!(region.kind, RegionKind::Listing | RegionKind::Instructions)
-    })
+    regions.iter().any(|region| region.id == block.region && region.kind.is_text())
 }
 
 /// How many characters would let a column show all of its text.
@@ -172,12 +176,27 @@ fn wanted_chars(steps: &[Step], regions: &[&Region], spacing: &Spacing) -> usize
     let of_block = |versions: Vec<&Block>| {
         let format = RowFormat::wanted(&versions, is_listing(versions[0], regions), spacing);
         let headings = versions.iter().filter(|block| has_heading(block));
-        let heading = headings.map(|block| pair_length(&block.title, &block.note)).max().unwrap_or(0);
+        let heading =
+            headings.map(|block| pair_length(&block.title, note(block, spacing.details))).max().unwrap_or(0);
         heading.max(format.margin + format.text + 1 + format.size)
     };
     let titles = regions.iter().map(|region| length(&region.title));
     let wanted = block_versions(steps, regions).into_values().map(of_block).chain(titles).max();
     wanted.unwrap_or(0).clamp(spacing.least_chars.min(16), MOST_CHARS)
+}
+
+/// How many characters would let a column shorten no name either.
+fn unabridged_chars(steps: &[Step], regions: &[&Region], spacing: &Spacing) -> usize {
+    let of_block = |versions: Vec<&Block>| {
+        let format = RowFormat::wanted(&versions, false, spacing);
+        let cells = versions.iter().flat_map(|block| &block.cells);
+        let rows =
+            cells.map(|cell| format.margin + length(&cell.label) + 1 + length(&cell.value) + format.size);
+        let headings =
+            versions.iter().map(|block| length(&block.title) + 1 + length(note(block, spacing.details)));
+        rows.chain(headings).max().unwrap_or(0)
+    };
+    block_versions(steps, regions).into_values().map(of_block).max().unwrap_or(0).min(2 * MOST_CHARS)
 }
 
 /// The width of the gutter on the right of each column, by the most arrows that one step sends through it.
@@ -202,7 +221,7 @@ fn gutters(steps: &[Step], columns: &[Vec<&Region>], spacing: &Spacing) -> Vec<f
     }
     let width = |(index, &lanes): (usize, &usize)| match lanes {
         0 if index + 1 == columns.len() => 0.0,
-        0 => spacing.gap,
+        0 => 2.0 * spacing.lane,
         _ => GUTTER + lanes as f64 * spacing.lane,
     };
     lanes.iter().enumerate().map(width).collect()
@@ -223,20 +242,29 @@ pub fn measure<'a>(
     spacing: &Spacing,
 ) -> Vec<Column<'a>> {
     let gutters = gutters(steps, &columns, spacing);
-    let wanted: Vec<_> =
-        columns.iter().map(|regions| spacing.column_width(wanted_chars(steps, regions, spacing))).collect();
-    let room = width - gutters.iter().sum::<f64>();
-    let widths = share(&wanted, room);
-    // What is left widens the columns, but not so far that a label and its value drift apart.
-    let spare = room - widths.iter().sum::<f64>();
-    let even = spare / columns.len().max(1) as f64;
-    let extra = if even < 200.0 + width / 5.0 { even } else { 200.0 };
-    let mut x = ((spare - extra * columns.len() as f64) / 2.0).floor();
+    let wish = |chars: fn(&[Step], &[&Region], &Spacing) -> usize| -> Vec<_> {
+        columns.iter().map(|regions| spacing.column_width(chars(steps, regions, spacing))).collect()
+    };
+    let count = columns.len().max(1) as f64;
+    let mut spare = width - gutters.iter().sum::<f64>();
+    let mut widths = vec![0.0; columns.len()];
+    for wished in [wish(wanted_chars), wish(unabridged_chars)] {
+        let lacking: Vec<_> =
+            wished.iter().zip(&widths).map(|(wished, has)| f64::max(wished - has, 0.0)).collect();
+        for (width, more) in widths.iter_mut().zip(share(&lacking, spare)) {
+            *width += more;
+            spare -= more;
+        }
+    }
+    // What is left gives the arrows air, and widens the columns, but not so far that a label and its value drift apart.
+    let air = (spare / count / 2.0).min(MOST_AIR).floor();
+    spare -= air * (count - 1.0);
+    let extra = (spare / count).min(MOST_EXTRA);
+    let mut x = ((spare - extra * count) / 2.0).floor();
 
-    let mut measured = Vec::new();
-    for ((regions, width), gutter) in columns.into_iter().zip(widths).zip(gutters) {
-        let to_gutter = if gutter > 0.0 { (extra / 3.0).min(24.0).floor() } else { 0.0 };
-        let (width, gutter) = ((width + extra - to_gutter).floor(), gutter + to_gutter);
+    let (mut measured, last) = (Vec::new(), columns.len().saturating_sub(1));
+    for (index, ((regions, width), gutter)) in columns.into_iter().zip(widths).zip(gutters).enumerate() {
+        let (width, gutter) = ((width + extra).floor(), gutter + if index < last { air } else { 0.0 });
         let formats = block_versions(steps, &regions)
             .into_iter()
             .map(|(id, versions)| {

@@ -2,44 +2,30 @@
 
 use std::collections::{HashMap, HashSet};
 
-use swiftscope_model::{Cell, Emphasis, Hue, Scene, Step};
+use swiftscope_model::{Cell, Emphasis, Hue, Scene, Step, Transfer};
 
 use crate::columns::{self, Column};
 use crate::fold::focus;
-use crate::metrics::{FONT_SIZE, Spacing};
+use crate::metrics::{CHAR, Spacing, TEXT_INSET, TILE_INSET, fit};
 use crate::place::{self, Part, Placed, Placer, Sheet};
 use crate::route::{self, End, Request};
-use crate::{Glide, Picture, Point, Rect, draw};
+use crate::shown::shown;
+use crate::viewport::FOOT;
+use crate::{Glide, Picture, Point, Rect, Viewport, arrow, draw};
 
-/// The least size of text on a projector, in pixels.
-const PROJECTED_TEXT: f64 = 24.0;
-/// Text grows until that many of its heights would fill the stage's width. The source above is a little larger.
-const WIDTH_IN_TEXTS: f64 = 44.0;
 /// A narrower stage is laid out at this width, and shrunk.
 const LEAST_WIDTH: f64 = 260.0;
-/// Room under the regions, where an arrow can always cross.
-const FOOT: f64 = 4.0;
-
-/// The room that the stage has, in pixels.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs)]
-pub enum Viewport {
-    /// Part of a page, which grows as tall as the scene needs.
-    Flowing { width: f64 },
-    /// A screen seen from afar: text is at least 24 pixels, and what does not fit is folded.
-    /// Offsets and sizes show only with `offsets`.
-    Fitted { width: f64, height: f64, offsets: bool },
-}
 
 /// One picture for each step of `scene`.
 pub fn lay_out(scene: &Scene, viewport: Viewport) -> Vec<Picture> {
-    let (spacing, scale, width, limit) = match viewport {
-        Viewport::Flowing { width } => (Spacing::ROOMY, 1.0, width.max(LEAST_WIDTH), None),
-        Viewport::Fitted { width, height, offsets } => {
-            let (spacing, scale) = projection(scene, width, height, offsets);
-            (spacing, scale, (width / scale).max(LEAST_WIDTH), Some(height / scale - FOOT))
-        }
-    };
+    pictures(&shown(&scene.regions, &scene.steps, viewport.details), viewport)
+}
+
+/// One picture for each step of a scene that is at its level of detail.
+pub(crate) fn pictures(scene: &Scene, viewport: Viewport) -> Vec<Picture> {
+    let (spacing, scale) = viewport.fit(scene);
+    let width = (viewport.width / scale).max(LEAST_WIDTH);
+    let limit = viewport.height.map(|height| height / scale - FOOT);
     let familiar: HashSet<_> = scene.steps.iter().flat_map(focus).collect();
     let mut runs = Vec::new();
     for run in columns::runs(scene, width, &spacing, limit.is_some()) {
@@ -47,7 +33,7 @@ pub fn lay_out(scene: &Scene, viewport: Viewport) -> Vec<Picture> {
         let columns = columns::measure(steps, run.columns, width, &spacing);
         let mut sheets: Vec<Vec<Sheet>> = steps.iter().map(|_| Vec::new()).collect();
         for column in &columns {
-            let placer = Placer { column, spacing: &spacing };
+            let placer = Placer::new(column, &spacing);
             let placed =
                 limit.map_or_else(|| placer.whole(steps), |limit| placer.fitted(steps, limit, &familiar));
             sheets.iter_mut().zip(placed).for_each(|(step, sheet)| step.push(sheet));
@@ -59,31 +45,6 @@ pub fn lay_out(scene: &Scene, viewport: Viewport) -> Vec<Picture> {
         runs.iter().flat_map(|run| run.sheets.iter().flatten()).map(place::height).fold(0.0, f64::max);
     let blank = Picture { width, height: height + FOOT, scale, ..Picture::default() };
     runs.into_iter().flat_map(|run| run.pictures(&blank)).collect()
-}
-
-/// The spacing and the scale on a projector. Memory is drawn to scale, and text larger than the least, only while
-/// that hides nothing.
-fn projection(scene: &Scene, width: f64, height: f64, offsets: bool) -> (Spacing, f64) {
-    // A phone is seen from near.
-    let least = (width / 26.0).min(height / 15.0).clamp(FONT_SIZE, PROJECTED_TEXT) / FONT_SIZE;
-    let whole = |spacing: &Spacing| {
-        let mut scale = width / WIDTH_IN_TEXTS / FONT_SIZE;
-        for run in columns::runs(scene, f64::MAX, spacing, false) {
-            let natural = columns::natural_width(&scene.steps, &run.columns, spacing) + 4.0;
-            let columns = columns::measure(&scene.steps, run.columns, natural, spacing);
-            let sheets = columns.iter().flat_map(|column| Placer { column, spacing }.whole(&scene.steps));
-            let tallest = sheets.map(|sheet| place::height(&sheet)).fold(0.0, f64::max);
-            let fits = height / (tallest + FOOT + 1.0);
-            scale = scale.min(fits).min((width / natural).max(least));
-        }
-        scale
-    };
-    let tight = Spacing { offsets, ..Spacing::TIGHT };
-    let to_scale = Spacing { word: tight.row, ..tight };
-    match whole(&to_scale) {
-        scale if scale >= least => (to_scale, scale),
-        _ => (tight, whole(&tight).max(least)),
-    }
 }
 
 /// A run of steps whose boxes have their places.
@@ -134,7 +95,7 @@ impl<'a> PlacedRun<'a> {
             nodes.extend(sheet.iter().filter(is_needed).map(|Placed { part, frame }| match part {
                 Part::Region(region) => painter.region(region, *frame),
                 Part::Block { block, collapsed } => painter.block(block, *collapsed, *frame),
-                Part::Cell(cell, block) => painter.cell(cell, block, *frame),
+                Part::Cell { cell, block, shares_row } => painter.cell(cell, block, *shares_row, *frame),
                 Part::Fold { count, hidden } => {
                     painter.fold(hidden[0], *count, hidden.iter().any(|id| focus.contains(id)), *frame)
                 }
@@ -155,7 +116,7 @@ impl<'a> PlacedRun<'a> {
                         let ids = block.ids().filter(|id| *collapsed || *id == block.id);
                         anchors.extend(ids.map(|id| (id, (End { column, frame: top }, None))));
                     }
-                    Part::Cell(cell, _) => anchors.extend([(cell.id.as_str(), (end, Some(*cell)))]),
+                    Part::Cell { cell, .. } => anchors.extend([(cell.id.as_str(), (end, Some(*cell)))]),
                     Part::Fold { hidden, .. } => anchors.extend(hidden.iter().map(|id| (*id, (end, None)))),
                 }
             }
@@ -164,16 +125,38 @@ impl<'a> PlacedRun<'a> {
     }
 
     fn glides(&self, index: usize, anchors: &[Anchors]) -> Vec<Glide> {
-        let glide = |transfer: &swiftscope_model::Transfer| {
+        let transfers = &self.steps[index].transfers;
+        let tile =
+            |frame: Rect| Rect { x: frame.x + TILE_INSET, width: frame.width - 2.0 * TILE_INSET, ..frame };
+        let glide = |transfer: &Transfer| {
             // A value that moves out may leave a cell that only the step before has.
-            let (from, _) = anchors[index.saturating_sub(1)..=index]
-                .iter()
-                .rev()
-                .find_map(|at| at.get(&*transfer.from))?;
-            let (to, cell) = anchors[index].get(&*transfer.to)?;
-            Some(draw::glide((*cell)?, from.frame, to.frame))
+            let step =
+                (index.saturating_sub(1)..=index).rfind(|&at| anchors[at].contains_key(&*transfer.from))?;
+            let (from, source) = anchors[step][&*transfer.from];
+            let (to, Some(cell)) = *anchors[index].get(&*transfer.to)? else { return None };
+            let block = self.steps[step].blocks.iter().find(|block| block.id == transfer.from);
+            let cells = block.into_iter().flat_map(|block| &block.cells);
+            let body =
+                cells.filter_map(|cell| Some(anchors[step].get(&*cell.id)?.0.frame)).reduce(Rect::union);
+            // A block that goes to several cells goes word by word.
+            let from = body.map_or(from.frame, |body| {
+                let parts: Vec<_> = transfers.iter().filter(|it| it.from == transfer.from).collect();
+                let (place, height) =
+                    (parts.iter().position(|it| *it == transfer), body.height / parts.len() as f64);
+                Rect { y: body.y + place.unwrap_or(0) as f64 * height, height, ..body }
+            });
+            let words = [&cell.value].into_iter().chain(source.map(|it| &it.value)).find(|it| !it.is_empty());
+            let room = (from.width.min(to.frame.width) - 2.0 * TEXT_INSET) / CHAR;
+            Some(Glide {
+                from: tile(from),
+                to: tile(to.frame),
+                cell: cell.id.clone(),
+                words: fit(words.unwrap_or(&cell.label), room as usize),
+                middle: self.spacing.row / 2.0,
+                hue: cell.hue,
+            })
         };
-        self.steps[index].transfers.iter().filter_map(glide).collect()
+        transfers.iter().filter_map(glide).collect()
     }
 
     fn add_arrows(&self, pictures: &mut [Picture], anchors: &[Anchors]) {
@@ -202,7 +185,7 @@ impl<'a> PlacedRun<'a> {
             let mut arrows: Vec<(_, Vec<Point>)> = looks.into_iter().zip(routes).collect();
             tiny_sort::stable::sort_by_key(&mut arrows, |((arrow, ..), _)| arrow.active);
             let drawn =
-                arrows.into_iter().map(|((arrow, hue, faded), route)| draw::arrow(arrow, hue, faded, route));
+                arrows.into_iter().map(|((arrow, hue, faded), route)| arrow::node(arrow, hue, faded, route));
             picture.nodes.extend(drawn);
         }
     }
@@ -211,7 +194,7 @@ impl<'a> PlacedRun<'a> {
         let obstacle = |Placed { part, frame }: &Placed| match part {
             Part::Region(_) => Some(Rect { height: self.spacing.row - 3.0, ..*frame }),
             Part::Block { .. } | Part::Fold { .. } => Some(*frame),
-            Part::Cell(..) => None,
+            Part::Cell { .. } => None,
         };
         sheet.iter().filter_map(obstacle).collect()
     }

@@ -1,13 +1,13 @@
 //! What the colours and outlines of a scene mean.
 
 use strum::VariantArray;
-use swiftscope_model::{Emphasis, Hue, Known, RegionKind, Scene};
+use swiftscope_model::{Cell, Emphasis, Hue, Known, Scene};
 
-use crate::Shape;
-use crate::draw::Look;
+use crate::tile::Tile;
+use crate::{Rect, Shape};
 
 /// The width and height of a legend's sample.
-pub const SWATCH_SIZE: (f64, f64) = (22.0, 20.0);
+pub const SWATCH_SIZE: (f64, f64) = (20.0, 16.0);
 
 /// A sample of a cell, and what that look means.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,27 +20,21 @@ pub struct LegendEntry {
 
 /// An entry for each look that `scene` uses, outside its listings. What is exact needs none.
 pub fn legend(scene: &Scene) -> Vec<LegendEntry> {
-    let is_listing =
-        |id: &str| scene.regions.iter().any(|region| region.id == id && region.kind == RegionKind::Listing);
+    let is_listing = |id: &str| scene.regions.iter().any(|region| region.id == id && region.kind.is_text());
     let blocks =
         || scene.steps.iter().flat_map(|step| &step.blocks).filter(|block| !is_listing(&block.region));
     let cells = || blocks().flat_map(|block| &block.cells);
-    let plain = Look { bytes: Some(8), emphasis: Emphasis::Normal, hue: Hue::Value, known: Known::Read };
-    let entry = |label, look: Look| LegendEntry { label, shapes: look.shapes(SWATCH_SIZE.0, SWATCH_SIZE.1) };
-    // What is not about a hue is shown in none of them.
-    let neutral = |label, look| {
-        let mut entry: LegendEntry = entry(label, look);
-        for shape in &mut entry.shapes {
-            (shape.fill, shape.stroke) = (crate::Color::Muted, crate::Color::Muted);
-        }
-        entry
+    let entry = |label, hue, known| {
+        let (cell, area) =
+            (&Cell::new("", "", hue, known), Rect::sized(SWATCH_SIZE.0, SWATCH_SIZE.1).inset(1.0));
+        let is_marked = known >= Known::Modelled;
+        let emphasis = if is_marked || hue == Hue::Padding { Emphasis::Normal } else { Emphasis::Active };
+        LegendEntry { label, shapes: Tile { cell, area, rows: 1, lines: 1, emphasis, is_marked }.shapes() }
     };
 
     let hues = Hue::VARIANTS.iter().copied().filter(|hue| cells().any(|cell| cell.hue == *hue));
-    let mut entries: Vec<_> = hues.map(|hue| entry(hue.key(), Look { hue, ..plain })).collect();
-    let knowns = [Known::Modelled, Known::Unknown]
-        .into_iter()
-        .filter(|known| cells().any(|cell| cell.known == *known));
-    entries.extend(knowns.map(|known| neutral(known.label(), Look { known, ..plain })));
-    entries
+    let knowns =
+        [Known::Modelled, Known::Unknown].into_iter().filter(|it| cells().any(|cell| cell.known == *it));
+    let marks = knowns.map(|known| entry(known.label(), Hue::Padding, known));
+    hues.map(|hue| entry(hue.key(), hue, Known::Read)).chain(marks).collect()
 }

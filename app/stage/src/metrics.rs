@@ -13,22 +13,20 @@ pub const PROSE_FAMILY: &str = "-apple-system, BlinkMacSystemFont, Inter, system
 pub const CHAR: f64 = FONT_SIZE * 0.62;
 /// From one line of text to the next.
 pub const LINE: f64 = 16.0;
-/// From a cell's left edge to its text, past the size gauge.
-pub const TEXT_LEFT: f64 = 12.0;
-/// From a cell's text to its right edge.
-pub const TEXT_RIGHT: f64 = 6.0;
+/// From a block's edge to the text in it.
+pub const TEXT_INSET: f64 = 8.0;
+/// From a block's edge to its cells.
+pub const TILE_INSET: f64 = 3.0;
+/// Between one cell and the next.
+pub const TILE_GAP: f64 = 2.0;
 
 /// Spacing, which is tighter on a screen that cannot scroll.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Spacing {
     /// The height of a heading, and of a cell with one line.
     pub row: f64,
-    /// What a cell grows by for each further word of memory, up to four.
-    pub word: f64,
     /// Between blocks, and between regions.
     pub gap: f64,
-    /// Between a region's edge and its blocks.
-    pub inset: f64,
     /// Between the lanes of a gutter.
     pub lane: f64,
     /// How many lanes a gutter widens for. Any more are squeezed in.
@@ -37,39 +35,35 @@ pub struct Spacing {
     pub least_chars: usize,
     /// Whether a heading takes a second line for its note, which is otherwise left out if it does not fit.
     pub tall_headings: bool,
-    /// Whether rows show their offsets and sizes.
-    pub offsets: bool,
+    /// Whether offsets and sizes show.
+    pub details: bool,
 }
 
 impl Spacing {
     /// For a page that scrolls.
     pub const ROOMY: Self = Self {
-        row: 25.0,
-        word: 12.0,
+        row: 23.0,
         gap: 12.0,
-        inset: 3.0,
         lane: 7.0,
         lanes: 6,
         least_chars: 22,
         tall_headings: true,
-        offsets: true,
+        details: false,
     };
     /// For a projector.
     pub const TIGHT: Self = Self {
         row: 19.0,
-        word: 0.0,
         gap: 6.0,
-        inset: 2.0,
         lane: 5.0,
         lanes: 3,
         least_chars: 20,
         tall_headings: false,
-        offsets: false,
+        details: false,
     };
 
     /// The width of a column whose rows hold that many characters.
     pub fn column_width(&self, chars: usize) -> f64 {
-        chars as f64 * CHAR + TEXT_LEFT + TEXT_RIGHT + 2.0 * self.inset
+        chars as f64 * CHAR + 2.0 * TEXT_INSET
     }
 
     /// How many characters the rows of a column hold.

@@ -44,6 +44,10 @@ pub enum Color {
     Literal,
     /// What a thing is.
     Hue(Hue),
+    /// Text on a tint of that.
+    Ink(Hue),
+    /// A fill of that, on which text has the colour of the surface.
+    Solid(Hue),
     /// A page of a main band or of another, from 0 for the emptiest to 255 for the fullest.
     Heat(bool, u8),
     /// Text on that.
@@ -63,6 +67,8 @@ impl Color {
             Self::Accent => token("accent"),
             Self::Literal => token("warning"),
             Self::Hue(hue) => token(hue.key()),
+            Self::Ink(hue) => token(&format!("{}-ink", hue.key())),
+            Self::Solid(hue) => token(&format!("{}-solid", hue.key())),
             Self::Heat(is_main, level) => {
                 let [low, middle, high] = match is_main {
                     true => ["heat-low", "heat-middle", "heat-high"].map(token),
@@ -92,11 +98,16 @@ impl Rgb {
         )
     }
 
-    /// Black or white, whichever stands out more on this colour. That is always over 4.5:1.
-    fn ink(self) -> Self {
+    /// Its relative luminance, as WCAG defines that.
+    fn luminance(self) -> f64 {
         let [red, green, blue] =
             self.0.map(|channel| ((f64::from(channel) / 255.0 + 0.055) / 1.055).powf(2.4));
-        Self([if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 { 0 } else { 255 }; 3])
+        0.2126 * red + 0.7152 * green + 0.0722 * blue
+    }
+
+    /// Black or white, whichever stands out more on this colour. That is always over 4.5:1.
+    fn ink(self) -> Self {
+        Self([if self.luminance() > 0.179 { 0 } else { 255 }; 3])
     }
 }
 
@@ -121,5 +132,20 @@ mod tests {
             assert_ne!(color.rgb(Theme::Light), color.rgb(Theme::Dark), "{color:?}");
         }
         assert_eq!(Surface.rgb(Theme::Light).to_string(), "#ffffff");
+    }
+
+    #[test]
+    fn text_on_a_cell_has_a_contrast_of_four_and_a_half() {
+        for (theme, &hue) in
+            [Theme::Light, Theme::Dark].into_iter().flat_map(|it| std::iter::repeat(it).zip(Hue::VARIANTS))
+        {
+            let tint = |share| Surface.rgb(theme).mix(Color::Hue(hue).rgb(theme), share);
+            for (text, ground) in
+                [(Color::Ink(hue), tint(0.22)), (Text, tint(0.4)), (Surface, Color::Solid(hue).rgb(theme))]
+            {
+                let [one, other] = [text.rgb(theme), ground].map(|color| color.luminance() + 0.05);
+                assert!(one.max(other) / one.min(other) >= 4.5, "{text:?} on {hue:?}, {theme:?}");
+            }
+        }
     }
 }

@@ -1,9 +1,9 @@
 //! What the layout makes: shapes and text with coordinates, in groups that keep their key from step to step.
 
-use swiftscope_model::Link;
+use swiftscope_model::{Hue, Link};
 
 use crate::Color;
-use crate::metrics::{CHAR, FONT_SIZE, length};
+use crate::metrics::FONT_SIZE;
 
 /// A position.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -84,6 +84,12 @@ impl Rect {
         Self { x: self.x + by, y: self.y + by, width: self.width - 2.0 * by, height: self.height - 2.0 * by }
     }
 
+    /// The same rectangle, with every measure multiplied.
+    #[must_use]
+    pub fn scaled(self, by: f64) -> Self {
+        Self { x: self.x * by, y: self.y * by, width: self.width * by, height: self.height * by }
+    }
+
     /// Its outline, with rounded corners.
     pub fn rounded(self, radius: f64) -> Outline {
         Outline::Boxes(vec![self], radius)
@@ -152,6 +158,16 @@ impl Shape {
         }
     }
 
+    /// The same boxes at another size, and further down.
+    #[must_use]
+    pub fn placed(mut self, zoom: f64, top: f64) -> Self {
+        if let Outline::Boxes(boxes, radius) = &mut self.outline {
+            boxes.iter_mut().for_each(|it| *it = Rect { y: it.y * zoom + top, ..it.scaled(zoom) });
+            *radius *= zoom;
+        }
+        self
+    }
+
     pub(crate) fn line(outline: impl Into<Outline>, color: Color, width: f64, opacity: f64) -> Self {
         Self::filled(outline, color, 0.0).stroked(color, width, opacity)
     }
@@ -214,7 +230,7 @@ impl Text {
 
     /// The most room that it takes, unless it follows another.
     pub fn bounds(&self) -> Rect {
-        let width = length(&self.content) as f64 * CHAR * self.size / FONT_SIZE;
+        let width = self.size * crate::caption::width(&self.content, !self.prose, self.bold);
         let x = self.at.x - width * [0.0, 0.5, 1.0, 0.0][self.anchor as usize];
         Rect { x, y: self.at.y - self.size * 0.9, width, height: self.size * 1.15 }
     }
@@ -270,6 +286,8 @@ pub struct Node {
     pub link: Option<Link>,
     /// The corners of an arrow, from its source to its target.
     pub route: Vec<Point>,
+    /// From its place to where it comes on and goes off.
+    pub wings: Point,
 }
 
 impl Node {
@@ -284,6 +302,7 @@ impl Node {
             description: String::new(),
             link: None,
             route: Vec::new(),
+            wings: Point::default(),
         }
     }
 }
@@ -291,12 +310,18 @@ impl Node {
 /// A value on its way to a cell. It shows only while a step begins.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Glide {
-    /// The corner at which it starts.
-    pub from: Point,
-    /// The id of the cell that it reaches.
-    pub to: String,
-    /// The value, where it arrives.
-    pub node: Node,
+    /// The room that it leaves.
+    pub from: Rect,
+    /// The room that it fills.
+    pub to: Rect,
+    /// The id of the cell there.
+    pub cell: String,
+    /// What it says.
+    pub words: String,
+    /// From its top to the middle of those.
+    pub middle: f64,
+    /// What it is.
+    pub hue: Hue,
 }
 
 /// One step, laid out, or a moment between two.

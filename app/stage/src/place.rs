@@ -3,18 +3,22 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use swiftscope_model::{Block, Cell, Region, Step};
+use swiftscope_model::{Block, Cell, Region, RegionKind, Step};
 
-use crate::Rect;
 use crate::columns::Column;
 use crate::fold::{Card, Folding, Panel, Ranking, Row, has_heading, panel};
-use crate::metrics::{LINE, Spacing};
+use crate::metrics::{LINE, Spacing, TILE_GAP, TILE_INSET};
 use crate::stacking::{Pile, bottom, stack, tallest};
+use crate::{Rect, tile};
 
 /// The strip under a collapsed block's heading.
 pub const STRIP: f64 = 5.0;
 /// A fold's height. It is the least that a line of text needs.
 const FOLD: f64 = 17.0;
+/// Between the frames of a stack, which lie on one another.
+const FRAME_GAP: f64 = 0.0;
+/// From a block's first and last rows to its edge. A cell keeps the rest of the inset within its own row.
+const LIP: f64 = TILE_INSET - TILE_GAP / 2.0;
 
 /// Something that has a place.
 pub enum Part<'a> {
@@ -23,7 +27,12 @@ pub enum Part<'a> {
         block: &'a Block,
         collapsed: bool,
     },
-    Cell(&'a Cell, &'a Block),
+    Cell {
+        cell: &'a Cell,
+        block: &'a Block,
+        /// Whether it is padding on the row of the cell before it.
+        shares_row: bool,
+    },
     /// Stands for `count` hidden cells or blocks, whose ids and whose cells' ids are `hidden`.
     Fold {
         count: usize,
@@ -59,13 +68,29 @@ fn most<T>(counts: Range<usize>, attempt: impl Fn(usize) -> Option<T>) -> Option
     Some(best)
 }
 
-/// Places the steps of one column.
-pub struct Placer<'a, 'c> {
-    pub column: &'c Column<'a>,
-    pub spacing: &'c Spacing,
+/// For each row, the cell before it if the two lie in one word and are drawn on one row.
+fn sharing<'a>(rows: &[Row<'a>]) -> impl Iterator<Item = Option<&'a Cell>> {
+    let shared = |pair: &[Row<'a>]| match *pair {
+        [Row::Cell(before), Row::Cell(cell)] => tile::shares_row(before, cell).then_some(before),
+        _ => None,
+    };
+    [None].into_iter().chain(rows.windows(2).map(shared))
 }
 
-impl<'a> Placer<'a, '_> {
+/// Places the steps of one column.
+pub struct Placer<'a, 'c> {
+    column: &'c Column<'a>,
+    spacing: &'c Spacing,
+    /// Whether each word of a value has a row.
+    to_scale: bool,
+}
+
+impl<'a, 'c> Placer<'a, 'c> {
+    /// One that draws memory to scale for as long as that hides nothing.
+    pub fn new(column: &'c Column<'a>, spacing: &'c Spacing) -> Self {
+        Self { column, spacing, to_scale: true }
+    }
+
     /// One sheet for each step, with nothing folded.
     pub fn whole(&self, steps: &'a [Step]) -> Vec<Sheet<'a>> {
         self.sheets(steps, &Folding::None)
@@ -75,11 +100,11 @@ impl<'a> Placer<'a, '_> {
     ///
     /// Steps are folded alike for as long as that keeps what each is about, so that little moves.
     pub fn fitted(&self, steps: &'a [Step], limit: f64, familiar: &HashSet<&str>) -> Vec<Sheet<'a>> {
+        if self.to_scale {
+            return self.fitted_to_scale(steps, limit, familiar);
+        }
         let ranking = Ranking::new(steps, &self.column.regions, familiar);
-        let fitting = |folding: Folding| {
-            Some(self.sheets(steps, &folding))
-                .filter(|sheets| sheets.iter().all(|sheet| height(sheet) <= limit))
-        };
+        let fitting = |folding: Folding| self.fitting(steps, &folding, limit);
         let folded = |count| fitting(Folding::Keep(ranking.best(count)));
         if let Some(sheets) =
             fitting(Folding::None).or_else(|| most(ranking.essential..ranking.len(), folded))
@@ -95,8 +120,26 @@ impl<'a> Placer<'a, '_> {
             .unwrap_or_else(|| self.sheets(steps, &Folding::Bare(ranking.best(1))))
     }
 
+    /// Memory is to scale from the first step on, until a step has no room for that.
+    fn fitted_to_scale(&self, steps: &'a [Step], limit: f64, familiar: &HashSet<&str>) -> Vec<Sheet<'a>> {
+        let first = |count| self.fitting(&steps[..count], &Folding::None, limit);
+        let is_tall =
+            |placed: &Placed| matches!(placed.part, Part::Cell { cell, .. } if tile::rows(cell) > 1);
+        let mut sheets = first(steps.len())
+            .or_else(|| most(1..steps.len(), first).filter(|sheets| sheets.iter().flatten().any(is_tall)))
+            .unwrap_or_default();
+        if sheets.len() < steps.len() {
+            sheets.extend(Self { to_scale: false, ..*self }.fitted(&steps[sheets.len()..], limit, familiar));
+        }
+        sheets
+    }
+
+    fn fitting(&self, steps: &'a [Step], folding: &Folding, limit: f64) -> Option<Vec<Sheet<'a>>> {
+        Some(self.sheets(steps, folding)).filter(|sheets| sheets.iter().all(|sheet| height(sheet) <= limit))
+    }
+
     fn sheets(&self, steps: &'a [Step], folding: &Folding) -> Vec<Sheet<'a>> {
-        let Spacing { row, gap, inset, .. } = *self.spacing;
+        let Spacing { row, gap, .. } = *self.spacing;
         let mut sheets: Vec<Sheet> = steps.iter().map(|_| Vec::new()).collect();
         let mut y = 0.0;
         for &region in &self.column.regions {
@@ -105,8 +148,9 @@ impl<'a> Placer<'a, '_> {
             if !matches!(folding, Folding::None) && all_hidden && self.column.regions.len() > 1 {
                 continue;
             }
-            let (contents, content_height) = self.contents(panels, y + row);
-            let height = row + content_height + inset;
+            let between = if region.kind == RegionKind::Stack { FRAME_GAP } else { gap };
+            let (contents, content_height) = self.contents(panels, y + row, between);
+            let height = row + content_height;
             let frame = Rect { x: self.column.x, y, width: self.column.width, height };
             for (sheet, content) in sheets.iter_mut().zip(contents) {
                 sheet.push(Placed { part: Part::Region(region), frame });
@@ -118,7 +162,7 @@ impl<'a> Placer<'a, '_> {
     }
 
     /// Places one region's cards from `top` down in each step, and says how tall that makes it.
-    fn contents(&self, panels: Vec<Panel<'a>>, top: f64) -> (Vec<Sheet<'a>>, f64) {
+    fn contents(&self, panels: Vec<Panel<'a>>, top: f64, gap: f64) -> (Vec<Sheet<'a>>, f64) {
         let mut row_tops = self.row_tops(&panels);
         let mut card_rows = Vec::new();
         let mut piles = Vec::new();
@@ -131,7 +175,7 @@ impl<'a> Placer<'a, '_> {
                         let tops = row_tops.get_mut(&*block.id).and_then(Iterator::next).unwrap_or_default();
                         let body = match rows.is_empty() && !block.cells.is_empty() {
                             true => STRIP,
-                            false => bottom(&self.pile(block, rows), &tops),
+                            false => bottom(&self.pile(block, rows), &tops) + LIP,
                         };
                         card_rows.push(tops);
                         (block.id.as_str(), (self.heading_height(block) + body).max(FOLD))
@@ -140,7 +184,7 @@ impl<'a> Placer<'a, '_> {
             }
             piles.push(pile);
         }
-        let tops = stack(&piles, self.spacing.gap, 24.0 * self.spacing.row);
+        let tops = stack(&piles, gap, 24.0 * self.spacing.row);
 
         let mut card_rows = card_rows.into_iter();
         let mut sheets = Vec::new();
@@ -158,7 +202,8 @@ impl<'a> Placer<'a, '_> {
                         sheet.push(Placed { part: Part::Block { block, collapsed }, frame });
                         let body = frame.y + self.heading_height(block);
                         let tops = card_rows.next().unwrap_or_default();
-                        sheet.extend(rows.iter().zip(tops).map(|(row, y)| self.row(block, row, body + y)));
+                        let rows = rows.iter().zip(sharing(&rows)).zip(tops);
+                        sheet.extend(rows.map(|((row, shared), y)| self.row(block, row, shared, body + y)));
                     }
                 }
             }
@@ -179,17 +224,19 @@ impl<'a> Placer<'a, '_> {
     }
 
     fn pile(&self, block: &Block, rows: &[Row<'a>]) -> Pile<'a> {
-        let entry = |row: &Row<'a>| match row {
-            Row::Cell(cell) => (cell.id.as_str(), self.cell_height(block, cell)),
+        let entry = |(row, shared): (&Row<'a>, Option<&Cell>)| match row {
+            Row::Cell(cell) => (cell.id.as_str(), shared.map_or(self.cell_height(block, cell), |_| 0.0)),
             Row::Fold(cells) => (cells[0].id.as_str(), FOLD),
         };
-        rows.iter().map(entry).collect()
+        rows.iter().zip(sharing(rows)).map(entry).collect()
     }
 
-    fn row(&self, block: &'a Block, row: &Row<'a>, y: f64) -> Placed<'a> {
+    fn row(&self, block: &'a Block, row: &Row<'a>, shared: Option<&Cell>, y: f64) -> Placed<'a> {
         match row {
             Row::Cell(cell) => {
-                Placed { part: Part::Cell(cell, block), frame: self.frame(y, self.cell_height(block, cell)) }
+                let height = self.cell_height(block, shared.unwrap_or(cell));
+                let frame = self.frame(shared.map_or(y, |_| y - height), height);
+                Placed { part: Part::Cell { cell, block, shares_row: shared.is_some() }, frame }
             }
             Row::Fold(cells) => {
                 let hidden = cells.iter().map(|cell| cell.id.as_str()).collect();
@@ -199,18 +246,16 @@ impl<'a> Placer<'a, '_> {
     }
 
     fn frame(&self, y: f64, height: f64) -> Rect {
-        let inset = self.spacing.inset;
-        Rect { x: self.column.x + inset, y, width: self.column.width - 2.0 * inset, height }
+        Rect { x: self.column.x, y, width: self.column.width, height }
     }
 
-    /// The height of a block's heading.
-    pub fn heading_height(&self, block: &Block) -> f64 {
-        if has_heading(block) { self.text_height(block, &block.id) } else { 0.0 }
+    fn heading_height(&self, block: &Block) -> f64 {
+        if has_heading(block) { self.text_height(block, &block.id) } else { LIP }
     }
 
     fn cell_height(&self, block: &Block, cell: &Cell) -> f64 {
-        let words = cell.bytes.unwrap_or(0).div_ceil(8).clamp(1, 4);
-        self.text_height(block, &cell.id).max(self.spacing.row + (words - 1) as f64 * self.spacing.word)
+        let rows = if self.to_scale { tile::rows(cell) } else { 1 };
+        self.text_height(block, &cell.id).max(rows as f64 * self.spacing.row)
     }
 
     fn text_height(&self, block: &Block, id: &str) -> f64 {

@@ -4,12 +4,15 @@ use std::sync::{Arc, OnceLock};
 
 use swiftscope_model::{Counter, PagePanel, Scene};
 
+use crate::layout::pictures;
+use crate::metrics::Spacing;
 use crate::pages::{Heatmap, Layout, State};
+use crate::shown::shown;
 use crate::tween::{lerp, progress};
-use crate::{Color, FONT_SIZE, Layer, Node, Picture, Rect, Text, Viewport, between, lay_out};
+use crate::{Color, FONT_SIZE, Layer, Node, Picture, Rect, Text, Viewport, between, viewport};
 
 /// So many steps are laid out together, and keep their boxes in the same places.
-const STRETCH: usize = 200;
+const STRETCH: usize = 64;
 /// How tall a heatmap's cells may stand on a page that scrolls.
 const PAGES_HEIGHT: f64 = 280.0;
 const PANEL_GAP: f64 = 24.0;
@@ -58,8 +61,14 @@ impl Staging {
 
     fn boxes(&self, step: usize) -> &Picture {
         let pictures = self.stretches[step / STRETCH].get_or_init(|| {
-            let steps = self.scene.steps.chunks(STRETCH).nth(step / STRETCH).unwrap_or_default().to_vec();
-            lay_out(&Scene { regions: self.scene.regions.clone(), steps, ..Scene::default() }, self.viewport)
+            let (scene, mut viewport) = (stretch(&self.scene, step, self.viewport.details), self.viewport);
+            if self.scene.pages.is_some() {
+                // The boxes leave the heatmap all the room that they can.
+                let (least, (_, height)) = (viewport.text.0, whole_size(&scene, viewport.details));
+                viewport.text.1 = least;
+                viewport.height = viewport.height.map(|room| (height * least).min(room / 2.0));
+            }
+            pictures(&scene, viewport)
         });
         &pictures[step % STRETCH]
     }
@@ -70,14 +79,9 @@ impl Staging {
             let panels = &self.scene.steps.iter().max_by_key(|step| step.panels.len())?.panels;
             let heading =
                 if panels.iter().any(|panel| !panel.title.is_empty()) { PANEL_HEADING } else { 0.0 };
-            let (across, room) = match self.viewport {
-                Viewport::Flowing { .. } => {
-                    (panels.len().min((boxes.width / NARROWEST_PANEL) as usize), None)
-                }
-                Viewport::Fitted { height, .. } => {
-                    (panels.len(), Some(height / boxes.scale - boxes.height - heading))
-                }
-            };
+            let room = self.viewport.height.map(|height| height / boxes.scale - boxes.height - heading);
+            let across =
+                room.map_or(panels.len().min((boxes.width / NARROWEST_PANEL) as usize), |_| panels.len());
             let across = across.max(1);
             let width = (boxes.width + PANEL_GAP) / across as f64 - PANEL_GAP;
             let layout = match room {
@@ -93,6 +97,18 @@ impl Staging {
         };
         self.panels.get_or_init(lay_out).as_ref()
     }
+}
+
+/// The steps that are laid out together with one, at a level of detail.
+fn stretch(scene: &Scene, step: usize, details: bool) -> Scene {
+    shown(&scene.regions, scene.steps.chunks(STRETCH).nth(step / STRETCH).unwrap_or_default(), details)
+}
+
+/// The width and the height, in sizes of its text, in which a slide shows a scene's first steps whole and to scale.
+pub fn whole_size(scene: &Scene, details: bool) -> (f64, f64) {
+    let (width, height) =
+        viewport::whole_size(&stretch(scene, 0, details), &Spacing { details, ..Spacing::TIGHT });
+    (width / FONT_SIZE, height / FONT_SIZE)
 }
 
 /// A heatmap's title, with how many of its pages are lit.
@@ -118,14 +134,16 @@ fn around(scene: &Scene, position: f64) -> Option<(usize, usize, f64)> {
     Some((position.floor() as usize, position.ceil() as usize, position.fract()))
 }
 
-/// The tallies at a position. They tick up, and jump down.
+/// The tallies at a position. They tick from one step's to the next's.
 pub fn counters_at(scene: &Scene, position: f64) -> Vec<Counter> {
     let Some((from, to, time)) = around(scene, position) else { return Vec::new() };
     let tick = |Counter { label, value }: &Counter| {
         let old =
             scene.steps[from].counters.iter().find(|old| old.label == *label).map_or(0, |old| old.value);
-        let left = lerp(value.saturating_sub(old) as f64, 0.0, progress(time, (0.0, 1.0))).round() as u64;
-        Counter { label: label.clone(), value: if time > 0.0 { value.saturating_sub(left) } else { *value } }
+        let left = lerp(value.abs_diff(old) as f64, 0.0, progress(time, (0.0, 1.0))).round() as u64;
+        let left = if time > 0.0 { left } else { 0 };
+        let value = if old < *value { value.saturating_sub(left) } else { value.saturating_add(left) };
+        Counter { label: label.clone(), value }
     };
     scene.steps[to].counters.iter().map(tick).collect()
 }
@@ -135,6 +153,6 @@ pub fn seconds_into(scene: &Scene, step: usize) -> f64 {
     match scene.steps.get(step.saturating_sub(1)..=step) {
         Some([before, step]) if before.panels != step.panels => 1.5,
         Some([_, step]) if !step.transfers.is_empty() => 1.2,
-        _ => 0.7,
+        _ => 0.8,
     }
 }

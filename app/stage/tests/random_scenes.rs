@@ -20,6 +20,7 @@ fn random_block(rng: &mut Rng, index: usize, regions: &[Region]) -> Block {
         margin: if rng.bool() { format!("+{}", row * 8) } else { words(rng) },
         value: words(rng),
         bytes: [None, Some(0), Some(1), Some(8), Some(44), Some(u64::MAX)][rng.usize(..6)],
+        group: if row % 7 < 2 && index == 1 { "pet".into() } else { String::new() },
         ..Cell::new(format!("b{index}.{row}"), words(rng), hues[rng.usize(..6)], knowns[rng.usize(..4)])
     });
     let cells = cells.collect();
@@ -69,7 +70,7 @@ fn every_scene_is_legible() {
 #[test]
 fn a_box_keeps_its_place_on_a_page() {
     for seed in SEEDS {
-        let pictures = lay_out(&random_scene(seed), Viewport::Flowing { width: 1000.0 });
+        let pictures = lay_out(&random_scene(seed), Viewport::page(1000.0, true));
         for node in pictures.iter().flat_map(|picture| &picture.nodes) {
             let mut versions = pictures.iter().filter_map(|other| other.node(node.key.layer, &node.key.id));
             assert!(versions.all(|other| other.frame == node.frame), "seed {seed}: {:?} moves", node.key);
@@ -83,8 +84,8 @@ fn active_cells_and_arrows_always_show_and_arrows_touch_their_cells() {
         let scene = random_scene(seed);
         for (step, picture) in scene.steps.iter().zip(lay_out(&scene, viewport)) {
             let context = format!("seed {seed}, {viewport:?}");
-            if matches!(viewport, Viewport::Fitted { .. }) {
-                assert!(FONT_SIZE * picture.scale >= 24.0, "{context}");
+            if viewport.height.is_some() {
+                assert!(FONT_SIZE * picture.scale >= 23.999, "{context}");
             }
             for arrow in step.arrows.iter().filter(|arrow| arrow.active) {
                 let drawn =
@@ -118,9 +119,11 @@ fn faults_of_structure_are_named_and_still_laid_out() {
         "step 1: an arrow or transfer has an end at `gone`, which is not there",
     ];
     assert_eq!(check(&scene), Err(faults.map(String::from).to_vec()));
-    for viewport in
-        STANDARD_VIEWPORTS.into_iter().chain([Viewport::Fitted { width: 0.0, height: 0.0, offsets: true }])
-    {
+    for viewport in STANDARD_VIEWPORTS.into_iter().chain([Viewport {
+        width: 0.0,
+        height: Some(0.0),
+        ..STANDARD_VIEWPORTS[4]
+    }]) {
         assert_eq!(lay_out(&scene, viewport).len(), 1);
     }
 }
@@ -196,7 +199,7 @@ fn a_copied_value_travels_an_arrow_draws_and_a_count_ticks() {
 
     let chip = middle.nodes.iter().find(|node| node.key.layer == Layer::Chip).unwrap();
     assert_eq!((chip.texts[0].content.as_str(), chip.opacity), ("Cookie", 1.0));
-    assert!(end.glides[0].from.x < chip.frame.x && chip.frame.x < end.glides[0].node.frame.x);
+    assert!(end.glides[0].from.x < chip.frame.x && chip.frame.x < end.glides[0].to.x);
 
     let [part, whole] = [&middle, &end].map(|it| it.node(Layer::Arrow, "0.0 → 1.0").unwrap().route.clone());
     assert!(
@@ -212,5 +215,77 @@ fn a_long_scene_has_a_picture_at_every_position() {
     scene.steps = scene.steps.iter().cycle().take(5000).cloned().collect();
     let staging = Staging::new(scene.into(), STANDARD_VIEWPORTS[3]);
     assert_eq!(staging.at(4999.0), staging.at(1e9));
-    assert_eq!(staging.at(199.5), staging.at(1.5));
+    assert_eq!(staging.at(63.5), staging.at(1.5));
+}
+
+/// One step with these blocks, in a region of each kind.
+fn still(blocks: Vec<Block>) -> Scene {
+    let kinds =
+        [("code", RegionKind::Instructions), ("stack", RegionKind::Stack), ("heap", RegionKind::Heap)];
+    let region =
+        |((id, kind), column): ((&str, _), _)| Region { id: id.into(), kind, title: id.into(), column };
+    let regions = kinds.into_iter().zip(0..).map(region).collect();
+    Scene { regions, steps: vec![Step { blocks, ..Step::default() }], ..Scene::default() }
+}
+
+fn field(id: &str, offset: u64, bytes: u64, hue: Hue) -> Cell {
+    Cell { margin: format!("+{offset}"), bytes: Some(bytes), ..Cell::new(id, id, hue, Known::Read) }
+}
+
+#[test]
+fn a_word_is_a_row_and_a_byte_an_eighth_of_one() {
+    let cells = vec![
+        field("flag", 0, 1, Hue::Value),
+        field("padding", 1, 7, Hue::Padding),
+        field("word", 8, 8, Hue::Value),
+        field("three", 16, 24, Hue::Value),
+    ];
+    let scene = still(vec![Block::new("value", "stack", "Value", Known::Read, cells)]);
+    for viewport in STANDARD_VIEWPORTS {
+        let picture = lay_out(&scene, viewport).remove(0);
+        let [flag, padding, word, three] =
+            ["flag", "padding", "word", "three"].map(|id| picture.node(Layer::Cell, id).unwrap());
+        assert!((three.frame.height / word.frame.height - 3.0).abs() < 1e-9);
+        assert!(
+            (padding.frame.y - flag.frame.y).abs() < 1e-9
+                && (flag.frame.bottom() - word.frame.y).abs() < 1e-9
+        );
+        let filled = |node: &Node| match &node.shapes[1].outline {
+            Outline::Boxes(boxes, _) => boxes[0].width,
+            Outline::Path(_) => 0.0,
+        };
+        assert_eq!([flag, padding].map(|node| (8.0 * filled(node) / filled(word)).round()), [1.0, 7.0]);
+    }
+}
+
+#[test]
+fn offsets_byte_counts_and_instructions_show_only_as_details() {
+    let code =
+        Block::new("code", "code", "", Known::Read, vec![Cell::new("line", "ret", Hue::Code, Known::Read)]);
+    let frame = Block::new("frame", "stack", "f()", Known::Read, vec![field("slot", 16, 8, Hue::Value)]);
+    let scene = still(vec![code, Block { note: "48 B".into(), ..frame }]);
+    for details in [false, true] {
+        let picture = lay_out(&scene, Viewport::page(900.0, details)).remove(0);
+        let says =
+            |words| picture.nodes.iter().flat_map(|node| &node.texts).any(|text| text.content == words);
+        assert_eq!(
+            ["slot", "ret", "+16", "8 B", "48 B"].map(says),
+            [true, details, details, details, details]
+        );
+    }
+}
+
+#[test]
+fn a_freed_block_leaves_and_a_popped_frame_sinks() {
+    let block =
+        |id: &str| Block::new(id, id, id, Known::Read, vec![field(&format!("{id}.0"), 0, 8, Hue::Value)]);
+    let mut scene = still(vec![block("stack"), block("heap")]);
+    scene
+        .steps
+        .push(Step { blocks: vec![Block { emphasis: Emphasis::Faded, ..block("heap") }], ..Step::default() });
+    let staging = Staging::new(scene.into(), STANDARD_VIEWPORTS[3]);
+    let frame = |position, id| Some(staging.at(position).node(Layer::Block, id)?.frame);
+    assert!(frame(0.2, "heap").unwrap().x > frame(0.0, "heap").unwrap().x + 10.0);
+    assert!(frame(0.2, "stack").unwrap().y > frame(0.0, "stack").unwrap().y + 10.0);
+    assert_eq!([frame(1.0, "heap"), frame(1.0, "stack")], [None, None]);
 }

@@ -1,8 +1,11 @@
 //! A speaker's own slides, as a file that replays without the binary.
 
 use std::fmt;
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use swiftscope_model::{Ordering, PageGrid, PagePanel, Scene, format};
 
 use crate::Slide;
@@ -15,13 +18,6 @@ const VERSION: u32 = 1;
 pub struct RunningOrder {
     /// The slides.
     pub slides: Vec<Slide>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct File<Slides> {
-    format: String,
-    version: u32,
-    slides: Slides,
 }
 
 /// A stored slide may have its heatmap beside its scene, and not in it.
@@ -90,34 +86,100 @@ impl std::error::Error for OrderError {}
 impl RunningOrder {
     /// The file's text.
     pub fn to_json(&self) -> String {
-        let file = File { format: FORMAT.into(), version: VERSION, slides: &self.slides };
-        serde_json::to_string(&file).expect("slides are plain data")
+        Self::file(self.slides.iter().map(Slide::to_json))
     }
 
-    /// Reads a file's text.
+    /// The text of a file that holds these slides, each as [`Slide::to_json`] gives it.
+    pub fn file(slides: impl Iterator<Item = impl AsRef<str>>) -> String {
+        let mut text = format!(r#"{{"format":"{FORMAT}","version":{VERSION},"slides":["#);
+        for (index, slide) in slides.enumerate() {
+            text.extend([if index > 0 { "," } else { "" }, slide.as_ref()]);
+        }
+        text + "]}"
+    }
+
+    /// Reads a file's text at once. See [`RunningOrder::read`].
+    ///
+    /// # Errors
+    /// As that.
+    pub fn from_json(text: &str) -> Result<Self, OrderError> {
+        let Poll::Ready(read) =
+            pin!(Self::read(text, async || ())).poll(&mut Context::from_waker(Waker::noop()))
+        else {
+            unreachable!("nothing in it waits")
+        };
+        read
+    }
+
+    /// Reads a file's text, with a `pause` after each slide.
     ///
     /// # Errors
     /// If it is not a running order of this version whose every slide can be shown.
-    pub fn from_json(text: &str) -> Result<Self, OrderError> {
-        let head: File<serde::de::IgnoredAny> =
-            serde_json::from_str(text).map_err(|_| OrderError::Foreign)?;
-        if head.format != FORMAT {
-            return Err(OrderError::Foreign);
+    pub async fn read(text: &str, pause: impl AsyncFn()) -> Result<Self, OrderError> {
+        let (version, texts) = split(text, &pause).await.ok_or(OrderError::Foreign)?;
+        if version != VERSION {
+            return Err(OrderError::Version(version));
         }
-        if head.version != VERSION {
-            return Err(OrderError::Version(head.version));
+        let mut slides = Vec::new();
+        for (number, text) in (1..).zip(texts) {
+            slides
+                .push(slide(text).map_err(|fault| OrderError::Damaged(format!("slide {number}: {fault}")))?);
+            pause().await;
         }
-        let damaged = |error: serde_json::Error| OrderError::Damaged(error.to_string());
-        let File::<Vec<Slide>> { mut slides, .. } = serde_json::from_str(text).map_err(damaged)?;
-        let heatmaps: File<Vec<Beside>> = serde_json::from_str(text).map_err(damaged)?;
-        for (index, (slide, beside)) in slides.iter_mut().zip(heatmaps.slides).enumerate() {
-            let fault = || OrderError::Damaged(format!("slide {}: its heatmap has other steps", index + 1));
-            beside.pages.map(|pages| pages.move_into(&mut slide.scene).ok_or_else(fault)).transpose()?;
+        Ok(Self { slides })
+    }
+}
+
+fn slide(text: &str) -> Result<Slide, String> {
+    let mut slide: Slide = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    let beside: Beside = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    if let Some(pages) = beside.pages {
+        pages.move_into(&mut slide.scene).ok_or("its heatmap has other steps")?;
+    }
+    slide.fault().map_or(Ok(slide), Err)
+}
+
+/// A file's version and the text of each slide. Serde would take the whole array in one go.
+async fn split<'a>(text: &'a str, pause: &impl AsyncFn()) -> Option<(u32, Vec<&'a str>)> {
+    let (mut rest, mut format, mut version, mut slides) = (Rest(text), String::new(), None, None);
+    rest.skip('{').then_some(())?;
+    while !rest.skip('}') {
+        let key: String = serde_json::from_str(rest.value()?).ok()?;
+        rest.skip(':').then_some(())?;
+        match key.as_str() {
+            "format" => format = serde_json::from_str(rest.value()?).ok()?,
+            "version" => version = serde_json::from_str(rest.value()?).ok(),
+            "slides" if rest.skip('[') => {
+                let slides = slides.insert(Vec::new());
+                while !rest.skip(']') {
+                    slides.push(rest.value()?);
+                    pause().await;
+                }
+                rest.skip(',');
+            }
+            _ => _ = rest.value()?,
         }
-        match slides.iter().enumerate().find_map(|(index, slide)| Some((index + 1, slide.fault()?))) {
-            Some((number, fault)) => Err(OrderError::Damaged(format!("slide {number}: {fault}"))),
-            None => Ok(Self { slides }),
-        }
+    }
+    let (version, is_whole) = (version?, format == FORMAT && rest.0.trim().is_empty());
+    Some((version, slides.or_else(|| (version != VERSION).then(Vec::new))?)).filter(|_| is_whole)
+}
+
+/// JSON that is still to be read.
+struct Rest<'a>(&'a str);
+
+impl<'a> Rest<'a> {
+    fn skip(&mut self, mark: char) -> bool {
+        self.0.trim_start().strip_prefix(mark).map(|rest| self.0 = rest).is_some()
+    }
+
+    /// The next value's text. A comma after that is passed over.
+    fn value(&mut self) -> Option<&'a str> {
+        let mut values = serde_json::Deserializer::from_str(self.0).into_iter::<IgnoredAny>();
+        values.next()?.ok()?;
+        let (value, rest) = self.0.split_at(values.byte_offset());
+        self.0 = rest;
+        self.skip(',');
+        Some(value)
     }
 }
 
@@ -135,6 +197,9 @@ mod tests {
     #[test]
     fn a_file_reads_back_the_same() {
         assert_eq!(RunningOrder::from_json(&order().to_json()), Ok(order()));
+        // With its keys sorted, and the line ends of Windows.
+        let value: serde_json::Value = serde_json::from_str(&order().to_json()).unwrap();
+        assert_eq!(RunningOrder::from_json(&format!("{value:#}\n").replace('\n', "\r\n")), Ok(order()));
     }
 
     #[test]

@@ -1,7 +1,5 @@
 //! All that it takes to show one stop or one pinned scene, without the binary.
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
 use swiftscope_model::{Counter, Heatmap, Ordering, Scene, Step, format};
 
@@ -90,6 +88,11 @@ impl Slide {
         Self::of_scene(scene)
     }
 
+    /// Its text in a running order's file.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a slide is plain data")
+    }
+
     /// Whether it is only words.
     pub fn is_card(&self) -> bool {
         self.scene.regions.is_empty() && self.scene.pages.is_none()
@@ -121,19 +124,5 @@ impl Slide {
     /// Whether a step shows the source alone.
     pub fn is_opening(&self, step: usize) -> bool {
         self.source.is_some() && self.scene.steps.get(step).is_some_and(|step| step.key == OPENING)
-    }
-
-    /// The lines of the source to show at `step`, in `room` lines. They hold still if every marked line fits.
-    pub fn source_window(&self, step: usize, room: usize) -> Range<usize> {
-        let total = self.source.as_ref().map_or(0, |source| source.text.lines().count());
-        let marks = || self.lines.iter().flatten().copied();
-        let (first, last) = (marks().min().unwrap_or(0), marks().max().unwrap_or(0));
-        let (first, last) = match self.lines.get(step) {
-            Some(&Some(line)) if last - first >= room => (line, line),
-            _ => (first, last),
-        };
-        let spare = room.saturating_sub((last - first).saturating_add(1));
-        let start = first.saturating_sub(spare / 2).min(total.saturating_sub(room));
-        start..total.min(start + room)
     }
 }

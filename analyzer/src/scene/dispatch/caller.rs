@@ -31,7 +31,7 @@ pub(super) fn begin(stage: &mut SceneBuilder, title: &str) {
     stage.note(
         "The instructions are the usual ones for such a call, with this binary's offsets and addresses.",
     );
-    stage.region("caller", RegionKind::Listing, "Caller", 0).count(LOADS, 0);
+    stage.region("caller", RegionKind::Instructions, "Caller", 0).count(LOADS, 0);
 }
 
 /// Shows the caller's lines: `line.0`, `line.1` and so on.

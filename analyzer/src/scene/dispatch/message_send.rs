@@ -192,7 +192,12 @@ pub(super) fn play(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
     stage.note(
         "The receiver, the cache and the swizzle are modelled: a selector gets its bucket at run time.",
     );
-    stage.region("caller", RegionKind::Listing, "Caller", 0).region("heap", RegionKind::Heap, "Run time", 0);
+    stage.region("caller", RegionKind::Instructions, "Caller", 0).region(
+        "heap",
+        RegionKind::Heap,
+        "Run time",
+        0,
+    );
     stage.region("lists", RegionKind::Binary, "Method lists", 1).region(
         "code",
         RegionKind::Binary,

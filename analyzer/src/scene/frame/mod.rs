@@ -41,7 +41,7 @@ pub(super) async fn play(stage: &mut SceneBuilder, subject: Subject<'_>, address
 
     stage.title(format!("The call frame of {}", short(&title)));
     stage.note("One way through the real code. Offsets are from the stack pointer before the call.");
-    stage.region("code", RegionKind::Listing, "Code", 0).region(
+    stage.region("code", RegionKind::Instructions, "Code", 0).region(
         "registers",
         RegionKind::Registers,
         "Registers",
