@@ -6,9 +6,10 @@ use std::collections::{HashMap, HashSet};
 use crate::Job;
 use crate::Opened;
 use crate::job::finish;
-use swiftscope_model::{Request, Response};
+use swiftscope_model::{ListQuery, Request, Response, Selection};
 use swiftscope_tour::{
-    Analyzer, CHAPTERS, Film, FilmOptions, Play, RunningOrder, Sample, Stop, Subject, find_example, resolve,
+    Analyzer, CHAPTERS, FIRST_ROWS, Film, FilmOptions, Named, Play, RunningOrder, Sample, Stop, Subject,
+    find_example, resolve,
 };
 
 struct Samples(HashMap<Sample, Opened>);
@@ -82,5 +83,19 @@ fn an_example_of_every_scene_is_found_without_its_name() {
         let link = finish(async |_| find_example(stop, 0, ask).await).unwrap().expect(&name);
         let scene = finish(async |_| ask(Request::Scene(link)).await);
         assert!(matches!(scene, Ok(Response::Scene(_))), "{name}");
+    }
+}
+
+#[test]
+fn every_row_that_a_sample_opens_on_is_there() {
+    let samples = Samples::open();
+    for Named(sample, kind, title) in FIRST_ROWS {
+        let query =
+            ListQuery::top(200, vec![0], kind, Selection { search: title.into(), ..Selection::default() });
+        let answer = finish(async |_| samples.ask(sample, Request::List(query)).await);
+        assert!(
+            matches!(answer, Ok(Response::List(page)) if page.rows.iter().any(|row| row.title == title)),
+            "{title}"
+        );
     }
 }

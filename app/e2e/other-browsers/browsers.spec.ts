@@ -115,14 +115,16 @@ test("presenter mode has room for a scene and for a heatmap", async ({ driver, s
   ]) {
     await load(driver, `${site.url}#/tour?${stop}&o.present=1`);
     await driver.findElement(
-      By.css(name === "scene" ? ".presenter .stage-nodes text" : '.presenter [data-layer="pages"]'),
+      By.css(name === "scene" ? '.presenter [data-layer="cell"]' : '.presenter [data-layer="pages"]'),
     );
     await settle(driver);
     await screenshot(driver, `presenter-${name}`);
-    const drawing = await driver.findElement(By.css(".presenter-main :is(svg, canvas)"));
-    const bottom = await driver.executeScript("return arguments[0].getBoundingClientRect().bottom", drawing);
-    const words = await driver.findElement(By.css(".presenter-words")).getRect();
-    expect(bottom).toBeLessThanOrEqual(words.y);
+    const gap = await driver.executeScript(() => {
+      const edges = (selector: string) => [...document.querySelectorAll(selector)].map((it) => it.getBoundingClientRect());
+      const stage = edges('[data-layer="block"], [data-layer="pages"]').map((it) => it.bottom);
+      return (edges('[data-id="caption"]')[0]?.top ?? 0) - Math.max(...stage);
+    });
+    expect(gap).toBeGreaterThanOrEqual(0);
   }
 });
 

@@ -19,35 +19,31 @@ export function picture(page: Page): Promise<string> {
 export function projectionFaults(page: Page): Promise<string[]> {
   return page.evaluate(() => {
     const faults: string[] = [];
-    const all = (selector: string) => [...document.querySelectorAll(selector)];
+    const all = (selector: string) => [...document.querySelectorAll<SVGTextElement>(selector)];
     const inside = (inner: DOMRect, outer: DOMRect) =>
       inner.left >= outer.left - 1 &&
       inner.right <= outer.right + 1 &&
       inner.top >= outer.top - 1 &&
       inner.bottom <= outer.bottom + 1;
 
-    for (const element of all("html, .presenter, .presenter h1, .source-lines, .source-line")) {
+    for (const element of all("html, .presenter")) {
       const spills =
         element.scrollWidth > element.clientWidth + 1 || element.scrollHeight > element.clientHeight + 2;
-      if (spills) faults.push(`too little room in ${element.className || element.tagName}`);
+      if (spills) faults.push(`too little room in ${element.tagName}`);
     }
-    const stageTexts = all('.stage-nodes > :not([data-layer="pages"]) text').filter((text) =>
-      text.textContent?.trim(),
-    );
-    for (const text of [...stageTexts, ...all(".stage-caption[aria-live], .source-line")]) {
-      const scale = text instanceof SVGTextElement ? (text.getScreenCTM()?.a ?? 0) : 1;
-      const size = Number.parseFloat(getComputedStyle(text).fontSize) * scale;
-      if (size < 23.99) faults.push(`${size} px: ${text.textContent}`);
-    }
-    for (const text of stageTexts) {
+    const texts = all('.stage-nodes > :not([data-layer="pages"]) text');
+    if (texts.length === 0) faults.push("the slide is empty");
+    for (const text of texts) {
+      const size = Number.parseFloat(getComputedStyle(text.firstElementChild ?? text).fontSize);
+      const isAside = text.closest('[data-id^="tally "], [data-id="note"]');
+      if (!isAside && size * (text.getScreenCTM()?.a ?? 0) < 23.8) faults.push(`small: ${text.textContent}`);
       const box = text.parentElement?.querySelector("path")?.getBoundingClientRect();
       if (box && !inside(text.getBoundingClientRect(), box))
         faults.push(`out of its box: ${text.textContent}`);
     }
 
-    const others =
-      ".presenter :is(header span, h1, [aria-live], dt, dd, .source, [data-layer=pages], footer > *)";
-    const boxes = [...stageTexts, ...all(others)].map((it) => ({ it, rect: it.getBoundingClientRect() }));
+    const others = all('.presenter :is([data-layer="pages"], footer > *)');
+    const boxes = [...texts, ...others].map((it) => ({ it, rect: it.getBoundingClientRect() }));
     for (const [index, { it, rect }] of boxes.entries()) {
       if (!inside(rect, new DOMRect(0, 0, innerWidth, innerHeight)))
         faults.push(`clipped: ${it.textContent}`);

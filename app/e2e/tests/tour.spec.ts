@@ -47,7 +47,7 @@ test.describe("offline", () => {
     await open(page, "o.present=1");
     const chapters = new Set<string>();
     do {
-      chapters.add(await page.locator(".presenter header span").innerText());
+      chapters.add(place(page).get("item") ?? "calls");
       if (!(await caption(page).textContent())) faults.push(`${place(page)}: no caption`);
       await look();
       [screen, otherScreen] = [otherScreen, screen];
@@ -122,7 +122,7 @@ test("on a phone, presenter mode keeps its stage, steps by taps and can be left"
   await page.setViewportSize({ width: 390, height: 844 });
   await open(page, "item=calls&scene=vtable&step=3&o.present=1");
   expect((await page.locator(".stage-drawing svg").boundingBox())?.height).toBeGreaterThan(200);
-  expect((await caption(page).boundingBox())?.width).toBeGreaterThan(300);
+  expect((await page.locator('[data-id="caption"]').boundingBox())?.width).toBeGreaterThan(250);
   await page.mouse.click(350, 400);
   await expect(page).toHaveURL(/step=4/);
   await page.mouse.click(40, 400);

@@ -65,15 +65,14 @@ pub fn picture_faults(picture: &Picture, height: Option<f64>) -> Vec<String> {
     };
     let stage = Rect::sized(picture.width, picture.height);
     let mut texts = Vec::new();
-    for node in &picture.nodes {
+    // A heatmap sets its own headings, outside its frame.
+    for node in picture.nodes.iter().filter(|node| node.key.layer != Layer::Pages) {
         let lines = node.texts.chunk_by(|_, next| next.anchor == Anchor::Follows);
         for (text, line) in lines.map(|line| (&line[0], line)).filter(|(text, _)| !text.content.is_empty()) {
             let width = line.iter().map(|text| text.bounds().width).sum();
             let local = Rect { width, ..text.bounds() }.inset(0.01);
             let bounds = Rect { x: local.x + node.frame.x, y: local.y + node.frame.y, ..local };
-            // A heatmap's headings stand over its frame.
-            let is_in_box = node.key.layer == Layer::Pages || inside(&bounds, &node.frame);
-            if !is_in_box || !inside(&bounds, &stage) {
+            if !inside(&bounds, &node.frame) || !inside(&bounds, &stage) {
                 faults.push(format!("`{}` is clipped", text.content));
             }
             texts.push((bounds, &text.content));

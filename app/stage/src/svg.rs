@@ -83,7 +83,7 @@ fn span(text: &Text, theme: Theme) -> String {
 /// The attributes of a text's tag, the end of that, and its content.
 fn styled(text: &Text, theme: Theme) -> String {
     let mut svg = format!(" fill=\"{}\"{}", text.color.rgb(theme), opacity("fill-opacity", text.opacity));
-    svg.extend((text.size != FONT_SIZE).then(|| format!(" font-size=\"{:.1}\"", text.size)));
+    svg.extend((text.size != FONT_SIZE).then(|| format!(" font-size=\"{:.2}\"", text.size)));
     svg.extend(text.prose.then(|| format!(" font-family=\"{PROSE_FAMILY}\"")));
     svg.extend(text.bold.then_some(" font-weight=\"700\""));
     svg.extend(text.italic.then_some(" font-style=\"italic\""));

@@ -17,6 +17,8 @@ pub const LEADING: f64 = 1.3;
 pub const MONO: f64 = CHAR / FONT_SIZE;
 /// The size of a tally's label, beside that of its figure.
 pub const LABEL: f64 = 0.72;
+/// The size of the legend and the note, beside that of the caption.
+pub const SMALL: f64 = 0.6;
 /// How much larger source is than text on the stage, where its lines allow.
 const SOURCE_LEAD: f64 = 1.2;
 /// The fewest lines of source over the stage, and the most lines of output.
@@ -44,6 +46,8 @@ pub struct Composition {
     /// The room of the title, and that of the tallies.
     pub title: Rect,
     pub tallies: Rect,
+    /// The room of the legend or the note.
+    pub foot: Rect,
     pub excerpt: Option<Excerpt>,
     /// The source with the stage, and alone.
     pub source: Pane,
@@ -82,9 +86,15 @@ impl Composition {
         let (title, tallies) = heading(slide, full, em);
         let captions = scene.steps.iter().filter(|_| options.caption);
         let lines = captions.map(|step| caption::lines(&step.caption, full.width / em, false).len()).max();
+        // The right end of the foot is kept for the buttons of presenter mode.
+        let foot_width = full.width - if full.width > 30.0 * em { 8.0 * em } else { 0.0 };
+        let note =
+            caption::lines(note(slide, options).unwrap_or_default(), foot_width / em / SMALL, false).len();
+        let foot_height = (note.max(1) as f64 * SMALL * LEADING + 0.22) * em;
+        let foot = Rect { y: height - foot_height, width: foot_width, height: foot_height, ..full };
         let top = title.bottom().max(tallies.bottom()) + 0.3 * em;
         let body =
-            Rect { y: top, height: height - top - (lines.unwrap_or(0) as f64 * LEADING + 1.3) * em, ..full };
+            Rect { y: top, height: foot.y - top - (lines.unwrap_or(0) as f64 * LEADING + 0.3) * em, ..full };
 
         let excerpt = Excerpt::of(slide);
         let whole =
@@ -113,8 +123,13 @@ impl Composition {
         source.area.y += spare * if is_beside { 0.45 } else { 0.15 };
         console.area.y += spare * if is_beside { 0.45 } else { 0.15 };
         let (opening, stage) = (contents.alone(), Point { x: stage.x, y: stage.y + spare * 0.45 });
-        (Self { em, body, title, tallies, source, opening, console, stage, excerpt }, staging)
+        (Self { em, body, title, tallies, foot, source, opening, console, stage, excerpt }, staging)
     }
+}
+
+/// What is modelled in a heatmap, which has no dashes to say so. A legend takes its room.
+pub fn note(slide: &Slide, options: FilmOptions) -> Option<&str> {
+    slide.scene.note.as_deref().filter(|_| slide.scene.pages.is_some() && !options.legend)
 }
 
 /// The tallies stand at the right of the title if both fit, and else under it.

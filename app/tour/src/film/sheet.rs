@@ -6,12 +6,9 @@ use swiftscope_stage::{
 };
 
 use super::FilmOptions;
-use super::composition::{Composition, LABEL, LEADING, MONO, Pane, tally_width};
+use super::composition::{Composition, LABEL, LEADING, MONO, Pane, SMALL, note, tally_width};
 use crate::Slide;
 use crate::highlight::{self, Token};
-
-/// The size of the legend and the note, beside that of the caption.
-const SMALL: f64 = 0.6;
 
 pub struct Sheet<'a> {
     pub slide: &'a Slide,
@@ -47,7 +44,7 @@ impl Sheet<'_> {
                 ));
             }
         }
-        nodes.extend(self.foot(Rect { y: height - em, height: em, ..body }));
+        nodes.extend(self.foot(self.composition.foot));
         Picture {
             width: width / self.scale,
             height: height / self.scale,
@@ -136,9 +133,10 @@ impl Sheet<'_> {
             prose: true,
             ..self.text(words.into(), x, area.height / 2.0, size, Color::Muted)
         };
-        if let Some(note) = scene.note.as_ref().filter(|_| scene.pages.is_some() && !self.options.legend) {
-            let words = format::shorten(note, (area.width / size / 0.68) as usize);
-            return vec![Node { texts: vec![small(&words, 0.0)], ..self.node("note", area) }];
+        if let Some(note) = note(self.slide, self.options) {
+            let mut node = self.prose("note", note, area, size, false);
+            node.texts.iter_mut().for_each(|text| text.color = Color::Muted);
+            return vec![node];
         }
         let (mut nodes, mut x) = (Vec::new(), area.x);
         for entry in self.options.legend.then(|| legend(scene)).into_iter().flatten() {
