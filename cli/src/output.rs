@@ -19,14 +19,14 @@ pub fn warn(message: &str) {
     let _ = writeln!(io::stderr(), "swiftscope: {}", printable(message));
 }
 
-/// Prints an error on standard error, in the form that GitHub Actions, or else Xcode, shows at that line.
-pub fn annotate(SourceLine { file, line }: &SourceLine, message: &str) {
+/// Prints an `error` or a `warning` on standard error, in the form that GitHub Actions, or else Xcode, shows at that line.
+pub fn annotate(level: &str, SourceLine { file, line }: &SourceLine, message: &str) {
     let annotation = match std::env::var_os("GITHUB_ACTIONS") {
         Some(_) => {
             let file = file.replace('%', "%25").replace(':', "%3A").replace(',', "%2C");
-            format!("::error file={file},line={line}::{}", message.replace('%', "%25"))
+            format!("::{level} file={file},line={line}::{}", message.replace('%', "%25"))
         }
-        None => format!("{file}:{line}: error: {message}"),
+        None => format!("{file}:{line}: {level}: {message}"),
     };
     let _ = writeln!(io::stderr(), "{}", printable(&annotation));
 }

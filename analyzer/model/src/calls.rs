@@ -95,7 +95,8 @@ pub struct Cycle {
     pub bytes: u64,
     /// Whether a frame of it grows or is unknown.
     pub at_least: bool,
-    /// Whether every call is direct. If not, one goes through a table that may hold the next function.
+    /// Whether every call is direct. If not, one goes through a table that may hold the next function, or lends
+    /// it as a closure.
     pub certain: bool,
     /// How many turns fit a secondary thread's stack.
     pub turns_in_512_kib: u64,
@@ -112,7 +113,7 @@ pub struct Stack {
     pub chains: Vec<Chain>,
     /// The largest turn first.
     pub cycles: Vec<Cycle>,
-    /// How many sites call through a vtable or a witness table.
+    /// How many sites call through a vtable or a witness table of Swift's.
     pub table_calls: u64,
     /// How many of them show their class or protocol.
     pub resolved_table_calls: u64,

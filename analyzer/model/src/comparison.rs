@@ -36,6 +36,8 @@ pub enum ChangeKind {
     ClosureContext,
     /// The stack that one turn of recursion takes.
     Recursion,
+    /// The number of sites in a function's loops that allocate, cast to a protocol or call a witness.
+    LoopSite,
     /// The number of sites in a function that allocate.
     Allocation,
     /// The number that cast.
@@ -64,6 +66,7 @@ impl ChangeKind {
             Self::AsyncContext => "Async contexts",
             Self::ClosureContext => "Closure contexts",
             Self::Recursion => "Recursion, by the turn",
+            Self::LoopSite => "Costly sites in loops",
             Self::Allocation => "Allocation sites",
             Self::Cast => "Cast sites",
             Self::DynamicCall => "Dynamic call sites",

@@ -13,11 +13,13 @@ pub enum Symptom {
     StackOverflow,
     Memory,
     Copying,
+    SlowCode,
 }
 
 impl Symptom {
     /// Every symptom, in the order in which they are shown.
-    pub const ALL: [Self; 4] = [Self::Launch, Self::StackOverflow, Self::Memory, Self::Copying];
+    pub const ALL: [Self; 5] =
+        [Self::Launch, Self::StackOverflow, Self::Memory, Self::Copying, Self::SlowCode];
 
     /// Its heading.
     pub fn title(self) -> &'static str {
@@ -26,6 +28,7 @@ impl Symptom {
             Self::StackOverflow => "Stack overflow",
             Self::Memory => "Memory",
             Self::Copying => "Copying",
+            Self::SlowCode => "Slow code",
         }
     }
 
@@ -36,12 +39,13 @@ impl Symptom {
                 "These are pages and counts in the app's own images. Time is for a profile to say."
             }
             Self::StackOverflow => {
-                "Recursion through a table or a closure is left out. `swiftscope stack` lists the deepest calls."
+                "Recursion through a table or a closure is left out. `swiftscope stack` lists that too."
             }
             Self::Memory => {
                 "These are the sizes of single values. How many are alive is up to the running app."
             }
             Self::Copying => "These are the costs of single copies. The optimizer removes many of them.",
+            Self::SlowCode => "These are sites in loops. How often a loop runs is up to its input.",
         }
     }
 }

@@ -129,6 +129,8 @@ pub enum OptionKey {
     Receiver,
     Scenario,
     Selector,
+    /// The address of the call that a dispatch scene plays.
+    Site,
     Size,
     Storage,
     Type,

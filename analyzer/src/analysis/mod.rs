@@ -16,6 +16,7 @@ pub mod launch;
 pub mod layout;
 pub mod linker;
 pub mod lookup;
+pub mod loops;
 pub mod order_file;
 pub mod pages;
 pub mod profile;

@@ -7,25 +7,41 @@ use petgraph::algo::{astar, kosaraju_scc};
 use petgraph::graph::{DiGraph, EdgeIndex, EdgeReference, NodeIndex};
 use petgraph::visit::{DfsPostOrder, EdgeFiltered, EdgeRef};
 use rustc_hash::{FxHashMap, FxHashSet};
-use swiftscope_model::{Chain, Cycle, Stack, StackFrame};
+use swiftscope_model::{Chain, Cycle, ImageId, SourceLine, Stack, StackFrame};
 
-use super::calls::{FunctionId, Program, Tables};
+use super::calls::{FunctionId, Program, Tables, lent_closures};
 use super::frames::THREAD_STACK;
 use super::source;
 use crate::code::Growth;
+use crate::image::Address;
 
 /// Functions that all reach each other can have more cycles than could ever be listed.
 const MOST_CYCLES_OF_A_GROUP: usize = 64;
 /// The main thread's stack on iOS.
 const MAIN_STACK: u64 = 1 << 20;
-/// An eighth of a secondary thread's stack.
-const DEEP_CHAIN: u64 = THREAD_STACK / 8;
+/// From this size on, what a function and its callees hold together is worth a look.
+pub const DEEP_CHAIN: u64 = 16 << 10;
 const TASK: &str = "Following calls";
+
+/// How a function leads to another, the surest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Via {
+    Direct,
+    Table,
+    /// It lends it as a closure to a callee, whose frames are not counted.
+    Closure,
+}
 
 #[derive(Clone, Copy)]
 struct Edge {
     is_tail: bool,
-    is_certain: bool,
+    via: Via,
+}
+
+impl Edge {
+    fn is_certain(self) -> bool {
+        self.via == Via::Direct
+    }
 }
 
 /// The deepest that a function gets by direct calls.
@@ -40,6 +56,8 @@ struct Depth {
 pub struct Descent {
     /// The outermost first.
     pub frames: Vec<StackFrame>,
+    /// For each of them, the line of the call that leads to the next.
+    pub calls: Vec<Option<SourceLine>>,
     /// Whether the last calls the first again.
     pub is_cycle: bool,
     /// Whether more may be taken than those frames.
@@ -59,39 +77,54 @@ pub struct CallGraph<'p, 'a> {
 impl<'p, 'a> CallGraph<'p, 'a> {
     /// What one function leads to, or else the whole program. Without `tables`, it has only direct calls.
     pub async fn new(program: &'p Program<'a>, from: Option<FunctionId>, tables: Option<&Tables>) -> Self {
-        let (mut graph, mut nodes) = (DiGraph::new(), FxHashMap::default());
-        for id in from.into_iter().chain(program.all().take_while(|_| from.is_none())) {
-            nodes.insert(id, graph.add_node(id));
-        }
+        let roots = from.map_or_else(|| program.all().collect(), |from| vec![from]);
+        Self { root: from.map(|_| NodeIndex::new(0)), ..Self::below(program, roots, tables).await }
+    }
+
+    /// What the functions of one image lead to by direct calls.
+    pub async fn of_image(program: &'p Program<'a>, image: ImageId) -> Self {
+        Self::below(program, program.all().filter(|id| id.image == image).collect(), None).await
+    }
+
+    async fn below(program: &'p Program<'a>, roots: Vec<FunctionId>, tables: Option<&Tables>) -> Self {
+        let mut graph = DiGraph::new();
+        let mut nodes: FxHashMap<_, _> = roots.into_iter().map(|id| (id, graph.add_node(id))).collect();
         let (mut table_calls, mut resolved_table_calls) = (0, 0);
         let mut next = 0;
         while let Some(&id) = graph.node_weight(NodeIndex::new(next)) {
             program.subject(id).job.tick(TASK, next, graph.node_count()).await;
-            let mut edges: Vec<_> =
-                program.callees(id).filter_map(|(callee, is_tail)| Some((callee?, false, is_tail))).collect();
+            let mut edges: Vec<_> = program
+                .callees(id)
+                .filter_map(|(callee, is_tail)| Some((callee?, Via::Direct, is_tail)))
+                .collect();
             for (call, is_tail) in tables.map(|tables| tables.calls_of(program, id)).unwrap_or_default() {
-                table_calls += 1;
+                table_calls += u64::from(!call.is_cpp);
                 resolved_table_calls += u64::from(call.through.is_some());
-                edges.extend(call.candidates.into_iter().map(|callee| (callee, true, is_tail)));
+                edges.extend(call.candidates.into_iter().map(|callee| (callee, Via::Table, is_tail)));
+            }
+            if tables.is_some() {
+                edges.extend(
+                    lent_closures(program, id).into_iter().map(|closure| (closure, Via::Closure, false)),
+                );
             }
             // Of several ways to one callee, a direct call says most, and then one that keeps the frame.
             tiny_sort::unstable::sort(&mut edges);
             edges.dedup_by_key(|(callee, ..)| *callee);
-            for (callee, is_possible, is_tail) in edges {
+            for (callee, via, is_tail) in edges {
                 let callee = *nodes.entry(callee).or_insert_with(|| graph.add_node(callee));
-                graph.add_edge(NodeIndex::new(next), callee, Edge { is_tail, is_certain: !is_possible });
+                graph.add_edge(NodeIndex::new(next), callee, Edge { is_tail, via });
             }
             next += 1;
         }
-        Self { program, graph, root: from.map(|_| NodeIndex::new(0)), table_calls, resolved_table_calls }
+        Self { program, graph, root: None, table_calls, resolved_table_calls }
     }
 
     /// Its deepest chains, up to a limit, and its cycles.
     pub async fn stack(&self, most_chains: usize) -> Stack {
         let Self { table_calls, resolved_table_calls, .. } = *self;
         Stack {
-            chains: self.chains(most_chains),
-            cycles: self.cycles(0).await,
+            chains: self.chains(most_chains, 0),
+            cycles: self.cycles().await,
             table_calls,
             resolved_table_calls,
         }
@@ -120,12 +153,12 @@ impl<'p, 'a> CallGraph<'p, 'a> {
     }
 
     fn direct_calls(&self, node: NodeIndex) -> impl Iterator<Item = EdgeReference<'_, Edge>> {
-        self.graph.edges(node).filter(|call| call.weight().is_certain)
+        self.graph.edges(node).filter(|call| call.weight().is_certain())
     }
 
     /// Callees come before their callers, so a callee that has no depth yet closes a cycle, and is left out.
     fn depths(&self) -> Vec<Option<Depth>> {
-        let direct = EdgeFiltered::from_fn(&self.graph, |call| call.weight().is_certain);
+        let direct = EdgeFiltered::from_fn(&self.graph, |call| call.weight().is_certain());
         let (mut depths, mut walk) =
             (vec![None::<Depth>; self.graph.node_count()], DfsPostOrder::empty(&direct));
         for root in self.graph.node_indices() {
@@ -152,8 +185,8 @@ impl<'p, 'a> CallGraph<'p, 'a> {
     }
 
     /// From one function, the deepest chain through each of its callees. Otherwise, that of each function which is
-    /// on no deeper one.
-    pub fn chains(&self, most: usize) -> Vec<Chain> {
+    /// on no deeper one. Those smaller than `least_bytes` are left out.
+    pub fn chains(&self, most: usize, least_bytes: u64) -> Vec<Chain> {
         let depths = self.depths();
         let depth =
             |node: NodeIndex| depths[node.index()].unwrap_or(Depth { bytes: 0, at_least: true, next: None });
@@ -179,7 +212,7 @@ impl<'p, 'a> CallGraph<'p, 'a> {
 
         let (mut chains, mut listed) = (Vec::new(), FxHashSet::default());
         for head in heads {
-            if chains.len() == most {
+            if chains.len() == most || bytes(&head) < least_bytes {
                 break;
             }
             if self.root.is_some() || !listed.contains(&head.0) {
@@ -195,12 +228,12 @@ impl<'p, 'a> CallGraph<'p, 'a> {
         chains
     }
 
-    /// The shortest cycle through each call that no listed cycle has: first of direct calls, and then through tables.
-    /// Those with a smaller turn than `least_bytes` are left out.
-    pub async fn cycles(&self, least_bytes: u64) -> Vec<Cycle> {
+    /// The shortest cycle through each call that no listed cycle has: first of direct calls, and then of possible ones.
+    pub async fn cycles(&self) -> Vec<Cycle> {
         let mut cycles = Vec::new();
-        for certain in [true].into_iter().chain((self.table_calls > 0).then_some(false)) {
-            let is_allowed = |call: EdgeReference<'_, Edge>| call.weight().is_certain || !certain;
+        let has_possible_calls = self.graph.edge_weights().any(|call| !call.is_certain());
+        for certain in [true].into_iter().chain(has_possible_calls.then_some(false)) {
+            let is_allowed = |call: EdgeReference<'_, Edge>| call.weight().is_certain() || !certain;
             let groups = kosaraju_scc(&EdgeFiltered::from_fn(&self.graph, is_allowed));
             let mut group_of = vec![0; self.graph.node_count()];
             for (number, group) in groups.iter().enumerate() {
@@ -212,7 +245,7 @@ impl<'p, 'a> CallGraph<'p, 'a> {
             for (done, group) in groups.iter().enumerate() {
                 let calls = group.iter().flat_map(|node| self.graph.edges(*node));
                 let mut calls: Vec<_> =
-                    calls.filter(|call| is_within(*call) && call.weight().is_certain == certain).collect();
+                    calls.filter(|call| is_within(*call) && call.weight().is_certain() == certain).collect();
                 tiny_sort::stable::sort_by_key(&mut calls, |call| {
                     Reverse(self.held(call.source(), Some(call.id())))
                 });
@@ -229,9 +262,7 @@ impl<'p, 'a> CallGraph<'p, 'a> {
                     let Some(turn) = self.turn_through(call, is_within) else { continue };
                     listed.extend(turn.iter().copied());
                     count += 1;
-                    cycles.extend(
-                        (self.bytes_of(&turn) >= least_bytes).then(|| self.cycle(&turn, certain)).flatten(),
-                    );
+                    cycles.extend(self.cycle(&turn, certain));
                 }
             }
         }
@@ -241,21 +272,28 @@ impl<'p, 'a> CallGraph<'p, 'a> {
 
     /// The recursion of the function that it was asked about, or else its deepest chain if that is deep.
     pub fn descent(&self) -> Option<Descent> {
-        if let Some(Cycle { functions, at_least, .. }) = self.cycle_of_root() {
-            return Some(Descent { frames: functions, is_cycle: true, at_least });
-        }
-        let Chain { frames, at_least, .. } =
-            self.chains(1).pop().filter(|chain| chain.bytes >= DEEP_CHAIN)?;
-        Some(Descent { frames, is_cycle: false, at_least })
+        let (frames, is_cycle, at_least) = match self.cycle_of_root() {
+            Some(Cycle { functions, at_least, .. }) => (functions, true, at_least),
+            None => self.chains(1, DEEP_CHAIN).pop().map(|chain| (chain.frames, false, chain.at_least))?,
+        };
+        let id =
+            |frame: &StackFrame| self.program.at(frame.function.image_id?, Address(frame.function.address?));
+        let call = |position: usize| {
+            let next = frames.get(position + 1).or(frames.first().filter(|_| is_cycle))?;
+            let caller = id(&frames[position])?;
+            let site = *self.program.call_sites(caller, id(next)?).first()?;
+            source::of_site(self.program.subject(caller).binary, site)
+        };
+        Some(Descent { calls: (0..frames.len()).map(call).collect(), frames, is_cycle, at_least })
     }
 
     /// The largest of the shortest cycles of direct calls through the function that it was asked about.
     pub fn cycle_of_root(&self) -> Option<Cycle> {
         let root = self.root?;
-        let back = self.graph.edges_directed(root, Incoming).filter(|call| call.weight().is_certain);
+        let back = self.graph.edges_directed(root, Incoming).filter(|call| call.weight().is_certain());
         let turns = back
             .take(MOST_CYCLES_OF_A_GROUP)
-            .filter_map(|call| self.turn_through(call, |call| call.weight().is_certain));
+            .filter_map(|call| self.turn_through(call, |call| call.weight().is_certain()));
         turns.filter_map(|turn| self.cycle(&turn, true)).max_by_key(|cycle| cycle.bytes)
     }
 
@@ -285,7 +323,8 @@ impl<'p, 'a> CallGraph<'p, 'a> {
         functions.rotate_left(largest);
         Some(Cycle {
             bytes,
-            at_least: links.clone().any(|(node, _)| !self.is_fixed(node)),
+            at_least: links.clone().any(|(node, _)| !self.is_fixed(node))
+                || turn.iter().any(|call| self.graph[*call].via == Via::Closure),
             certain,
             turns_in_512_kib: THREAD_STACK.checked_div(bytes)?,
             turns_in_1_mib: MAIN_STACK / bytes,

@@ -169,6 +169,12 @@ impl Trace<'_> {
             || self.outcomes.iter().any(uses_context)
     }
 
+    /// The table whose slot a call's target was loaded from.
+    pub fn table_of(&self, call: &Call<'_>) -> Option<Value> {
+        let slot = self.loaded_from(self.async_function_pointer(call.target).unwrap_or(call.target))?;
+        Some(unmasked(Value::of(slot.origin), self))
+    }
+
     /// The async function pointer whose code a value is: that record's address plus its first field.
     pub fn async_function_pointer(&self, code: Value) -> Option<Value> {
         let Effect::Sum { left, right, shift: 0 } = self.source(code) else { return None };

@@ -204,6 +204,7 @@ impl Flow<'_, '_> {
             arguments,
             self_value: state.get(self.machine.self_register),
             async_context: state.get(self.machine.async_context),
+            indirect_result: state.get(self.machine.indirect_result),
         };
         // A line in a loop runs again, with less known.
         if let Effect::Call(earlier) = self.trace.outcomes[index as usize].effect {

@@ -1,5 +1,8 @@
 //! Which parts of a function can run more than once in one call.
 
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+
 use super::Trace;
 
 impl Trace<'_> {
@@ -8,38 +11,19 @@ impl Trace<'_> {
         self.blocks.partition_point(|start| *start as usize <= line).saturating_sub(1)
     }
 
-    /// For each block, whether a path leads from it back to it. This is Kosaraju's algorithm.
+    /// For each block, whether a path leads from it back to it.
     pub fn loops(&self) -> Vec<bool> {
-        let count = self.blocks.len();
-        let mut reversed: Vec<_> = self.edges.iter().map(|&(from, to)| (to, from)).collect();
-        reversed.sort_unstable();
-        let (mut seen, mut finished) = (vec![false; count], Vec::new());
-        for root in 0..count as u32 {
-            finished.extend(postorder(&self.edges, root, &mut seen));
+        let mut in_loop = vec![false; self.blocks.len()];
+        if self.edges.iter().all(|(from, to)| from < to) {
+            return in_loop;
         }
-        let (mut seen, mut in_loop) = (vec![false; count], vec![false; count]);
-        for root in finished.into_iter().rev() {
-            let component = postorder(&reversed, root, &mut seen);
-            let is_loop = component.len() > 1 || self.edges.binary_search(&(root, root)).is_ok();
-            component.into_iter().for_each(|block| in_loop[block as usize] = is_loop);
+        let graph = DiGraph::<(), ()>::from_edges(&self.edges);
+        for group in kosaraju_scc(&graph) {
+            let is_loop = group.len() > 1 || graph.contains_edge(group[0], group[0]);
+            group.iter().for_each(|block| in_loop[block.index()] = is_loop);
         }
         in_loop
     }
-}
-
-/// The blocks that sorted edges lead to from `root`, but for those seen before.
-fn postorder(edges: &[(u32, u32)], root: u32, seen: &mut [bool]) -> Vec<u32> {
-    let (mut order, mut stack) = (Vec::new(), vec![(root, false)]);
-    while let Some((block, is_done)) = stack.pop() {
-        if is_done {
-            order.push(block);
-        } else if !std::mem::replace(&mut seen[block as usize], true) {
-            stack.push((block, true));
-            let own = edges[edges.partition_point(|(from, _)| *from < block)..].iter();
-            stack.extend(own.take_while(|(from, _)| *from == block).map(|(_, to)| (*to, false)));
-        }
-    }
-    order
 }
 
 #[cfg(test)]

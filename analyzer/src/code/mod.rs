@@ -38,7 +38,7 @@ pub use dispatch::Dispatch;
 pub use frame::{Frame, Growth, Move};
 pub use lines::Lines;
 pub use machine::Machine;
-pub use op::{Destination, Instruction, Op, Register};
+pub use op::{Destination, Instruction, Op, Place, Register};
 pub use operand::Operand;
 pub use runtime::{CastTo, Caster, Runtime};
 pub use trace::{Call, Effect, Trace};

@@ -141,6 +141,24 @@ impl Op {
     pub fn ends_path(self) -> bool {
         matches!(self, Self::Jump(_) | Self::Return | Self::Trap | Self::Data)
     }
+
+    /// Whether it may change a register. A call keeps only the set `preserved`.
+    pub fn writes(self, register: Register, preserved: u64) -> bool {
+        match self {
+            Self::Number { to, .. }
+            | Self::Address { to, .. }
+            | Self::Offset { to, .. }
+            | Self::Narrow { to, .. }
+            | Self::Insert { to, .. }
+            | Self::Add { to, .. }
+            | Self::Subtract { to, .. }
+            | Self::And { to, .. }
+            | Self::Load { to, .. } => to == register,
+            Self::Clobber(set) => set & register.bit() != 0,
+            Self::Call(_) => preserved & register.bit() == 0,
+            _ => false,
+        }
+    }
 }
 
 /// An operation and the instruction that it comes from.

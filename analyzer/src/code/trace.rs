@@ -8,6 +8,9 @@ use super::runtime::Runtime;
 use super::value::{Origin, Value};
 use crate::image::Address;
 
+/// How far before a meeting of paths a register's value is looked for.
+const MOST_BLOCKS_BACK: usize = 8;
+
 /// A call or a tail call, with what the registers hold as it is made.
 #[derive(Clone, Copy, Debug)]
 pub struct Call<'a> {
@@ -31,6 +34,15 @@ pub struct Call<'a> {
     pub self_value: Value,
     /// The register for the async context.
     pub async_context: Value,
+    /// The register for the address of a result that is returned in memory.
+    pub indirect_result: Value,
+}
+
+impl Call<'_> {
+    /// Whether it sends a message through a stub, which loads the selector.
+    pub fn is_selector_stub(&self) -> bool {
+        matches!(self.callee, Some(Callee::Selector(_)))
+    }
 }
 
 /// A return, with what the result registers hold.
@@ -158,6 +170,23 @@ impl<'a> Trace<'a> {
             }
             _ => None,
         }
+    }
+
+    /// One of the values that meet in this one: what the code just before the meeting leaves in the register.
+    pub fn one_of(&self, joined: Value, machine: &Machine) -> Option<Value> {
+        let Origin::Join(line, register) = joined.origin else { return None };
+        let before = |block: &usize| {
+            let earlier = self.edges.iter().filter(|(from, to)| *to as usize == *block && from < to);
+            earlier.map(|(from, _)| *from as usize).next_back()
+        };
+        let blocks =
+            std::iter::successors(before(&self.block_of(line as usize)), before).take(MOST_BLOCKS_BACK);
+        let mut lines = blocks.flat_map(|block| (self.blocks[block]..self.blocks[block + 1]).rev());
+        let writer = lines.find(|line| self.lines[*line as usize].op.writes(register, machine.preserved))?;
+        Some(match self.outcomes[writer as usize].effect {
+            Effect::Set(value) => value,
+            _ => Value::of(Origin::Line(writer, register)),
+        })
     }
 
     /// Its writes to memory, by address.

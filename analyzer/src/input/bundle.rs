@@ -113,6 +113,11 @@ pub(super) fn promises_code(path: &str) -> bool {
     is_namesake(path) && !is_resource || has_extension(file_name(path), &["dylib", "so"])
 }
 
+/// Whether a file has an extension, and not that of a binary or of an archive that holds one.
+pub(super) fn is_named_as_document(path: &str) -> bool {
+    file_name(path).contains('.') && !has_extension(path, &["ipa", "zip"]) && !promises_code(path)
+}
+
 /// The apps and extensions around a file, as paths, the outermost first.
 pub(super) fn programs_around(path: &str) -> impl Iterator<Item = &str> {
     let folders = path.match_indices('/').map(|(end, _)| &path[..end]);

@@ -9,6 +9,9 @@ use crate::image::ImageError;
 const WHAT_TO_DROP: &str =
     "Drop an .ipa, .app, .framework, .xcframework, .xcarchive, or a Mach-O or ELF binary";
 
+/// What a file of any words is called.
+pub(super) const TEXT: &str = "text";
+
 /// Each text follows the file's name.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Rejection {
@@ -94,6 +97,20 @@ pub(super) enum Rejection {
     NestedTooDeep,
 }
 
+impl Rejection {
+    /// Whether the app may be short of an image without that file.
+    fn lacks_image(&self, path: &str) -> bool {
+        match self {
+            Self::Alone(_) | Self::Mismatch { .. } => false,
+            Self::SavedReport | Self::CrashReport | Self::Budget | Self::Utf16 | Self::NotABinary(TEXT) => {
+                bundle::promises_code(path)
+            }
+            Self::Empty | Self::NotABinary(_) => !bundle::is_named_as_document(path),
+            _ => true,
+        }
+    }
+}
+
 fn mismatch(kind: &str, uuids: &[String], image: &str, expected: Option<&str>) -> String {
     let evidence = match expected {
         Some(expected) if !uuids.is_empty() => {
@@ -116,7 +133,7 @@ impl Rejections {
     pub(super) fn add(&mut self, path: &str, rejection: Rejection) {
         // A newline in a name would pass for the start of another message.
         let message = format::printable(&format!("{} {rejection}.", bundle::file_name(path)));
-        let lacks_image = !matches!(rejection, Rejection::Alone(_) | Rejection::Mismatch { .. });
+        let lacks_image = rejection.lacks_image(path);
         if bundle::xcframework(path)
             .is_none_or(|root| self.said_of_xcframework.insert((root.into(), message.clone())))
         {

@@ -3,6 +3,7 @@
 use swiftscope_model::DocumentKind;
 
 use super::Rejection;
+use super::rejection::TEXT;
 
 /// How many bytes [`sniff`] wants. A link map may start with a few comments.
 pub(super) const HEAD_SIZE: u64 = 4096;
@@ -47,7 +48,7 @@ pub(super) fn sniff(head: &[u8]) -> Content {
         _ if super::link_map::is_link_map(head) => Content::LinkMap,
         _ if super::crash_report::has_header(head) => Content::Other(Rejection::CrashReport),
         _ if is_budget(head) => Content::Other(Rejection::Budget),
-        _ if !head.contains(&0) => other("text"),
+        _ if !head.contains(&0) => other(TEXT),
         _ => other("data of an unknown kind"),
     }
 }

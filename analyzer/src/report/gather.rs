@@ -5,16 +5,15 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use swiftscope_demangle::Style;
-use swiftscope_model::{Cycle, FindingsPart, Known};
+use swiftscope_model::{FindingsPart, Known};
 
-use super::findings;
 use super::inventory::*;
 use super::loading::Loading;
 use super::saved::{REVISION, Snapshot};
-use crate::analysis::calls::Program;
-use crate::analysis::functions::{self, Counted, FunctionName};
+use super::{findings, gather_code};
+use crate::analysis::frames::LARGE_FRAME;
+use crate::analysis::functions::{self, FunctionName};
 use crate::analysis::layout::{self, Layout, Shape, Storage};
-use crate::analysis::stack::CallGraph;
 use crate::analysis::{casts, closures, conformances};
 use crate::code::{Growth, Undecodable};
 use crate::image::Address;
@@ -36,7 +35,7 @@ pub(super) async fn snapshot(subject: Subject<'_>, named_frame_bytes: u64) -> Re
     let summary = subject.binary.summary();
     let stripped = subject.image.is_stripped() && summary.names_from.is_empty();
     if !stripped && !inventory.looks_stripped() {
-        inventory.sites = Some(sites(subject).await);
+        inventory.sites = Some(gather_code::sites(subject).await);
     }
     let unread = super::unread::unread(subject).await;
     Ok(Snapshot {
@@ -79,7 +78,9 @@ pub(super) async fn inventory(
         inventory.undecoded_functions = failures.filter(|it| *it != Undecodable::JumpTable).count() as u64;
         inventory.frames = named_frames(subject, named_frame_bytes).await;
         inventory.small_frames = small_frames(subject, named_frame_bytes, false).await.0;
-        inventory.recursion = recursion(subject).await;
+        inventory.large_frames = Some(large_frames(subject).await);
+        (inventory.recursion, inventory.chains) = gather_code::stack(subject).await;
+        inventory.loops = gather_code::loops(subject).await;
         inventory.async_contexts = async_contexts(subject).await;
         inventory.closure_contexts = closure_contexts(subject).await;
         inventory.casts = protocol_casts(subject).await;
@@ -193,7 +194,7 @@ fn fixed_bytes(layout: &Layout) -> Option<u64> {
     (layout.known() == Known::Modelled).then(|| sum(layout, &mut FxHashMap::default()))
 }
 
-fn key_of(function: &FunctionName<'_>) -> Option<Key> {
+pub(super) fn key_of(function: &FunctionName<'_>) -> Option<Key> {
     let name = function.styled(Style::Stable)?;
     let is_suffix = |dot: &usize| BUILD_SUFFIXES.iter().any(|suffix| name[*dot..].starts_with(suffix));
     let end = memchr::memchr_iter(b'.', name.as_bytes()).find(is_suffix).unwrap_or(name.len());
@@ -250,6 +251,29 @@ async fn named_frames(subject: Subject<'_>, least_bytes: u64) -> ByModule<Functi
     with_names(subject, frames.collect()).await
 }
 
+async fn large_frames(subject: Subject<'_>) -> ByModule<FunctionEntry> {
+    let (functions, rooms) = (functions::functions(subject).await, functions::run_time_rooms(subject).await);
+    let frames = functions.all.iter().enumerate().filter_map(|(index, function)| {
+        let (frame, function) = (function.frame.ok()?, functions.bounds.range(index).start);
+        let (bytes, known) = match rooms.0.get(&index).map(|room| room.with_frame(frame.bytes)) {
+            Some(whole) => (whole.value?, whole.known),
+            None => {
+                (frame.bytes.into(), if frame.growth == Growth::None { Known::Read } else { Known::Unknown })
+            }
+        };
+        let owned = || Owned {
+            function,
+            bytes,
+            known,
+            fixed_bytes: None,
+            may_be_box: false,
+            id: function.to_string(),
+        };
+        (bytes >= LARGE_FRAME.into()).then(owned)
+    });
+    with_names(subject, frames.collect()).await
+}
+
 /// With their keys come their modules.
 async fn small_frames(
     subject: Subject<'_>,
@@ -277,54 +301,6 @@ async fn small_frames(
         SmallFrames { bytes, keys: keys.into_iter().map(String::from).collect(), ..frames }
     };
     (by_size.into_iter().map(finish).collect(), modules)
-}
-
-async fn recursion(subject: Subject<'_>) -> ByModule<Recursion> {
-    let (program, mut found) = (Program::of(vec![subject]).await, ByModule::default());
-    let cycles = CallGraph::new(&program, None, None).await.cycles(0).await;
-    for Cycle { bytes, at_least, functions, .. } in cycles {
-        let start = Address(functions[0].function.address.unwrap_or_default());
-        let starts = functions.iter().filter_map(|frame| frame.function.address.map(Address));
-        let keys = starts.filter_map(|start| key_of(&FunctionName::at(subject, start))).collect();
-        let functions = functions.into_iter().map(|frame| frame.function.name).collect();
-        let recursion = Recursion { functions, keys, bytes, at_least, id: Some(start.to_string()) };
-        found.push(FunctionName::at(subject, start).module(), recursion);
-    }
-    found.sorted()
-}
-
-/// The sites of outlined code and of value operations count in their callers.
-async fn sites(subject: Subject<'_>) -> ByModule<Sites> {
-    use Counted::*;
-    const KINDS: [&[Counted]; 4] =
-        [&[Allocation], &[Cast, IndirectCast], &[Table, Message, Closure, Unclassified], &[ValueWitness]];
-
-    let (functions, mut found) = (functions::functions(subject).await, ByModule::default());
-    for (index, function) in functions.all.iter().enumerate() {
-        subject.job.tick("Reading names", index, functions.all.len()).await;
-        let counts =
-            KINDS.map(|kinds| kinds.iter().map(|kind| function.calls.get(*kind).ok()).sum::<Option<u32>>());
-        if function.is_outlined || function.is_value_operation || counts == [Some(0); 4] {
-            continue;
-        }
-        let start = functions.bounds.range(index).start;
-        let name = FunctionName::at(subject, start);
-        let Some(key) = key_of(&name) else { continue };
-        let [allocations, casts, dynamic_calls, value_witness_calls] = counts.map(Option::unwrap_or_default);
-        let (uncounted, id) = (counts.contains(&None), Some(start.to_string()));
-        let sites = Sites {
-            name: name.title(),
-            key,
-            allocations,
-            casts,
-            dynamic_calls,
-            value_witness_calls,
-            uncounted,
-            id,
-        };
-        found.push(name.module(), sites);
-    }
-    found.sorted()
 }
 
 async fn async_contexts(subject: Subject<'_>) -> ByModule<FunctionEntry> {

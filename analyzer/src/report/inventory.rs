@@ -29,6 +29,9 @@ pub struct Inventory {
     pub types: ByModule<TypeEntry>,
     /// The frames that are kept by name.
     pub frames: ByModule<FunctionEntry>,
+    /// The frames that are large with the room that they take at run time. None if the first release read it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub large_frames: Option<ByModule<FunctionEntry>>,
     /// All other frames, by size.
     pub small_frames: Vec<SmallFrames>,
     /// Their modules, of which some may have nothing else.
@@ -37,6 +40,12 @@ pub struct Inventory {
     /// The cycles of direct calls, by the module of their largest frame.
     #[serde(default, skip_serializing_if = "is_default")]
     pub recursion: ByModule<Recursion>,
+    /// The deep chains of direct calls, by the module of their first function.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub chains: ByModule<DeepChain>,
+    /// The functions that have costly sites in loops.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub loops: ByModule<Loops>,
     /// The functions that have costly sites. None if the build is stripped, or the first release read it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sites: Option<ByModule<Sites>>,
@@ -76,6 +85,55 @@ pub struct Recursion {
     pub id: Option<String>,
 }
 
+/// Functions of which each calls the next, and whose frames take much of a stack together.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct DeepChain {
+    /// The first of them.
+    pub name: String,
+    /// What they take.
+    pub bytes: u64,
+    /// Whether that is only a lower bound.
+    pub at_least: bool,
+    /// How many they are.
+    pub frames: u64,
+    /// The one with the largest frame.
+    pub largest: String,
+    /// That frame.
+    pub largest_bytes: u64,
+    /// The row of the first, while its binary is open.
+    #[serde(skip)]
+    pub id: Option<String>,
+}
+
+/// How many costly sites the loops of a function have.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Loops {
+    /// The function as source would write it.
+    pub name: String,
+    /// Whether that comes from the metadata.
+    #[serde(skip_serializing_if = "is_default")]
+    pub recovered: bool,
+    /// These box a value for an existential, or call a function that does.
+    #[serde(skip_serializing_if = "is_default")]
+    pub boxes: u32,
+    /// To a protocol.
+    #[serde(skip_serializing_if = "is_default")]
+    pub casts: u32,
+    /// Through a witness table.
+    #[serde(skip_serializing_if = "is_default")]
+    pub witness_calls: u32,
+    /// Of any other object of a fixed size.
+    #[serde(skip_serializing_if = "is_default")]
+    pub allocations: u32,
+    /// The first of its boxes, casts and witness calls, while the binary is open.
+    #[serde(skip)]
+    pub existential_id: Option<String>,
+    /// The first of its allocations.
+    #[serde(skip)]
+    pub allocation_id: Option<String>,
+}
+
 /// How many costly sites of each kind a function has.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Sites {
@@ -95,6 +153,9 @@ pub struct Sites {
     /// These copy, move and destroy values whose layout the code does not know.
     #[serde(default, skip_serializing_if = "is_default")]
     pub value_witness_calls: u32,
+    /// Those in loops that [`Loops`] counts.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub in_loops: u32,
     /// Whether it may have more, so that it cannot be compared.
     #[serde(default, skip_serializing_if = "is_default")]
     pub uncounted: bool,
@@ -105,8 +166,9 @@ pub struct Sites {
 
 impl Sites {
     /// Each count, with the kind of a change to it.
-    pub fn by_kind(&self) -> [(ChangeKind, u32); 4] {
+    pub fn by_kind(&self) -> [(ChangeKind, u32); 5] {
         [
+            (ChangeKind::LoopSite, self.in_loops),
             (ChangeKind::Allocation, self.allocations),
             (ChangeKind::Cast, self.casts),
             (ChangeKind::DynamicCall, self.dynamic_calls),

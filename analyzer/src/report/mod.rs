@@ -10,6 +10,7 @@ pub mod document;
 pub mod export;
 pub mod findings;
 mod gather;
+mod gather_code;
 pub mod inventory;
 mod key;
 pub mod loading;

@@ -15,7 +15,7 @@ const ROW_BYTES: u64 = THREAD_STACK / ROWS;
 const MOST_FRAMES: usize = 5;
 
 pub(super) fn play(stage: &mut SceneBuilder, descent: &Descent) {
-    let Descent { frames, is_cycle, at_least } = descent;
+    let Descent { frames, calls, is_cycle, at_least } = descent;
     let stack = format::bytes(THREAD_STACK);
     stage.title(format!("The stack under {}", format::shorten(&frames[0].function.name, 80)));
     stage.note("A secondary thread on Apple’s systems, as if nothing else were on its stack.");
@@ -25,6 +25,7 @@ pub(super) fn play(stage: &mut SceneBuilder, descent: &Descent) {
     stage.region("frames", RegionKind::Stack, if *is_cycle { "One turn" } else { "Deepest calls" }, 0);
     stage.region("thread", RegionKind::Stack, "The whole stack, to scale", 1);
     stage.place("thread", thread(0));
+    stage.mark_line(frames[0].source.clone());
     step!(stage, "empty" => "The thread has {stack} of stack, and below it a guard page that nothing may touch.");
 
     let mut used = 0;
@@ -54,6 +55,7 @@ pub(super) fn play(stage: &mut SceneBuilder, descent: &Descent) {
             .place("frames", block("frames", "", Known::Read).cells(cells.clone()))
             .touch(&format!("frames.{position}"));
         stage.place("thread", thread(used));
+        stage.mark_line(calls[position].clone().or_else(|| group[0].source.clone()));
         stage.step("push", caption);
         if used > THREAD_STACK {
             stage.touch("thread.guard");

@@ -90,7 +90,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 fn annotate(Offender { key, name, value, limit, source, .. }: &Offender) {
     if let Some(source) = source {
         let [value, limit] = [value, limit].map(|bytes| format::count(*bytes));
-        output::annotate(source, &format!("{name} takes {value} bytes, and {key} allows {limit}"));
+        output::annotate("error", source, &format!("{name} takes {value} bytes, and {key} allows {limit}"));
     }
 }
 

@@ -1,10 +1,10 @@
 //! `swiftscope report`: an app's findings, or the saved report that later stands in for it.
 
-use std::io::Write;
+use std::io::{self, IsTerminal, Write};
 
 use anyhow::{Result, bail};
-use swiftscope_analyzer::document::{self, Document, ITEMS_IN_BRIEF};
-use swiftscope_model::{Findings, FindingsQuery, ReportRequest, Request};
+use swiftscope_analyzer::document::{self, ITEMS_IN_BRIEF};
+use swiftscope_model::{Finding, Findings, FindingsQuery, Process, ReportRequest, Request};
 
 use crate::app::OpenApp;
 use crate::input::Input;
@@ -39,7 +39,14 @@ pub fn run(args: &Args) -> Result<()> {
     let options = &args.input.options;
     let opened = OpenApp::open(&args.input.path, options.arch, &options.symbols)?;
     if !args.format.json {
-        return args.format.print(&findings(&opened, args)?);
+        let found = findings(&opened, args)?;
+        args.format.print(&document::findings(&opened.summary, &found, args.limit))?;
+        // A build's log makes annotations of these, and a terminal has shown them already.
+        for (_, findings) in found.iter().filter(|_| !io::stderr().is_terminal()) {
+            let explained = if args.limit.is_some() { &findings.ranked } else { findings.split().0 };
+            explained.iter().for_each(annotate);
+        }
+        return Ok(());
     }
     let mut report = opened.report(options.image.as_deref())?;
     if args.trim {
@@ -51,7 +58,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// Those of each process, or of the one image that was asked for.
-fn findings(app: &OpenApp, args: &Args) -> Result<Document> {
+fn findings(app: &OpenApp, args: &Args) -> Result<Vec<(Process, Findings)>> {
     let mut found = Vec::new();
     for process in app.processes(args.input.options.image.as_deref())? {
         let every_item = FindingsQuery::new(process.images.clone(), args.modules.clone());
@@ -63,5 +70,17 @@ fn findings(app: &OpenApp, args: &Args) -> Result<Document> {
     if let Some(module) = args.modules.iter().find(is_absent) {
         bail!("there is no module called {module}. `swiftscope conformances` lists the modules");
     }
-    Ok(document::findings(&app.summary, &found, args.limit))
+    Ok(found)
+}
+
+fn annotate(Finding { kind, advice, items, .. }: &Finding) {
+    for item in items {
+        let Some(source) = &item.source else { continue };
+        let note = item.note.as_ref().map(|note| format!(", {note}")).unwrap_or_default();
+        output::annotate(
+            "warning",
+            source,
+            &format!("{}: {}{note}. {advice} [{kind}]", item.name, item.figure),
+        );
+    }
 }

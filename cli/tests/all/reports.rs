@@ -130,6 +130,23 @@ fn a_diff_has_the_sites_that_a_function_gained_and_lost() {
 }
 
 #[test]
+fn a_loop_that_was_fixed_loses_its_costly_sites() {
+    let found = changes("fixtures/fix/built/slow", "fixtures/fix/built/fixed", "loop_site");
+    assert_eq!(found, [json!(["total(_:)", 3, null]), json!(["postage(_:)", 2, null])]);
+}
+
+#[test]
+fn a_report_in_a_build_log_has_a_warning_at_the_line_of_each_leading_item() {
+    let arguments = ["report", "fixtures/fix/built/slow", "--symbols", "fixtures/fix/built/slow.dSYM"];
+    let warnings =
+        crate::support::finish(crate::support::command(&arguments).env_remove("GITHUB_ACTIONS")).stderr;
+    assert!(
+        warnings.starts_with("/swiftscope/fixtures/fix/Fix.swift:53: warning: descend(_:): "),
+        "{warnings}"
+    );
+}
+
+#[test]
 fn a_diff_has_recursion_that_is_gone_or_shrank() {
     let found = changes("fixtures/fix/built/slow", "fixtures/fix/built/fixed", "recursion");
     let [shrank, gone] = ["descend(_:)", "count(_:)"]

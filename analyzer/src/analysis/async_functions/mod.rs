@@ -53,6 +53,8 @@ pub enum PartKind {
 /// The tail call that ends a partial function.
 #[derive(Clone, Debug)]
 pub struct Exit {
+    /// The call that prepares or makes it.
+    pub site: Address,
     /// Where it leads.
     pub kind: ExitKind,
     /// The position of the part that runs next, if the code shows it.

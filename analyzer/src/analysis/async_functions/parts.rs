@@ -43,7 +43,7 @@ pub(super) fn follow(
                     parts.len() - 1
                 })
             });
-            parts[next].exits.push(Exit { kind, resume });
+            parts[next].exits.push(Exit { site: raw.site, kind, resume });
         }
         next += 1;
     }

@@ -1,6 +1,10 @@
-//! The call graph of a process: direct calls, which are certain, and calls through tables, which are possible.
+//! The call graph of a process: direct calls, which are certain, and calls through tables and closures, which are
+//! possible.
 
+mod closures;
+mod dynamic_sites;
 mod find;
+mod receivers;
 mod sites;
 mod tables;
 
@@ -8,11 +12,15 @@ use std::rc::Rc;
 
 use swiftscope_model::{ImageId, NamedFunction};
 
+pub use closures::{closure_candidates, lent_closures};
+pub use dynamic_sites::DynamicSites;
+pub use receivers::Caller;
 pub use sites::calls;
-pub use tables::{TableCall, Tables};
+pub use tables::{TableCall, TableSource, Tables};
 
 use super::functions::{self, Function, FunctionName, Functions, Use};
 use crate::Subject;
+use crate::code::{Call, Callee, Decoder};
 use crate::image::Address;
 
 /// A function of the app.
@@ -89,6 +97,34 @@ impl<'a> Program<'a> {
         let imported =
             references.imported_by(id.index).iter().map(|it| (self.at(it.image, it.address), it.kind));
         own.chain(imported).map(|(callee, kind)| (callee, kind == Use::TailCall))
+    }
+
+    /// A decoder for the image that a function is in.
+    pub fn decoder(&self, id: FunctionId) -> Decoder<'_> {
+        let (subject, functions) = self.home(id);
+        subject.decoder(&functions.bounds)
+    }
+
+    /// The function of the program that one of a function's calls names.
+    pub fn direct_callee(&self, caller: FunctionId, call: &Call<'_>) -> Option<FunctionId> {
+        self.function_of(caller, call.callee?)
+    }
+
+    fn function_of(&self, caller: FunctionId, callee: Callee<'_>) -> Option<FunctionId> {
+        match callee {
+            Callee::Import(name) => {
+                let (home, address) = self.subject(caller).resolve_import(name)?;
+                self.at(home.binary.id, address)
+            }
+            _ => self.at(caller.image, callee.local()?),
+        }
+    }
+
+    /// The instructions by which one function calls another directly.
+    pub fn call_sites(&self, caller: FunctionId, callee: FunctionId) -> Vec<Address> {
+        let trace = self.decoder(caller).trace(caller.index).unwrap_or_default();
+        let calls = trace.calls.iter().filter(|call| self.direct_callee(caller, call) == Some(callee));
+        calls.map(|call| call.site).collect()
     }
 
     /// The functions that call one directly.

@@ -2,7 +2,7 @@
 
 use swiftscope_model::{CallKind, CallSite, Calls, NamedFunction};
 
-use super::{FunctionId, Program, Tables};
+use super::{Caller, FunctionId, Program, Tables, closure_candidates};
 use crate::analysis::dispatch::messages;
 use crate::analysis::functions::callee_title;
 use crate::analysis::source;
@@ -19,7 +19,7 @@ pub async fn calls(program: &Program<'_>, id: FunctionId) -> Result<Calls> {
         trace.map_err(|why| Error::Refused(format!("the calls of {} are unknown: {why}", function.name)))?;
     let (tables, loops) = (Tables::of(program).await, trace.loops());
 
-    let mut sites = Vec::new();
+    let (mut sites, caller) = (Vec::new(), Caller { program, id, trace: &trace, decoder: &decoder });
     for call in &trace.calls {
         let named = |ids: Vec<FunctionId>| ids.into_iter().map(|id| program.named(id)).collect();
         let (kind, through, callees) = match decoder.dispatch(call, &trace) {
@@ -28,12 +28,12 @@ pub async fn calls(program: &Program<'_>, id: FunctionId) -> Result<Calls> {
                 (CallKind::Message, Some(selector.into()), named(implementations(program, selector).await))
             }
             Dispatch::Message(None) => (CallKind::Message, None, Vec::new()),
-            Dispatch::Closure => (CallKind::Closure, None, Vec::new()),
+            Dispatch::Closure => (CallKind::Closure, None, named(closure_candidates(caller, call).await)),
             Dispatch::ValueWitness(offset) => {
                 (CallKind::ValueWitness, value_witness::function_at(offset).map(Into::into), Vec::new())
             }
             Dispatch::AsyncReturn | Dispatch::Probe => continue,
-            _ => match tables.resolve(*subject, program.start(id), call, &trace, &decoder) {
+            _ => match tables.resolve(caller, call) {
                 Some(table) => (table.kind, table.through, named(table.candidates)),
                 None => (CallKind::Unclassified, None, Vec::new()),
             },
@@ -64,14 +64,9 @@ pub async fn calls(program: &Program<'_>, id: FunctionId) -> Result<Calls> {
 }
 
 fn direct(program: &Program<'_>, caller: FunctionId, callee: Callee<'_>) -> NamedFunction {
-    let subject = program.subject(caller);
-    let place = match callee {
-        Callee::Import(name) => subject.resolve_import(name).map(|(home, address)| (home.binary.id, address)),
-        _ => callee.local().map(|address| (caller.image, address)),
-    };
-    let outside =
-        || NamedFunction { name: callee_title(subject, callee), address: None, image: None, image_id: None };
-    place.and_then(|(image, address)| program.at(image, address)).map_or_else(outside, |id| program.named(id))
+    let name = || callee_title(program.subject(caller), callee);
+    let outside = || NamedFunction { name: name(), address: None, image: None, image_id: None };
+    program.function_of(caller, callee).map_or_else(outside, |id| program.named(id))
 }
 
 /// The app's methods for a selector.

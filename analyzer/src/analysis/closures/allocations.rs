@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::values::{self, ValueUse};
 use crate::analysis::layout::INLINE_BUFFER;
 use crate::code::MOST_NESTED_MERGES;
-use crate::code::{Call, Callee, Decoder, Operand, Runtime, Trace, Value};
+use crate::code::{Call, Callee, Decoder, Effect, Operand, Origin, Runtime, Trace, Value};
 use crate::image::{Address, Pointer};
 
 /// A call of `swift_allocObject`, in terms of its function's parameters.
@@ -23,6 +23,8 @@ pub(super) struct Allocation<'a> {
     pub holders: Vec<(usize, u64)>,
     /// What stands where the type would, wherever the object could be an existential's box.
     pub types_beside: Vec<Operand<'a>>,
+    /// The addresses that are formed on its path alone, where paths meet before the type is written.
+    pub addresses_near: Vec<Address>,
     /// The merged function that makes the call, if it is not this one.
     pub helper: Option<Address>,
     /// False if the code forms the metadata's address at `site`, but the trace loses it before the call.
@@ -91,11 +93,20 @@ impl<'a> Allocations<'a> {
         let constants = trace.stores().map(|store| (store.to, operand(store.value)));
         let constants: FxHashMap<_, _> =
             constants.filter(|(_, value)| value.address().is_some() || value.is_parameter()).collect();
+        let joined = trace.stores().filter(|store| matches!(store.value.origin, Origin::Join(..)));
+        let joined: FxHashSet<_> = joined.map(|store| store.to).collect();
         for store in trace.stores() {
             let held = positions.get(&values::unretained(store.value, trace));
             let holder = positions.get(&values::unretained(Value::of(store.to.origin), trace));
             if let (Some(&held), Some(&holder), Ok(offset)) = (held, holder, store.to.offset.try_into()) {
                 found[held].holders.push((holder, offset));
+            }
+            if let Some(&held) = held.filter(|_| joined.contains(&store.to.plus(INLINE_BUFFER as i64))) {
+                let block = trace.block_of(store.line);
+                let outcomes =
+                    &trace.outcomes[trace.blocks[block] as usize..trace.blocks[block + 1] as usize];
+                let formed = |effect| if let Effect::Set(value) = effect { value.address() } else { None };
+                found[held].addresses_near = outcomes.iter().filter_map(|it| formed(it.effect)).collect();
             }
             if let (Some(&held), Some(beside)) = (held, constants.get(&store.to.plus(INLINE_BUFFER as i64))) {
                 found[held].types_beside.push(*beside);
@@ -125,6 +136,7 @@ impl<'a> Allocations<'a> {
                 allocation.partners.iter().map(|(code, value_use)| (passed(*code), *value_use)).collect(),
             holders: allocation.holders.iter().map(|(holder, offset)| (first + holder, *offset)).collect(),
             types_beside: allocation.types_beside.iter().copied().map(passed).collect(),
+            addresses_near: allocation.addresses_near.clone(),
             helper: allocation.helper.or(Some(helper)),
             is_traced: true,
         }));
@@ -161,6 +173,7 @@ impl<'a> Allocation<'a> {
             partners: Vec::new(),
             holders: Vec::new(),
             types_beside: Vec::new(),
+            addresses_near: Vec::new(),
             helper: None,
             is_traced: true,
         }

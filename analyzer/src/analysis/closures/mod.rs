@@ -17,7 +17,7 @@ pub use names::{capture_names, closure_title};
 pub use site::{Kind, Site};
 pub use summary::{Summary, summaries};
 pub use unallocated::{Form, Unallocated, Word, unallocated};
-pub use values::ValueUse;
+pub use values::{ValueUse, unretained};
 
 use self::allocations::{Allocation, Allocations};
 use super::async_pointers::{self, Pointers};
@@ -129,6 +129,11 @@ impl SiteReader<'_> {
         let value =
             found.partners.iter().find_map(|(code, value_use)| Some((code_at(code.address()?)?, *value_use)));
         let boxed_type = found.types_beside.iter().find_map(|metadata| self.value_type(metadata.address()?));
+        let fills_it = |layout: &Rc<Layout>| {
+            context.as_deref().and_then(Context::only_capture).is_some_and(|it| it.layout.size == layout.size)
+        };
+        let near = || found.addresses_near.iter().filter_map(|it| self.value_type(*it)).find(fills_it);
+        let boxed_type = boxed_type.or_else(near);
         let kind = match (context.as_deref().map(Context::only_capture), value) {
             (Some(None), _) => Kind::Context,
             (Some(Some(only)), _) if matches!(only.layout.shape, Shape::Reference(Referent::Weak)) => {

@@ -61,7 +61,7 @@ pub(super) fn pairs(trace: &Trace<'_>) -> Vec<Pair> {
 }
 
 /// A retain returns its argument, and optimized code goes on with that result.
-pub(super) fn unretained(value: Value, trace: &Trace<'_>) -> Value {
+pub fn unretained(value: Value, trace: &Trace<'_>) -> Value {
     let argument = |value: &Value| {
         let (call, _) = trace.result_of(*value)?;
         (call.runtime == Some(Runtime::Retain)).then_some(call.arguments[0])

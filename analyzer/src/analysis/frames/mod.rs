@@ -2,17 +2,21 @@
 
 mod entry;
 mod route;
+mod temporaries;
 
 use std::ops::Range;
 
-use swiftscope_demangle::{Style, Tree};
+use swiftscope_demangle::{Style, Symbol, Tree};
 
 pub use entry::{Incoming, Purpose, incoming};
 pub use route::{reachable_calls, route};
+pub use temporaries::Temporary;
 
+use self::temporaries::Sightings;
+use super::layout::Layouts;
 use crate::Subject;
 use crate::code::variables::{self, Base, Variable};
-use crate::code::{Effect, Growth, Machine, Op, Register, Trace};
+use crate::code::{Decoder, Effect, Growth, Machine, Op, Register, Trace};
 use crate::image::Address;
 
 /// A secondary thread's stack on Apple's systems, the smallest that Swift code usually runs on.
@@ -46,7 +50,9 @@ pub enum Use {
     Saved(Vec<Register>),
     /// Variables. Several share a place if they never live at the same time.
     Locals(Vec<Local>),
-    /// Whatever the binary does not name: spills, temporaries, outgoing arguments and padding.
+    /// A large value that no variable names.
+    Temporary(Temporary),
+    /// Whatever the binary does not name: spills, small temporaries, outgoing arguments and padding.
     Unnamed,
 }
 
@@ -59,6 +65,8 @@ pub struct Slot {
     pub bytes: u32,
     /// What it is for.
     pub used_for: Use,
+    /// The call that fills or first uses it, if that is seen.
+    pub site: Option<Address>,
 }
 
 impl Slot {
@@ -85,6 +93,7 @@ impl Slot {
                     .map(|local| format!("{}{}", if local.is_indirect { "&" } else { "" }, local.name));
                 names.collect::<Vec<_>>().join(" / ")
             }
+            Use::Temporary(temporary) => temporary.purpose.clone(),
             Use::Unnamed => "unnamed".into(),
         }
     }
@@ -104,15 +113,62 @@ pub fn register_list(registers: &[Register], machine: &Machine) -> String {
 }
 
 /// The named slots of the frame of the function that starts at `start`, from the top down.
-pub fn named_slots(subject: Subject<'_>, start: Address, trace: &Trace<'_>) -> Vec<Slot> {
-    let machine = Machine::of(subject.image.arch);
-    let mut slots = linkage(trace, machine);
-    let debug = subject.binary.names.debug_image();
-    let variables = debug.and_then(|debug| {
+pub fn named_slots<'a>(
+    subject: Subject<'_>,
+    layouts: &Layouts<'_>,
+    start: Address,
+    trace: &Trace<'a>,
+    decoder: &Decoder<'a>,
+) -> Vec<Slot> {
+    let sightings = Sightings::of(subject, layouts, start, trace, decoder);
+    let mut slots = linkage(trace, decoder.machine);
+    let locals = locals(placed_variables(subject, layouts, start, trace), &slots);
+    slots.extend(locals.into_iter().map(|slot| Slot { site: sightings.site_at(slot.offset), ..slot }));
+    tiny_sort::stable::sort_by_key(&mut slots, |slot| -slot.offset);
+    let named = |slot: Slot| match slot.used_for {
+        Use::Unnamed => sightings.within(&slot).into_iter().rev().collect(),
+        _ => vec![slot],
+    };
+    with_gaps(slots, trace.frame.bytes).into_iter().flat_map(named).collect()
+}
+
+/// The variables that DWARF places in the frame, with their offsets.
+fn placed_variables(
+    subject: Subject<'_>,
+    layouts: &Layouts<'_>,
+    start: Address,
+    trace: &Trace<'_>,
+) -> Vec<(i32, Variable)> {
+    let variables = subject.binary.names.debug_image().and_then(|debug| {
         subject.binary.checked("the DWARF of the function", start, variables::of(debug, start))
     });
-    let placed = |variable: Variable| Some((frame_offset(&variable, trace, machine)?, variable));
-    let mut variables: Vec<_> = variables.into_iter().flatten().filter_map(placed).collect();
+    let size_of = |variable: &Variable| {
+        let tree = Tree::symbol(variable.type_name.as_deref()?).ok()?;
+        let root = tree.root();
+        let layout = layouts.of_node(if let Symbol::Derived { subject, .. } = root.as_symbol() {
+            subject
+        } else {
+            root
+        });
+        Some(layout.size).filter(|bytes| *bytes > 0 && layout.unknown.is_none())
+    };
+    let placed = |variable: Variable| {
+        let offset = frame_offset(&variable, trace, Machine::of(subject.image.arch))?;
+        let variable = Variable { bytes: variable.bytes.or_else(|| size_of(&variable)), ..variable };
+        // Unoptimized code keeps a large value among its temporaries, and its address for the debugger.
+        let is_large = variable.is_indirect && variable.bytes >= Some(temporaries::SMALLEST.into());
+        let mut stores =
+            trace.stores().take_while(|_| is_large).filter(|it| it.to.frame_offset() == Some(offset));
+        Some(match stores.find_map(|store| store.value.frame_offset()).filter(|value| *value < 0) {
+            Some(value) => (value, Variable { is_indirect: false, ..variable }),
+            None => (offset, variable),
+        })
+    };
+    variables.into_iter().flatten().filter_map(placed).collect()
+}
+
+/// The slots of variables, between those that are taken already.
+fn locals(mut variables: Vec<(i32, Variable)>, slots: &[Slot]) -> Vec<Slot> {
     tiny_sort::stable::sort_by_key(&mut variables, |(offset, variable)| {
         (*offset, variable.live.first().map(|range| range.start))
     });
@@ -122,7 +178,7 @@ pub fn named_slots(subject: Subject<'_>, start: Address, trace: &Trace<'_>) -> V
         let ceiling = slots
             .iter()
             .map(Slot::top)
-            .zip(&slots)
+            .zip(slots)
             .filter(|(top, _)| top > offset)
             .map(|(_, slot)| slot.offset)
             .min();
@@ -137,25 +193,28 @@ pub fn named_slots(subject: Subject<'_>, start: Address, trace: &Trace<'_>) -> V
         let bytes = stated.unwrap_or(next.min(8)).min(room);
         let local = Local::new(variable);
         match locals.last_mut().filter(|last| last.holds(*offset)) {
-            Some(Slot { offset: shared, bytes: size, used_for: Use::Locals(sharers) }) => {
+            Some(Slot { offset: shared, bytes: size, used_for: Use::Locals(sharers), .. }) => {
                 *size = (*size).max(offset.abs_diff(*shared) + bytes);
                 match sharers.iter_mut().find(|sharer| sharer.name == local.name) {
                     Some(same) => same.live.extend(local.live),
                     None => sharers.push(local),
                 }
             }
-            _ => locals.push(Slot { offset: *offset, bytes, used_for: Use::Locals(vec![local]) }),
+            _ => locals.push(Slot { offset: *offset, bytes, used_for: Use::Locals(vec![local]), site: None }),
         }
     }
-    slots.extend(locals);
-    tiny_sort::stable::sort_by_key(&mut slots, |slot| -slot.offset);
-    slots
+    locals
 }
 
 /// The slots from the top down, with the room between them, to the bottom of a frame of that size.
 pub fn with_gaps(named: Vec<Slot>, frame_bytes: u32) -> Vec<Slot> {
     let gap = |offset: i32, top: i32| {
-        (offset < top).then(|| Slot { offset, bytes: top.abs_diff(offset), used_for: Use::Unnamed })
+        (offset < top).then(|| Slot {
+            offset,
+            bytes: top.abs_diff(offset),
+            used_for: Use::Unnamed,
+            site: None,
+        })
     };
     let (mut slots, mut top) = (Vec::new(), 0);
     for slot in named {
@@ -168,7 +227,7 @@ pub fn with_gaps(named: Vec<Slot>, frame_bytes: u32) -> Vec<Slot> {
 }
 
 fn linkage(trace: &Trace<'_>, machine: &Machine) -> Vec<Slot> {
-    let word = |offset, used_for| Slot { offset, bytes: 8, used_for };
+    let word = |offset, used_for| Slot { offset, bytes: 8, used_for, site: None };
     let mut slots: Vec<_> =
         machine.link.is_none().then(|| word(-8, Use::ReturnAddress)).into_iter().collect();
     let record = trace.frame_pointer(machine);
@@ -181,7 +240,7 @@ fn linkage(trace: &Trace<'_>, machine: &Machine) -> Vec<Slot> {
             _ if trace.frame.is_async && register == machine.async_context && is_below_record => {
                 slots.push(word(offset, Use::AsyncContext));
             }
-            Some(Slot { offset: bottom, bytes, used_for: Use::Saved(registers) })
+            Some(Slot { offset: bottom, bytes, used_for: Use::Saved(registers), .. })
                 if *bottom == offset + 8 =>
             {
                 registers.push(register);

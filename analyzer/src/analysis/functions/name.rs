@@ -8,9 +8,9 @@ use swiftscope_demangle::{Node, Style, Symbol, Tree};
 use super::Functions;
 use super::overloads::Overloads;
 use super::recovery::{self, Recovered};
-use crate::Subject;
 use crate::code::Callee;
 use crate::image::Address;
+use crate::{Binary, Subject};
 
 /// What only a look at all of an image's functions tells of their names. It is empty until their survey ends.
 #[derive(Default)]
@@ -44,13 +44,18 @@ impl<'a> FunctionName<'a> {
     /// The name of the function that starts at an address. Await [`functions`](super::functions) first, or it has
     /// only its symbol to go by.
     pub fn at(subject: Subject<'a>, address: Address) -> Self {
-        let symbol = subject.binary.names.first_at(address);
-        let plain = symbol.map(|symbol| subject.image.unprefixed(symbol));
+        Self::in_binary(subject.binary, address)
+    }
+
+    /// The same, of any image.
+    pub fn in_binary(binary: &'a Binary, address: Address) -> Self {
+        let symbol = binary.names.first_at(address);
+        let plain = symbol.map(|symbol| binary.image.unprefixed(symbol));
         Self {
             address,
             symbol,
             plain,
-            naming: subject.binary.shared(),
+            naming: binary.shared(),
             tree: plain.and_then(|plain| Tree::symbol(plain).ok()),
         }
     }

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::traits::Traits;
 use super::{CallCounts, ImportedCall, References, Uncounted, Use, value_operations};
+use crate::analysis::loops::{LoopedCall, Purpose};
 use crate::analysis::{async_pointers, heap_metadata};
 use crate::code::{Bounds, Callee, Dispatch, Effect, Frame, Op, Runtime, Trace, Undecodable};
 use crate::image::Address;
@@ -41,6 +42,8 @@ pub struct Functions {
     pub references: References,
     /// The positions of those that form the address of a closure context's or a box's metadata.
     pub closure_makers: Vec<usize>,
+    /// The calls in loops that may be costly, by address.
+    pub looped: Vec<LoopedCall>,
 }
 
 pub(super) async fn survey(subject: Subject<'_>) -> Functions {
@@ -51,7 +54,7 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
     let mut decoder = subject.decoder(&bounds);
     let (mut all, mut helpers) = (Vec::with_capacity(bounds.len()), Vec::with_capacity(bounds.len()));
     let (mut references, mut uses, mut closure_makers) = (References::default(), Vec::new(), Vec::new());
-    let (mut outlined, mut tables) = (FxHashSet::default(), Vec::new());
+    let (mut outlined, mut tables, mut looped) = (FxHashSet::default(), Vec::new(), Vec::new());
     let mut imports = FxHashMap::default();
     let mut trace = Trace::default();
     let mut last_checkpoint = Address(0);
@@ -79,11 +82,16 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
 
         let mut calls = CallCounts::default();
         calls.uncounted = uncounted;
-        let mut has_unknown_callees = false;
+        let (mut has_unknown_callees, mut loops) = (false, None);
         for call in &trace.calls {
             let (dispatch, kind) =
                 (decoder.dispatch(call, &trace), if call.is_tail { Use::TailCall } else { Use::Call });
             calls.count(call, dispatch);
+            if let Some(purpose) = Purpose::of(call, dispatch, &bounds)
+                && loops.get_or_insert_with(|| trace.loops())[trace.block_of(call.line)]
+            {
+                looped.push(LoopedCall { function: index, site: call.site, purpose });
+            }
             let is_known = match dispatch {
                 Dispatch::Direct(Callee::Local(to)) | Dispatch::Thunk(Callee::Local(to)) => {
                     bounds.starting_at(to).map(|to| uses.push((to, kind))).is_some()
@@ -158,7 +166,7 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
     }
     closure_makers.retain(|index| !all[*index].is_outlined);
     note_problems(subject, &bounds, &all);
-    Functions { bounds: Rc::clone(&bounds), all, references, closure_makers }
+    Functions { bounds: Rc::clone(&bounds), all, references, closure_makers, looped }
 }
 
 /// Says so if the image holds the standard library, and with it the runtime, but no name for that.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use swiftscope_model::Symptom::{self, Copying, Launch, Memory, StackOverflow};
+use swiftscope_model::Symptom::{self, Copying, Launch, Memory, SlowCode, StackOverflow};
 use swiftscope_model::format::{code, counted};
 use swiftscope_model::{AppSummary, Gap, Refusal};
 
@@ -61,10 +61,16 @@ fn unread(evidence: &Evidence<'_>) -> [Candidate; 6] {
     [
         (&Symptom::ALL, of(&[Part::Conformances, Part::Metadata, Part::Any], "problem", "in reading")),
         (&[Memory, Copying], of(&[Part::Type], "type", "without readable fields in")),
-        (&[Launch, StackOverflow, Memory], of(&[Part::Code], "problem", "in reading the code of")),
-        (&[Launch, StackOverflow, Memory], of(&[Part::Function, Part::Sites], "function", "not decoded in")),
+        (&[Launch, StackOverflow, Memory, SlowCode], of(&[Part::Code], "problem", "in reading the code of")),
+        (
+            &[Launch, StackOverflow, Memory, SlowCode],
+            of(&[Part::Function, Part::Sites], "function", "not decoded in"),
+        ),
+        (
+            &[Launch, Memory, SlowCode],
+            of(&[Part::Runtime], "problem", "in finding the casts and closures of"),
+        ),
         (&[Launch], of(&[Part::Launch], "problem", "in reading the fixups and initializers of")),
-        (&[Launch, Memory], of(&[Part::Runtime], "problem", "in finding the casts and closures of")),
     ]
 }
 

@@ -7,6 +7,8 @@ mod functions;
 mod gaps;
 mod launch;
 mod loading;
+mod loops;
+mod stack;
 mod types;
 
 use std::borrow::Cow;
@@ -33,7 +35,7 @@ type Rule = fn(&Evidence<'_>) -> Option<Finding>;
 
 /// Each kind with its rule, and a figure that is large for it. Findings of one priority rank by how near
 /// they come to theirs, or how far past it they are.
-const RULES: [(&str, Rule, u64); 15] = [
+const RULES: [(&str, Rule, u64); 18] = [
     ("ordering", launch::ordering, 1),
     ("duplicate_conformances", launch::duplicates, 100),
     ("conformances_by_module", launch::by_module, launch::MANY_CONFORMANCES),
@@ -42,8 +44,11 @@ const RULES: [(&str, Rule, u64); 15] = [
     ("launch_libraries", loading::libraries, loading::MANY_LIBRARIES),
     ("startup_code", loading::startup_code, loading::MANY_STARTUP_FUNCTIONS),
     ("fixup_pages", loading::fixups, loading::MANY_DIRTY_BYTES),
-    ("recursion", functions::recursion, LARGE_TURN_BYTES),
-    ("large_frames", functions::large_frames, functions::VERY_LARGE_FRAME),
+    ("recursion", stack::recursion, LARGE_TURN_BYTES),
+    ("deep_chains", stack::deep_chains, stack::MUCH_STACK),
+    ("large_frames", stack::large_frames, stack::MUCH_STACK),
+    ("existentials_in_loops", loops::existentials, loops::MANY_SITES),
+    ("allocations_in_loops", loops::allocations, loops::MANY_SITES),
     ("async_contexts", functions::async_contexts, functions::VERY_LARGE_ASYNC_CONTEXT),
     ("closure_contexts", functions::closure_contexts, functions::VERY_LARGE_CLOSURE),
     ("costly_copies", types::costly_copies, types::VERY_LARGE_VALUE),
@@ -149,7 +154,9 @@ fn source_of(app: &App, Item { image, kind, id }: &Item) -> Option<SourceLine> {
     // Closures that share a site have a number after its address.
     let (binary, address) = (app.binary(*image).ok()?, Address::parse(id.split('.').next()?)?);
     match kind {
-        ListKind::Functions => source::of_function(binary, address),
+        ListKind::Functions => {
+            source::of_function(binary, address).or_else(|| source::of_site(binary, address))
+        }
         ListKind::Casts | ListKind::Closures => source::of_site(binary, address),
         _ => None,
     }

@@ -12,9 +12,9 @@ use self::closure::Closure;
 use self::pair::Context;
 use super::SceneBuilder;
 use crate::Subject;
-use crate::analysis::async_pointers;
 use crate::analysis::closures::{Form, Kind, Site, Unallocated};
 use crate::analysis::layout::Layouts;
+use crate::analysis::{async_pointers, source};
 use crate::image::Address;
 
 /// The scenes of an allocation site, the best first.
@@ -40,6 +40,7 @@ pub(super) async fn play(
     let (layouts, pointers) = (Layouts::of(subject).await, async_pointers::pointers(subject).await);
     let is_async = pointers.by_entry.iter().any(|pointer| Some(pointer.entry) == site.code);
     let closure = Closure { is_async, ..Closure::at(subject, site, &layouts) };
+    stage.mark_line(source::of_site(subject.binary, site.address));
     match key {
         SceneKey::Escaping => escaping::play(stage, &closure, site),
         SceneKey::Pair => pair::play(stage, &closure, Context::Allocated(site)),
@@ -70,6 +71,7 @@ pub(super) fn play_unallocated(
     found: &Unallocated,
 ) {
     let closure = Closure::unallocated(subject, maker, found);
+    stage.mark_line(source::of_site(subject.binary, found.site));
     match found.form {
         Form::Null => pair::play(stage, &closure, Context::Null),
         Form::Reference => pair::play(stage, &closure, Context::Reference),

@@ -2,9 +2,11 @@
 
 use swiftscope_model::{Choice, Hue, Known, Link, ListKind, OptionKey, RegionKind};
 
-use super::assembly::Assembly;
+use super::Calls;
+use super::site::Site;
 use crate::analysis::dispatch::Pointee;
 use crate::analysis::dispatch::naming::distinct;
+use crate::analysis::functions::FunctionName;
 use crate::analysis::layout::WORD;
 use crate::scene::parts::{self, row};
 use crate::scene::{CellDraft, SceneBuilder, block, cell, code};
@@ -28,21 +30,41 @@ pub(super) fn choose(
 /// Starts a scene whose first column is the caller's lines.
 pub(super) fn begin(stage: &mut SceneBuilder, title: &str) {
     stage.title(title);
-    stage.note(
-        "The instructions are the usual ones for such a call, with this binary's offsets and addresses.",
-    );
     stage.region("caller", RegionKind::Instructions, "Caller", 0).count(LOADS, 0);
 }
 
-/// Shows the caller's lines: `line.0`, `line.1` and so on.
+/// Shows the lines of a real site, or else the usual ones under a title.
+pub(super) fn lines(
+    stage: &mut SceneBuilder,
+    calls: &Calls<'_>,
+    site: Option<&Site>,
+    title: &str,
+    usual: impl IntoIterator<Item = String>,
+) {
+    if let Some(site) = site {
+        return site.show(stage, calls);
+    }
+    stage.note(
+        "No real call was identified, so these are the usual instructions, with this binary's offsets.",
+    );
+    listing(stage, title, usual);
+}
+
+/// Shows modelled lines: `line.0`, `line.1` and so on.
 pub(super) fn listing(stage: &mut SceneBuilder, title: &str, lines: impl IntoIterator<Item = String>) {
     let lines = lines.into_iter().enumerate().map(|(index, text)| cell(index, text, Hue::Code));
     stage.place("caller", block("line", title, Known::Modelled).cells(lines));
 }
 
 /// Shows some registers under the caller's lines, as the block `register`, and then the scratch register.
-pub(super) fn registers<const N: usize>(stage: &mut SceneBuilder, assembly: Assembly, cells: [CellDraft; N]) {
-    let scratch = cell("scratch", assembly.scratch(), Hue::Metadata);
+pub(super) fn registers<const N: usize>(
+    stage: &mut SceneBuilder,
+    calls: &Calls<'_>,
+    site: Option<&Site>,
+    cells: [CellDraft; N],
+) {
+    let loaded = site.map(|site| site.loaded.join(", ")).filter(|names| !names.is_empty());
+    let scratch = cell("scratch", loaded.unwrap_or_else(|| calls.assembly().scratch().into()), Hue::Metadata);
     stage.region("registers", RegionKind::Registers, "Registers", 0);
     stage.place("registers", block("register", "", Known::Modelled).cells(cells).cell(scratch));
 }
@@ -81,9 +103,15 @@ pub(super) fn location(function: Pointee<'_>) -> String {
     }
 }
 
+/// What the metadata says of a function that has no symbol, such as `method of Cart`.
+fn recovered_name(function: Pointee<'_>) -> Option<String> {
+    let Pointee::At(binary, address) = function else { return None };
+    FunctionName::in_binary(binary, address).recovered()?.description.as_deref().map(Into::into)
+}
+
 /// A function in a caption: by name, or else by address.
 pub(super) fn function_phrase(name: Option<&str>, function: Pointee<'_>) -> String {
-    match (name, function.address()) {
+    match (name.or(recovered_name(function).as_deref()), function.address()) {
         (Some(name), _) => match name.strip_prefix("type metadata accessor for ") {
             Some(owner) => format!("the metadata accessor of {}", code(owner)),
             None => code(name),
@@ -101,7 +129,12 @@ pub(super) fn function(stage: &mut SceneBuilder, id: &str, name: Option<&str>, f
         Pointee::Dead => ("the runtime's trap".into(), Known::Read),
         Pointee::Unknown => ("not in this app".into(), Known::Unknown),
     };
-    let name = name.unwrap_or(if function.is_dead() { "removed as dead" } else { "unnamed function" });
+    let recovered = recovered_name(function);
+    let name = name.or(recovered.as_deref()).unwrap_or(if function.is_dead() {
+        "removed as dead"
+    } else {
+        "unnamed function"
+    });
     stage.place("code", parts::function(id, name, &location, known, function_link(function)));
 }
 

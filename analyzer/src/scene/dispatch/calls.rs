@@ -6,11 +6,13 @@ use super::assembly::Assembly;
 use super::message_send::{answered, is_lifecycle};
 use super::static_call::Direct;
 use super::witness_call::Caller;
+use crate::analysis::calls::{DynamicSites, Program};
 use crate::analysis::dispatch::catalog::{Catalog, ProtocolKey, catalog};
 use crate::analysis::dispatch::holders;
 use crate::analysis::dispatch::messages::{self, Level, Selectors, level_of};
 use crate::analysis::dispatch::methods::{Route, methods};
 use crate::analysis::dispatch::{Form, Id, Lineage, Pointee, SwiftClass, Vtable, WitnessTable, naming};
+use crate::code::Bounds;
 use crate::image::Address;
 use crate::swift::context::{self, without_module};
 use crate::swift::type_descriptor::TypeDescriptor;
@@ -39,6 +41,9 @@ pub struct Calls<'a> {
     pub(super) selector: Option<String>,
     /// Whether the first receiver is the item.
     pub(super) has_own_ivars: bool,
+    /// The image's functions and its dynamic calls, once its code has been read.
+    pub(super) bounds: Option<Rc<Bounds>>,
+    pub(super) sites: Rc<DynamicSites>,
 }
 
 impl<'a> Calls<'a> {
@@ -57,6 +62,8 @@ impl<'a> Calls<'a> {
             receivers: Vec::new(),
             selector: None,
             has_own_ivars: false,
+            bounds: None,
+            sites: Rc::default(),
         };
         match id {
             Id::Class(descriptor) | Id::Type(descriptor) => {
@@ -77,6 +84,15 @@ impl<'a> Calls<'a> {
             Id::Function(address) => calls.add_function(address).await,
         }
         Ok(calls)
+    }
+
+    /// Reads the code, which gives real call sites, and names to functions that have no symbol.
+    pub(super) async fn read_code(&mut self, with_dynamic_sites: bool) {
+        let program = Program::around(self.subject).await;
+        self.bounds = Some(self.subject.bounds().await);
+        if with_dynamic_sites {
+            self.sites = DynamicSites::of(&program, self.subject).await;
+        }
     }
 
     /// The same calls, with an example from the image for each kind that the item lacks.

@@ -95,7 +95,8 @@ pub(super) fn play(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
     stage.note(&format!("The superclass's growth is {}.", class.known(growth).label()));
     let lines = [assembly.load_from(scratch, &address.to_string()), assembly.load_indexed(&object, scratch)];
     caller::listing(stage, "", lines);
-    caller::registers(stage, assembly, [cell("self", &object, Hue::Reference).value("self")]);
+    stage.note("The instructions are the usual ones, with this binary's offsets and addresses.");
+    caller::registers(stage, calls, None, [cell("self", &object, Hue::Reference).value("self")]);
     stage.region("variables", RegionKind::Binary, "Offset variables", 1).region(
         "heap",
         RegionKind::Heap,

@@ -2,6 +2,7 @@
 
 use swiftscope_model::{Arch, Hue, Known, OptionKey, RegionKind, format};
 
+use super::site::{Shape, Site};
 use super::{Calls, caller};
 use crate::analysis::dispatch::Pointee;
 use crate::analysis::dispatch::messages::{Level, Listed};
@@ -206,7 +207,8 @@ pub(super) fn play(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
     );
     let lines =
         [assembly.load_from(&assembly.argument(1), &send.selector), assembly.call("objc_msgSend", false)];
-    caller::listing(stage, "", lines);
+    let site = Site::choose(stage, calls, calls.sites.of_selector(&send.selector), Shape::Message);
+    caller::lines(stage, calls, site.as_ref(), "", lines);
     let (kind, class) = if send.side == Side::Class { ("class", "metaclass") } else { ("instance", "class") };
     let (title, whose) = match send.searched.is_empty() {
         true => ("the receiver".into(), "the receiver's class".into()),

@@ -7,6 +7,7 @@ mod comparison;
 mod ivars;
 mod message_send;
 mod send_loop;
+mod site;
 mod static_call;
 mod vtable_call;
 mod witness_call;
@@ -39,9 +40,12 @@ impl Calls<'_> {
     }
 
     /// Plays one of those scenes.
-    pub(super) async fn play(self, stage: &mut SceneBuilder, key: SceneKey) -> Result<()> {
+    pub(super) async fn play(mut self, stage: &mut SceneBuilder, key: SceneKey) -> Result<()> {
+        if !matches!(key, SceneKey::Loop | SceneKey::Ivars | SceneKey::Compare) {
+            self.read_code(key != SceneKey::Static).await;
+        }
         let played = match key {
-            SceneKey::Static => static_call::play(stage, &self),
+            SceneKey::Static => static_call::play(stage, &self).await,
             SceneKey::Vtable => vtable_call::play(stage, &self),
             SceneKey::Existential => witness_call::existential(stage, &self).await,
             SceneKey::Generic => witness_call::generic(stage, &self).await,

@@ -4,6 +4,7 @@ use swiftscope_model::{Hue, Known, OptionKey, RegionKind};
 
 use super::Calls;
 use super::caller::{self, SCRATCH};
+use super::site::{Shape, Site};
 use crate::analysis::dispatch::methods::slot_labels;
 use crate::analysis::dispatch::{Origin, Slot, Vtable};
 use crate::scene::parts::{self, row};
@@ -81,8 +82,8 @@ fn family<'a>(calls: &Calls<'a>) -> Option<Vec<Vtable<'a>>> {
     Some([own].into_iter().chain(relatives).collect())
 }
 
-/// The slot that shows the most: a live method whose code differs between the classes.
-fn best_slot(family: &[Vtable<'_>]) -> Option<usize> {
+/// The slot that shows the most: a live method whose code differs between the classes, and that is called.
+fn best_slot(calls: &Calls<'_>, family: &[Vtable<'_>]) -> Option<usize> {
     let merit = |slot: &Slot<'_>| {
         let differs = |other: &Vtable<'_>| {
             let code = other.position_of(slot).map(|position| other.slots[position].code);
@@ -95,6 +96,7 @@ fn best_slot(family: &[Vtable<'_>]) -> Option<usize> {
             slot.code.is_live(),
             is_read,
             family[1..].iter().any(differs),
+            !calls.sites.of_member(slot.declaration).is_empty(),
             is_method,
             slot.origin != Origin::Inherited,
         )
@@ -105,14 +107,14 @@ fn best_slot(family: &[Vtable<'_>]) -> Option<usize> {
 /// The call that the scene starts with.
 pub(super) fn example<'a>(calls: &Calls<'a>) -> Option<Receiver<'a>> {
     let mut family = family(calls)?;
-    let position = calls.slot.or_else(|| best_slot(&family))?;
+    let position = calls.slot.or_else(|| best_slot(calls, &family))?;
     Some(Receiver { vtable: family.swap_remove(0), position })
 }
 
 pub(super) fn play(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
     let (family, assembly) = (family(calls)?, calls.assembly());
     let labels = slot_labels(&family[0], &family[0].names());
-    let default = calls.slot.or_else(|| best_slot(&family))?;
+    let default = calls.slot.or_else(|| best_slot(calls, &family))?;
     let method = stage.choose(OptionKey::Method, "Method", labels.clone(), default);
     let slot = *family[0].slots.get(method)?;
     let with_slot = |vtable| Some(Receiver { position: Vtable::position_of(&vtable, &slot)?, vtable });
@@ -126,13 +128,15 @@ pub(super) fn play(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
 
     caller::begin(stage, "A vtable call");
     stage.note("The masking of an Objective-C isa is left out.");
-    stage.note(
-        "A slot does not prove that calls use it: where the optimizer knows the class, it calls directly.",
-    );
-    let (object, is_async) = (assembly.self_register(), slot.member.is_some_and(|member| member.is_async));
+    let site = Site::choose(stage, calls, calls.sites.of_member(slot.declaration), Shape::Vtable);
+    if site.is_none() {
+        stage.note("Where the optimizer knows the class, it calls directly.");
+    }
+    let object = site.as_ref().and_then(|site| site.base.clone()).unwrap_or_else(|| assembly.self_register());
     let loads = [assembly.load(&object, Some(0)), assembly.load(assembly.scratch(), slot.offset)];
-    caller::listing(stage, "", loads.into_iter().chain([assembly.call_indirect(is_async)]));
-    caller::registers(stage, assembly, [cell("self", &object, Hue::Reference)]);
+    let call = assembly.call_indirect(slot.member.is_some_and(|member| member.is_async));
+    caller::lines(stage, calls, site.as_ref(), "", loads.into_iter().chain([call]));
+    caller::registers(stage, calls, site.as_ref(), [cell("self", &object, Hue::Reference)]);
     stage.region("heap", RegionKind::Heap, "Heap", 0).region(
         "metadata",
         RegionKind::Binary,

@@ -4,6 +4,8 @@ use swiftscope_model::{Hue, Known, OptionKey, RegionKind};
 
 use super::Calls;
 use super::caller::{self, LOADS, SCRATCH};
+use super::site::{Shape, Site};
+use crate::analysis::calls::TableSource;
 use crate::analysis::dispatch::methods::witness_labels;
 use crate::analysis::dispatch::naming::{self, EntryName};
 use crate::analysis::dispatch::symbols::functions;
@@ -79,10 +81,11 @@ impl<'a> Call<'a> {
         let is_method = |index: &usize| {
             table.entries[*index].member().is_some_and(|member| member.kind == MemberKind::Method)
         };
-        let default = entries
-            .iter()
-            .position(|index| Some(*index) == calls.entry)
-            .or_else(|| entries.iter().position(is_method).filter(|_| kind == Caller::Existential));
+        let is_called = |index: &usize| !calls.sites.of_member(table.entries[*index].requirement).is_empty();
+        let called = || entries.iter().position(|index| is_method(index) && is_called(index));
+        let default = entries.iter().position(|index| Some(*index) == calls.entry).or_else(|| {
+            called().or_else(|| entries.iter().position(is_method)).filter(|_| kind == Caller::Existential)
+        });
         let choices = entries.iter().map(|index| labels[*index].clone()).collect();
         let position =
             *entries.get(stage.choose(OptionKey::Method, "Requirement", choices, default.unwrap_or(0)))?;
@@ -94,6 +97,10 @@ impl<'a> Call<'a> {
 
     pub fn entry(&self) -> &Witness<'a> {
         &self.table.entries[self.position]
+    }
+
+    fn sites<'c>(&self, calls: &'c Calls<'_>) -> &'c [Address] {
+        calls.sites.of_member(self.entry().requirement)
     }
 
     fn static_address(&self) -> Option<Address> {
@@ -211,19 +218,31 @@ impl<'a> Call<'a> {
 
 pub(super) async fn existential(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Option<()> {
     let (call, assembly) = (Call::choose(stage, calls, Caller::Existential)?, calls.assembly());
-    let (any, name, argument) =
-        (format!("any {}", call.protocol), code(&call.type_name), assembly.argument(0));
+    let site = Site::choose(stage, calls, call.sites(calls), Shape::Witness(TableSource::Container));
+    let argument = site.as_ref().and_then(|site| site.base.clone()).unwrap_or_else(|| assembly.argument(0));
+    let (any, name) = (format!("any {}", call.protocol), code(&call.type_name));
     let container = if is_class_bound(&call.table)? { Container::Class } else { Container::Opaque };
     let table_offset = ExistentialShape { container, tables: 0 }.size();
 
     caller::begin(stage, "A witness call through an existential");
-    stage.note("The container is modelled, and the instructions that pass the value are left out.");
+    stage.note("The container is modelled.");
     let loads = [
         assembly.load(&argument, Some(table_offset)),
         assembly.load(assembly.scratch(), call.entry().offset),
     ];
-    caller::listing(stage, "", loads.into_iter().chain([assembly.call_indirect(call.is_async())]));
-    caller::registers(stage, assembly, [cell("argument", argument, Hue::Value).value("container")]);
+    caller::lines(
+        stage,
+        calls,
+        site.as_ref(),
+        "",
+        loads.into_iter().chain([assembly.call_indirect(call.is_async())]),
+    );
+    caller::registers(
+        stage,
+        calls,
+        site.as_ref(),
+        [cell("argument", argument, Hue::Value).value("container")],
+    );
     stage.region("stack", RegionKind::Stack, "Stack", 1);
     stage.place("stack", parts::container("container", &any, container, &[&call.protocol]));
     call.show_table(stage.point("register.argument", "container"));
@@ -254,21 +273,32 @@ pub(super) async fn generic(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Opti
     // A free function shows hidden arguments better than a member of the protocol's extension does.
     let is_member = |name: &String| name.starts_with(&format!("{}.", call.protocol));
     let copies = functions.specializations_for(subject, &call.table.type_name());
-    let copy =
-        copies.filter(|copy| copy.protocols.contains(&protocol)).min_by_key(|copy| is_member(&copy.function));
+    let copies: Vec<_> = copies.filter(|copy| copy.protocols.contains(&protocol)).collect();
+    // A function that has a specialized copy shows most.
+    let mut sites = call.sites(calls).to_vec();
+    sites.sort_by_cached_key(|site| {
+        calls.caller_at(*site).is_none_or(|name| copies.iter().all(|it| it.function != name))
+    });
+    let site = Site::choose(stage, calls, &sites, Shape::Witness(TableSource::Argument));
+    let copies =
+        copies.into_iter().filter(|copy| site.as_ref().is_none_or(|it| it.caller() == copy.function));
+    let copy = copies.min_by_key(|copy| is_member(&copy.function));
     let generic =
         functions.generic_over(subject, &protocol).take(100).map(|it| naming::simplified(&it.symbol));
-    let function = copy.as_ref().map(|copy| copy.function.clone()).or_else(|| generic.min_by_key(is_member));
+    let function = site.as_ref().map(|site| site.caller().into());
+    let function =
+        function.or_else(|| Some(copy.as_ref()?.function.clone())).or_else(|| generic.min_by_key(is_member));
     let function = function.unwrap_or_else(|| format!("f<T: {}>(_:)", call.protocol));
 
     caller::begin(stage, "A witness call in a generic function");
-    stage.note("The registers are those of a function with one argument; it may not call this requirement.");
+    stage.note("The other registers are those of a function with one argument.");
     let [value, metadata, table] = [0, 1, 2].map(|position| assembly.argument(position));
+    let table = site.as_ref().and_then(|site| site.base.clone()).unwrap_or(table);
     let lines = [assembly.load(&table, call.entry().offset), assembly.call_indirect(call.is_async())];
-    caller::listing(stage, &function, lines);
+    caller::lines(stage, calls, site.as_ref(), &function, lines);
     let value = cell("argument", value, Hue::Value).value("the value");
     let registers = [value, cell("type", metadata, Hue::Metadata), cell("table", table, Hue::Metadata)];
-    caller::registers(stage, assembly, registers);
+    caller::registers(stage, calls, site.as_ref(), registers);
     let witnesses =
         cell("witnesses", "value witnesses", Hue::Metadata).margin(format!("−{WORD}")).bytes(WORD);
     stage.region("metadata", RegionKind::Binary, "Type metadata", 1);

@@ -5,9 +5,10 @@ use super::moments::{self, Moment};
 use crate::Subject;
 use crate::analysis::frames::{self, Incoming, Slot, Use};
 use crate::analysis::functions::FunctionName;
+use crate::analysis::layout::Layouts;
 use crate::code::{Call, Decoder, Op, Trace};
 
-/// How many slots of variables a frame shows. The smallest of the rest are left unnamed.
+/// How many slots of variables and temporaries a frame shows. The smallest of the rest are left unnamed.
 const MOST_LOCALS: usize = 3;
 
 pub(super) struct Activation<'a> {
@@ -26,6 +27,7 @@ impl<'a> Activation<'a> {
     /// The way through the function passes the call on the line `through`.
     pub fn new(
         subject: Subject<'_>,
+        layouts: &Layouts<'_>,
         decoder: &Decoder<'a>,
         function: usize,
         trace: Trace<'a>,
@@ -36,8 +38,8 @@ impl<'a> Activation<'a> {
         let name = FunctionName::at(subject, range.start);
         let incoming = name.tree.as_ref().map(|tree| frames::incoming(tree.root(), &trace, decoder.machine));
 
-        let mut named = frames::named_slots(subject, range.start, &trace);
-        let is_local = |slot: &&Slot| matches!(slot.used_for, Use::Locals(_));
+        let mut named = frames::named_slots(subject, layouts, range.start, &trace, decoder);
+        let is_local = |slot: &&Slot| matches!(slot.used_for, Use::Locals(_) | Use::Temporary(_));
         let mut sizes: Vec<_> = named.iter().filter(is_local).map(|slot| (slot.bytes, slot.offset)).collect();
         tiny_sort::stable::sort(&mut sizes);
         let smallest = sizes.iter().rev().take(MOST_LOCALS).next_back().copied();

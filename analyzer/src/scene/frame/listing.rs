@@ -98,7 +98,7 @@ impl Listing {
     }
 
     /// The position of a line's instruction.
-    pub(super) fn position(&self, site: Address, address: Address) -> usize {
+    pub fn position(&self, site: Address, address: Address) -> usize {
         let first = self.rows.partition_point(|row| row.site < site);
         let mut rows = self.rows[first..].iter().take_while(|row| row.site == site);
         first + rows.position(|row| row.address == address).unwrap_or(0)

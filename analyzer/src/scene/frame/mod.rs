@@ -17,6 +17,7 @@ use self::activation::Activation;
 use super::{SceneBuilder, short};
 use crate::analysis::frames;
 use crate::analysis::functions::FunctionName;
+use crate::analysis::layout::Layouts;
 use crate::code::{Callee, Decoder, Trace};
 use crate::image::Address;
 use crate::{Error, Result, Subject};
@@ -52,14 +53,22 @@ pub(super) async fn play(stage: &mut SceneBuilder, subject: Subject<'_>, address
     let is_site = address != bounds.range(index).start;
     let mut site =
         trace.calls.iter().rev().find(|call| is_site && call.site == address).map(|call| call.line);
-    let mut chain = Vec::new();
+    let (mut chain, layouts) = (Vec::new(), Layouts::of(subject).await);
     loop {
         subject.job.checkpoint("Following calls", chain.len() as u64, DEEPEST as u64).await;
         let candidates =
             if chain.len() + 1 < DEEPEST { candidates(subject, &trace, &mut decoder) } else { Vec::new() };
         let followed = choose(stage, &candidates, chain.len(), site.is_none());
         let line = followed.map(|candidate| candidate.line);
-        chain.push(Activation::new(subject, &decoder, index, trace, line.or(site.take()), line.is_some()));
+        chain.push(Activation::new(
+            subject,
+            &layouts,
+            &decoder,
+            index,
+            trace,
+            line.or(site.take()),
+            line.is_some(),
+        ));
         let Some((callee, Ok(callee_trace))) =
             followed.map(|candidate| (candidate.function, decoder.trace(candidate.function)))
         else {

@@ -227,6 +227,7 @@ impl Finder<'_, '_> {
         let site = self.trace.lines[line].site;
         let local = match &self.slots[slot].used_for {
             Use::Unnamed if self.slots.iter().all(|slot| !matches!(slot.used_for, Use::Locals(_))) => None,
+            Use::Temporary(_) => None,
             // Unoptimized code clears each variable for the debugger first.
             Use::Locals(_)
                 if value.is_some_and(|value| value.number() == Some(0)) && self.slots[slot].bytes <= 8 =>

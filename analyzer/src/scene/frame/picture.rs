@@ -104,7 +104,7 @@ impl<'s, 'a> Frame<'s, 'a> {
     fn slot_cell(&self, position: usize, slot: &Slot, machine: &Machine) -> CellDraft {
         let (hue, label) = match &slot.used_for {
             Use::ReturnAddress => (Hue::Code, slot.label(machine)),
-            Use::Locals(_) => (Hue::Value, slot.label(machine)),
+            Use::Locals(_) | Use::Temporary(_) => (Hue::Value, slot.label(machine)),
             Use::Unnamed if slot.bytes < 16 => (Hue::Padding, slot.label(machine)),
             Use::Unnamed if self.activation.has_locals() => (Hue::Value, "other values".into()),
             Use::Unnamed => (Hue::Value, "locals, spills".into()),

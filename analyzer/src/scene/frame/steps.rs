@@ -317,6 +317,11 @@ impl<'s, 'a> Thread<'s, 'a> {
         self.active.push(frame.slot_id(position));
         frame.has_arguments &= call.is_none();
         frame.has_called |= call.is_some();
+        if let Use::Temporary(temporary) = &slots[position].used_for {
+            frame.contents[position] = temporary.type_name.as_deref().unwrap_or_default().into();
+            return caption!("store" => "The body writes a value that no variable names, and that has {} of the \
+                frame.", bytes(slots[position].bytes));
+        }
         let (Use::Locals(locals), Some(local)) = (&slots[position].used_for, local) else {
             return caption!("store" => "The body keeps a value in its frame; the binary does not say which \
                 variable, if any, it is.");

@@ -10,6 +10,7 @@ use crate::Subject;
 use crate::analysis::async_functions::slabs::{ALLOCATION_HEADER, Room, SLAB_CAPACITY, SLAB_HEADER};
 use crate::analysis::async_functions::{AsyncFunction, AsyncFunctions, Awaited, ExitKind, Transition};
 use crate::analysis::functions::FunctionName;
+use crate::analysis::source;
 use crate::code::Machine;
 
 /// How many of a function's awaits and suspensions are shown, by how deep its call is.
@@ -152,6 +153,7 @@ impl<'a> Task<'a> {
             if running.part != transition.part {
                 self.advance(running, transition.part, skipped);
             }
+            self.mark(running, Some(*transition));
             match &transition.exit.kind {
                 ExitKind::Await(awaited) => {
                     self.call(running, *transition, awaited, is_main_chain && *is_heaviest)
@@ -160,6 +162,15 @@ impl<'a> Task<'a> {
             }
         }
         self.open.pop();
+    }
+
+    /// Marks the line at which a function leaves, or else the one that declares it.
+    fn mark(&mut self, running: &Running<'a>, transition: Option<Transition<'a>>) {
+        let binary = self.subject.binary;
+        let own = transition.and_then(|it| source::through_inlining(binary, it.exit.site).pop());
+        self.picture
+            .stage
+            .mark_line(own.or_else(|| source::of_function(binary, running.function.pointer.entry)));
     }
 
     fn resume(&mut self, running: &mut Running<'a>, part: Option<usize>) {
@@ -270,6 +281,7 @@ impl<'a> Task<'a> {
             let after_hop =
                 transitions.first().filter(|first| self.has_shown_hop && is_one_hop(&first.skipped));
             self.resume(&mut running, Some(after_hop.map_or(0, |first| first.transition.part)));
+            self.mark(&running, None);
             let how = match after_hop {
                 Some(_) => format!("which hops on to its part {}. The", running.part + 1),
                 None => "whose frame takes its place: the".into(),
@@ -301,6 +313,7 @@ impl<'a> Task<'a> {
         let callee = if let Awaited::Indirect(_) = awaited { "it".into() } else { format!("`{name}`") };
         self.picture.pop();
         self.resume(caller, transition.exit.resume);
+        self.mark(caller, Some(transition));
         let next = transition
             .exit
             .resume

@@ -3,9 +3,11 @@
 mod calls;
 mod casts;
 mod damaged;
+mod fixes;
 mod frames;
 mod lines;
 mod names;
+mod receivers;
 mod scenes;
 mod unwind;
 

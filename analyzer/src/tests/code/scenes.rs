@@ -51,8 +51,12 @@ fn the_teaching_frames_read_as_reviewed() {
 fn dwarf_names_the_slots() {
     let app = teaching("release");
     let growth = rows(&app, "growth(_:)", "Frame");
-    assert_eq!(growth[3..], ["-14368|14 KiB|last|Week", "-28704|14 KiB|this|Week"]);
-    assert!(rows(&app, "issue(_:)", "Frame").contains(&"-72|33 B|inside / toGo|Ticket / Ticket".into()));
+    assert_eq!(growth[3..], ["-14368|14 KiB|last|Week|24", "-28704|14 KiB|this|Week|25"]);
+    assert!(
+        rows(&app, "issue(_:)", "Frame")
+            .iter()
+            .any(|row| row.starts_with("-72|33 B|inside / toGo|Ticket / Ticket"))
+    );
 }
 
 #[test]

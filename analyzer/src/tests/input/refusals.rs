@@ -145,6 +145,22 @@ fn what_stands_in_for_a_binary_in_a_bundle_is_named() {
 }
 
 #[test]
+fn a_stray_file_beside_an_app_leaves_out_no_image() {
+    let (budget, pointer) = ("max_conformances = 1", "version https://git-lfs.github.com/spec/v1");
+    for (name, text, lacks_image) in [
+        ("LICENSE", "Do as you like.", false),
+        ("budget.toml", budget, false),
+        ("notes.txt", "", false),
+        ("Helper", "", true),
+        ("Other.ipa", pointer, true),
+        ("libKit.dylib", "Not found", true),
+    ] {
+        let refused = open(&[("A.app/A", built("arm64-chained")), (name, text.into())]).refused;
+        assert_eq!(refused.iter().map(|it| it.lacks_image).collect::<Vec<_>>(), [lacks_image], "{name}");
+    }
+}
+
+#[test]
 fn a_link_out_of_a_zipped_bundle_is_named() {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     zip.start_file("Payload/A.app/A", SimpleFileOptions::default()).unwrap();

@@ -200,7 +200,7 @@ fn duplicates_count_only_within_one_process() {
 fn every_link_opens_its_scene() {
     let app = support::open(corpus("swiftlint-macos"));
     let found = findings(&app, &[]);
-    assert_eq!(found.len(), 12, "a real program has most kinds");
+    assert_eq!(found.len(), 15, "a real program has most kinds");
     let items = found.iter().flat_map(|finding| finding.items.iter().take(10).map(|item| &item.link));
     for link in found.iter().map(|finding| &finding.link).chain(items).map(|link| link.clone().unwrap()) {
         let request = match link.item.kind {

@@ -14,6 +14,7 @@ use crate::analysis::dispatch::methods::{Route, methods, slot_labels, witness_la
 use crate::analysis::dispatch::naming::{self, EntryName};
 use crate::analysis::dispatch::symbols::{Specialization, functions};
 use crate::analysis::dispatch::{Base, Form, Id, Origin, Pointee, Slot, SwiftClass, Vtable, WitnessTable};
+use crate::analysis::functions::FunctionName;
 use crate::image::Address;
 use crate::scene::dispatch::function_link;
 use crate::swift::context::{self, without_module};
@@ -157,6 +158,9 @@ pub(super) async fn witness_table(subject: Subject<'_>, descriptor: Address) -> 
 pub(super) async fn function(subject: Subject<'_>, address: Address) -> Detail {
     let (holders, image) = (holders(subject).await, subject.binary.id);
     let code = Pointee::At(subject.binary, address);
+    if code.symbol().is_none() {
+        crate::analysis::functions::functions(subject).await;
+    }
     let vtable = holders.vtables.get(&address).and_then(|(class, _)| SwiftClass::read(subject, *class).ok());
     let witnesses =
         holders.witness_tables.get(&address).and_then(|(table, _)| WitnessTable::read(subject, *table).ok());
@@ -172,10 +176,7 @@ pub(super) async fn function(subject: Subject<'_>, address: Address) -> Detail {
     ];
     let symbol = code.symbol();
     Detail {
-        title: symbol.as_deref().map_or_else(
-            || address.to_string(),
-            |symbol| naming::simplified(subject.image.unprefixed(symbol)),
-        ),
+        title: FunctionName::at(subject, address).title(),
         subtitle: "function".into(),
         symbol,
         sections: table("Where it is", None, &["Part", "Value"], rows.into_iter().flatten())

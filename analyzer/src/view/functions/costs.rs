@@ -1,15 +1,17 @@
 //! What a function's calls cost, on the lines of its source.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 use swiftscope_demangle::{DeclarationKind, Symbol};
-use swiftscope_model::{Cost, CostPlace, Costs, Hue, Link, ListKind, SceneKey, format, short_name};
+use swiftscope_model::{
+    Cost, CostPlace, Costs, Hue, Link, ListKind, OptionKey, SceneKey, format, short_name,
+};
 
-use super::sites::TableSite;
+use super::sites::DynamicSite;
 use crate::Subject;
 use crate::analysis::casts::{Cast, CastTypes};
-use crate::analysis::closures::{self, Site};
+use crate::analysis::closures::{self, Kind, Site};
 use crate::analysis::dispatch::Id;
 use crate::analysis::functions::{Counted, FunctionName, Functions, callee_title};
 use crate::analysis::source;
@@ -18,7 +20,15 @@ use crate::image::Address;
 use crate::swift::value_witness;
 use crate::view::casts;
 
-const LONGEST_NAME: usize = 40;
+pub(super) const LONGEST_NAME: usize = 40;
+
+/// A cost that no one call has, but that belongs on the line of one.
+pub(super) struct Mark {
+    pub site: Address,
+    pub text: String,
+    pub hue: Hue,
+    pub link: Link,
+}
 
 /// The costs of the function at that position; none if it has none.
 pub(super) async fn costs<'a>(
@@ -26,26 +36,45 @@ pub(super) async fn costs<'a>(
     functions: &Functions,
     index: usize,
     trace: &Trace<'a>,
-    table_sites: &FxHashMap<usize, TableSite>,
+    dynamic_sites: &FxHashMap<usize, DynamicSite>,
+    marks: Vec<Mark>,
     decoder: &mut Decoder<'a>,
 ) -> Option<Costs> {
     let start = functions.bounds.range(index).start;
-    let allocations = closures::sites_in(subject, &[index]).await;
-    let reader =
-        Reader { subject, functions, start, trace, table_sites, allocations, types: CastTypes::new(subject) };
     let (loops, is_declared) = (trace.loops(), source::of_function(subject.binary, start).is_some());
-    let mut places = BTreeMap::<_, Vec<Cost>>::new();
+    // What a callee boxes, a loop pays for on each pass.
+    let looped = trace.calls.iter().filter(|call| loops[trace.block_of(call.line)]);
+    let callees: BTreeSet<_> =
+        looped.filter_map(|call| functions.bounds.starting_at(call.callee?.local()?)).collect();
+    let makers =
+        callees.into_iter().filter(|it| *it != index && functions.closure_makers.binary_search(it).is_ok());
+    let allocations = closures::sites_in(subject, &makers.chain([index]).collect::<Vec<_>>()).await;
+    let reader = Reader {
+        subject,
+        functions,
+        start,
+        trace,
+        dynamic_sites,
+        allocations,
+        types: CastTypes::new(subject),
+    };
+    let mut marks: Vec<_> = marks.into_iter().map(|mark| (mark, false)).collect();
     for (done, call) in trace.calls.iter().enumerate() {
         subject.job.tick("Reading calls", done, trace.calls.len()).await;
-        let Some((text, hue, link)) = reader.describe(call, decoder) else { continue };
-        let mut lines = source::through_inlining(subject.binary, call.site);
+        let in_loop = loops[trace.block_of(call.line)];
+        let cost = reader.describe(call, decoder).or_else(|| reader.box_of_callee(call).filter(|_| in_loop));
+        marks.extend(cost.map(|(text, hue, link)| (Mark { site: call.site, text, hue, link }, in_loop)));
+    }
+    let mut places = BTreeMap::<_, Vec<Cost>>::new();
+    for (Mark { site, text, hue, link }, in_loop) in marks {
+        let mut lines = source::through_inlining(subject.binary, site);
         let place = match lines.pop() {
             Some(line) => CostPlace::Line(line),
             // Site by site, reference counting would crowd out the rest.
             None if is_declared || hue == Hue::Reference => CostPlace::Elsewhere,
-            None => CostPlace::Offset(call.site.0 - start.0),
+            None => CostPlace::Offset(site.0 - start.0),
         };
-        let (in_loop, inlined_from) = (loops[trace.block_of(call.line)], lines.into_iter().next());
+        let inlined_from = lines.into_iter().next();
         let costs = places.entry(place).or_default();
         match costs
             .iter_mut()
@@ -68,7 +97,7 @@ struct Reader<'r, 'a> {
     functions: &'r Functions,
     start: Address,
     trace: &'r Trace<'a>,
-    table_sites: &'r FxHashMap<usize, TableSite>,
+    dynamic_sites: &'r FxHashMap<usize, DynamicSite>,
     allocations: Vec<Site>,
     types: CastTypes<'r>,
 }
@@ -105,7 +134,11 @@ impl<'a> Reader<'_, 'a> {
             (_, Dispatch::Direct(Callee::Local(callee))) => return self.describe_callee(callee),
             (_, Dispatch::Message(Some(selector))) => {
                 let text = format!("message {}", format::shorten(selector, LONGEST_NAME));
-                return Some((text, Hue::Code, Id::Selector(selector).link(image)));
+                return Some((
+                    text,
+                    Hue::Code,
+                    Id::Selector(selector).link(image).option(OptionKey::Site, call.site.to_string()),
+                ));
             }
             (_, Dispatch::Message(None)) => ("message".into(), Hue::Code),
             (_, Dispatch::VTable(_)) => ("vtable call".into(), Hue::Code),
@@ -122,13 +155,19 @@ impl<'a> Reader<'_, 'a> {
             (_, Dispatch::Direct(_) | Dispatch::AsyncReturn | Dispatch::Probe) => return None,
         };
         let frame = || Link::to(image, ListKind::Functions, call.site.to_string()).scene(SceneKey::Frame);
-        Some(match self.table_sites.get(&call.line) {
-            // A thunk's name has said which type it goes through.
-            Some(site) if call.callee.is_none() => {
-                (format!("{text} of {}", site.through), hue, site.link.clone().unwrap_or_else(frame))
-            }
-            _ => (text, hue, frame()),
-        })
+        let site = self.dynamic_sites.get(&call.line);
+        // A thunk's name has said which type it goes through.
+        let through = site.and_then(|site| site.through.as_ref()).filter(|_| call.callee.is_none());
+        let link = site.and_then(|site| site.link.clone()).unwrap_or_else(frame);
+        Some((through.map_or(text.clone(), |through| format!("{text} of {through}")), hue, link))
+    }
+
+    fn box_of_callee(&self, call: &Call<'a>) -> Option<(String, Hue, Link)> {
+        let callee = call.callee?.local()?;
+        let site =
+            self.allocations.iter().find(|site| site.function == callee && site.kind == Kind::Existential)?;
+        let callee = short_name(&callee_title(self.subject, call.callee?), LONGEST_NAME);
+        Some((format!("{} by {callee}", site.kind.label()), Hue::Value, site.link(self.subject.binary.id)))
     }
 
     /// A function of this image is a cost if it copies or destroys a value, or is generic.

@@ -3,10 +3,11 @@
 use swiftscope_demangle::Style;
 use swiftscope_model::{Content, Detail, Entry, Fact, Figure, Known, Section, format};
 
-use super::{awaits, closures, costs, frame_figure, position, sites, stack};
-use crate::analysis::calls::{FunctionId, Program};
-use crate::analysis::frames::{self, Purpose, THREAD_STACK, Use};
+use super::{awaits, closures, costs, frame, frame_figure, position, sites, stack};
+use crate::analysis::calls::{Caller, FunctionId, Program};
+use crate::analysis::frames::{self, Purpose, THREAD_STACK};
 use crate::analysis::functions::{self, FunctionName};
+use crate::analysis::layout::Layouts;
 use crate::analysis::source;
 use crate::code::{Frame, Growth, Machine, Trace};
 use crate::image::Address;
@@ -59,10 +60,16 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
     };
     detail.facts.push(Fact::new("Call sites", Figure::count(trace.calls.len() as u64, Known::Read)));
     let (program, id) = (Program::around(subject).await, FunctionId { image: subject.binary.id, index });
-    let table_sites = sites::table_sites(&program, id, &trace, &decoder).await;
-    detail.costs = costs::costs(subject, &functions, index, &trace, &table_sites, &mut decoder).await;
-    detail.sections.extend(stack::sections(&program, id).await);
-    detail.sections.push(frame(subject, range.start, &trace));
+    let dynamic_sites =
+        sites::dynamic_sites(Caller { program: &program, id, trace: &trace, decoder: &decoder }).await;
+    let slots = frames::named_slots(subject, &Layouts::of(subject).await, range.start, &trace, &decoder);
+    let (among_others, mut marks) = stack::describe(&program, id).await;
+    marks.extend(frame::marks(subject, &slots));
+    detail.costs =
+        costs::costs(subject, &functions, index, &trace, &dynamic_sites, marks, &mut decoder).await;
+    detail.sections.extend(frame::shares(trace.frame, &slots));
+    detail.sections.extend(among_others);
+    detail.sections.push(frame::section(subject, trace.frame, &slots));
     detail.sections.extend(rooms.0.get(&index).and_then(stack::run_time_room));
     detail.sections.extend(stacks(trace.frame));
     detail.sections.extend(registers(&name, &trace, decoder.machine));
@@ -71,7 +78,7 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
         range.start,
         &trace,
         function.calls,
-        &table_sites,
+        &dynamic_sites,
         &mut decoder,
     ));
     detail.sections.extend(aliases(subject, range.start));
@@ -79,56 +86,6 @@ pub(in crate::view) async fn detail(subject: Subject<'_>, id: &str) -> Result<De
     awaits::describe(subject, bounds.range(index).start, &mut detail).await;
     closures::describe(subject, index, &mut detail).await;
     Ok(detail)
-}
-
-fn frame(subject: Subject<'_>, start: Address, trace: &Trace<'_>) -> Section {
-    let (machine, frame) = (Machine::of(subject.image.arch), trace.frame);
-    let slots = frames::with_gaps(frames::named_slots(subject, start, trace), frame.bytes);
-    let rows = slots.iter().map(|slot| {
-        let detail = match &slot.used_for {
-            Use::Locals(locals) => {
-                locals.iter().filter_map(|local| local.type_name.clone()).collect::<Vec<_>>().join(" / ")
-            }
-            Use::Saved(registers) if registers.len() > 2 => {
-                registers.iter().map(|register| machine.name(*register)).collect::<Vec<_>>().join(", ")
-            }
-            _ => String::new(),
-        };
-        let bytes = Figure::bytes(slot.bytes.into(), Known::Read);
-        vec![
-            Entry::text(slot.offset.to_string()),
-            bytes.into(),
-            Entry::text(slot.label(machine)),
-            Entry::text(detail),
-        ]
-    });
-    let has_room = slots.iter().any(|slot| matches!(slot.used_for, Use::Unnamed));
-    let for_variables = match subject.image.is_macho() {
-        true => "Add the dSYM to name its variables.",
-        false => "Add a build with debug information to name its variables.",
-    };
-    let notes = [
-        (frame.bytes == 0, "It needs no frame."),
-        (frame.bytes > 0, "Offsets are from the stack pointer before the call."),
-        (machine.return_address_bytes() > 0, "It includes the return address."),
-        (frame.bytes > machine.return_address_bytes() && !frame.has_record, "It links no frame record."),
-        (frame.growth == Growth::RunTime, "Below this it takes room whose size is known only at run time."),
-        (
-            frame.growth == Growth::Constant,
-            "Below this it takes more room of a constant size, for part of its run.",
-        ),
-        (frame.probes, "It probes the stack before it takes a large or unknown amount."),
-        (frame.realigns, "It realigns the stack pointer, which can take a few bytes more."),
-        (has_room && subject.binary.names.debug_image().is_none(), for_variables),
-    ];
-    let note =
-        notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect::<Vec<_>>().join(" ");
-    let content = if slots.is_empty() {
-        Content::None
-    } else {
-        Content::table(&["Offset", "Size", "Holds", "Detail"], rows)
-    };
-    Section { title: "Frame".into(), note: Some(note), content }
 }
 
 fn stacks(frame: Frame) -> Option<Section> {

@@ -4,6 +4,7 @@ mod awaits;
 mod closures;
 mod costs;
 mod detail;
+mod frame;
 mod sites;
 mod stack;
 
@@ -63,7 +64,7 @@ impl List for FunctionList {
     ];
     const CHIPS: &[Switch<Self>] = &[
         only(Chip::Large, "Frame of 4 KiB or more", |list, at| {
-            list.functions.all[at].frame.is_ok_and(|frame| frame.bytes >= LARGE_FRAME)
+            frame_figure(&list.functions.all[at], list.rooms.0.get(&at)).value >= Some(LARGE_FRAME.into())
         }),
         only(Chip::Dynamic, "Frame grows", |list, at| {
             list.functions.all[at].frame.is_ok_and(|frame| frame.growth != Growth::None)

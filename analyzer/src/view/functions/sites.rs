@@ -1,10 +1,10 @@
 //! A function's call sites: how many of each kind, and each with the way to its scene.
 
 use rustc_hash::FxHashMap;
-use swiftscope_model::{Content, Entry, Fact, Known, Link, ListKind, SceneKey, Section};
+use swiftscope_model::{Content, Entry, Fact, Known, Link, ListKind, OptionKey, SceneKey, Section};
 
 use crate::Subject;
-use crate::analysis::calls::{FunctionId, Program, TableCall, Tables};
+use crate::analysis::calls::{Caller, FunctionId, TableCall, TableSource, Tables, closure_candidates};
 use crate::analysis::casts::{Cast, CastTypes};
 use crate::analysis::dispatch::Id;
 use crate::analysis::functions::{CallCounts, Counted, callee_title};
@@ -16,42 +16,55 @@ use crate::view::casts;
 /// Dispatch lists the rest.
 const MOST_CANDIDATES: usize = 8;
 
-/// A call through a table whose class or protocol the code shows.
-pub(super) struct TableSite {
-    pub through: String,
+/// A call through a table or a closure, of which the code shows more than that.
+pub(super) struct DynamicSite {
+    /// Its class or protocol.
+    pub through: Option<String>,
     candidates: Vec<Entry>,
-    /// To the table that holds its first candidate.
+    /// To the scene that plays it, or else to its first candidate.
     pub link: Option<Link>,
 }
 
 /// Those of a function, by their line in its trace.
-pub(super) async fn table_sites<'a>(
-    program: &Program<'_>,
-    id: FunctionId,
-    trace: &Trace<'a>,
-    decoder: &Decoder<'a>,
-) -> FxHashMap<usize, TableSite> {
-    if program.function(id).calls[Counted::Table] == 0 {
-        return FxHashMap::default();
-    }
-    let subject = program.subject(id);
-    let tables = subject.binary.cached(Tables::of(program)).await;
-    let site = |call: &Call<'a>| {
-        let TableCall { through, candidates, .. } =
-            tables.resolve(subject, program.start(id), call, trace, decoder)?;
-        let link = candidates.first().map(|first| Id::Function(program.start(*first)).link(first.image));
-        let linked = |id: &FunctionId| Entry {
-            link: Some(Link::to(id.image, ListKind::Functions, program.start(*id).to_string())),
-            ..Entry::text(program.named(*id).name)
+pub(super) async fn dynamic_sites(caller: Caller<'_, '_>) -> FxHashMap<usize, DynamicSite> {
+    let Caller { program, id, trace, decoder } = caller;
+    let row = |id: &FunctionId| Link::to(id.image, ListKind::Functions, program.start(*id).to_string());
+    let mut sites = FxHashMap::default();
+    for call in &trace.calls {
+        let (through, candidates, link) = match decoder.dispatch(call, trace) {
+            Dispatch::Closure => {
+                let candidates = closure_candidates(caller, call).await;
+                let link = candidates.first().map(row);
+                (None, candidates, link)
+            }
+            dispatch @ (Dispatch::VTable(_) | Dispatch::Witness(_) | Dispatch::Thunk(_)) => {
+                let tables = Tables::cached(program, program.subject(id)).await;
+                let Some(TableCall { through, candidates, .. }) = tables.resolve(caller, call) else {
+                    continue;
+                };
+                let is_generic = matches!(dispatch, Dispatch::Witness(_))
+                    && TableSource::of(call, trace) == Some(TableSource::Argument);
+                // A scene plays the sites of its own image.
+                let first =
+                    candidates.iter().filter(|_| through.is_some()).min_by_key(|it| it.image != id.image);
+                let link = first.map(|first| {
+                    let link = Id::Function(program.start(*first)).link(first.image);
+                    Link { scene: is_generic.then_some(SceneKey::Generic), ..link }
+                        .option(OptionKey::Site, call.site.to_string())
+                });
+                (through, candidates, link)
+            }
+            _ => continue,
         };
+        let linked = |id: &FunctionId| Entry { link: Some(row(id)), ..Entry::text(program.named(*id).name) };
         let mut names: Vec<_> = candidates.iter().take(MOST_CANDIDATES).map(linked).collect();
         let rest = candidates.len() - names.len();
         names.extend(
             (rest > 0).then(|| Entry { link: link.clone(), ..Entry::text(format!("and {rest} more")) }),
         );
-        Some((call.line, TableSite { through: through?, candidates: names, link }))
-    };
-    trace.calls.iter().filter_map(site).collect()
+        sites.insert(call.line, DynamicSite { through, candidates: names, link });
+    }
+    sites
 }
 
 pub(super) fn sections<'a>(
@@ -59,7 +72,7 @@ pub(super) fn sections<'a>(
     start: Address,
     trace: &Trace<'a>,
     counts: CallCounts,
-    table_sites: &FxHashMap<usize, TableSite>,
+    dynamic_sites: &FxHashMap<usize, DynamicSite>,
     decoder: &mut Decoder<'a>,
 ) -> Vec<Section> {
     let kinds = Counted::ALL.into_iter().filter(|kind| counts.get(*kind) != Ok(0));
@@ -72,9 +85,11 @@ pub(super) fn sections<'a>(
     let targets = CastTypes::new(subject);
     let rows = trace.calls.iter().filter(is_listed).map(|call| {
         let (mut kind, mut target) = describe(subject, decoder.dispatch(call, trace));
-        if let Some(site) = table_sites.get(&call.line) {
+        if let Some(site) = dynamic_sites.get(&call.line) {
             kind.link.clone_from(&site.link);
-            target.text.extend(call.callee.is_none().then(|| format!(" of {}", site.through)));
+            target
+                .text
+                .extend(site.through.iter().filter(|_| call.callee.is_none()).map(|it| format!(" of {it}")));
         }
         if let Some(cast) = Cast::of(call, start, trace, decoder, &targets).filter(|cast| !cast.is_indirect())
         {
@@ -107,7 +122,7 @@ pub(super) fn sections<'a>(
         note: Some("Without retains and releases. A linked kind opens its dispatch.".into()),
         content: Content::table(&["At", "Kind", "Target"], rows),
     }));
-    let reached = trace.calls.iter().filter_map(|call| Some((call.site, table_sites.get(&call.line)?)));
+    let reached = trace.calls.iter().filter_map(|call| Some((call.site, dynamic_sites.get(&call.line)?)));
     let candidates = reached.flat_map(|(at, site)| {
         site.candidates
             .iter()
@@ -116,7 +131,7 @@ pub(super) fn sections<'a>(
     let candidates: Vec<_> = candidates.collect();
     sections.extend((!candidates.is_empty()).then(|| Section {
         title: "Candidates".into(),
-        note: Some("The functions of this app that a call through a table may reach.".into()),
+        note: Some("The functions of this app that a call through a table may reach, and the closures that are seen to get to a closure call.".into()),
         content: Content::table(&["At", "Function"], candidates),
     }));
     sections

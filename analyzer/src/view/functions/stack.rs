@@ -1,9 +1,11 @@
 //! A function among the others on the stack: what it takes at run time, its recursion, its deepest chain, its callers.
 
 use swiftscope_model::{
-    Content, Entry, Figure, Known, Link, ListKind, NamedFunction, Section, StackFrame, Unit, format,
+    Content, Entry, Figure, Hue, Known, Link, ListKind, NamedFunction, SceneKey, Section, StackFrame, Unit,
+    format,
 };
 
+use super::costs::Mark;
 use crate::analysis::calls::{FunctionId, Program};
 use crate::analysis::functions::RunTimeRoom;
 use crate::analysis::stack::CallGraph;
@@ -30,8 +32,8 @@ pub(super) fn run_time_room(room: &RunTimeRoom) -> Option<Section> {
         .then(|| section("Sized at run time", note.into(), &["Size", "Type"], rows.collect()))
 }
 
-/// The sections that the call graph gives a function.
-pub(super) async fn sections(program: &Program<'_>, id: FunctionId) -> Vec<Section> {
+/// The sections that the call graph gives a function, and the marks of the calls by which it recurses.
+pub(super) async fn describe(program: &Program<'_>, id: FunctionId) -> (Vec<Section>, Vec<Mark>) {
     let linked = |function: &NamedFunction| Entry {
         link: function
             .image_id
@@ -50,16 +52,28 @@ pub(super) async fn sections(program: &Program<'_>, id: FunctionId) -> Vec<Secti
         |bytes, at_least| format!("{}{}", if at_least { "at least " } else { "" }, format::bytes(bytes));
 
     let graph = CallGraph::new(program, Some(id), None).await;
-    let mut sections = Vec::new();
+    let (mut sections, mut marks) = (Vec::new(), Vec::new());
     if let Some(cycle) = graph.cycle_of_root() {
+        let ids = cycle.functions.iter().filter_map(|it| program.at(id.image, Address(it.function.address?)));
+        let next = ids.clone().chain(ids).skip_while(|own| *own != id).nth(1);
+        marks.extend(next.into_iter().flat_map(|next| program.call_sites(id, next)).map(|site| {
+            Mark {
+                site,
+                text: format!("recursion, {} a turn", size(cycle.bytes, cycle.at_least)),
+                hue: Hue::Linkage,
+                link: Link::to(id.image, ListKind::Functions, program.start(id).to_string())
+                    .scene(SceneKey::Overflow),
+            }
+        }));
         let note = format!(
-            "Each turn takes {}, so at most {} fit the 512 KiB of a secondary thread.",
+            "Each turn takes {}, so at most {} fit the 512 KiB of a secondary thread, and {} the 1 MiB of iOS’s main thread.",
             size(cycle.bytes, cycle.at_least),
-            format::count(cycle.turns_in_512_kib)
+            format::count(cycle.turns_in_512_kib),
+            format::count(cycle.turns_in_1_mib)
         );
         sections.push(section("Recursion", note, &["Frame", "Function"], rows(&cycle.functions)));
     }
-    for chain in graph.chains(1).iter().filter(|chain| chain.frames.len() > 1) {
+    for chain in graph.chains(1, 0).iter().filter(|chain| chain.frames.len() > 1) {
         let note = format!(
             "By direct calls it takes {}. A tail call leaves no frame.",
             size(chain.bytes, chain.at_least)
@@ -70,5 +84,5 @@ pub(super) async fn sections(program: &Program<'_>, id: FunctionId) -> Vec<Secti
     if !callers.is_empty() {
         sections.push(section("Callers", "Those that call it directly.".into(), &["Function"], callers));
     }
-    sections
+    (sections, marks)
 }

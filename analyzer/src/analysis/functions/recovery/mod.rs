@@ -17,7 +17,7 @@ use crate::image::Address;
 #[derive(Clone, Debug, Default)]
 pub struct Recovered {
     /// What it is, such as `ContentView.body.getter` or `closure in ContentView`.
-    pub(super) description: Option<Rc<str>>,
+    pub description: Option<Rc<str>>,
     /// Whether that is its name, and not only a kind that others may be of.
     pub(super) is_name: bool,
     /// The type that it belongs to, without its module.
