@@ -57,9 +57,8 @@ pub struct Task {
     pub waiters: Vec<u64>,
     pub parent: u64,
     pub group: u64,
-    /// The context of the continuation that it last made.
-    pub continuation: u64,
-    pub continuation_state: Continuation,
+    /// The one that it last made.
+    pub continuation: Continuation,
     /// The functions that are called if it is cancelled, each with its context.
     pub cancellation_handlers: Vec<[u64; 2]>,
     /// Those that stay open while it is suspended.

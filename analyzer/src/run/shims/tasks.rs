@@ -8,7 +8,6 @@ use crate::run::calls::{ASYNC_CONTEXT, Deferred, SELF};
 use crate::run::types::{Key, kind};
 use crate::run::{Halt, Machine, ObjectKind, Outcome};
 use crate::swift::async_pointer::{RESUME_FIELD, SIZE_FIELD};
-use crate::swift::sizes::OBJECT_HEADER;
 
 /// `TaskCreateFlags`, after the priority.
 const IS_CHILD: u64 = 1 << 8;
@@ -19,7 +18,9 @@ const MEDIUM_PRIORITY: u64 = 0x15;
 /// `TaskOptionRecordKind`.
 const INITIAL_EXECUTOR: u64 = 0;
 const GROUP: u64 = 1;
-/// The fields of a `ContinuationAsyncContext`.
+/// Where an `AsyncTask` has the context of its continuation, which code reads to leave the result there.
+const RESUME_CONTEXT: u64 = 64;
+/// Where that `ContinuationAsyncContext` has the error.
 const CONTINUATION_ERROR: u64 = 32;
 
 pub(super) const SHIMS: Family = &[
@@ -95,21 +96,21 @@ pub(super) const SHIMS: Family = &[
     ("swift_continuation_init", |m| {
         let [context] = m.pointers();
         m.set_word(context + CONTINUATION_ERROR, 0)?;
-        let task = m.running_task()?;
-        (task.continuation, task.continuation_state) = (context, Continuation::Made);
+        m.running_task()?.continuation = Continuation::Made;
+        m.set_word(m.scheduler.current + RESUME_CONTEXT, context)?;
         m.give(m.scheduler.current)
     }),
     ("swift_continuation_await", await_continuation),
     ("swift_continuation_resume swift_continuation_throwingResume", resume),
     ("swift_continuation_throwingResumeWithError", |m| {
-        let context = m.task(m.cpu.x(0))?.continuation;
+        let context = m.pointer(m.pointers::<1>()[0] + RESUME_CONTEXT)?;
         m.set_word(context + CONTINUATION_ERROR, m.cpu.x(1))?;
         resume(m)
     }),
     // For the library's `Task.yield()` and `Task.sleep`: the await that follows ends after so many nanoseconds.
     ("swiftscope_resume_after", |m| {
         let [task, delay] = m.arguments();
-        m.task(task)?.continuation_state = Continuation::Timed(delay);
+        m.task(task)?.continuation = Continuation::Timed(delay);
         Ok(())
     }),
     ("swiftscope_now", |m| m.give(m.scheduler.now)),
@@ -126,7 +127,7 @@ fn create(m: &mut Machine, [flags, mut option, result_type, entry, closure]: [u6
     let result_type = if result_type == 0 { m.tuple_type(&[], &[])? } else { result_type };
     // The real task is larger, by what the runtime keeps in it.
     m.is_direct = false;
-    let (object, result) = m.allocate_after(OBJECT_HEADER, ObjectKind::Task, metadata, result_type)?;
+    let (object, result) = m.allocate_after(RESUME_CONTEXT + 8, ObjectKind::Task, metadata, result_type)?;
     let first_frame = m.allocate(m.half(entry + SIZE_FIELD as u64)?, 0, ObjectKind::TaskFrame)?;
     m.set_words(first_frame, &[0, m.program.host.address_of("swiftscope_end_task")])?;
 
@@ -266,14 +267,14 @@ fn await_continuation(m: &mut Machine) -> Outcome {
     let [context] = m.pointers();
     let next = Resumption { function: m.word(context + RESUME_FIELD as u64)?, context, ..Default::default() };
     let task = m.running_task()?;
-    match std::mem::replace(&mut task.continuation_state, Continuation::Resumed) {
+    match std::mem::replace(&mut task.continuation, Continuation::Resumed) {
         Continuation::Resumed => m.go_on(next),
         Continuation::Timed(delay) => {
             let delay = if task.is_cancelled { 0 } else { delay };
             m.suspend(next).map(|task| m.enqueue(task, delay))
         }
         Continuation::Made | Continuation::Awaited => {
-            task.continuation_state = Continuation::Awaited;
+            task.continuation = Continuation::Awaited;
             m.suspend(next).map(drop)
         }
     }
@@ -281,7 +282,7 @@ fn await_continuation(m: &mut Machine) -> Outcome {
 
 fn resume(m: &mut Machine) -> Outcome {
     let [task] = m.arguments();
-    match std::mem::replace(&mut m.task(task)?.continuation_state, Continuation::Resumed) {
+    match std::mem::replace(&mut m.task(task)?.continuation, Continuation::Resumed) {
         Continuation::Awaited => m.enqueue(task, 0),
         Continuation::Made => {}
         _ => return Err(Halt::Trapped("a continuation is resumed twice".into())),

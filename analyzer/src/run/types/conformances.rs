@@ -134,9 +134,9 @@ impl Machine {
         let table = self.permanent_words(&[words, witnesses].concat())? + 8 * private_words;
         self.types_mut().made.insert(key, table);
 
-        // Code reads the table of a base protocol without asking.
+        // Code reads the table of a base protocol without asking. One that is null is the instantiator's to fill.
         for (index, requirement) in (1..).zip(&protocol.requirements) {
-            if requirement.member.kind == MemberKind::BaseProtocol {
+            if requirement.member.kind == MemberKind::BaseProtocol && self.word(table + 8 * index)? != 0 {
                 self.associated_conformance(table, 8 * index, ty, ty)?;
             }
         }
