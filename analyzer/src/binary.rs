@@ -271,6 +271,6 @@ impl<'a> Subject<'a> {
 
     /// A decoder for the image's functions.
     pub fn decoder(self, bounds: &'a Bounds) -> Decoder<'a> {
-        Decoder::new(self.image, &self.binary.names, bounds)
+        Decoder::new(self.image, self.binary.names.symbols(), bounds)
     }
 }

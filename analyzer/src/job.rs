@@ -4,10 +4,17 @@
 //! driver needs no waker: it polls again at once, or first does something else. Dropping it cancels it.
 
 use std::cell::Cell;
+use std::num::NonZero;
+use std::ops::Range;
 use std::pin::pin;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::task::{Context, Poll, Waker};
+use std::{iter, panic, thread};
 
 use swiftscope_model::Progress;
+
+/// Enough that the cores seldom wait for the slowest of them.
+const RUNS_OF_A_CORE: usize = 64;
 
 /// Where a piece of work says how far it has come.
 #[derive(Debug, Default)]
@@ -37,11 +44,65 @@ impl Job {
         }
     }
 
+    /// Gives `take` what `work` makes of each run of positions, in order. The runs are shared among the cores, each
+    /// of which has its own `scratch`. With one core, as in a browser, there is a checkpoint before each run.
+    pub async fn in_parallel<S: Send, T: Send>(
+        &self,
+        task: &'static str,
+        runs: &[Range<usize>],
+        scratch: impl FnMut() -> S,
+        work: impl Fn(&mut S, Range<usize>) -> T + Sync,
+        mut take: impl FnMut(T),
+    ) {
+        let cores = if runs.len() < RUNS_OF_A_CORE {
+            1
+        } else {
+            thread::available_parallelism().map_or(1, NonZero::get)
+        };
+        let mut scratches: Vec<_> = iter::repeat_with(scratch).take(cores).collect();
+        let total = runs.last().map_or(0, |last| last.end);
+        for batch in runs.chunks(if cores == 1 { 1 } else { cores * RUNS_OF_A_CORE }) {
+            self.checkpoint(task, batch[0].start as u64, total as u64).await;
+            match &mut scratches[..] {
+                [only] => take(work(only, batch[0].clone())),
+                several => share(batch, several, &work).for_each(&mut take),
+            }
+        }
+    }
+
     /// What the last checkpoint noted.
     pub fn progress(&self) -> Progress {
         let (task, done, total) = self.progress.get();
         Progress { task: task.into(), done, total }
     }
+}
+
+/// The positions below `total`, in runs of a few milliseconds of work on names.
+pub fn runs_of(total: usize) -> Vec<Range<usize>> {
+    const LENGTH: usize = 256;
+    (0..total).step_by(LENGTH).map(|start| start..total.min(start + LENGTH)).collect()
+}
+
+/// A thread for each scratch takes the next run until there is none.
+fn share<S: Send, T: Send>(
+    runs: &[Range<usize>],
+    scratches: &mut [S],
+    work: &(impl Fn(&mut S, Range<usize>) -> T + Sync),
+) -> impl Iterator<Item = T> {
+    let next = AtomicUsize::new(0);
+    let drain = |scratch: &mut S| -> Vec<(usize, T)> {
+        let claimed = iter::from_fn(|| runs.get(next.fetch_add(1, Ordering::Relaxed)));
+        claimed.map(|run| (run.start, work(scratch, run.clone()))).collect()
+    };
+    let mut done: Vec<_> = thread::scope(|scope| {
+        let threads: Vec<_> = scratches.iter_mut().map(|scratch| scope.spawn(|| drain(scratch))).collect();
+        threads
+            .into_iter()
+            .flat_map(|thread| thread.join().unwrap_or_else(|it| panic::resume_unwind(it)))
+            .collect()
+    });
+    tiny_sort::unstable::sort_by_key(&mut done, |(start, _)| *start);
+    done.into_iter().map(|(_, result)| result)
 }
 
 /// Runs work to its end, calling `at_checkpoint` whenever it yields.

@@ -1,9 +1,9 @@
 //! Files that are read through a memory map.
 
-use std::cell::OnceCell;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use memmap2::Mmap;
 use swiftscope_analyzer::{Bytes, InMemory, Source};
@@ -12,12 +12,12 @@ use swiftscope_analyzer::{Bytes, InMemory, Source};
 pub struct Mapped {
     path: PathBuf,
     len: u64,
-    map: OnceCell<io::Result<InMemory<Mmap>>>,
+    map: OnceLock<io::Result<InMemory<Mmap>>>,
 }
 
 impl Mapped {
     pub fn bytes(path: &Path, len: u64) -> Bytes {
-        Bytes::new(Self { path: path.into(), len, map: OnceCell::new() })
+        Bytes::new(Self { path: path.into(), len, map: OnceLock::new() })
     }
 
     fn map(&self) -> &io::Result<InMemory<Mmap>> {
@@ -45,6 +45,18 @@ impl Source for Mapped {
 
     fn as_slice(&self) -> Option<&[u8]> {
         self.map().as_ref().ok()?.as_slice()
+    }
+
+    #[cfg(unix)]
+    #[allow(unsafe_code)]
+    fn release(&self, offset: u64, len: u64) {
+        if let Some(Ok(InMemory(map))) = self.map.get()
+            && offset + len <= map.len() as u64
+        {
+            let advice = memmap2::UncheckedAdvice::DontNeed;
+            // SAFETY: the map is never written to, so a page that is read again holds what it held.
+            let _ = unsafe { map.unchecked_advise_range(advice, offset as usize, len as usize) };
+        }
     }
 }
 

@@ -64,6 +64,26 @@ pub struct Descent {
     pub at_least: bool,
 }
 
+/// The functions of an image, less those that a few sweeps show to lead to no cycle and no deep chain. That is most
+/// of them, which spares a large app a graph of a million nodes.
+fn may_be_deep(program: &Program<'_>, image: ImageId) -> Vec<FunctionId> {
+    const SWEEPS: usize = 4;
+    let ids = (0..program.count(image)).map(|index| FunctionId { image, index });
+    let mut depths = vec![None::<u32>; ids.len()];
+    for id in (0..SWEEPS).flat_map(|_| ids.clone().rev().chain(ids.clone())) {
+        if depths[id.index].is_none() {
+            let depth_of =
+                |callee: FunctionId| if callee.image == image { depths[callee.index] } else { None };
+            let mut callees = program.callees(id).filter_map(|(callee, _)| callee);
+            let below = callees.try_fold(0, |deepest, callee| Some(depth_of(callee)?.max(deepest)));
+            let own = program.function(id).frame.map_or(0, |frame| frame.bytes);
+            depths[id.index] =
+                below.map(|it| it.saturating_add(own)).filter(|it| u64::from(*it) < DEEP_CHAIN);
+        }
+    }
+    ids.filter(|id| depths[id.index].is_none() && !program.function(*id).is_outlined).collect()
+}
+
 /// The part of the call graph that some functions lead to.
 pub struct CallGraph<'p, 'a> {
     program: &'p Program<'a>,
@@ -81,9 +101,9 @@ impl<'p, 'a> CallGraph<'p, 'a> {
         Self { root: from.map(|_| NodeIndex::new(0)), ..Self::below(program, roots, tables).await }
     }
 
-    /// What the functions of one image lead to by direct calls.
+    /// The direct calls that the cycles and the deep chains of one image can be made of.
     pub async fn of_image(program: &'p Program<'a>, image: ImageId) -> Self {
-        Self::below(program, program.all().filter(|id| id.image == image).collect(), None).await
+        Self::below(program, may_be_deep(program, image), None).await
     }
 
     async fn below(program: &'p Program<'a>, roots: Vec<FunctionId>, tables: Option<&Tables>) -> Self {

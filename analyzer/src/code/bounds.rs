@@ -93,6 +93,15 @@ impl Bounds {
         self.starts[index]..self.starts[index] + u64::from(self.sizes[index])
     }
 
+    /// All positions, in runs of about that many bytes of code.
+    pub fn runs(&self, bytes: u64) -> Vec<Range<usize>> {
+        let after = |run: &Range<usize>| {
+            let limit = *self.starts.get(run.end)? + bytes;
+            Some(run.end..self.starts.partition_point(|start| *start < limit).max(run.end + 1))
+        };
+        std::iter::successors(Some(0..0), after).skip(1).collect()
+    }
+
     /// The position of the function that starts at an address.
     pub fn starting_at(&self, address: Address) -> Option<usize> {
         self.starts.binary_search(&address).ok()

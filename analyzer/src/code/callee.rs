@@ -62,9 +62,7 @@ impl<'a> Decoder<'a> {
     /// The symbol of what is called, without Mach-O's leading underscore.
     pub fn symbol(&self, callee: Callee<'a>) -> Option<&'a str> {
         match callee {
-            Callee::Local(address) => {
-                self.names.first_at(address).map(|symbol| self.image.unprefixed(symbol))
-            }
+            Callee::Local(address) => self.name_at(address).map(|symbol| self.image.unprefixed(symbol)),
             Callee::Import(name) => Some(name),
             Callee::Selector(_) => None,
         }
@@ -173,8 +171,7 @@ impl<'a> Decoder<'a> {
             section.size >= SMALLEST_CODE_WITH_ISLANDS
                 || self.bounds.starting_at(address).is_none()
                 || self
-                    .names
-                    .first_at(address)
+                    .name_at(address)
                     .is_some_and(|name| name.contains(".island") || name.contains(".thunk."))
         };
         if !(is_stub || self.machine.link.is_some() && may_be_island()) {

@@ -1,20 +1,22 @@
 //! The door to an image's code.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::callee::Resolved;
-use super::flow::{BlockEntry, Flow};
+use super::flow::Flow;
 use super::op::{Instruction, Line, Op};
 use super::outlined::Fragment;
 use super::{Bounds, Machine, Trace};
-use crate::image::{Address, Image};
-use crate::input::Names;
+use crate::image::{Address, Image, Section, Symbols};
 
 /// Far more than compilers make of one function, and what bounds the memory of a pass.
 const MOST_FUNCTION_BYTES: u64 = 4 << 20;
+
+/// A pass over all the code keeps only about this much of it in memory.
+const RESIDENT_CODE_BYTES: u64 = 8 << 20;
 
 /// Why nothing is known about a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -44,25 +46,27 @@ pub struct Decoder<'a> {
     pub machine: &'static Machine,
     /// Its functions.
     pub bounds: &'a Bounds,
-    pub(super) names: &'a Names,
+    symbols: Option<&'a Symbols>,
     pub(super) callees: FxHashMap<Address, Resolved<'a>>,
-    pub(super) fragments: FxHashMap<Address, Option<Rc<Fragment>>>,
-    pub(super) entries: Vec<Option<BlockEntry>>,
+    /// By their depth too, so that a trace does not depend on which were made before it.
+    pub(super) fragments: FxHashMap<(Address, u8), Option<Arc<Fragment>>>,
     own_lines: Vec<Line>,
+    /// Where it was when it last let go of the code that it had read.
+    released_at: Address,
 }
 
 impl<'a> Decoder<'a> {
     /// A decoder for the functions within those bounds.
-    pub fn new(image: &'a Image, names: &'a Names, bounds: &'a Bounds) -> Self {
+    pub fn new(image: &'a Image, symbols: Option<&'a Symbols>, bounds: &'a Bounds) -> Self {
         Self {
             image,
             machine: Machine::of(image.arch),
             bounds,
-            names,
+            symbols,
             callees: FxHashMap::default(),
             fragments: FxHashMap::default(),
-            entries: Vec::new(),
             own_lines: Vec::new(),
+            released_at: image.base,
         }
     }
 
@@ -80,6 +84,10 @@ impl<'a> Decoder<'a> {
     /// Traces the function at that position, reusing the memory of an earlier trace.
     pub fn retrace(&mut self, function: usize, trace: &mut Trace<'a>) -> Result<(), Undecodable> {
         let range = self.bounds.range(function);
+        if range.start.since(self.released_at) > Some(RESIDENT_CODE_BYTES) {
+            self.released_at = range.start;
+            self.image.section_at(range.start).into_iter().for_each(Section::release);
+        }
         trace.lines.clear();
         trace.blocks.clear();
         let mut own = std::mem::take(&mut self.own_lines);
@@ -95,6 +103,15 @@ impl<'a> Decoder<'a> {
         let runs = self.runs(&range).map(|(run, _)| run);
         runs.flat_map(|run| (self.machine.disassemble)(self.bytes(&run).unwrap_or_default(), run.start))
             .collect()
+    }
+
+    pub(super) fn name_at(&self, address: Address) -> Option<&'a str> {
+        self.symbols?.first_at(address)
+    }
+
+    /// Whether a symbol is at an address.
+    pub fn has_name_at(&self, address: Address) -> bool {
+        self.symbols.is_some_and(|symbols| symbols.has_any_at(address))
     }
 
     fn bytes(&self, range: &Range<Address>) -> Result<&'a [u8], Undecodable> {

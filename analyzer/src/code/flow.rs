@@ -81,7 +81,7 @@ impl<'a, 'b> Flow<'a, 'b> {
         trace.edges.clear();
         trace.outcomes.resize(trace.lines.len(), Outcome::NONE);
         let count = trace.blocks.len() - 1;
-        let mut entries = std::mem::take(&mut decoder.entries);
+        let mut entries = std::mem::take(&mut trace.entries);
         entries.clear();
         entries.resize_with(count, || None);
         let mut flow = Flow {
@@ -280,7 +280,7 @@ impl<'a, 'b> Flow<'a, 'b> {
         tiny_sort::stable::sort_by_key(&mut trace.returns, |exit| exit.line);
         trace.returns.dedup_by_key(|exit| exit.line);
         trace.frame = trace.measure_frame(self.machine);
-        self.decoder.entries = self.entries;
+        trace.entries = self.entries;
         self.hidden_cases
     }
 }

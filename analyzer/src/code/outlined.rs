@@ -2,7 +2,7 @@
 //!
 //! Outlined code follows no calling convention: it may set up its caller's arguments, or be its prologue.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::decoder::Decoder;
 use super::op::{Destination, Line, Op, Place, Register, Source};
@@ -60,24 +60,24 @@ impl Decoder<'_> {
         }
     }
 
-    fn fragment(&mut self, address: Address, depth: u8) -> Option<Rc<Fragment>> {
+    fn fragment(&mut self, address: Address, depth: u8) -> Option<Arc<Fragment>> {
         // Only arm64 compilers outline by default.
         self.machine.link?;
-        if let Some(known) = self.fragments.get(&address) {
+        if let Some(known) = self.fragments.get(&(address, depth)) {
             return known.clone();
         }
         if depth == MOST_NESTED {
             return None;
         }
-        let fragment = self.read_fragment(address, depth).map(Rc::new);
-        self.fragments.insert(address, fragment.clone());
+        let fragment = self.read_fragment(address, depth).map(Arc::new);
+        self.fragments.insert((address, depth), fragment.clone());
         fragment
     }
 
     fn read_fragment(&mut self, address: Address, depth: u8) -> Option<Fragment> {
         let range = self.bounds.range(self.bounds.starting_at(address)?);
         let size = range.end.since(range.start).filter(|size| *size <= MOST_BYTES)?;
-        let name = self.names.first_at(address);
+        let name = self.name_at(address);
         if name.is_some_and(|name| !name.contains("OUTLINED_FUNCTION_")) {
             return None;
         }

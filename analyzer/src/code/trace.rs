@@ -2,6 +2,7 @@
 
 use super::Machine;
 use super::callee::Callee;
+use super::flow::BlockEntry;
 use super::frame::{Frame, Move};
 use super::op::{Line, Op, Register};
 use super::runtime::Runtime;
@@ -141,6 +142,8 @@ pub struct Trace<'a> {
     pub edges: Vec<(u32, u32)>,
     /// Its frame.
     pub frame: Frame,
+    /// Kept only for its memory.
+    pub(super) entries: Vec<Option<BlockEntry>>,
 }
 
 impl<'a> Trace<'a> {

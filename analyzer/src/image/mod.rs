@@ -10,7 +10,9 @@ mod reader;
 mod section;
 mod symbols;
 
-use std::cell::{Cell, OnceCell};
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use swiftscope_model::{Arch, Platform};
 
@@ -131,9 +133,9 @@ pub struct Image {
     sections: Vec<Section>,
     loaded_sections: usize,
     /// Reads go round among a few places, so the section last found near an address is tried first.
-    recent_sections: Box<[Cell<u32>; 256]>,
+    recent_sections: Box<[AtomicU32; 256]>,
     tables: Tables,
-    symbols: OnceCell<Result<Symbols>>,
+    symbols: OnceLock<Result<Symbols>>,
 }
 
 impl Image {
@@ -158,9 +160,9 @@ impl Image {
             libraries,
             loaded_sections: sections.partition_point(|section| section.is_loaded),
             sections,
-            recent_sections: Box::new([const { Cell::new(0) }; _]),
+            recent_sections: Box::new([const { AtomicU32::new(0) }; _]),
             tables,
-            symbols: OnceCell::new(),
+            symbols: OnceLock::new(),
         })
     }
 
@@ -207,11 +209,12 @@ impl Image {
     pub fn section_at(&self, address: Address) -> Option<&Section> {
         let sections = self.sections();
         let recent = &self.recent_sections[usize::from((address.0 >> 14) as u8)];
-        if let Some(last) = sections.get(recent.get() as usize).filter(|last| last.contains(address)) {
+        if let Some(last) = sections.get(recent.load(Relaxed) as usize).filter(|last| last.contains(address))
+        {
             return Some(last);
         }
         let index = sections.partition_point(|section| section.address <= address).checked_sub(1)?;
-        recent.set(index as u32);
+        recent.store(index as u32, Relaxed);
         Some(&sections[index]).filter(|section| section.contains(address))
     }
 
@@ -348,7 +351,7 @@ fn part(file: &Bytes, offset: u64, len: u64, what: &str) -> std::result::Result<
 
 /// The NUL-terminated text at the start of `bytes`.
 fn c_string(bytes: &[u8]) -> Option<&str> {
-    std::ffi::CStr::from_bytes_until_nul(bytes).ok()?.to_str().ok()
+    str::from_utf8(&bytes[..memchr::memchr(0, bytes)?]).ok()
 }
 
 /// The whole entries of a table.

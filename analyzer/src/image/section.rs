@@ -43,6 +43,11 @@ impl Section {
         self.contents.as_ref().map_or(Ok(&[]), Extent::get)
     }
 
+    /// Hints that its bytes will not be read again soon.
+    pub fn release(&self) {
+        self.contents.iter().for_each(|contents| contents.bytes().release());
+    }
+
     /// Its name as a linker writes it, such as `__TEXT,__const`.
     pub fn full_name(&self) -> String {
         if self.segment.is_empty() { self.name.clone() } else { format!("{},{}", self.segment, self.name) }

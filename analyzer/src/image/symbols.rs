@@ -1,8 +1,7 @@
 //! Names by address, from a symbol table or a link map.
 
-use std::cell::OnceCell;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use super::{Address, c_string};
 use crate::source::Extent;
@@ -47,18 +46,18 @@ impl SymbolsBuilder {
     }
 
     /// The table, with its NUL-terminated names in `strings`.
-    pub fn finish(mut self, strings: Rc<Extent>) -> Symbols {
+    pub fn finish(mut self, strings: Arc<Extent>) -> Symbols {
         self.0.sort_by_key(|entry| entry.address);
         self.0.shrink_to_fit();
-        Symbols { entries: self.0, strings, by_name: OnceCell::new() }
+        Symbols { entries: self.0, strings, by_name: OnceLock::new() }
     }
 }
 
 /// Defined symbols, by address.
 pub struct Symbols {
     entries: Vec<Entry>,
-    strings: Rc<Extent>,
-    by_name: OnceCell<rustc_hash::FxHashMap<u64, u32>>,
+    strings: Arc<Extent>,
+    by_name: OnceLock<rustc_hash::FxHashMap<u64, u32>>,
 }
 
 impl Symbols {
@@ -87,6 +86,19 @@ impl Symbols {
     /// Those at one address: linkers fold identical functions, and their names remain.
     pub fn at(&self, address: Address) -> impl Iterator<Item = Symbol<'_>> {
         self.within(address..address + 1)
+    }
+
+    /// The alphabetically first name at an address.
+    pub fn first_at(&self, address: Address) -> Option<&str> {
+        self.at(address).map(|symbol| symbol.name).min()
+    }
+
+    /// Whether any symbol is at an address. This reads one byte of its name.
+    pub fn has_any_at(&self, address: Address) -> bool {
+        let first = self.entries.partition_point(|entry| entry.address < address);
+        let strings = self.strings.get().unwrap_or_default();
+        let mut entries = self.entries[first..].iter().take_while(|entry| entry.address == address);
+        entries.any(|entry| strings.get(entry.name as usize).is_some_and(|byte| *byte != 0))
     }
 
     /// The symbol of that name. The first call indexes every name.

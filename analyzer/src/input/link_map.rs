@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read};
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use memchr::memmem;
 
@@ -94,7 +94,7 @@ pub(super) async fn read(file: &Bytes, job: &Job) -> Result<LinkMap> {
         }
     }
     parser.strings.shrink_to_fit();
-    let symbols = parser.symbols.finish(Rc::new(Extent::new(parser.strings.into())));
+    let symbols = parser.symbols.finish(Arc::new(Extent::new(parser.strings.into())));
     Ok(LinkMap { sections: parser.sections, symbols })
 }
 

@@ -134,7 +134,7 @@ impl Names {
 
     /// The alphabetically first name at an address.
     pub fn first_at(&self, address: Address) -> Option<&str> {
-        self.at(address).map(|symbol| symbol.name).min()
+        self.symbols()?.first_at(address)
     }
 
     /// The image that holds DWARF for this one: its dSYM, an unstripped build, or itself.

@@ -1,10 +1,11 @@
 //! Turns the analyses of a binary into its snapshot.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use swiftscope_demangle::Style;
+use swiftscope_demangle::{Style, Tree};
 use swiftscope_model::{FindingsPart, Known};
 
 use super::inventory::*;
@@ -12,11 +13,12 @@ use super::loading::Loading;
 use super::saved::{REVISION, Snapshot};
 use super::{findings, gather_code};
 use crate::analysis::frames::LARGE_FRAME;
-use crate::analysis::functions::{self, FunctionName};
+use crate::analysis::functions::{self, Function, FunctionName, Functions};
 use crate::analysis::layout::{self, Layout, Shape, Storage};
 use crate::analysis::{casts, closures, conformances};
-use crate::code::{Growth, Undecodable};
+use crate::code::{Frame, Growth, Undecodable};
 use crate::image::Address;
+use crate::job::runs_of;
 use crate::swift::conformance::Conformance;
 use crate::view::heatmap::heatmap;
 use crate::{Result, Subject};
@@ -29,8 +31,7 @@ const BUILD_SUFFIXES: [&str; 3] = [".llvm.", ".__uniq.", ".lto_priv."];
 pub(super) async fn snapshot(subject: Subject<'_>, named_frame_bytes: u64) -> Result<Snapshot> {
     let heatmap = heatmap(subject, None).await?;
     let mut inventory = inventory(subject, FindingsPart::Code, named_frame_bytes).await;
-    (inventory.small_frames, inventory.small_frame_modules) =
-        small_frames(subject, named_frame_bytes, true).await;
+    name_small_frames(subject, &mut inventory, named_frame_bytes).await;
     let (figures, verdict) = (heatmap.grid.figures, heatmap.verdict);
     let summary = subject.binary.summary();
     let stripped = subject.image.is_stripped() && summary.names_from.is_empty();
@@ -77,7 +78,7 @@ pub(super) async fn inventory(
         let failures = functions.all.iter().filter_map(|function| function.frame.err());
         inventory.undecoded_functions = failures.filter(|it| *it != Undecodable::JumpTable).count() as u64;
         inventory.frames = named_frames(subject, named_frame_bytes).await;
-        inventory.small_frames = small_frames(subject, named_frame_bytes, false).await.0;
+        inventory.small_frames = small_frames(&functions, named_frame_bytes);
         inventory.large_frames = Some(large_frames(subject).await);
         (inventory.recursion, inventory.chains) = gather_code::stack(subject).await;
         inventory.loops = gather_code::loops(subject).await;
@@ -195,10 +196,13 @@ fn fixed_bytes(layout: &Layout) -> Option<u64> {
 }
 
 pub(super) fn key_of(function: &FunctionName<'_>) -> Option<Key> {
-    let name = function.styled(Style::Stable)?;
+    function.styled(Style::Stable).as_deref().map(key_of_name)
+}
+
+fn key_of_name(name: &str) -> Key {
     let is_suffix = |dot: &usize| BUILD_SUFFIXES.iter().any(|suffix| name[*dot..].starts_with(suffix));
     let end = memchr::memchr_iter(b'.', name.as_bytes()).find(is_suffix).unwrap_or(name.len());
-    Some(Key::of(&name[..end]))
+    Key::of(&name[..end])
 }
 
 /// A size that belongs to the function at an address.
@@ -274,33 +278,57 @@ async fn large_frames(subject: Subject<'_>) -> ByModule<FunctionEntry> {
     with_names(subject, frames.collect()).await
 }
 
-/// With their keys come their modules.
-async fn small_frames(
-    subject: Subject<'_>,
-    below_bytes: u64,
-    with_keys: bool,
-) -> (Vec<SmallFrames>, BTreeSet<String>) {
-    let functions = functions::functions(subject).await;
-    let mut modules = BTreeSet::new();
-    let mut by_size = BTreeMap::<u64, (SmallFrames, Vec<Key>)>::new();
-    for (index, function) in functions.all.iter().enumerate() {
-        subject.job.tick("Reading names", index, functions.all.len()).await;
-        if let Some(frame) = function.frame.ok().filter(|frame| u64::from(frame.bytes) < below_bytes) {
-            let (frames, keys) = by_size.entry(frame.bytes.into()).or_default();
-            frames.count += 1;
-            frames.at_least += u64::from(frame.growth != Growth::None);
-            if with_keys {
-                let name = FunctionName::at(subject, functions.bounds.range(index).start);
-                keys.extend(key_of(&name));
-                modules.extend(name.module().filter(|module| !modules.contains(*module)).map(String::from));
-            }
-        }
+fn small_frame(function: &Function, below_bytes: u64) -> Option<Frame> {
+    function.frame.ok().filter(|frame| u64::from(frame.bytes) < below_bytes)
+}
+
+/// How many there are of each size, without their keys.
+fn small_frames(functions: &Functions, below_bytes: u64) -> Vec<SmallFrames> {
+    let mut by_size = BTreeMap::<u64, SmallFrames>::new();
+    for frame in functions.all.iter().filter_map(|function| small_frame(function, below_bytes)) {
+        let frames = by_size.entry(frame.bytes.into()).or_default();
+        frames.count += 1;
+        frames.at_least += u64::from(frame.growth != Growth::None);
     }
-    let finish = |(bytes, (frames, mut keys)): (u64, (SmallFrames, Vec<Key>))| {
-        tiny_sort::stable::sort(&mut keys);
-        SmallFrames { bytes, keys: keys.into_iter().map(String::from).collect(), ..frames }
+    by_size.into_iter().map(|(bytes, frames)| SmallFrames { bytes, ..frames }).collect()
+}
+
+/// Gives the small frames their keys, and the inventory their modules.
+async fn name_small_frames(subject: Subject<'_>, inventory: &mut Inventory, below_bytes: u64) {
+    let functions = functions::functions(subject).await;
+    let (all, bounds) = (&functions.all, &*functions.bounds);
+    let (image, symbols) = (subject.image, subject.binary.names.symbols());
+    let read = |(): &mut (), run: Range<usize>| {
+        let (mut keys, mut modules, mut unnamed) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, frame) in run.filter_map(|index| Some((index, small_frame(&all[index], below_bytes)?))) {
+            let start = bounds.range(index).start;
+            let Some(symbol) = symbols.and_then(|symbols| symbols.first_at(start)) else {
+                unnamed.push(start);
+                continue;
+            };
+            let tree = Tree::symbol(image.unprefixed(symbol)).ok();
+            let stable = tree.as_ref().map(|tree| tree.root().print(Style::Stable));
+            keys.push((frame.bytes, key_of_name(stable.as_deref().unwrap_or(image.unprefixed(symbol)))));
+            let module = tree.as_ref().and_then(|tree| tree.root().module());
+            modules.extend(module.filter(|it| !modules.iter().any(|known| known == it)).map(String::from));
+        }
+        (keys, modules, unnamed)
     };
-    (by_size.into_iter().map(finish).collect(), modules)
+    let (mut by_size, mut modules) = (FxHashMap::<u64, Vec<Key>>::default(), BTreeSet::new());
+    let take = |(keys, named, unnamed): (Vec<(u32, Key)>, Vec<String>, Vec<Address>)| {
+        keys.into_iter().for_each(|(bytes, key)| by_size.entry(bytes.into()).or_default().push(key));
+        modules.extend(named);
+        for name in unnamed.into_iter().map(|start| FunctionName::at(subject, start)) {
+            modules.extend(name.module().filter(|module| !modules.contains(*module)).map(String::from));
+        }
+    };
+    subject.job.in_parallel("Reading names", &runs_of(all.len()), || (), read, take).await;
+    for frames in &mut inventory.small_frames {
+        let mut keys = by_size.remove(&frames.bytes).unwrap_or_default();
+        keys.sort_unstable();
+        frames.keys = keys.into_iter().flat_map(Key::digits).collect();
+    }
+    inventory.small_frame_modules = modules;
 }
 
 async fn async_contexts(subject: Subject<'_>) -> ByModule<FunctionEntry> {

@@ -21,7 +21,7 @@ fn start_of(frame: &StackFrame) -> Address {
 
 /// The cycles and the deep chains that start in an image.
 pub(super) async fn stack(subject: Subject<'_>) -> (ByModule<Recursion>, ByModule<DeepChain>) {
-    let program = Program::around(subject).await;
+    let program = Program::called_by(subject).await;
     let graph = CallGraph::of_image(&program, subject.binary.id).await;
     let is_own = |frames: &[StackFrame]| frames[0].function.image_id == Some(subject.binary.id);
 

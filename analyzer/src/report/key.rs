@@ -23,6 +23,11 @@ impl Key {
         Self(name.bytes().chain([0]).fold(0xcbf2_9ce4_8422_2325, round) >> (64 - 6 * Self::LENGTH))
     }
 
+    /// Its characters.
+    pub fn digits(self) -> impl Iterator<Item = char> {
+        (0..Self::LENGTH).rev().map(move |place| char::from(DIGITS[(self.0 >> (6 * place) & 63) as usize]))
+    }
+
     /// The key that these characters spell.
     pub fn parse(text: &[u8]) -> Option<Self> {
         let add = |key: u64, byte| Some(key << 6 | memchr::memchr(byte, DIGITS)? as u64);
@@ -32,7 +37,7 @@ impl Key {
 
 impl From<Key> for String {
     fn from(key: Key) -> Self {
-        (0..Key::LENGTH).rev().map(|place| char::from(DIGITS[(key.0 >> (6 * place) & 63) as usize])).collect()
+        key.digits().collect()
     }
 }
 

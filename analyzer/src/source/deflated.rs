@@ -1,7 +1,7 @@
 //! A compressed zip entry or ELF section, inflated only as far as it is read.
 
-use std::cell::RefCell;
 use std::io::{self, BufReader, Read};
+use std::sync::{Mutex, PoisonError};
 
 use flate2::CrcReader;
 use flate2::bufread::DeflateDecoder;
@@ -19,7 +19,7 @@ pub struct Deflated {
     compressed: Bytes,
     len: u64,
     checksum: Option<u32>,
-    cursor: RefCell<Option<Cursor>>,
+    cursor: Mutex<Option<Cursor>>,
 }
 
 struct Cursor {
@@ -32,7 +32,7 @@ struct Cursor {
 impl Deflated {
     /// A deflate stream that claims that length and, in a zip, that CRC-32.
     pub fn new(compressed: Bytes, len: u64, checksum: Option<u32>) -> Self {
-        Self { compressed, len, checksum, cursor: RefCell::new(None) }
+        Self { compressed, len, checksum, cursor: Mutex::new(None) }
     }
 
     fn start(&self) -> Cursor {
@@ -51,8 +51,8 @@ impl Source for Deflated {
         let damaged = |cause: &dyn std::fmt::Display| {
             io::Error::other(format!("its compressed data is damaged: {cause}"))
         };
-        let resumable =
-            self.cursor.take().filter(|cursor| cursor.position - cursor.recent.len() as u64 <= offset);
+        let mut kept = self.cursor.lock().unwrap_or_else(PoisonError::into_inner);
+        let resumable = kept.take().filter(|cursor| cursor.position - cursor.recent.len() as u64 <= offset);
         let mut cursor = resumable.unwrap_or_else(|| self.start());
         let behind = cursor.position.saturating_sub(offset) as usize;
         let (old, new) = into.split_at_mut(behind.min(into.len()));
@@ -66,7 +66,7 @@ impl Source for Deflated {
             cursor.recent = if into.len() <= LARGEST_KEPT { into.to_vec() } else { Vec::new() };
         }
         if cursor.position < self.len {
-            self.cursor.replace(Some(cursor));
+            *kept = Some(cursor);
         } else if self.checksum.is_some_and(|checksum| cursor.decoder.crc().sum() != checksum) {
             return Err(damaged(&"the checksum is wrong"));
         }

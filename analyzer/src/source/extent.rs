@@ -1,7 +1,7 @@
 //! A range that is read whole, once, when it is first needed.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use super::Bytes;
 use crate::Result;
@@ -9,13 +9,13 @@ use crate::Result;
 /// A section or a table. A read from a Blob costs milliseconds whatever its size, so each is read whole.
 pub struct Extent {
     bytes: Bytes,
-    copy: OnceCell<Result<Vec<u8>>>,
+    copy: OnceLock<Result<Vec<u8>>>,
 }
 
 impl Extent {
     /// An extent that has not been read yet.
     pub fn new(bytes: Bytes) -> Self {
-        Self { bytes, copy: OnceCell::new() }
+        Self { bytes, copy: OnceLock::new() }
     }
 
     /// Its range, for a read that need not be kept.

@@ -6,7 +6,7 @@ mod stored;
 
 use std::borrow::Cow;
 use std::io;
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use deflated::Deflated;
 pub use extent::Extent;
@@ -18,7 +18,7 @@ use crate::{Error, Job, Result};
 const CHUNK: u64 = 2 << 20;
 
 /// Somewhere that bytes can be read from.
-pub trait Source {
+pub trait Source: Send + Sync {
     /// How many bytes there are.
     fn len(&self) -> u64;
 
@@ -40,6 +40,9 @@ pub trait Source {
         None
     }
 
+    /// Hints that a range will not be read again soon, so that a map can give its pages back.
+    fn release(&self, _offset: u64, _len: u64) {}
+
     /// The CRC-32 that they should have, if reading them does not check it.
     fn unchecked_sum(&self) -> Option<u32> {
         None
@@ -49,7 +52,7 @@ pub trait Source {
 /// A [`Source`] for bytes that are in memory or mapped.
 pub struct InMemory<T>(pub T);
 
-impl<T: AsRef<[u8]>> Source for InMemory<T> {
+impl<T: AsRef<[u8]> + Send + Sync> Source for InMemory<T> {
     fn len(&self) -> u64 {
         self.0.as_ref().len() as u64
     }
@@ -71,7 +74,7 @@ pub struct FileOffset(pub u64);
 /// A range of a [`Source`]. Cloning it copies no bytes.
 #[derive(Clone)]
 pub struct Bytes {
-    source: Rc<dyn Source>,
+    source: Arc<dyn Source>,
     start: u64,
     len: u64,
 }
@@ -79,7 +82,7 @@ pub struct Bytes {
 impl Bytes {
     /// The whole of `source`.
     pub fn new(source: impl Source + 'static) -> Self {
-        Self { len: source.len(), source: Rc::new(source), start: 0 }
+        Self { len: source.len(), source: Arc::new(source), start: 0 }
     }
 
     /// How many bytes there are.
@@ -95,7 +98,7 @@ impl Bytes {
     /// A part of these bytes, if all of it is there.
     pub fn slice(&self, offset: FileOffset, len: u64) -> Option<Self> {
         let fits = offset.0.checked_add(len)? <= self.len;
-        fits.then(|| Self { source: Rc::clone(&self.source), start: self.start + offset.0, len })
+        fits.then(|| Self { source: Arc::clone(&self.source), start: self.start + offset.0, len })
     }
 
     /// The first `len` bytes, or all if there are fewer.
@@ -112,6 +115,11 @@ impl Bytes {
         buffer.resize(self.len as usize, 0);
         self.source.read_at(self.start, &mut buffer)?;
         Ok(buffer.into())
+    }
+
+    /// Hints that they will not be read again soon.
+    pub fn release(&self) {
+        self.source.release(self.start, self.len);
     }
 
     /// Whether they must be [unpacked](Bytes::unpacked) before they can be read in any order.

@@ -10,6 +10,7 @@ mod tables;
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use swiftscope_model::{ImageId, NamedFunction};
 
 pub use closures::{closure_candidates, lent_closures};
@@ -43,6 +44,20 @@ impl<'a> Program<'a> {
         Self::of(std::iter::once(subject).chain(subject.process_mates()).collect()).await
     }
 
+    /// An image and those that its direct calls lead to.
+    pub async fn called_by(subject: Subject<'a>) -> Self {
+        let (mut subjects, mut seen) = (vec![subject], FxHashSet::from_iter([subject.binary.id]));
+        let mut next = 0;
+        while let Some(&caller) = subjects.get(next) {
+            let functions = functions::functions(caller).await;
+            let images = functions.references.imported.iter().map(|call| call.image);
+            subjects
+                .extend(images.filter(|image| seen.insert(*image)).map(|image| subject.with_image(image)));
+            next += 1;
+        }
+        Self::of(subjects).await
+    }
+
     /// Just those images.
     pub async fn of(subjects: Vec<Subject<'a>>) -> Self {
         let mut images = Vec::new();
@@ -69,6 +84,11 @@ impl<'a> Program<'a> {
     /// What the survey keeps of a function.
     pub fn function(&self, id: FunctionId) -> &Function {
         &self.home(id).1.all[id.index]
+    }
+
+    /// How many functions an image has.
+    pub fn count(&self, image: ImageId) -> usize {
+        self.image(image).map_or(0, |(_, functions)| functions.all.len())
     }
 
     /// Where a function starts.

@@ -35,6 +35,7 @@ pub struct FunctionName<'a> {
     /// As the symbol table has it; the first alphabetically, of several.
     pub symbol: Option<&'a str>,
     plain: Option<&'a str>,
+    binary: &'a Binary,
     naming: Rc<Naming>,
     /// The symbol's tree, if it is Swift's.
     pub tree: Option<Tree>,
@@ -55,6 +56,7 @@ impl<'a> FunctionName<'a> {
             address,
             symbol,
             plain,
+            binary,
             naming: binary.shared(),
             tree: plain.and_then(|plain| Tree::symbol(plain).ok()),
         }
@@ -82,7 +84,9 @@ impl<'a> FunctionName<'a> {
     /// Its name, with its types if it has overloads, or else its address.
     pub fn title(&self) -> String {
         match (self.name(), &self.tree, self.naming.overloads.get()) {
-            (Some(name), Some(tree), Some(overloads)) => overloads.tell_apart(tree.root(), name),
+            (Some(name), Some(tree), Some(overloads)) => {
+                overloads.tell_apart(&self.binary.names, tree.root(), name)
+            }
             (name, ..) => name.unwrap_or_else(|| format!("function at {}", self.address)),
         }
     }

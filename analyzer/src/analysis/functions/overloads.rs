@@ -1,7 +1,8 @@
 //! Functions that only their types tell apart.
 
-use std::collections::hash_map::Entry;
-use std::hash::BuildHasher;
+use std::cell::RefCell;
+use std::hash::{BuildHasher, Hash};
+use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use swiftscope_demangle::{Declaration, Node, Style, Symbol, Tree};
@@ -9,59 +10,78 @@ use swiftscope_demangle::{Declaration, Node, Style, Symbol, Tree};
 use crate::Subject;
 use crate::analysis::dispatch::naming::{result, with_parameters};
 use crate::code::Bounds;
+use crate::image::Address;
+use crate::input::Names;
+use crate::job::runs_of;
 
-/// The hashes of the names that stand for more than one declaration of an image.
+/// How the symbols of variables' accessors and of metadata's end. These have no overloads, and are not parsed.
+const NO_FUNCTIONS: [&str; 10] = ["vg", "vs", "vM", "vgZ", "vgTW", "vgZTW", "vpfi", "Ma", "Wl", "Wb"];
+
+/// The functions of an image that share a name. Their types are compared when one of them is first shown.
 #[derive(Default)]
-pub(super) struct Overloads(FxHashSet<u64>);
+pub(super) struct Overloads {
+    /// With the hash of that name, and sorted by it.
+    namesakes: Vec<(u64, Address)>,
+    /// For each name that has been shown, its distinct parameters and results, as hashes.
+    signatures: RefCell<FxHashMap<u64, FxHashSet<(u64, u64)>>>,
+}
 
 impl Overloads {
     pub async fn find(subject: Subject<'_>, bounds: &Bounds) -> Self {
-        let tree =
-            |index: usize| Tree::symbol(subject.binary.names.first_at(bounds.range(index).start)?).ok();
-        let (mut shared, mut first, mut typed) =
-            (FxHashSet::default(), FxHashMap::default(), FxHashMap::default());
-        for index in 0..bounds.len() {
-            subject.job.tick("Reading names", index, bounds.len()).await;
-            let Some(own) = tree(index) else { continue };
-            let Some(own) = function_of(own.root()) else { continue };
-            let name = own.node.print(Style::Simplified);
-            let earlier = match first.entry(hash(&name)) {
-                Entry::Occupied(earlier) => *earlier.get(),
-                Entry::Vacant(new) => {
-                    new.insert(index);
-                    continue;
-                }
-            };
-            // Most names come again only in a closure or a thunk of the same declaration.
-            let earlier = tree(earlier);
-            let Some(earlier) = earlier.as_ref().and_then(|tree| function_of(tree.root())) else { continue };
-            let [own, earlier] =
-                [own, earlier].map(|it| (hash(&with_parameters(&it, &name)), hash(&result(&it))));
-            shared.extend((own != earlier).then(|| hash(&name)));
-            for (parameters, result) in [earlier, own] {
-                shared.extend((*typed.entry(parameters).or_insert(result) != result).then_some(parameters));
-            }
-        }
-        Self(shared)
+        let Some(symbols) = subject.binary.names.symbols() else { return Self::default() };
+        let named = |index: usize| {
+            let start = bounds.range(index).start;
+            let symbol =
+                symbols.first_at(start).filter(|it| !NO_FUNCTIONS.iter().any(|end| it.ends_with(end)))?;
+            let tree = Tree::symbol(symbol).ok()?;
+            let name = function_of(tree.root())?.node.print(Style::Simplified);
+            Some((family(tree.root(), &name), start))
+        };
+        let mut all = Vec::new();
+        let read = |(): &mut (), run: Range<usize>| run.filter_map(named).collect::<Vec<_>>();
+        subject
+            .job
+            .in_parallel("Reading names", &runs_of(bounds.len()), || (), read, |it| all.extend(it))
+            .await;
+        all.sort_unstable();
+        let shared = all.chunk_by(|one, next| one.0 == next.0).filter(|same| same.len() > 1);
+        Self { namesakes: shared.flatten().copied().collect(), ..Self::default() }
     }
 
     /// A symbol's title, with as much of its function's type as it takes to tell it from its overloads.
-    pub fn tell_apart(&self, symbol: Node<'_>, title: String) -> String {
-        let Some(function) = function_of(symbol).filter(|_| !self.0.is_empty()) else { return title };
+    pub fn tell_apart(&self, names: &Names, symbol: Node<'_>, title: String) -> String {
+        let Some(function) = function_of(symbol) else { return title };
         let name = function.node.print(Style::Simplified);
-        if !self.0.contains(&hash(&name)) {
+        let family = family(symbol, &name);
+        let mut known = self.signatures.borrow_mut();
+        let signatures = known.entry(family).or_insert_with(|| {
+            let rest = &self.namesakes[self.namesakes.partition_point(|(other, _)| *other < family)..];
+            let signature = |(_, start): &(u64, Address)| {
+                let tree = Tree::symbol(names.first_at(*start)?).ok()?;
+                let function = function_of(tree.root())?;
+                Some((hash(with_parameters(&function, &name)), hash(result(&function))))
+            };
+            rest.iter().take_while(|(other, _)| *other == family).filter_map(signature).collect()
+        });
+        if signatures.len() < 2 {
             return title;
         }
         let mut typed = with_parameters(&function, &name);
-        if self.0.contains(&hash(&typed)) {
+        let parameters = hash(&typed);
+        if signatures.iter().filter(|(other, _)| *other == parameters).count() > 1 {
             typed += &result(&function);
         }
         title.replacen(&name, &typed, 1)
     }
 }
 
-fn hash(name: &str) -> u64 {
-    FxBuildHasher.hash_one(name)
+fn hash(value: impl Hash) -> u64 {
+    FxBuildHasher.hash_one(value)
+}
+
+/// What overloads have in common. The witnesses of different types are told apart by those types.
+fn family(symbol: Node<'_>, name: &str) -> u64 {
+    hash((name, symbol.conformance().map(|conformance| conformance.ty.print(Style::Simplified))))
 }
 
 /// The function, initializer or subscript that a symbol is made from, or is a closure in.

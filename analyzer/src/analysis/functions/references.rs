@@ -67,6 +67,13 @@ impl References {
         &rest[..rest.partition_point(|call| call.from == function)]
     }
 
+    /// Takes those of the functions that follow.
+    pub(super) fn append(&mut self, next: Self) {
+        let before = self.all.len() as u32;
+        self.ends.extend(next.ends.iter().map(|end| before + end));
+        self.all.extend(next.all);
+    }
+
     /// Takes the uses that the next function makes.
     pub(super) fn push(&mut self, uses: &mut Vec<(usize, Use)>) {
         tiny_sort::unstable::sort(uses);

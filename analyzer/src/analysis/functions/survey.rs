@@ -1,20 +1,22 @@
 //! The one pass over all of an image's code.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::traits::Traits;
+use super::value_operations::Evidence;
 use super::{CallCounts, ImportedCall, References, Uncounted, Use, value_operations};
 use crate::analysis::loops::{LoopedCall, Purpose};
 use crate::analysis::{async_pointers, heap_metadata};
-use crate::code::{Bounds, Callee, Dispatch, Effect, Frame, Op, Runtime, Trace, Undecodable};
+use crate::code::{Bounds, Callee, Decoder, Dispatch, Effect, Frame, Op, Runtime, Trace, Undecodable};
 use crate::image::Address;
 use crate::swift::context;
 use crate::{Part, Subject};
 
-/// How many bytes of code are read between checkpoints.
-const BYTES_PER_CHECKPOINT: u64 = 32 << 10;
+/// How many bytes of code a core takes at a time.
+const RUN_BYTES: u64 = 32 << 10;
 
 /// What the pass keeps of a function.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +32,20 @@ pub struct Function {
     /// Whether it copies, retains, releases or destroys a value for its callers, in which its sites count too.
     pub is_value_operation: bool,
     pub(super) traits: Traits,
+}
+
+impl Function {
+    fn untraced(frame: Result<Frame, Undecodable>) -> Self {
+        let (calls, traits) = (CallCounts::UNTRACED, Traits::default());
+        Self {
+            frame,
+            calls,
+            has_unknown_callees: true,
+            is_outlined: false,
+            is_value_operation: false,
+            traits,
+        }
+    }
 }
 
 /// The functions of an image, in the order of their bounds.
@@ -50,113 +66,28 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
     let bounds = subject.bounds().await;
     let (records, pointers) =
         (heap_metadata::records(subject).await, async_pointers::pointers(subject).await);
-    let uncounted = unnamed_runtime(subject);
-    let mut decoder = subject.decoder(&bounds);
-    let (mut all, mut helpers) = (Vec::with_capacity(bounds.len()), Vec::with_capacity(bounds.len()));
-    let (mut references, mut uses, mut closure_makers) = (References::default(), Vec::new(), Vec::new());
-    let (mut outlined, mut tables, mut looped) = (FxHashSet::default(), Vec::new(), Vec::new());
-    let mut imports = FxHashMap::default();
-    let mut trace = Trace::default();
-    let mut last_checkpoint = Address(0);
-    for index in 0..bounds.len() {
-        let start = bounds.range(index).start;
-        if index == 0 || start.since(last_checkpoint) >= Some(BYTES_PER_CHECKPOINT) {
-            subject.job.checkpoint("Reading code", index as u64, bounds.len() as u64).await;
-            last_checkpoint = start;
-        }
-        if let Err(failure) = decoder.retrace(index, &mut trace) {
-            let frame =
-                if failure == Undecodable::Tangled { decoder.frame_alone(index) } else { Err(failure) };
-            all.push(Function {
-                frame,
-                calls: CallCounts::UNTRACED,
-                has_unknown_callees: true,
-                is_outlined: false,
-                is_value_operation: false,
-                traits: Traits::default(),
-            });
-            helpers.push(None);
-            references.push(&mut uses);
-            continue;
-        }
+    let surveyor = Surveyor {
+        records: &records,
+        pointers: &pointers,
+        uncounted: unnamed_runtime(subject),
+        is_alone: subject.app.binaries.len() == 1,
+    };
+    let mut whole = Partial::default();
+    whole.all.reserve_exact(bounds.len());
+    let work = |decoder: &mut _, run| surveyor.survey(decoder, run);
+    let (runs, decoder) = (bounds.runs(RUN_BYTES), || subject.decoder(&bounds));
+    subject.job.in_parallel("Reading code", &runs, decoder, work, |part| whole.append(part)).await;
+    let Partial { mut all, helpers, mut references, mut closure_makers, looped, imports, outlined, tables } =
+        whole;
 
-        let mut calls = CallCounts::default();
-        calls.uncounted = uncounted;
-        let (mut has_unknown_callees, mut loops) = (false, None);
-        for call in &trace.calls {
-            let (dispatch, kind) =
-                (decoder.dispatch(call, &trace), if call.is_tail { Use::TailCall } else { Use::Call });
-            calls.count(call, dispatch);
-            if let Some(purpose) = Purpose::of(call, dispatch, &bounds)
-                && loops.get_or_insert_with(|| trace.loops())[trace.block_of(call.line)]
-            {
-                looped.push(LoopedCall { function: index, site: call.site, purpose });
-            }
-            let is_known = match dispatch {
-                Dispatch::Direct(Callee::Local(to)) | Dispatch::Thunk(Callee::Local(to)) => {
-                    bounds.starting_at(to).map(|to| uses.push((to, kind))).is_some()
-                }
-                Dispatch::Direct(Callee::Import(name)) | Dispatch::Thunk(Callee::Import(name)) => {
-                    let resolve =
-                        || subject.resolve_import(name).map(|(home, address)| (home.binary.id, address));
-                    let found = *imports.entry(name).or_insert_with(resolve);
-                    references.imported.extend(found.map(|(image, address)| ImportedCall {
-                        from: index,
-                        image,
-                        address,
-                        kind,
-                    }));
-                    found.is_some()
-                }
-                _ => matches!(dispatch, Dispatch::Probe | Dispatch::AsyncReturn),
-            };
-            has_unknown_callees |= !is_known;
+    let mut homes = FxHashMap::default();
+    for (from, name, kind) in imports {
+        let resolve = || subject.resolve_import(name).map(|(home, address)| (home.binary.id, address));
+        match *homes.entry(name).or_insert_with(resolve) {
+            Some((image, address)) => references.imported.push(ImportedCall { from, image, address, kind }),
+            None => all[from].has_unknown_callees = true,
         }
-        let mut note = |to: Address, kind| uses.extend(bounds.starting_at(to).map(|to| (to, kind)));
-        // A global's initializer is no part of the function that happens to need the global.
-        let initializers = trace.calls.iter().filter(|call| call.runtime == Some(Runtime::Once));
-        let initializers: Vec<_> = initializers.filter_map(|call| call.arguments[1].address()).collect();
-        for (_, address) in
-            trace.exact_addresses(decoder.machine).filter(|(_, it)| !initializers.contains(it))
-        {
-            let behind_record = || pointers.entries.get(&address).copied();
-            note(
-                records.at(address).map(|record| record.destructor).or_else(behind_record).unwrap_or(address),
-                Use::Address,
-            );
-        }
-        if trace.addresses().any(|(_, address)| records.at(address).is_some()) {
-            closure_makers.push(index);
-        }
-        tables.extend(trace.outcomes.iter().filter_map(|outcome| match outcome.effect {
-            Effect::Switch(table) => bounds.starting_at(table?),
-            _ => None,
-        }));
-        outlined.extend(trace.lines.iter().filter_map(|line| match line.op {
-            Op::Enter { callee, is_outlined: true } => Some(callee),
-            _ => None,
-        }));
-        // Only a function without a name needs them, or one that may have lent its name to it.
-        let is_unnamed = |index| subject.binary.names.at(bounds.range(index).start).next().is_none();
-        let needs_traits =
-            is_unnamed(index) || uses.iter().any(|(to, kind)| *kind == Use::Address && is_unnamed(*to));
-        let traits = if needs_traits { Traits::of(&trace, &decoder) } else { Traits::default() };
-        all.push(Function {
-            frame: Ok(trace.frame),
-            calls,
-            has_unknown_callees,
-            is_outlined: false,
-            is_value_operation: false,
-            traits,
-        });
-        // A call to one of the runtime's own functions has been counted as what it is.
-        helpers.push(
-            value_operations::recognise(start, &trace, &decoder)
-                .filter(|_| decoder.runtime_at(start).is_none()),
-        );
-        references.push(&mut uses);
     }
-
     value_operations::count_in_callers(&mut all, &references, helpers);
     for index in outlined.into_iter().filter_map(|address| bounds.starting_at(address)) {
         all[index] = Function { calls: CallCounts::default(), is_outlined: true, ..all[index] };
@@ -167,6 +98,131 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
     closure_makers.retain(|index| !all[*index].is_outlined);
     note_problems(subject, &bounds, &all);
     Functions { bounds: Rc::clone(&bounds), all, references, closure_makers, looped }
+}
+
+/// What a run of functions gives, before anything is known of the others.
+#[derive(Default)]
+struct Partial<'a> {
+    all: Vec<Function>,
+    helpers: Vec<Option<Evidence>>,
+    references: References,
+    closure_makers: Vec<usize>,
+    looped: Vec<LoopedCall>,
+    /// The calls that may lead to another image of the app.
+    imports: Vec<(usize, &'a str, Use)>,
+    outlined: FxHashSet<Address>,
+    /// The positions of what are jump tables, and no functions.
+    tables: Vec<usize>,
+}
+
+impl Partial<'_> {
+    fn append(&mut self, next: Self) {
+        self.all.extend(next.all);
+        self.helpers.extend(next.helpers);
+        self.references.append(next.references);
+        self.closure_makers.extend(next.closure_makers);
+        self.looped.extend(next.looped);
+        self.imports.extend(next.imports);
+        self.outlined.extend(next.outlined);
+        self.tables.extend(next.tables);
+    }
+}
+
+/// What the cores share.
+struct Surveyor<'s> {
+    records: &'s heap_metadata::Records,
+    pointers: &'s async_pointers::Pointers,
+    uncounted: Option<Uncounted>,
+    /// Whether the app has no other image.
+    is_alone: bool,
+}
+
+impl Surveyor<'_> {
+    fn survey<'a>(&self, decoder: &mut Decoder<'a>, run: Range<usize>) -> Partial<'a> {
+        let (mut found, mut trace, mut uses) = (Partial::default(), Trace::default(), Vec::new());
+        for index in run {
+            let (function, helper) = match decoder.retrace(index, &mut trace) {
+                Ok(()) => {
+                    let start = decoder.bounds.range(index).start;
+                    // A call to one of the runtime's own functions has been counted as what it is.
+                    let helper = value_operations::recognise(start, &trace, decoder)
+                        .filter(|_| decoder.runtime_at(start).is_none());
+                    (self.function(index, &trace, decoder, &mut uses, &mut found), helper)
+                }
+                Err(Undecodable::Tangled) => (Function::untraced(decoder.frame_alone(index)), None),
+                Err(failure) => (Function::untraced(Err(failure)), None),
+            };
+            found.all.push(function);
+            found.helpers.push(helper);
+            found.references.push(&mut uses);
+        }
+        found
+    }
+
+    fn function<'a>(
+        &self,
+        index: usize,
+        trace: &Trace<'a>,
+        decoder: &Decoder<'a>,
+        uses: &mut Vec<(usize, Use)>,
+        found: &mut Partial<'a>,
+    ) -> Function {
+        let bounds = decoder.bounds;
+        let mut calls = CallCounts::default();
+        calls.uncounted = self.uncounted;
+        let (mut has_unknown_callees, mut loops) = (false, None);
+        for call in &trace.calls {
+            let (dispatch, kind) =
+                (decoder.dispatch(call, trace), if call.is_tail { Use::TailCall } else { Use::Call });
+            calls.count(call, dispatch);
+            if let Some(purpose) = Purpose::of(call, dispatch, bounds)
+                && loops.get_or_insert_with(|| trace.loops())[trace.block_of(call.line)]
+            {
+                found.looped.push(LoopedCall { function: index, site: call.site, purpose });
+            }
+            has_unknown_callees |= match dispatch {
+                Dispatch::Direct(Callee::Local(to)) | Dispatch::Thunk(Callee::Local(to)) => {
+                    bounds.starting_at(to).map(|to| uses.push((to, kind))).is_none()
+                }
+                Dispatch::Direct(Callee::Import(name)) | Dispatch::Thunk(Callee::Import(name)) => {
+                    found.imports.extend((!self.is_alone).then_some((index, name, kind)));
+                    self.is_alone
+                }
+                _ => !matches!(dispatch, Dispatch::Probe | Dispatch::AsyncReturn),
+            };
+        }
+        uses.extend(self.addresses_taken(trace, decoder).map(|to| (to, Use::Address)));
+        if trace.addresses().any(|(_, address)| self.records.at(address).is_some()) {
+            found.closure_makers.push(index);
+        }
+        found.tables.extend(trace.outcomes.iter().filter_map(|outcome| match outcome.effect {
+            Effect::Switch(table) => bounds.starting_at(table?),
+            _ => None,
+        }));
+        found.outlined.extend(trace.lines.iter().filter_map(|line| match line.op {
+            Op::Enter { callee, is_outlined: true } => Some(callee),
+            _ => None,
+        }));
+        // Only a function without a name needs them, or one that may have lent its name to it.
+        let is_unnamed = |index| !decoder.has_name_at(bounds.range(index).start);
+        let needs_traits =
+            is_unnamed(index) || uses.iter().any(|(to, kind)| *kind == Use::Address && is_unnamed(*to));
+        let traits = if needs_traits { Traits::of(trace, decoder) } else { Traits::default() };
+        Function { calls, has_unknown_callees, traits, ..Function::untraced(Ok(trace.frame)) }
+    }
+
+    /// The positions of the functions whose address it forms, or that of a record that stands for them.
+    fn addresses_taken(&self, trace: &Trace<'_>, decoder: &Decoder<'_>) -> impl Iterator<Item = usize> {
+        // A global's initializer is no part of the function that happens to need the global.
+        let initializers = trace.calls.iter().filter(|call| call.runtime == Some(Runtime::Once));
+        let initializers: Vec<_> = initializers.filter_map(|call| call.arguments[1].address()).collect();
+        let taken = trace.exact_addresses(decoder.machine).filter(move |(_, it)| !initializers.contains(it));
+        taken.filter_map(|(_, address)| {
+            let destructor = self.records.at(address).map(|record| record.destructor);
+            let code = destructor.or_else(|| self.pointers.entries.get(&address).copied());
+            decoder.bounds.starting_at(code.unwrap_or(address))
+        })
+    }
 }
 
 /// Says so if the image holds the standard library, and with it the runtime, but no name for that.

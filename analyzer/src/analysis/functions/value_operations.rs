@@ -1,6 +1,7 @@
 //! The helpers that copy, retain, release and destroy values. What they do counts in their callers, as it would if
 //! the compiler had not shared it.
 
+use rustc_hash::FxHashMap;
 use swiftscope_demangle::{Role, Tree};
 
 use super::{Counted, Function, References, Use};
@@ -96,9 +97,10 @@ pub(super) fn count_in_callers(
         all[index].is_value_operation = helpers[index].is_some();
     }
 
-    let own: Vec<_> = all.iter().map(|function| function.calls).collect();
+    let own: FxHashMap<_, _> = candidates.iter().map(|index| (*index, all[*index].calls)).collect();
+    let count = all.len();
     let mut total = |index: usize| {
-        let mut counts = own[index];
+        let mut counts = own.get(&index).copied().unwrap_or(all[index].calls);
         for call in calls(index).filter(|call| helpers[call.to()].is_some() && call.to() != index) {
             for kind in PASSED_ON {
                 counts.add(kind, all[call.to()].calls[kind].saturating_mul(call.sites.into()));
@@ -109,5 +111,5 @@ pub(super) fn count_in_callers(
     for _ in 0..MOST_NESTED {
         candidates.iter().copied().for_each(&mut total);
     }
-    (0..own.len()).for_each(total);
+    (0..count).for_each(total);
 }

@@ -3,7 +3,7 @@
 mod packed;
 mod tables;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use object::elf::{self, CompressionHeader64, Dyn64, FileHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, NoteIterator, SectionHeader};
@@ -46,7 +46,7 @@ pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
         let (flags, bytes) = (section.sh_flags(LE).0, contents(index)?);
         let is_allocated = flags & elf::SHF_ALLOC.0 != 0;
         let symbol_table = |symbols: &Bytes| -> Result<_> {
-            let strings = contents(section.sh_link(LE) as usize)?.map(Extent::new).map(Rc::new);
+            let strings = contents(section.sh_link(LE) as usize)?.map(Extent::new).map(Arc::new);
             Ok(strings.map(|strings| SymbolTable { symbols: Extent::new(symbols.clone()), strings }))
         };
         match (section.sh_type(LE), &bytes) {

@@ -1,7 +1,6 @@
 //! ELF's symbol tables and dynamic relocations, each read on demand.
 
-use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use object::LittleEndian as LE;
 use object::elf::{self, FileHeader64, Rel64, Rela64, Sym64};
@@ -14,7 +13,7 @@ use crate::{Error, Result};
 
 pub(in crate::image) struct SymbolTable {
     pub(super) symbols: Extent,
-    pub(super) strings: Rc<Extent>,
+    pub(super) strings: Arc<Extent>,
 }
 
 /// How a table lists relocations. Without the `a`, the addend is in the slot.
@@ -36,7 +35,7 @@ pub(in crate::image) struct Tables {
     pub(super) dynamic: Option<SymbolTable>,
     pub(super) relr: Option<Bytes>,
     relocation_tables: Vec<(RelocationFormat, Bytes)>,
-    relocations: OnceCell<Result<Vec<Rela64<LE>>>>,
+    relocations: OnceLock<Result<Vec<Rela64<LE>>>>,
 }
 
 impl Tables {
@@ -124,7 +123,7 @@ impl Tables {
     pub(in crate::image) fn symbols(&self) -> Result<Symbols> {
         let mut symbols = SymbolsBuilder::default();
         let Some(table) = self.full.as_ref().or(self.dynamic.as_ref()) else {
-            return Ok(symbols.finish(Rc::new(Extent::new(Vec::new().into()))));
+            return Ok(symbols.finish(Arc::new(Extent::new(Vec::new().into()))));
         };
         let strings = table.strings.get()?;
         for symbol in entries::<Sym64<LE>>(&table.symbols.bytes().read()?) {
@@ -145,7 +144,7 @@ impl Tables {
                 );
             }
         }
-        Ok(symbols.finish(Rc::clone(&table.strings)))
+        Ok(symbols.finish(Arc::clone(&table.strings)))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Bind opcodes, which older deployment targets use. Every other pointer is a plain address on disk.
 
-use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use object::LittleEndian as LE;
 use object::macho::DyldInfoCommand;
@@ -18,7 +18,7 @@ pub(super) struct Binds {
     lazy: Bytes,
     weak: Bytes,
     rebases: Bytes,
-    parsed: OnceCell<Result<Parsed>>,
+    parsed: OnceLock<Result<Parsed>>,
 }
 
 struct Bind {
@@ -48,7 +48,7 @@ impl Binds {
         ] {
             offset.set(LE, 0);
         }
-        Ok(Self { command, eager, lazy, weak, rebases, parsed: OnceCell::new() })
+        Ok(Self { command, eager, lazy, weak, rebases, parsed: OnceLock::new() })
     }
 
     pub(super) fn pointer(

@@ -1,7 +1,7 @@
 //! Chained fixups. Each pointer holds its own target, so one is decoded without walking its chain.
 
-use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use object::LittleEndian as LE;
 use object::macho::{self, DyldChainedPtr64, DyldChainedPtrArm64e, DyldChainedPtrFormat};
@@ -14,7 +14,7 @@ use crate::{Error, Result};
 
 pub(super) struct Chained {
     table: Bytes,
-    parsed: OnceCell<Result<Parsed>>,
+    parsed: OnceLock<Result<Parsed>>,
 }
 
 struct Parsed {
@@ -33,7 +33,7 @@ const MOST_NAME_BYTES_PER_TABLE_BYTE: u64 = 16;
 
 impl Chained {
     pub(super) fn new(table: Bytes) -> Self {
-        Self { table, parsed: OnceCell::new() }
+        Self { table, parsed: OnceLock::new() }
     }
 
     pub(super) fn pointer(

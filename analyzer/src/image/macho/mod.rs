@@ -7,7 +7,7 @@ mod tables;
 mod universal;
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use object::macho::{self, MachHeader64, SegmentCommand64};
 use object::read::macho::{
@@ -81,7 +81,7 @@ pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
                 let strings =
                     table(command.stroff.get(LE), command.strsize.get(LE).into(), "its string table")?;
                 let symbols = table(command.symoff.get(LE), size, "its symbol table")?;
-                tables.symbols = Some((symbols, Rc::new(Extent::new(strings))));
+                tables.symbols = Some((symbols, Arc::new(Extent::new(strings))));
             }
             // A dSYM may repeat these commands without what they point at.
             _ if kind == FileKind::DebugInfo => {}

@@ -1,8 +1,7 @@
 //! The tables in `__LINKEDIT`, each read on demand.
 
-use std::cell::OnceCell;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use object::LittleEndian as LE;
 use object::macho::{self, DataInCodeEntry, LinkeditDataCommand, Nlist64};
@@ -21,7 +20,7 @@ pub(in crate::image) struct Tables {
     pub(super) segments: Vec<Range<Address>>,
     /// What the file has of each.
     pub(super) segment_contents: Vec<Option<Bytes>>,
-    pub(super) symbols: Option<(Bytes, Rc<Extent>)>,
+    pub(super) symbols: Option<(Bytes, Arc<Extent>)>,
     pub(super) chained: Option<Chained>,
     pub(super) binds: Option<Binds>,
     pub(super) function_starts: Option<(LinkeditDataCommand<LE>, Bytes)>,
@@ -29,7 +28,7 @@ pub(in crate::image) struct Tables {
     pub(super) exports: Option<Extent>,
     pub(in crate::image) local_symbols: u32,
     pub(in crate::image) environment: Vec<String>,
-    libraries_by_import: OnceCell<FxHashMap<Box<str>, usize>>,
+    libraries_by_import: OnceLock<FxHashMap<Box<str>, usize>>,
 }
 
 /// A symbol that dyld binds a pointer to.
@@ -97,20 +96,21 @@ impl Tables {
     pub(in crate::image) fn symbols(&self) -> Result<Symbols> {
         let mut symbols = SymbolsBuilder::default();
         let Some((table, strings)) = &self.symbols else {
-            return Ok(symbols.finish(Rc::new(Extent::new(Vec::new().into()))));
+            return Ok(symbols.finish(Arc::new(Extent::new(Vec::new().into()))));
         };
-        let table = table.read()?;
-        let table = entries::<Nlist64<LE>>(&table);
-        symbols.reserve(table.len());
-        for symbol in table {
+        let bytes = table.read()?;
+        let listed = entries::<Nlist64<LE>>(&bytes);
+        symbols.reserve(listed.len());
+        for symbol in listed {
             let flags = symbol.n_type;
             if !flags.is_stab() && flags.typ() == macho::N_SECT {
                 let is_exported = flags.is_ext() && !flags.is_pext();
                 symbols.push(Address(symbol.n_value.get(LE)), symbol.n_strx.get(LE), 0, is_exported);
             }
         }
+        table.release();
         strings.get()?;
-        Ok(symbols.finish(Rc::clone(strings)))
+        Ok(symbols.finish(Arc::clone(strings)))
     }
 
     pub(in crate::image) fn function_starts(&self, base: Address) -> Result<Vec<Address>> {

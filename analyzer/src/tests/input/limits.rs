@@ -1,8 +1,9 @@
 //! Input past the stated limits is refused without being read, and assets are never read at all.
 
-use std::cell::Cell;
 use std::io;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::input::limits;
 use crate::job::finish;
@@ -17,7 +18,7 @@ use crate::tests::support::{ask, corpus, open_files};
 struct Metered {
     start: Vec<u8>,
     len: u64,
-    read: Rc<Cell<u64>>,
+    read: Arc<AtomicU64>,
 }
 
 impl Source for Metered {
@@ -26,16 +27,16 @@ impl Source for Metered {
     }
 
     fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
-        self.read.set(self.read.get() + into.len() as u64);
+        self.read.fetch_add(into.len() as u64, Relaxed);
         into.fill(0);
         let stored = (self.start.len() as u64).saturating_sub(offset).min(into.len() as u64);
         InMemory(&self.start).read_at(offset, &mut into[..stored as usize])
     }
 }
 
-fn metered(start: Vec<u8>, len: Option<u64>) -> (Vec<DroppedFile>, Rc<Cell<u64>>) {
-    let read = Rc::new(Cell::new(0));
-    let source = Metered { len: len.unwrap_or(start.len() as u64), start, read: Rc::clone(&read) };
+fn metered(start: Vec<u8>, len: Option<u64>) -> (Vec<DroppedFile>, Arc<AtomicU64>) {
+    let read = Arc::new(AtomicU64::new(0));
+    let source = Metered { len: len.unwrap_or(start.len() as u64), start, read: Arc::clone(&read) };
     (vec![DroppedFile { path: "Input".into(), bytes: Bytes::new(source) }], read)
 }
 
@@ -45,7 +46,7 @@ fn the_first_heatmap_reads_a_small_part_of_the_file() {
     let size = swiftlint.len() as u64;
     let (files, read) = metered(swiftlint, None);
     ask(&open_files(files), Request::Heatmap(PagesQuery { image: 0, page_size: None })).unwrap();
-    assert!(read.get() < size / 20, "read {} of {size} bytes", read.get());
+    assert!(read.load(Relaxed) < size / 20, "read {} of {size} bytes", read.load(Relaxed));
 }
 
 #[test]
@@ -59,7 +60,7 @@ fn assets_are_not_read() {
     ]);
     let (files, read) = metered(ipa, None);
     assert_eq!(image_names(&open_files(files)), ["A"]);
-    assert!(read.get() < 2 << 20, "read {} bytes", read.get());
+    assert!(read.load(Relaxed) < 2 << 20, "read {} bytes", read.load(Relaxed));
 }
 
 #[test]
@@ -70,7 +71,7 @@ fn a_zips_directory_is_read_once() {
     let size = ipa.len() as u64;
     let (files, read) = metered(ipa, None);
     assert_eq!(image_names(&open_files(files)), ["A"]);
-    assert!(read.get() < 2 * size, "read {} of {size} bytes", read.get());
+    assert!(read.load(Relaxed) < 2 * size, "read {} of {size} bytes", read.load(Relaxed));
 }
 
 #[test]
@@ -84,7 +85,7 @@ fn the_slice_before_the_chosen_one_is_inflated_once() {
     universal.splice(offset as usize..offset as usize, (0..GAP).map(|_| random.u8(..)));
     let (files, read) = metered(zipped(&[("App", universal)]), None);
     assert_eq!(open_files(files).binaries[0].image.arch, swiftscope_model::Arch::Arm64);
-    assert!((GAP..GAP * 3 / 2).contains(&(read.get() as usize)), "read {} bytes", read.get());
+    assert!((GAP..GAP * 3 / 2).contains(&(read.load(Relaxed) as usize)), "read {} bytes", read.load(Relaxed));
 }
 
 #[test]
@@ -92,7 +93,7 @@ fn an_image_past_the_limit_is_refused_by_its_size() {
     let (files, read) = metered(built("client"), Some(limits::IMAGE_BYTES + 1));
     let failure = finish(async |job| App::open(files, None, job).await).err().unwrap();
     assert!(failure.refused[0].message.contains("larger than the limit of 2 GiB"), "{failure:?}");
-    assert!(read.get() < 1 << 20);
+    assert!(read.load(Relaxed) < 1 << 20);
 }
 
 #[test]

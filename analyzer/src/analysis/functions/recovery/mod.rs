@@ -50,7 +50,7 @@ struct Anchor {
 /// What is known of each function that has no symbol, by address.
 pub(super) async fn recover(subject: Subject<'_>, functions: &Functions) -> Vec<(Address, Recovered)> {
     let start = |index| functions.bounds.range(index).start;
-    let is_unnamed = |index| subject.binary.names.at(start(index)).next().is_none();
+    let is_unnamed = |index| !subject.binary.names.symbols().is_some_and(|it| it.has_any_at(start(index)));
     let unnamed: Vec<_> = (0..functions.all.len()).map(is_unnamed).collect();
     if !unnamed.contains(&true) {
         return Vec::new();
