@@ -291,9 +291,10 @@ pub(super) async fn generic(stage: &mut SceneBuilder, calls: &Calls<'_>) -> Opti
     let function = function.unwrap_or_else(|| format!("f<T: {}>(_:)", call.protocol));
 
     caller::begin(stage, "A witness call in a generic function");
-    stage.note("The other registers are those of a function with one argument.");
-    let [value, metadata, table] = [0, 1, 2].map(|position| assembly.argument(position));
-    let table = site.as_ref().and_then(|site| site.base.clone()).unwrap_or(table);
+    stage.note("The registers of the value and its metadata are modelled.");
+    let table = site.as_ref().and_then(|site| site.base.clone()).unwrap_or_else(|| assembly.argument(2));
+    let mut others = (0..3).map(|position| assembly.argument(position)).filter(|other| *other != table);
+    let (value, metadata) = (others.next()?, others.next()?);
     let lines = [assembly.load(&table, call.entry().offset), assembly.call_indirect(call.is_async())];
     caller::lines(stage, calls, site.as_ref(), &function, lines);
     let value = cell("argument", value, Hue::Value).value("the value");
