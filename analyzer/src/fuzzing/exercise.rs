@@ -2,7 +2,8 @@
 
 use crate::Opened;
 use crate::job::finish;
-use crate::{App, DroppedFile};
+use crate::run::{Options, Start};
+use crate::{App, DroppedFile, Run, Subject};
 use swiftscope_model::{
     CompareQuery, FindingsQuery, LaunchQuery, Link, Linker, ListKind, ListQuery, OptionKey, Ordering,
     PagesQuery, ReportRequest, Request, Response, Selection,
@@ -21,6 +22,18 @@ pub fn open(bytes: &[u8]) -> Option<App> {
 /// The answer to a request, if there is one.
 pub fn ask(app: &App, request: Request) -> Option<Response> {
     finish(async |job| crate::query::answer(crate::report::Build::App(app), request, job).await).ok()
+}
+
+/// A short run, and a replay of its first half. Says whether it began.
+pub fn run(app: &App, start: &Start) -> bool {
+    let options = Options { most_instructions: 200_000, is_for_stepping: true };
+    let run = async |job: &_| {
+        let subject = Subject::new(app, 0, job)?;
+        let trace = crate::run::record_with(subject, start, options).await?;
+        trace.machine_at(trace.instructions / 2);
+        crate::Result::Ok(Run::new(subject, &trace))
+    };
+    finish(run).is_ok()
 }
 
 /// The heatmap, the order file and a lookup.

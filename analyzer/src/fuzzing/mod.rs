@@ -14,25 +14,29 @@ use crate::image::Image;
 use crate::job::finish;
 use crate::report::budget::check;
 use crate::report::diff::Builds;
+use crate::run::Start;
 use crate::{Budget, Opened, Report, document, read_documents};
 
 /// Takes any bytes, and says whether they got past the first checks.
 pub type Target = fn(&[u8]) -> bool;
 
 /// Every target, after its name.
-pub const TARGETS: [(&str, Target); 10] = [
+pub const TARGETS: [(&str, Target); 12] = [
     ("input", input),
     ("image", image),
     ("swift", |bytes| open(bytes).inspect(pages).is_some() && lists(bytes, &[ListKind::Conformances])),
     ("dispatch", |bytes| lists(bytes, &[ListKind::Dispatch])),
     ("layout", |bytes| lists(bytes, &[ListKind::Types])),
     ("code", |bytes| lists(bytes, &[ListKind::Functions, ListKind::Casts, ListKind::Closures])),
+    ("run", |bytes| open(bytes).is_some_and(|app| exercise::run(&app, &Start::default()))),
+    ("arguments", arguments),
     ("demangler", demangler),
     ("link_map", link_map),
     ("saved_report", saved_report),
     ("crash_report", crash_report),
 ];
 
+const FUNCTIONS: &[u8] = include_bytes!("../../../fixtures/run/built/functions");
 const OLD: &[u8] = include_bytes!("../../../fixtures/regression/built/old");
 
 /// Zips, universal files and whatever else is dropped.
@@ -55,6 +59,16 @@ fn image(bytes: &[u8]) -> bool {
 fn lists(bytes: &[u8], kinds: &[ListKind]) -> bool {
     let seed = bytes.iter().map(|byte| usize::from(*byte)).sum();
     open(bytes).map(|app| kinds.iter().for_each(|kind| _ = list(&app, *kind, 3, seed))).is_some()
+}
+
+/// Text as the arguments of each function of a program, one on each line.
+fn arguments(bytes: &[u8]) -> bool {
+    let Some(app) = open(FUNCTIONS) else { return false };
+    let arguments = Vec::from_iter(String::from_utf8_lossy(bytes).lines().map(String::from));
+    let Ok(symbols) = app.binary(0).and_then(|binary| binary.image.symbols()) else { return false };
+    let functions = symbols.iter().filter(|symbol| symbol.name.ends_with('F'));
+    let start = |function| Start { function: Some(function), arguments: arguments.clone() };
+    functions.filter(|symbol| exercise::run(&app, &start(symbol.address))).count() > 0
 }
 
 /// Symbols and type names, with every printer and view.
@@ -130,6 +144,8 @@ fn each_target_takes_a_seed_and_is_known_to_the_script() {
     assert!(script.contains(&format!("targets=({})", TARGETS.map(|(name, _)| name).join(" "))));
     for (name, target) in TARGETS {
         let seed = match name {
+            "run" => FUNCTIONS.into(),
+            "arguments" => b"Point(x: 1, y: 2)".into(),
             "demangler" => b"$s4Shop5PriceVMn".into(),
             "link_map" => read("fixtures/formats/built/arm64-chained.map"),
             "saved_report" => read("analyzer/src/tests/report/schema-1-bundle.json"),

@@ -10,6 +10,7 @@ mod link;
 mod lists;
 mod mutation;
 mod report;
+pub mod run;
 mod scenes;
 pub mod support;
 mod tour;

@@ -107,3 +107,22 @@ fn layouts() {
 fn closures_and_async_functions() {
     survives_damage("closures/built/arm64-Onone");
 }
+
+#[test]
+fn programs_that_are_run() {
+    let builds = ["casts", "generic_types", "task_groups"].map(super::run::Build::all_of);
+    let builds = builds.as_flattened();
+    let (mut begun, mut failed) = (0, Vec::new());
+    for seed in 0..mutants() {
+        let mut bytes = builds[seed as usize % builds.len()].binary().to_vec();
+        let targets = targets(&bytes);
+        damage(&mut bytes, &targets, &mut fastrand::Rng::with_seed(seed));
+        let run = || exercise::open(&bytes).is_some_and(|app| exercise::run(&app, &Default::default()));
+        match catch_unwind(run) {
+            Ok(has_begun) => begun += u64::from(has_begun),
+            Err(_) => failed.push(seed),
+        }
+    }
+    assert_eq!(failed, [0; 0], "these seeds panic");
+    assert!(begun > mutants() / 4, "only {begun} mutants began to run");
+}
