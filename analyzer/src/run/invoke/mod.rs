@@ -176,9 +176,7 @@ impl Invocation {
 
 fn describe(m: &mut Machine, value: u64, ty: u64) -> Option<String> {
     let text = m.call(m.library_symbol(REFLECTING), &[value, ty]).ok()?;
-    let [characters, _] =
-        m.call(m.library_symbol("$sSS11utf8CStrings15ContiguousArrayVys4Int8VGvg"), &text).ok()?;
-    String::from_utf8(m.c_string(characters + 32).ok()?).ok()
+    m.read_string(text).ok()
 }
 
 /// Why a step of setting up failed.

@@ -67,9 +67,10 @@ macro_rules! programs {
 
 programs! {
     finishes {
-        actors, arrays, associated_types, async_calls, casts, classes, closures, compute, copy_on_write, delegates,
-        dictionaries, enums, errors, existentials, functions, generic_functions, generic_types, hello,
-        higher_order, indirect_enums, linked_tree, numbers, optionals, ownership, printing, properties, ranges,
+        actors, arrays, associated_types, async_calls, cancellation, cast_rules, casts, classes, closures,
+        compute, copy_on_write, delegates, dictionaries, enums, errors, existentials, functions,
+        generic_classes, generic_functions, generic_layouts, generic_types, hello, higher_order,
+        indirect_enums, linked_tree, long_chain, numbers, optionals, ownership, printing, properties, ranges,
         results, retain_cycle, sets, strings, structs, task_groups, tuples, weak_references,
     }
     traps {
@@ -79,6 +80,7 @@ programs! {
         trap_fatal_error("port 80000 is too high"),
         trap_overflow("arithmetic overflow"),
         trap_try("unexpectedly raised an error: trap_try.Broken()"),
+        trap_unowned("Attempted to read an unowned reference"),
         trap_unwrap("Unexpectedly found nil while unwrapping an Optional value"),
     }
     is_stopped {
