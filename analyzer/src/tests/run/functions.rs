@@ -68,7 +68,7 @@ fn what_cannot_be_passed_is_refused_with_the_cause() {
         ("mirror(_:)", &["(x: 1, z: 2)"], "expected another of its fields at `z: 2)`"),
         ("greet(name:loudly:)", &["\"Ada", "true"], "its closing quote is missing"),
         ("limit(for:)", &[".warp"], "An example is .slow"),
-        ("first<A>(_:)", &["1"], "it is generic"),
+        ("first(_:)", &["1"], "it is generic"),
     ] {
         let refusal = run(&opened, Some(function), arguments).unwrap_err().to_string();
         assert!(refusal.contains(cause), "{refusal}");
