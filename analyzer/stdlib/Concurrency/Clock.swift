@@ -47,6 +47,10 @@ public protocol Clock<Duration>: Sendable {
   public static func < (one: Self, other: Self) -> Bool { one.nanoseconds < other.nanoseconds }
 }
 
+extension Duration: CustomStringConvertible {
+  public var description: String { (Double(nanoseconds) / 1e9).description + " seconds" }
+}
+
 public struct ContinuousClock: Clock {
   public struct Instant: InstantProtocol {
     let nanoseconds: Int64

@@ -15,7 +15,8 @@ import Swift
 @_silgen_name("swift_taskGroup_isCancelled") func hasBeenCancelled(group: Builtin.RawPointer) -> Bool
 @_silgen_name("swift_taskGroup_cancelAll") func cancelChildren(_ group: Builtin.RawPointer)
 
-@_silgen_name("swiftscope_resume_after") func resume(_ continuation: Builtin.RawUnsafeContinuation, after nanoseconds: UInt64)
+@_silgen_name("swiftscope_resume_after") func resume(
+  _ continuation: Builtin.RawUnsafeContinuation, after nanoseconds: UInt64)
 @_silgen_name("swiftscope_now") func nanosecondsSinceStart() -> UInt64
 
 /// Where this is declared, the compiler awaits a continuation through the runtime.

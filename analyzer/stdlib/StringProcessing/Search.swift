@@ -46,11 +46,15 @@ extension Collection where Element: Equatable {
 }
 
 extension BidirectionalCollection where Element: Comparable {
-  public func firstRange<C: Collection>(of other: C) -> Range<Index>? where C.Element == Element { ranges(of: other).first }
+  public func firstRange<C: Collection>(of other: C) -> Range<Index>? where C.Element == Element {
+    ranges(of: other).first
+  }
 }
 
 extension RangeReplaceableCollection where Element: Equatable {
-  public func replacing<C: Collection, Replacement: Collection>(_ other: C, with replacement: Replacement, maxReplacements: Int) -> Self
+  public func replacing<C: Collection, Replacement: Collection>(
+    _ other: C, with replacement: Replacement, maxReplacements: Int
+  ) -> Self
   where C.Element == Element, Replacement.Element == Element {
     var (result, start) = (Self(), startIndex)
     for found in ranges(of: other).prefix(maxReplacements) as ArraySlice {
@@ -62,7 +66,9 @@ extension RangeReplaceableCollection where Element: Equatable {
     return result
   }
 
-  public mutating func replace<C: Collection, Replacement: Collection>(_ other: C, with replacement: Replacement, maxReplacements: Int)
+  public mutating func replace<C: Collection, Replacement: Collection>(
+    _ other: C, with replacement: Replacement, maxReplacements: Int
+  )
   where C.Element == Element, Replacement.Element == Element {
     self = replacing(other, with: replacement, maxReplacements: maxReplacements)
   }

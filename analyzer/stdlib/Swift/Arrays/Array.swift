@@ -11,7 +11,8 @@ extension _ArrayProtocol {
 /// The compiler makes each array literal and variadic argument with this. Its capacity is its count.
 public func _allocateUninitializedArray<Element>(_ builtinCount: Builtin.Word) -> ([Element], Builtin.RawPointer) {
   let count = Int(builtinCount)
-  let buffer: _ContiguousArrayBuffer<Element> = count == 0 ? .init() : .init(uninitializedCount: count, exactCapacity: count)
+  let buffer: _ContiguousArrayBuffer<Element> =
+    count == 0 ? .init() : .init(uninitializedCount: count, exactCapacity: count)
   return (Array(_buffer: buffer), buffer.firstElementAddress._rawValue)
 }
 
@@ -65,7 +66,8 @@ extension Array {
     return _DependenceToken()
   }
 
-  public func _getElement(_ index: Int, wasNativeTypeChecked: Bool, matchingSubscriptCheck: _DependenceToken) -> Element { self[index] }
+  public func _getElement(_ index: Int, wasNativeTypeChecked: Bool, matchingSubscriptCheck: _DependenceToken) -> Element
+  { self[index] }
 }
 
 extension ContiguousArray {

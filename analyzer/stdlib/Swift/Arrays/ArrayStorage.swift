@@ -33,20 +33,26 @@ protocol ArrayBuffer {
 
 extension ArrayBuffer {
   @inline(__always) var endIndex: Int { startIndex &+ count }
-  @inline(__always) func address(of index: Int) -> UnsafeMutablePointer<Element> { firstElementAddress + (index &- startIndex) }
+
+  @inline(__always) func address(of index: Int) -> UnsafeMutablePointer<Element> {
+    firstElementAddress + (index &- startIndex)
+  }
 
   @inline(__always)
   mutating func makeUnique(minimumCapacity: Int, growForAppend: Bool) {
     let isUnique = isUniquelyReferenced()
     if isUnique && minimumCapacity <= capacity { return }
-    self = Self(reallocated(isUnique: isUnique, minimumCapacity: minimumCapacity, growForAppend: growForAppend), startIndex: startIndex)
+    self = Self(
+      reallocated(isUnique: isUnique, minimumCapacity: minimumCapacity, growForAppend: growForAppend),
+      startIndex: startIndex)
   }
 
   /// A new buffer with these elements, which are moved if this one is unique. Appending doubles the capacity.
   @inline(never)
   func reallocated(isUnique: Bool, minimumCapacity: Int, growForAppend: Bool) -> _ContiguousArrayBuffer<Element> {
     let grown = capacity < minimumCapacity ? max(minimumCapacity, capacity * 2) : capacity
-    let new = _ContiguousArrayBuffer<Element>(_uninitializedCount: count, minimumCapacity: growForAppend ? grown : minimumCapacity)
+    let new = _ContiguousArrayBuffer<Element>(
+      _uninitializedCount: count, minimumCapacity: growForAppend ? grown : minimumCapacity)
     if isUnique {
       new.firstElementAddress.moveInitialize(from: firstElementAddress, count: count)
       var old = self
@@ -76,11 +82,14 @@ extension ArrayBuffer {
   }
 
   init(uninitializedCount count: Int, exactCapacity capacity: Int) {
-    _storage = Builtin.allocWithTailElems_1(_ContiguousArrayStorage<Element>.self, capacity._builtinWordValue, Element.self)
+    _storage = Builtin.allocWithTailElems_1(
+      _ContiguousArrayStorage<Element>.self, capacity._builtinWordValue, Element.self)
     _initStorageHeader(count: count, capacity: capacity)
   }
 
-  public func _initStorageHeader(count: Int, capacity: Int) { (_storage.count, _storage.capacityAndFlags) = (count, capacity &<< 1) }
+  public func _initStorageHeader(count: Int, capacity: Int) {
+    (_storage.count, _storage.capacityAndFlags) = (count, capacity &<< 1)
+  }
 
   public var startIndex: Int { 0 }
   public var capacity: Int { _storage.capacityAndFlags &>> 1 }
@@ -98,7 +107,9 @@ extension ArrayBuffer {
 
   public var firstElementAddressIfContiguous: UnsafeMutablePointer<Element>? { firstElementAddress }
 
-  public func _copyContents(subRange bounds: Range<Int>, initializing target: UnsafeMutablePointer<Element>) -> UnsafeMutablePointer<Element> {
+  public func _copyContents(subRange bounds: Range<Int>, initializing target: UnsafeMutablePointer<Element>)
+    -> UnsafeMutablePointer<Element>
+  {
     target.initialize(from: address(of: bounds.lowerBound).immutable, count: bounds.count)
     return target + bounds.count
   }
@@ -121,10 +132,15 @@ extension ArrayBuffer {
   }
 
   init(_ whole: _ContiguousArrayBuffer<Element>, startIndex: Int) {
-    self.init(owner: whole._storage, subscriptBaseAddress: whole.firstElementAddress + -startIndex, bounds: startIndex..<startIndex + whole.count)
+    self.init(
+      owner: whole._storage, subscriptBaseAddress: whole.firstElementAddress + -startIndex,
+      bounds: startIndex..<startIndex + whole.count)
   }
 
-  private var whole: _ContiguousArrayBuffer<Element> { _ContiguousArrayBuffer(unsafeBitCast(owner, to: __ContiguousArrayStorageBase.self)) }
+  private var whole: _ContiguousArrayBuffer<Element> {
+    _ContiguousArrayBuffer(unsafeBitCast(owner, to: __ContiguousArrayStorageBase.self))
+  }
+
   private var reachesEnd: Bool { address(of: endIndex) == whole.address(of: whole.count) }
 
   public var firstElementAddress: UnsafeMutablePointer<Element> { subscriptBaseAddress + startIndex }
@@ -139,5 +155,7 @@ extension ArrayBuffer {
     }
   }
 
-  func slice(_ bounds: Range<Int>) -> Self { Self(owner: owner, subscriptBaseAddress: subscriptBaseAddress, bounds: bounds) }
+  func slice(_ bounds: Range<Int>) -> Self {
+    Self(owner: owner, subscriptBaseAddress: subscriptBaseAddress, bounds: bounds)
+  }
 }

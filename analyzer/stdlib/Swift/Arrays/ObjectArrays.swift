@@ -24,13 +24,17 @@ extension ContiguousArray where Element == AnyObject {
     _appendElementAssumeUniqueAndCapacity(oldCount, newElement: element)
   }
 
-  @_silgen_name("$ss15ContiguousArrayV16_createNewBuffer14bufferIsUnique15minimumCapacity13growForAppendySb_SiSbtFyXl_Ts5")
+  @_silgen_name(
+    "$ss15ContiguousArrayV16_createNewBuffer14bufferIsUnique15minimumCapacity13growForAppendySb_SiSbtFyXl_Ts5")
   public mutating func reallocate(isUnique: Bool, minimumCapacity: Int, growForAppend: Bool) {
     _buffer = _buffer.reallocated(isUnique: isUnique, minimumCapacity: minimumCapacity, growForAppend: growForAppend)
   }
 
-  @_silgen_name("$ss22_ContiguousArrayBufferV20_consumeAndCreateNew14bufferIsUnique15minimumCapacity13growForAppendAByxGSb_SiSbtFyXl_Ts5")
+  @_silgen_name(
+    "$ss22_ContiguousArrayBufferV20_consumeAndCreateNew14bufferIsUnique15minimumCapacity13growForAppendAByxGSb_SiSbtFyXl_Ts5"
+  )
   public __consuming func reallocated(isUnique: Bool, minimumCapacity: Int, growForAppend: Bool) -> Self {
-    Self(_buffer: _buffer.reallocated(isUnique: isUnique, minimumCapacity: minimumCapacity, growForAppend: growForAppend))
+    Self(
+      _buffer: _buffer.reallocated(isUnique: isUnique, minimumCapacity: minimumCapacity, growForAppend: growForAppend))
   }
 }

@@ -40,7 +40,9 @@
   public var underestimatedCount: Int { Swift.min(_sequence1.underestimatedCount, _sequence2.underestimatedCount) }
 }
 
-public func zip<Sequence1, Sequence2>(_ sequence1: Sequence1, _ sequence2: Sequence2) -> Zip2Sequence<Sequence1, Sequence2> {
+public func zip<Sequence1, Sequence2>(_ sequence1: Sequence1, _ sequence2: Sequence2) -> Zip2Sequence<
+  Sequence1, Sequence2
+> {
   Zip2Sequence(_sequence1: sequence1, _sequence2: sequence2)
 }
 
@@ -60,7 +62,10 @@ public func zip<Sequence1, Sequence2>(_ sequence1: Sequence1, _ sequence2: Seque
   }
 
   public __consuming func makeIterator() -> Iterator { Iterator(_base: _base.makeIterator(), _remaining: _maxLength) }
-  public __consuming func prefix(_ maxLength: Int) -> Self { Self(_base: _base, _maxLength: Swift.min(maxLength, _maxLength)) }
+
+  public __consuming func prefix(_ maxLength: Int) -> Self {
+    Self(_base: _base, _maxLength: Swift.min(maxLength, _maxLength))
+  }
 }
 
 @frozen public struct DropFirstSequence<Base: Sequence>: Sequence {

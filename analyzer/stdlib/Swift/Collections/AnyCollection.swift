@@ -29,7 +29,9 @@ private func offset(_ box: _AnyIndexBox) -> Offset { unsafeBitCast(box as AnyObj
   final let _endIndex: _AnyIndexBox
   final let elements: [Element]
 
-  init(_ elements: [Element]) { (_startIndex, _endIndex, self.elements) = (Offset(0), Offset(elements.count), elements) }
+  init(_ elements: [Element]) {
+    (_startIndex, _endIndex, self.elements) = (Offset(0), Offset(elements.count), elements)
+  }
 
   public override func _makeIterator() -> AnyIterator<Element> { AnyIterator(elements.makeIterator()) }
   public var _count: Int { elements.count }
@@ -48,6 +50,10 @@ private func offset(_ box: _AnyIndexBox) -> Offset { unsafeBitCast(box as AnyObj
   public subscript(position: AnyIndex) -> Element { _box[position._box] }
   public subscript(bounds: Range<AnyIndex>) -> Self { unsupported("a slice of an AnyCollection") }
   public __consuming func makeIterator() -> AnyIterator<Element> { _box._makeIterator() }
-  public __consuming func filter(_ isIncluded: (Element) throws -> Bool) rethrows -> [Element] { try _box._filter(isIncluded) }
+
+  public __consuming func filter(_ isIncluded: (Element) throws -> Bool) rethrows -> [Element] {
+    try _box._filter(isIncluded)
+  }
+
   public __consuming func forEach(_ body: (Element) throws -> Void) rethrows { try _box._forEach(body) }
 }

@@ -23,7 +23,10 @@ extension BidirectionalCollection {
 
 extension BidirectionalCollection {
   public var last: Element? { isEmpty ? nil : self[index(before: endIndex)] }
-  public func last(where predicate: (Element) throws -> Bool) rethrows -> Element? { try lastIndex(where: predicate).map { self[$0] } }
+
+  public func last(where predicate: (Element) throws -> Bool) rethrows -> Element? {
+    try lastIndex(where: predicate).map { self[$0] }
+  }
 
   public func lastIndex(where predicate: (Element) throws -> Bool) rethrows -> Index? {
     var position = endIndex
@@ -61,6 +64,11 @@ extension BidirectionalCollection where Self == SubSequence {
     guard let last = popLast() else { fail("Can't remove last element from an empty collection") }
     return last
   }
+
+  public mutating func removeLast(_ k: Int) {
+    require(k <= count, "Can't remove more items from a collection than it contains")
+    self = dropLast(k)
+  }
 }
 
 extension RandomAccessCollection {
@@ -71,7 +79,9 @@ extension RandomAccessCollection {
 }
 
 /// Whether a move by `distance` goes past a limit that is that far away.
-func passes(limit: Int, _ distance: Int) -> Bool { distance > 0 ? limit >= 0 && limit < distance : limit <= 0 && limit > distance }
+func passes(limit: Int, _ distance: Int) -> Bool {
+  distance > 0 ? limit >= 0 && limit < distance : limit <= 0 && limit > distance
+}
 
 extension RandomAccessCollection where Index: Strideable, Index.Stride == Int, Indices == Range<Index> {
   public var indices: Range<Index> { startIndex..<endIndex }

@@ -6,9 +6,16 @@
 
   public var isEmpty: Bool { false }
   public func contains(_ element: Bound) -> Bool { lowerBound <= element && element <= upperBound }
-  public func overlaps(_ other: ClosedRange<Bound>) -> Bool { lowerBound <= other.upperBound && other.lowerBound <= upperBound }
+
+  public func overlaps(_ other: ClosedRange<Bound>) -> Bool {
+    lowerBound <= other.upperBound && other.lowerBound <= upperBound
+  }
+
   public func overlaps(_ other: Range<Bound>) -> Bool { other.overlaps(self) }
-  public static func == (lhs: Self, rhs: Self) -> Bool { lhs.lowerBound == rhs.lowerBound && lhs.upperBound == rhs.upperBound }
+
+  public static func == (lhs: Self, rhs: Self) -> Bool {
+    lhs.lowerBound == rhs.lowerBound && lhs.upperBound == rhs.upperBound
+  }
 
   public func relative<C: Collection>(to collection: C) -> Range<Bound> where C.Index == Bound {
     lowerBound..<collection.index(after: upperBound)
@@ -48,6 +55,11 @@ extension ClosedRange.Index: Comparable {
 extension ClosedRange: Collection, BidirectionalCollection, RandomAccessCollection
 where Bound: Strideable, Bound.Stride: SignedInteger {
   public typealias SubSequence = Slice<Self>
+
+  public init(_ other: Range<Bound>) {
+    require(!other.isEmpty, "Can't form an empty closed range")
+    self = other.lowerBound...other.upperBound.advanced(by: -1)
+  }
 
   public var startIndex: Index { .inRange(lowerBound) }
   public var endIndex: Index { .pastEnd }
@@ -89,5 +101,8 @@ extension ClosedRange: Hashable where Bound: Hashable {
 
 extension ClosedRange: CustomStringConvertible, CustomDebugStringConvertible {
   public var description: String { describe(lowerBound) + "..." + describe(upperBound) }
-  public var debugDescription: String { "ClosedRange(" + debugDescribe(lowerBound) + "..." + debugDescribe(upperBound) + ")" }
+
+  public var debugDescription: String {
+    "ClosedRange(" + debugDescribe(lowerBound) + "..." + debugDescribe(upperBound) + ")"
+  }
 }

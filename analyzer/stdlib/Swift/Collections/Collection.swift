@@ -12,7 +12,9 @@
 }
 
 extension Collection where Iterator == IndexingIterator<Self> {
-  public __consuming func makeIterator() -> IndexingIterator<Self> { IndexingIterator(_elements: self, _position: startIndex) }
+  public __consuming func makeIterator() -> IndexingIterator<Self> {
+    IndexingIterator(_elements: self, _position: startIndex)
+  }
 }
 
 public func _expectEnd<C: Collection>(of s: C, is i: C.Index) {
@@ -30,6 +32,7 @@ extension Collection {
   public var underestimatedCount: Int { count }
   public func formIndex(after i: inout Index) { i = index(after: i) }
   public func _customIndexOfEquatableElement(_: Element) -> Index?? { nil }
+  public func _customLastIndexOfEquatableElement(_: Element) -> Index?? { nil }
   public __consuming func _copyToContiguousArray() -> ContiguousArray<Element> { _copySequenceToContiguousArray(self) }
 
   @inline(never) @_semantics("optimize.sil.specialize.generic.never")
@@ -82,7 +85,12 @@ extension Collection {
 }
 
 extension Collection {
-  public var first: Element? { isEmpty ? nil : self[startIndex] }
+  /// Asks for the start once: in a lazy filter, that runs the program's predicate.
+  public var first: Element? {
+    let start = startIndex
+    return start == endIndex ? nil : self[start]
+  }
+
   public func formIndex(_ i: inout Index, offsetBy distance: Int) { i = index(i, offsetBy: distance) }
 
   public func formIndex(_ i: inout Index, offsetBy distance: Int, limitedBy limit: Index) -> Bool {
@@ -156,7 +164,11 @@ extension Collection {
 
   public __consuming func split(
     maxSplits: Int, omittingEmptySubsequences: Bool, whereSeparator isSeparator: (Element) throws -> Bool
-  ) rethrows -> [SubSequence] {
+  ) rethrows -> [SubSequence] { try pieces(maxSplits, omittingEmptySubsequences, isSeparator) }
+
+  func pieces(_ maxSplits: Int, _ omittingEmptySubsequences: Bool, _ isSeparator: (Element) throws -> Bool) rethrows
+    -> [SubSequence]
+  {
     require(maxSplits >= 0, "Must take zero or more splits")
     var (pieces, start) = ([SubSequence](), startIndex)
     while pieces.count < maxSplits, let end = try suffix(from: start).firstIndex(where: isSeparator) {

@@ -38,6 +38,7 @@ public protocol Collection<Element>: Sequence {
   func index(_ i: Index, offsetBy distance: Int, limitedBy limit: Index) -> Index?
   func distance(from start: Index, to end: Index) -> Int
   func _customIndexOfEquatableElement(_ element: Element) -> Index??
+  func _customLastIndexOfEquatableElement(_ element: Element) -> Index??
   func _failEarlyRangeCheck(_ index: Index, bounds: Range<Index>)
   func _failEarlyRangeCheck(_ range: Range<Index>, bounds: Range<Index>)
 }
@@ -62,6 +63,10 @@ public protocol MutableCollection<Element>: Collection where SubSequence: Mutabl
   @_borrowed override subscript(position: Index) -> Element { get set }
   override subscript(bounds: Range<Index>) -> SubSequence { get set }
   mutating func swapAt(_ i: Index, _ j: Index)
+  mutating func partition(by belongsInSecondPartition: (Element) throws -> Bool) rethrows -> Index
+  mutating func withContiguousMutableStorageIfAvailable<R>(
+    _ body: (inout UnsafeMutableBufferPointer<Element>) throws -> R
+  ) rethrows -> R?
 }
 
 public protocol RangeReplaceableCollection<Element>: Collection where SubSequence: RangeReplaceableCollection {
@@ -76,6 +81,9 @@ public protocol RangeReplaceableCollection<Element>: Collection where SubSequenc
   mutating func insert(_ newElement: __owned Element, at i: Index)
   @discardableResult mutating func remove(at i: Index) -> Element
   mutating func removeSubrange(_ bounds: Range<Index>)
+  mutating func insert<S: Collection>(contentsOf newElements: __owned S, at i: Index) where S.Element == Element
   mutating func removeFirst() -> Element
+  mutating func removeFirst(_ k: Int)
+  mutating func removeAll(where shouldBeRemoved: (Element) throws -> Bool) rethrows
   mutating func removeAll(keepingCapacity keepCapacity: Bool)
 }

@@ -26,7 +26,9 @@ extension FlattenSequence: Collection where Base: Collection, Base.Element: Coll
     public static func == (lhs: Index, rhs: Index) -> Bool { lhs._outer == rhs._outer && lhs._inner == rhs._inner }
 
     public static func < (lhs: Index, rhs: Index) -> Bool {
-      guard lhs._outer == rhs._outer, let left = lhs._inner, let right = rhs._inner else { return lhs._outer < rhs._outer }
+      guard lhs._outer == rhs._outer, let left = lhs._inner, let right = rhs._inner else {
+        return lhs._outer < rhs._outer
+      }
       return left < right
     }
   }
@@ -43,7 +45,8 @@ extension FlattenSequence: Collection where Base: Collection, Base.Element: Coll
   public func index(after i: Index) -> Index {
     let segment = _base[i._outer]
     let inner = segment.index(after: i._inner!)
-    return inner == segment.endIndex ? firstIndex(from: _base.index(after: i._outer)) : Index(_outer: i._outer, _inner: inner)
+    return inner == segment.endIndex
+      ? firstIndex(from: _base.index(after: i._outer)) : Index(_outer: i._outer, _inner: inner)
   }
 }
 
@@ -74,7 +77,9 @@ extension FlattenSequence: Collection where Base: Collection, Base.Element: Coll
     }
   }
 
-  public __consuming func makeIterator() -> Iterator { Iterator(_base: _base.makeIterator(), _separatorData: _separator) }
+  public __consuming func makeIterator() -> Iterator {
+    Iterator(_base: _base.makeIterator(), _separatorData: _separator)
+  }
 }
 
 extension Sequence where Element: Sequence {

@@ -27,7 +27,20 @@ extension LazySequenceProtocol {
     return LazyMapSequence(_base: LazyFilterSequence(_base: transformed) { $0 != nil }) { $0! }
   }
 
-  public __consuming func prefix(while predicate: @escaping (Elements.Element) -> Bool) -> LazyPrefixWhileSequence<Elements> {
+  public func flatMap<Segment: Sequence>(
+    _ transform: @escaping (Elements.Element) -> Segment
+  ) -> LazySequence<FlattenSequence<LazyMapSequence<Elements, Segment>>> {
+    LazySequence(_base: FlattenSequence(_base: LazyMapSequence(_base: elements, _transform: transform)))
+  }
+
+  public __consuming func drop(while predicate: @escaping (Elements.Element) -> Bool) -> LazyDropWhileSequence<Elements>
+  {
+    LazyDropWhileSequence(_base: elements, _predicate: predicate)
+  }
+
+  public __consuming func prefix(while predicate: @escaping (Elements.Element) -> Bool) -> LazyPrefixWhileSequence<
+    Elements
+  > {
     LazyPrefixWhileSequence(_base: elements, _predicate: predicate)
   }
 }
@@ -47,7 +60,17 @@ extension LazySequence: Collection where Base: Collection {
   public var indices: Base.Indices { _base.indices }
   public func index(after i: Base.Index) -> Base.Index { _base.index(after: i) }
   public subscript(position: Base.Index) -> Element { _base[position] }
+  public var count: Int { _base.count }
+  public var isEmpty: Bool { _base.isEmpty }
 }
+
+extension LazySequence: BidirectionalCollection where Base: BidirectionalCollection {
+  public func index(before i: Base.Index) -> Base.Index { _base.index(before: i) }
+}
+
+extension LazySequence: RandomAccessCollection where Base: RandomAccessCollection {}
+extension ReversedCollection: LazySequenceProtocol where Base: LazySequenceProtocol {}
+extension Slice: LazySequenceProtocol where Base: LazySequenceProtocol {}
 
 @frozen public struct LazyMapSequence<Base: Sequence, Element>: LazySequenceProtocol {
   var _base: Base
@@ -80,7 +103,10 @@ extension LazyMapSequence: Collection where Base: Collection {
   public func index(_ i: Base.Index, offsetBy n: Int) -> Base.Index { _base.index(i, offsetBy: n) }
   public func distance(from start: Base.Index, to end: Base.Index) -> Int { _base.distance(from: start, to: end) }
   public subscript(position: Base.Index) -> Element { _transform(_base[position]) }
-  public subscript(bounds: Range<Base.Index>) -> SubSequence { SubSequence(_base: _base[bounds], _transform: _transform) }
+
+  public subscript(bounds: Range<Base.Index>) -> SubSequence {
+    SubSequence(_base: _base[bounds], _transform: _transform)
+  }
 
   public func index(_ i: Base.Index, offsetBy n: Int, limitedBy limit: Base.Index) -> Base.Index? {
     _base.index(i, offsetBy: n, limitedBy: limit)
@@ -127,7 +153,9 @@ extension LazyFilterSequence: Collection where Base: Collection {
   public typealias Index = Base.Index
   public typealias SubSequence = LazyFilterSequence<Base.SubSequence>
 
-  private func firstIndex(from start: Index) -> Index { _base[start..<_base.endIndex].firstIndex(where: _predicate) ?? endIndex }
+  private func firstIndex(from start: Index) -> Index {
+    _base[start..<_base.endIndex].firstIndex(where: _predicate) ?? endIndex
+  }
 
   public var startIndex: Index { firstIndex(from: _base.startIndex) }
   public var endIndex: Index { _base.endIndex }
@@ -153,6 +181,27 @@ extension LazyFilterSequence: BidirectionalCollection where Base: BidirectionalC
     public mutating func next() -> Base.Element? {
       if !_predicateHasFailed, let element = _base.next(), _predicate(element) { return element }
       _predicateHasFailed = true
+      return nil
+    }
+  }
+
+  public __consuming func makeIterator() -> Iterator { Iterator(_base: _base.makeIterator(), _predicate: _predicate) }
+}
+
+@frozen public struct LazyDropWhileSequence<Base: Sequence>: LazySequenceProtocol {
+  var _base: Base
+  let _predicate: (Base.Element) -> Bool
+
+  @frozen public struct Iterator: IteratorProtocol {
+    var _predicateHasFailed = false
+    var _base: Base.Iterator
+    let _predicate: (Base.Element) -> Bool
+
+    public mutating func next() -> Base.Element? {
+      while let element = _base.next() {
+        _predicateHasFailed = _predicateHasFailed || !_predicate(element)
+        if _predicateHasFailed { return element }
+      }
       return nil
     }
   }

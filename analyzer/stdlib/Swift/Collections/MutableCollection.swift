@@ -22,6 +22,10 @@ extension MutableCollection {
     if i != j { (self[i], self[j]) = (self[j], self[i]) }
   }
 
+  public mutating func withContiguousMutableStorageIfAvailable<R>(
+    _ body: (inout UnsafeMutableBufferPointer<Element>) throws -> R
+  ) rethrows -> R? { nil }
+
   /// Moves the elements that pass to the end, and keeps the order of the others.
   public mutating func _halfStablePartition(isSuffixElement: (Element) throws -> Bool) rethrows -> Index {
     guard var boundary = try firstIndex(where: isSuffixElement) else { return endIndex }

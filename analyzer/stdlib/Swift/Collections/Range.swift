@@ -30,7 +30,10 @@ extension Comparable {
   public var isEmpty: Bool { lowerBound == upperBound }
   public func contains(_ element: Bound) -> Bool { lowerBound <= element && element < upperBound }
   public func relative<C: Collection>(to collection: C) -> Range<Bound> where C.Index == Bound { self }
-  public static func == (lhs: Self, rhs: Self) -> Bool { lhs.lowerBound == rhs.lowerBound && lhs.upperBound == rhs.upperBound }
+
+  public static func == (lhs: Self, rhs: Self) -> Bool {
+    lhs.lowerBound == rhs.lowerBound && lhs.upperBound == rhs.upperBound
+  }
 
   public func overlaps(_ other: Range<Bound>) -> Bool {
     !isEmpty && !other.isEmpty && lowerBound < other.upperBound && other.lowerBound < upperBound

@@ -18,7 +18,8 @@ extension RangeReplaceableCollection {
     replaceSubrange(i..<i, with: CollectionOfOne(newElement))
   }
 
-  public mutating func insert<C: Collection>(contentsOf newElements: __owned C, at i: Index) where C.Element == Element {
+  public mutating func insert<C: Collection>(contentsOf newElements: __owned C, at i: Index)
+  where C.Element == Element {
     replaceSubrange(i..<i, with: newElements)
   }
 
@@ -77,10 +78,16 @@ extension RangeReplaceableCollection {
     return result
   }
 
-  public static func + <Other: Sequence>(lhs: Self, rhs: Other) -> Self where Other.Element == Element { lhs.appending(rhs) }
-  public static func + <Other: Sequence>(lhs: Other, rhs: Self) -> Self where Other.Element == Element { Self(lhs).appending(rhs) }
+  public static func + <Other: Sequence>(lhs: Self, rhs: Other) -> Self where Other.Element == Element {
+    lhs.appending(rhs)
+  }
 
-  public static func + <Other: RangeReplaceableCollection>(lhs: Self, rhs: Other) -> Self where Other.Element == Element {
+  public static func + <Other: Sequence>(lhs: Other, rhs: Self) -> Self where Other.Element == Element {
+    Self(lhs).appending(rhs)
+  }
+
+  public static func + <Other: RangeReplaceableCollection>(lhs: Self, rhs: Other) -> Self
+  where Other.Element == Element {
     lhs.appending(rhs)
   }
 

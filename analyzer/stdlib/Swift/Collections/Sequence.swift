@@ -1,5 +1,5 @@
 extension Sequence where Self: IteratorProtocol {
-  @_implements(Sequence, Iterator) public typealias _Default_Iterator = Self
+  @_implements(Sequence,Iterator) public typealias _Default_Iterator = Self
 }
 
 extension Sequence where Self == Iterator {
@@ -10,7 +10,11 @@ extension Sequence where Self == Iterator {
 extension Sequence {
   public var underestimatedCount: Int { 0 }
   public func _customContainsEquatableElement(_ element: Iterator.Element) -> Bool? { nil }
-  public func withContiguousStorageIfAvailable<R>(_ body: (UnsafeBufferPointer<Element>) throws -> R) rethrows -> R? { nil }
+
+  public func withContiguousStorageIfAvailable<R>(_ body: (UnsafeBufferPointer<Element>) throws -> R) rethrows -> R? {
+    nil
+  }
+
   public __consuming func _copyToContiguousArray() -> ContiguousArray<Element> { _copySequenceToContiguousArray(self) }
 
   @inline(never) @_semantics("optimize.sil.specialize.generic.never")
@@ -93,8 +97,13 @@ extension Sequence {
     return nil
   }
 
-  public func contains(where predicate: (Element) throws -> Bool) rethrows -> Bool { try first(where: predicate) != nil }
-  public func allSatisfy(_ predicate: (Element) throws -> Bool) rethrows -> Bool { try !contains { try !predicate($0) } }
+  public func contains(where predicate: (Element) throws -> Bool) rethrows -> Bool {
+    try first(where: predicate) != nil
+  }
+
+  public func allSatisfy(_ predicate: (Element) throws -> Bool) rethrows -> Bool {
+    try !contains { try !predicate($0) }
+  }
 
   public func min(by areInIncreasingOrder: (Element, Element) throws -> Bool) rethrows -> Element? {
     var iterator = makeIterator()
@@ -179,4 +188,20 @@ extension Sequence {
 
   public __consuming func suffix(_ maxLength: Int) -> [Element] { Array(Array(self).suffix(maxLength) as ArraySlice) }
   public __consuming func dropLast(_ k: Int) -> [Element] { Array(Array(self).dropLast(k) as ArraySlice) }
+}
+
+extension Sequence {
+  public __consuming func split(
+    maxSplits: Int, omittingEmptySubsequences: Bool, whereSeparator isSeparator: (Element) throws -> Bool
+  ) rethrows -> [ArraySlice<Element>] {
+    try Array(self).pieces(maxSplits, omittingEmptySubsequences, isSeparator)
+  }
+}
+
+extension Sequence where Element: Equatable {
+  public __consuming func split(separator: Element, maxSplits: Int, omittingEmptySubsequences: Bool) -> [ArraySlice<
+    Element
+  >] {
+    Array(self).pieces(maxSplits, omittingEmptySubsequences) { $0 == separator }
+  }
 }

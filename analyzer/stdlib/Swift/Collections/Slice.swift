@@ -30,7 +30,11 @@ extension Slice: Collection {
   public func index(after i: Index) -> Index { _base.index(after: i) }
   public func formIndex(after i: inout Index) { _base.formIndex(after: &i) }
   public func index(_ i: Index, offsetBy n: Int) -> Index { _base.index(i, offsetBy: n) }
-  public func index(_ i: Index, offsetBy n: Int, limitedBy limit: Index) -> Index? { _base.index(i, offsetBy: n, limitedBy: limit) }
+
+  public func index(_ i: Index, offsetBy n: Int, limitedBy limit: Index) -> Index? {
+    _base.index(i, offsetBy: n, limitedBy: limit)
+  }
+
   public func distance(from start: Index, to end: Index) -> Int { _base.distance(from: start, to: end) }
 
   public subscript(index: Index) -> Element {
@@ -87,7 +91,9 @@ extension Slice: RangeReplaceableCollection where Base: RangeReplaceableCollecti
 
 extension Collection where Indices == DefaultIndices<Self> {
   @inline(never) @_semantics("optimize.sil.specialize.generic.never")
-  public var indices: DefaultIndices<Self> { DefaultIndices(_elements: self, _startIndex: startIndex, _endIndex: endIndex) }
+  public var indices: DefaultIndices<Self> {
+    DefaultIndices(_elements: self, _startIndex: startIndex, _endIndex: endIndex)
+  }
 }
 
 extension DefaultIndices: Collection {

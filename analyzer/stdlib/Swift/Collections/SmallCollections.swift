@@ -71,3 +71,7 @@ public func repeatElement<T>(_ element: T, count n: Int) -> Repeated<T> {
 extension KeyValuePairs: CustomStringConvertible {
   public var description: String { describe(pairs: self) }
 }
+
+extension CollectionOfOne: CustomDebugStringConvertible {
+  public var debugDescription: String { "CollectionOfOne(" + debugDescribe(_element) + ")" }
+}

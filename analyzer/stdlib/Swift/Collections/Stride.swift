@@ -2,7 +2,9 @@ public protocol Strideable<Stride>: Comparable {
   associatedtype Stride: Comparable, SignedNumeric
   func distance(to other: Self) -> Stride
   func advanced(by n: Stride) -> Self
-  static func _step(after current: (index: Int?, value: Self), from start: Self, by distance: Stride) -> (index: Int?, value: Self)
+  static func _step(after current: (index: Int?, value: Self), from start: Self, by distance: Stride) -> (
+    index: Int?, value: Self
+  )
 }
 
 extension Strideable {
@@ -80,7 +82,11 @@ public func stride<T>(from start: T, to end: T, by stride: T.Stride) -> StrideTo
   public mutating func next() -> Element? {
     let value = _current.value
     if _didReturnEnd || _current.index == Int.min || (_stride > 0 ? value > _end : value < _end) { return nil }
-    if value == _end { _didReturnEnd = true } else { _current = Element._step(after: _current, from: _start, by: _stride) }
+    if value == _end {
+      _didReturnEnd = true
+    } else {
+      _current = Element._step(after: _current, from: _start, by: _stride)
+    }
     return value
   }
 }
@@ -100,4 +106,12 @@ public func stride<T>(from start: T, to end: T, by stride: T.Stride) -> StrideTo
 public func stride<T>(from start: T, through end: T, by stride: T.Stride) -> StrideThrough<T> {
   require(stride != 0, "Stride size must not be zero")
   return StrideThrough(_start: start, _end: end, _stride: stride)
+}
+
+extension StrideTo: CustomReflectable {
+  public var customMirror: Mirror { Mirror(Self.self, [("from", _start), ("to", _end), ("by", _stride)], nil) }
+}
+
+extension StrideThrough: CustomReflectable {
+  public var customMirror: Mirror { Mirror(Self.self, [("from", _start), ("through", _end), ("by", _stride)], nil) }
 }

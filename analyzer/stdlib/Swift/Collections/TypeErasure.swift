@@ -29,7 +29,11 @@
   public func _makeIterator() -> AnyIterator<Element> { fail("Method must be overridden") }
   public var _underestimatedCount: Int { 0 }
   public func _map<T>(_ transform: (Element) throws -> T) throws -> [T] { try _makeIterator().map(transform) }
-  public func _filter(_ isIncluded: (Element) throws -> Bool) rethrows -> [Element] { try _makeIterator().filter(isIncluded) }
+
+  public func _filter(_ isIncluded: (Element) throws -> Bool) rethrows -> [Element] {
+    try _makeIterator().filter(isIncluded)
+  }
+
   public func _forEach(_ body: (Element) throws -> Void) rethrows { try _makeIterator().forEach(body) }
   public func __copyToContiguousArray() -> ContiguousArray<Element> { ContiguousArray(_makeIterator()) }
   public func _prefix(_ maxLength: Int) -> _AnySequenceBox { _SequenceBox(_makeIterator().prefix(maxLength)) }
@@ -41,7 +45,10 @@
   init(_ base: S) { _base = base }
   public override func _makeIterator() -> AnyIterator<S.Element> { AnyIterator(_base.makeIterator()) }
   public override var _underestimatedCount: Int { _base.underestimatedCount }
-  public override func _prefix(_ maxLength: Int) -> _AnySequenceBox<S.Element> { _SequenceBox<PrefixSequence<S>>(_base.prefix(maxLength)) }
+
+  public override func _prefix(_ maxLength: Int) -> _AnySequenceBox<S.Element> {
+    _SequenceBox<PrefixSequence<S>>(_base.prefix(maxLength))
+  }
 }
 
 @frozen public struct _ClosureBasedSequence<Iterator: IteratorProtocol>: Sequence {
@@ -61,7 +68,11 @@
   }
 
   public __consuming func makeIterator() -> AnyIterator<Element> { _box._makeIterator() }
-  public __consuming func filter(_ isIncluded: (Element) throws -> Bool) rethrows -> [Element] { try _box._filter(isIncluded) }
+
+  public __consuming func filter(_ isIncluded: (Element) throws -> Bool) rethrows -> [Element] {
+    try _box._filter(isIncluded)
+  }
+
   public __consuming func forEach(_ body: (Element) throws -> Void) rethrows { try _box._forEach(body) }
   public __consuming func prefix(_ maxLength: Int) -> Self { Self(_box: _box._prefix(maxLength)) }
 }

@@ -7,12 +7,16 @@ private func store<T>(_ value: T?, in target: UnsafeMutablePointer<T>) -> Bool {
 }
 
 @_silgen_name("_swift_arrayDownCastConditionalIndirect")
-public func castArray<Source, Target>(_ source: UnsafePointer<[Source]>, _ target: UnsafeMutablePointer<[Target]>) -> Bool {
+public func castArray<Source, Target>(_ source: UnsafePointer<[Source]>, _ target: UnsafeMutablePointer<[Target]>)
+  -> Bool
+{
   store(_arrayConditionalCast(source.pointee), in: target)
 }
 
 @_silgen_name("_swift_setDownCastConditionalIndirect")
-public func castSet<Source, Target>(_ source: UnsafePointer<Set<Source>>, _ target: UnsafeMutablePointer<Set<Target>>) -> Bool {
+public func castSet<Source, Target>(_ source: UnsafePointer<Set<Source>>, _ target: UnsafeMutablePointer<Set<Target>>)
+  -> Bool
+{
   store(_setDownCastConditional(source.pointee), in: target)
 }
 

@@ -29,7 +29,8 @@ typealias Scratch = UnsafeMutableBufferPointer<UInt8>
 // These take the address of an `Any`. Of an object, they see the class that is `ancestor` steps above its own.
 @_silgen_name("swiftscope_reflect") func hostReflect(_ value: Any, _ type: Any.Type, _ ancestor: Int) -> Reflection
 @_silgen_name("swiftscope_child")
-func hostChild(_ label: Scratch, _ value: Any, _ type: Any.Type, _ ancestor: Int, _ index: Int, _ child: inout Child) -> Int
+func hostChild(_ label: Scratch, _ value: Any, _ type: Any.Type, _ ancestor: Int, _ index: Int, _ child: inout Child)
+  -> Int
 
 @_silgen_name("malloc_usable_size") func usableSize(of object: Builtin.RawPointer) -> Int
 @_silgen_name("swift_stdlib_random") func fillRandomly(_ bytes: inout UInt64, _ count: Int)

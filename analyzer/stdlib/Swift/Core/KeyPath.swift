@@ -29,10 +29,12 @@ func callGetter<Base, Value>(_ base: Base, _ arguments: UnsafeRawPointer?, _ siz
 func callSetter<Base, Value>(
   _ value: Value, _ base: inout Base, _ arguments: UnsafeRawPointer?, _ size: Int, _: UnsafeRawPointer)
 
-private func field<Base, Value>(of base: inout Base, _ access: KeyPathComponent.Access) -> UnsafeMutablePointer<Value>? {
+private func field<Base, Value>(of base: inout Base, _ access: KeyPathComponent.Access) -> UnsafeMutablePointer<Value>?
+{
   switch access {
   case .structField(let offset): UnsafeMutablePointer((UnsafeRawPointer(Builtin.addressof(&base)) + offset)._rawValue)
-  case .classField(let offset): UnsafeMutablePointer((unsafeBitCast(base, to: UnsafeRawPointer.self) + offset)._rawValue)
+  case .classField(let offset):
+    UnsafeMutablePointer((unsafeBitCast(base, to: UnsafeRawPointer.self) + offset)._rawValue)
   default: nil
   }
 }
@@ -51,6 +53,7 @@ private func read<Base, Value>(_ access: KeyPathComponent.Access, from base: ino
 /// The value at the end of `path`, or nothing if an optional chain ends early.
 private func project<Base, Leaf>(_ base: Base, along path: ArraySlice<KeyPathComponent>) -> Leaf? {
   guard let component = path.first else { return unsafeBitCast(base, to: Leaf.self) }
+
   func step<Value>(_: Value.Type) -> Leaf? {
     var base = base
     guard let value: Value = read(component.access, from: &base) else { return nil }
@@ -61,6 +64,7 @@ private func project<Base, Leaf>(_ base: Base, along path: ArraySlice<KeyPathCom
 
 private func assign<Base, Leaf>(_ leaf: Leaf, to base: inout Base, along path: ArraySlice<KeyPathComponent>) {
   guard let component = path.first else { return base = unsafeBitCast(leaf, to: Base.self) }
+
   func step<Value>(_: Value.Type) {
     if let field: UnsafeMutablePointer<Value> = field(of: &base, component.access) {
       return assign(leaf, to: &field.pointee, along: path.dropFirst())
@@ -94,6 +98,24 @@ public class AnyKeyPath {
   init(_ components: [KeyPathComponent]) { self.components = components }
 
   func value<Root>(of root: Root) -> Any? { nil }
+}
+
+extension AnyKeyPath: Hashable {
+  /// The offset of each stored property. Two literals of one computed property can have different accessors.
+  private var offsets: [Int] {
+    components.map { component in
+      switch component.access {
+      case .structField(let offset), .classField(let offset): offset
+      default: unsupported("comparing key paths that are not to stored properties")
+      }
+    }
+  }
+
+  public static func == (a: AnyKeyPath, b: AnyKeyPath) -> Bool {
+    a === b || type(of: a) == type(of: b) && a.offsets == b.offsets
+  }
+
+  public final func hash(into hasher: inout Hasher) { hasher.combine(components.count) }
 }
 
 public class PartialKeyPath<Root>: AnyKeyPath {}

@@ -111,6 +111,7 @@ public func _swift_getKeyPath(pattern start: UnsafeRawPointer, arguments: Unsafe
     let access = pattern.access(from: components.last?.type ?? root)
     components.append(KeyPathComponent(access: access, type: pattern.cursor < end ? pattern.type() : leaf))
   }
+
   func make<Root>(_: Root.Type) -> AnyKeyPath {
     func make<Value>(_: Value.Type) -> AnyKeyPath {
       if pattern.isReferenceWritable { return ReferenceWritableKeyPath<Root, Value>(components) }

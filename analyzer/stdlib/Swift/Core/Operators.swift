@@ -1,18 +1,52 @@
 // The language's operators. Only this library's own source reads them.
 
-precedencegroup AssignmentPrecedence { assignment: true associativity: right }
-precedencegroup FunctionArrowPrecedence { associativity: right higherThan: AssignmentPrecedence }
-precedencegroup TernaryPrecedence { associativity: right higherThan: FunctionArrowPrecedence }
-precedencegroup DefaultPrecedence { higherThan: TernaryPrecedence }
-precedencegroup LogicalDisjunctionPrecedence { associativity: left higherThan: TernaryPrecedence }
-precedencegroup LogicalConjunctionPrecedence { associativity: left higherThan: LogicalDisjunctionPrecedence }
-precedencegroup ComparisonPrecedence { higherThan: LogicalConjunctionPrecedence }
-precedencegroup NilCoalescingPrecedence { associativity: right higherThan: ComparisonPrecedence }
-precedencegroup CastingPrecedence { higherThan: NilCoalescingPrecedence }
-precedencegroup RangeFormationPrecedence { higherThan: CastingPrecedence }
-precedencegroup AdditionPrecedence { associativity: left higherThan: RangeFormationPrecedence }
-precedencegroup MultiplicationPrecedence { associativity: left higherThan: AdditionPrecedence }
-precedencegroup BitwiseShiftPrecedence { higherThan: MultiplicationPrecedence }
+precedencegroup AssignmentPrecedence {
+  assignment: true
+  associativity: right
+}
+precedencegroup FunctionArrowPrecedence {
+  associativity: right
+  higherThan: AssignmentPrecedence
+}
+precedencegroup TernaryPrecedence {
+  associativity: right
+  higherThan: FunctionArrowPrecedence
+}
+precedencegroup DefaultPrecedence {
+  higherThan: TernaryPrecedence
+}
+precedencegroup LogicalDisjunctionPrecedence {
+  associativity: left
+  higherThan: TernaryPrecedence
+}
+precedencegroup LogicalConjunctionPrecedence {
+  associativity: left
+  higherThan: LogicalDisjunctionPrecedence
+}
+precedencegroup ComparisonPrecedence {
+  higherThan: LogicalConjunctionPrecedence
+}
+precedencegroup NilCoalescingPrecedence {
+  associativity: right
+  higherThan: ComparisonPrecedence
+}
+precedencegroup CastingPrecedence {
+  higherThan: NilCoalescingPrecedence
+}
+precedencegroup RangeFormationPrecedence {
+  higherThan: CastingPrecedence
+}
+precedencegroup AdditionPrecedence {
+  associativity: left
+  higherThan: RangeFormationPrecedence
+}
+precedencegroup MultiplicationPrecedence {
+  associativity: left
+  higherThan: AdditionPrecedence
+}
+precedencegroup BitwiseShiftPrecedence {
+  higherThan: MultiplicationPrecedence
+}
 
 prefix operator !
 prefix operator ~

@@ -15,7 +15,8 @@
     }
   }
 
-  public init<S: Sequence>(_ keysAndValues: __owned S, uniquingKeysWith combine: (Value, Value) throws -> Value) rethrows
+  public init<S: Sequence>(_ keysAndValues: __owned S, uniquingKeysWith combine: (Value, Value) throws -> Value)
+    rethrows
   where S.Element == (Key, Value) {
     self.init(minimumCapacity: keysAndValues.underestimatedCount)
     try merge(keysAndValues, uniquingKeysWith: combine)
@@ -28,7 +29,10 @@
   }
 
   public var capacity: Int { native.storage._capacity }
-  public mutating func reserveCapacity(_ minimumCapacity: Int) { native.ensure(isUnique: native.isUnique(), capacity: minimumCapacity) }
+
+  public mutating func reserveCapacity(_ minimumCapacity: Int) {
+    native.ensure(isUnique: native.isUnique(), capacity: minimumCapacity)
+  }
 
   public subscript(key: Key) -> Value? {
     get { native.bucket(of: key).map { native.valueAt[$0] } }
@@ -83,12 +87,15 @@
     if keepCapacity { native.removeAll(isUnique: native.isUnique()) } else { self = Self() }
   }
 
-  public mutating func merge<S: Sequence>(_ other: __owned S, uniquingKeysWith combine: (Value, Value) throws -> Value) rethrows
+  public mutating func merge<S: Sequence>(_ other: __owned S, uniquingKeysWith combine: (Value, Value) throws -> Value)
+    rethrows
   where S.Element == (Key, Value) {
     for (key, value) in other { updateValue(try self[key].map { try combine($0, value) } ?? value, forKey: key) }
   }
 
-  public mutating func merge(_ other: __owned [Key: Value], uniquingKeysWith combine: (Value, Value) throws -> Value) rethrows {
+  public mutating func merge(_ other: __owned [Key: Value], uniquingKeysWith combine: (Value, Value) throws -> Value)
+    rethrows
+  {
     try merge(other.lazy.map { ($0.key, $0.value) }, uniquingKeysWith: combine)
   }
 
@@ -129,13 +136,16 @@
 extension Dictionary: ExpressibleByDictionaryLiteral {
   public init(dictionaryLiteral elements: (Key, Value)...) {
     self.init(minimumCapacity: elements.count)
-    for (key, value) in elements { require(updateValue(value, forKey: key) == nil, "Dictionary literal contains duplicate keys") }
+    for (key, value) in elements {
+      require(updateValue(value, forKey: key) == nil, "Dictionary literal contains duplicate keys")
+    }
   }
 }
 
 extension Dictionary: Equatable where Value: Equatable {
   public static func == (lhs: Self, rhs: Self) -> Bool {
-    lhs.native.storage === rhs.native.storage || lhs.count == rhs.count && lhs.allSatisfy { rhs[$0.key] == .some($0.value) }
+    lhs.native.storage === rhs.native.storage
+      || lhs.count == rhs.count && lhs.allSatisfy { rhs[$0.key] == .some($0.value) }
   }
 }
 
@@ -167,7 +177,9 @@ public func _dictionaryDownCast<BaseKey, BaseValue, Key, Value>(_ source: [BaseK
   _dictionaryDownCastConditional(source)!
 }
 
-public func _dictionaryDownCastConditional<BaseKey, BaseValue, Key, Value>(_ source: [BaseKey: BaseValue]) -> [Key: Value]? {
+public func _dictionaryDownCastConditional<BaseKey, BaseValue, Key, Value>(_ source: [BaseKey: BaseValue]) -> [Key:
+  Value]?
+{
   var result = [Key: Value](minimumCapacity: source.count)
   for entry in source {
     guard let key = entry.key as? Key, let value = entry.value as? Value else { return nil }

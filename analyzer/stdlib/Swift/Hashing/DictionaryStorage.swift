@@ -24,7 +24,8 @@ public final class _DictionaryStorage<Key: Hashable, Value>: __RawDictionaryStor
   static func allocate(scale: Int8, like original: __RawDictionaryStorage?) -> _DictionaryStorage {
     let count = 1 &<< Int(truncatingIfNeeded: scale)
     let (words, buckets) = (_HashTable.wordCount(buckets: count)._builtinWordValue, count._builtinWordValue)
-    let storage = Builtin.allocWithTailElems_3(_DictionaryStorage.self, words, UInt.self, buckets, Key.self, buckets, Value.self)
+    let storage = Builtin.allocWithTailElems_3(
+      _DictionaryStorage.self, words, UInt.self, buckets, Key.self, buckets, Value.self)
     storage.start(scale: scale, like: original)
     let keys = Builtin.getTailAddr_Word(storage.table.words._rawValue, words, UInt.self, Key.self)
     storage.keys = UnsafeMutableRawPointer(keys)
@@ -35,8 +36,13 @@ public final class _DictionaryStorage<Key: Hashable, Value>: __RawDictionaryStor
 
   // Each of these gives empty storage. The program's inlined code fills it.
 
-  public static func allocate(capacity: Int) -> _DictionaryStorage { allocate(scale: _HashTable.scale(capacity: capacity), like: nil) }
-  public static func copy(original: __RawDictionaryStorage) -> _DictionaryStorage { allocate(scale: original._scale, like: original) }
+  public static func allocate(capacity: Int) -> _DictionaryStorage {
+    allocate(scale: _HashTable.scale(capacity: capacity), like: nil)
+  }
+
+  public static func copy(original: __RawDictionaryStorage) -> _DictionaryStorage {
+    allocate(scale: original._scale, like: original)
+  }
 
   public static func resize(original: __RawDictionaryStorage, capacity: Int, move: Bool) -> _DictionaryStorage {
     allocate(capacity: capacity)
@@ -59,7 +65,10 @@ public final class _DictionaryStorage<Key: Hashable, Value>: __RawDictionaryStor
 
   mutating func isUnique() -> Bool { Bool(Builtin.isUnique(&storage)) }
   mutating func makeUnique() { ensure(isUnique: isUnique(), capacity: storage._count) }
-  mutating func findForInsertion(_ key: Key) -> (bucket: Int, found: Bool) { findForInsertion(key, isUnique: isUnique()) }
+
+  mutating func findForInsertion(_ key: Key) -> (bucket: Int, found: Bool) {
+    findForInsertion(key, isUnique: isUnique())
+  }
 
   func insert(_ key: __owned Key, _ value: __owned Value, at bucket: Int) {
     insert(key, at: bucket)
@@ -72,7 +81,17 @@ public final class _DictionaryStorage<Key: Hashable, Value>: __RawDictionaryStor
     return (removeKey(at: bucket), value)
   }
 
-  public mutating func ensureUnique(isUnique: Bool, capacity: Int) -> Bool { ensure(isUnique: isUnique, capacity: capacity) }
+  public func _insert(at bucket: _HashTable.Bucket, key: __owned Key, value: __owned Value) {
+    insert(key, value, at: bucket.offset)
+  }
+
+  public mutating func uncheckedRemove(at bucket: _HashTable.Bucket, isUnique: Bool) -> (key: Key, value: Value) {
+    remove(at: bucket.offset)
+  }
+
+  public mutating func ensureUnique(isUnique: Bool, capacity: Int) -> Bool {
+    ensure(isUnique: isUnique, capacity: capacity)
+  }
 
   public mutating func removeAll(isUnique: Bool) {
     if storage._count == 0 { return }

@@ -20,7 +20,10 @@ extension Dictionary: Collection {
     }
   }
 
-  public __consuming func makeIterator() -> Iterator { Iterator(native: native, buckets: _HashTable.Iterator(native.table)) }
+  public __consuming func makeIterator() -> Iterator {
+    Iterator(native: native, buckets: _HashTable.Iterator(native.table))
+  }
+
   public var count: Int { native.storage._count }
   public var isEmpty: Bool { count == 0 }
   public var startIndex: Index { Index(position: native.firstPosition) }
@@ -65,6 +68,7 @@ extension Dictionary {
     public var startIndex: Dictionary.Index { dictionary.startIndex }
     public var endIndex: Dictionary.Index { dictionary.endIndex }
     public func index(after i: Dictionary.Index) -> Dictionary.Index { dictionary.index(after: i) }
+    public func formIndex(after i: inout Dictionary.Index) { i = index(after: i) }
     public subscript(position: Dictionary.Index) -> Key { dictionary[position].key }
     public func _customContainsEquatableElement(_ element: Key) -> Bool? { dictionary.index(forKey: element) != nil }
     public static func == (lhs: Keys, rhs: Keys) -> Bool { lhs.count == rhs.count && lhs.allSatisfy(rhs.contains) }
@@ -87,6 +91,7 @@ extension Dictionary {
     public var startIndex: Dictionary.Index { dictionary.startIndex }
     public var endIndex: Dictionary.Index { dictionary.endIndex }
     public func index(after i: Dictionary.Index) -> Dictionary.Index { dictionary.index(after: i) }
+    public func formIndex(after i: inout Dictionary.Index) { i = index(after: i) }
     public var description: String { describe(elements: self) }
     public var debugDescription: String { "Dictionary.Values(" + description + ")" }
 

@@ -164,9 +164,13 @@ extension HashedCollection {
     let grows = capacity > storage._capacity
     if isUnique && !grows { return false }
     let old = self
-    self = grows ? .allocate(scale: _HashTable.scale(capacity: capacity), like: nil) : .allocate(scale: old.storage._scale, like: old.storage)
+    self =
+      grows
+      ? .allocate(scale: _HashTable.scale(capacity: capacity), like: nil)
+      : .allocate(scale: old.storage._scale, like: old.storage)
     old.table.forEach { source in
-      let target = grows ? table.probe(hash: old.keyAt[source]._rawHashValue(seed: storage._seed)) { _ in false }.bucket : source
+      let target =
+        grows ? table.probe(hash: old.keyAt[source]._rawHashValue(seed: storage._seed)) { _ in false }.bucket : source
       table.occupy(target)
       (keyAt + target).initialize(to: isUnique ? (old.keyAt + source).move() : old.keyAt[source])
       transferValue(from: old, at: source, to: target, moving: isUnique)

@@ -33,6 +33,7 @@ public func _hashValue<H: Hashable>(for value: H) -> Int { value._rawHashValue(s
       a = a &+ b
       b = rotate(b, bits) ^ a
     }
+
     func rotate(_ x: UInt64, _ bits: UInt64) -> UInt64 { x &<< bits | x &>> (64 - bits) }
     mix(&v0, &v1, 13)
     mix(&v2, &v3, 16)

@@ -16,7 +16,11 @@
   }
 
   public var capacity: Int { native.storage._capacity }
-  public mutating func reserveCapacity(_ minimumCapacity: Int) { native.ensure(isUnique: native.isUnique(), capacity: minimumCapacity) }
+
+  public mutating func reserveCapacity(_ minimumCapacity: Int) {
+    native.ensure(isUnique: native.isUnique(), capacity: minimumCapacity)
+  }
+
   public func contains(_ member: Element) -> Bool { native.bucket(of: member) != nil }
 
   @discardableResult
@@ -80,12 +84,16 @@ extension Set: Collection {
     }
   }
 
-  public __consuming func makeIterator() -> Iterator { Iterator(native: native, buckets: _HashTable.Iterator(native.table)) }
+  public __consuming func makeIterator() -> Iterator {
+    Iterator(native: native, buckets: _HashTable.Iterator(native.table))
+  }
+
   public var count: Int { native.storage._count }
   public var isEmpty: Bool { count == 0 }
   public var startIndex: Index { Index(position: native.firstPosition) }
   public var endIndex: Index { Index(position: native.endPosition) }
   public func index(after i: Index) -> Index { Index(position: native.position(after: i.position)) }
+  public func formIndex(after i: inout Index) { i = index(after: i) }
   public subscript(position: Index) -> Element { native.keyAt[bucket(at: position)] }
   public func _customContainsEquatableElement(_ member: Element) -> Bool? { contains(member) }
 
@@ -116,16 +124,41 @@ extension Set {
     return result
   }
 
-  public __consuming func subtracting<S: Sequence>(_ other: S) -> Set where S.Element == Element { subtracting(Set(other)) }
-  public __consuming func intersection<S: Sequence>(_ other: S) -> Set where S.Element == Element { intersection(Set(other)) }
+  public __consuming func subtracting<S: Sequence>(_ other: S) -> Set where S.Element == Element {
+    subtracting(Set(other))
+  }
+
+  public __consuming func intersection<S: Sequence>(_ other: S) -> Set where S.Element == Element {
+    intersection(Set(other))
+  }
+
   public mutating func subtract<S: Sequence>(_ other: S) where S.Element == Element { self = subtracting(other) }
-  public mutating func formIntersection<S: Sequence>(_ other: S) where S.Element == Element { self = intersection(other) }
-  public mutating func formSymmetricDifference<S: Sequence>(_ other: __owned S) where S.Element == Element { self = symmetricDifference(other) }
+
+  public mutating func formIntersection<S: Sequence>(_ other: S) where S.Element == Element {
+    self = intersection(other)
+  }
+
+  public mutating func formSymmetricDifference<S: Sequence>(_ other: __owned S) where S.Element == Element {
+    self = symmetricDifference(other)
+  }
+
   public func isSubset<S: Sequence>(of other: S) -> Bool where S.Element == Element { isSubset(of: Set(other)) }
-  public func isStrictSubset<S: Sequence>(of other: S) -> Bool where S.Element == Element { isStrictSubset(of: Set(other)) }
-  public func isSuperset<S: Sequence>(of other: __owned S) -> Bool where S.Element == Element { other.allSatisfy(contains) }
-  public func isStrictSuperset<S: Sequence>(of other: S) -> Bool where S.Element == Element { isStrictSuperset(of: Set(other)) }
-  public func isDisjoint<S: Sequence>(with other: S) -> Bool where S.Element == Element { !other.contains(where: contains) }
+
+  public func isStrictSubset<S: Sequence>(of other: S) -> Bool where S.Element == Element {
+    isStrictSubset(of: Set(other))
+  }
+
+  public func isSuperset<S: Sequence>(of other: __owned S) -> Bool where S.Element == Element {
+    other.allSatisfy(contains)
+  }
+
+  public func isStrictSuperset<S: Sequence>(of other: S) -> Bool where S.Element == Element {
+    isStrictSuperset(of: Set(other))
+  }
+
+  public func isDisjoint<S: Sequence>(with other: S) -> Bool where S.Element == Element {
+    !other.contains(where: contains)
+  }
 }
 
 // Each operation with another set.

@@ -17,18 +17,26 @@ public final class _SetStorage<Element: Hashable>: __RawSetStorage {
   static func allocate(scale: Int8, like original: __RawSetStorage?) -> _SetStorage {
     let count = 1 &<< Int(truncatingIfNeeded: scale)
     let words = _HashTable.wordCount(buckets: count)._builtinWordValue
-    let storage = Builtin.allocWithTailElems_2(_SetStorage.self, words, UInt.self, count._builtinWordValue, Element.self)
+    let storage = Builtin.allocWithTailElems_2(
+      _SetStorage.self, words, UInt.self, count._builtinWordValue, Element.self)
     storage.start(scale: scale, like: original)
-    storage.keys = UnsafeMutableRawPointer(Builtin.getTailAddr_Word(storage.table.words._rawValue, words, UInt.self, Element.self))
+    storage.keys = UnsafeMutableRawPointer(
+      Builtin.getTailAddr_Word(storage.table.words._rawValue, words, UInt.self, Element.self))
     storage.table.clear()
     return storage
   }
 
   // Each of these gives empty storage. The program's inlined code fills it.
 
-  public static func allocate(capacity: Int) -> _SetStorage { allocate(scale: _HashTable.scale(capacity: capacity), like: nil) }
+  public static func allocate(capacity: Int) -> _SetStorage {
+    allocate(scale: _HashTable.scale(capacity: capacity), like: nil)
+  }
+
   public static func copy(original: __RawSetStorage) -> _SetStorage { allocate(scale: original._scale, like: original) }
-  public static func resize(original: __RawSetStorage, capacity: Int, move: Bool) -> _SetStorage { allocate(capacity: capacity) }
+
+  public static func resize(original: __RawSetStorage, capacity: Int, move: Bool) -> _SetStorage {
+    allocate(capacity: capacity)
+  }
 }
 
 @frozen public struct _NativeSet<Element: Hashable>: HashedCollection {

@@ -42,7 +42,10 @@ extension UnsafeMutableBufferPointer: MutableCollection {
   }
 
   public static func allocate(capacity count: Int) -> Self { Self(start: .allocate(capacity: count), count: count) }
-  public func initialize(repeating repeatedValue: Element) { _position?.initialize(repeating: repeatedValue, count: count) }
+
+  public func initialize(repeating repeatedValue: Element) {
+    _position?.initialize(repeating: repeatedValue, count: count)
+  }
 }
 
 @frozen public struct UnsafeRawBufferPointer: RandomAccessCollection {
@@ -63,8 +66,10 @@ extension UnsafeMutableBufferPointer: MutableCollection {
   }
 
   public init(start: UnsafeRawPointer?, count: Int) { (_position, _end) = (start, start.map { $0 + count }) }
+
   public init<T>(_ buffer: UnsafeBufferPointer<T>) {
-    self.init(start: buffer._position.map { UnsafeRawPointer($0._rawValue) }, count: buffer.count * MemoryLayout<T>.stride)
+    self.init(
+      start: buffer._position.map { UnsafeRawPointer($0._rawValue) }, count: buffer.count * MemoryLayout<T>.stride)
   }
 
   public var baseAddress: UnsafeRawPointer? { _position }
@@ -74,15 +79,45 @@ extension UnsafeMutableBufferPointer: MutableCollection {
   public func makeIterator() -> Iterator { Iterator(_position: _position, _end: _end) }
   public subscript(i: Int) -> UInt8 { load(fromByteOffset: i, as: UInt8.self) }
   public subscript(bounds: Range<Int>) -> Slice<Self> { Slice(base: self, bounds: bounds) }
-  public func load<T>(fromByteOffset offset: Int, as type: T.Type) -> T { _position!.load(fromByteOffset: offset, as: type) }
+
+  public func load<T>(fromByteOffset offset: Int, as type: T.Type) -> T {
+    _position!.load(fromByteOffset: offset, as: type)
+  }
 }
 
-@frozen public struct UnsafeMutableRawBufferPointer {
-  let _position: UnsafeMutableRawPointer?
-  let _end: UnsafeMutableRawPointer?
+extension UnsafeRawBufferPointer: CustomDebugStringConvertible {
+  public var debugDescription: String { describeBuffer("UnsafeRawBufferPointer", _position?._rawValue, count) }
 }
 
-public func withUnsafeBytes<T, Result>(of value: T, _ body: (UnsafeRawBufferPointer) throws -> Result) rethrows -> Result {
+@frozen public struct UnsafeMutableRawBufferPointer: RandomAccessCollection, CustomDebugStringConvertible {
+  public typealias Indices = Range<Int>
+
+  let bytes: UnsafeRawBufferPointer
+
+  public init(start: UnsafeMutableRawPointer?, count: Int) {
+    bytes = UnsafeRawBufferPointer(start: start.map { UnsafeRawPointer($0._rawValue) }, count: count)
+  }
+
+  public var baseAddress: UnsafeMutableRawPointer? { bytes._position.map { UnsafeMutableRawPointer($0._rawValue) } }
+  public var count: Int { bytes.count }
+  public var startIndex: Int { 0 }
+  public var endIndex: Int { count }
+  public var debugDescription: String { describeBuffer("UnsafeMutableRawBufferPointer", baseAddress?._rawValue, count) }
+  public func makeIterator() -> UnsafeRawBufferPointer.Iterator { bytes.makeIterator() }
+
+  public subscript(i: Int) -> UInt8 {
+    get { bytes[i] }
+    nonmutating set { UnsafeMutablePointer<UInt8>(baseAddress!._rawValue)[i] = newValue }
+  }
+}
+
+func describeBuffer(_ name: String, _ start: Builtin.RawPointer?, _ count: Int) -> String {
+  name + "(start: " + (start.map(_rawPointerToString) ?? "nil") + ", count: " + count.description + ")"
+}
+
+public func withUnsafeBytes<T, Result>(of value: T, _ body: (UnsafeRawBufferPointer) throws -> Result) rethrows
+  -> Result
+{
   try withUnsafePointer(to: value) {
     try body(UnsafeRawBufferPointer(start: UnsafeRawPointer($0._rawValue), count: MemoryLayout<T>.size))
   }

@@ -107,7 +107,10 @@ private func deallocate(pointer: Builtin.RawPointer) {
 
   @_transparent public init(_ _rawValue: Builtin.RawPointer) { self._rawValue = _rawValue }
 
-  public func load<T>(fromByteOffset offset: Int = 0, as type: T.Type) -> T { Builtin.loadRaw((self + offset)._rawValue) }
+  public func load<T>(fromByteOffset offset: Int = 0, as type: T.Type) -> T {
+    Builtin.loadRaw((self + offset)._rawValue)
+  }
+
   public func deallocate() { Swift.deallocate(pointer: _rawValue) }
 }
 
@@ -138,8 +141,10 @@ public func _memcpy(dest destination: UnsafeMutableRawPointer, src: UnsafeRawPoi
   destination.copyMemory(from: src, byteCount: Int(size._value))
 }
 
-@frozen public struct OpaquePointer {
+@frozen public struct OpaquePointer: CustomDebugStringConvertible {
   var _rawValue: Builtin.RawPointer
+
+  public var debugDescription: String { _rawPointerToString(_rawValue) }
 }
 
 @frozen public struct Unmanaged<Instance: AnyObject> {

@@ -76,7 +76,11 @@ extension FloatingPoint {
 
   public func rounded(_ rule: FloatingPointRoundingRule) -> Self { with { $0.round(rule) } }
   public func remainder(dividingBy other: Self) -> Self { with { $0.formRemainder(dividingBy: other) } }
-  public func truncatingRemainder(dividingBy other: Self) -> Self { with { $0.formTruncatingRemainder(dividingBy: other) } }
+
+  public func truncatingRemainder(dividingBy other: Self) -> Self {
+    with { $0.formTruncatingRemainder(dividingBy: other) }
+  }
+
   public func squareRoot() -> Self { with { $0.formSquareRoot() } }
   public func addingProduct(_ lhs: Self, _ rhs: Self) -> Self { with { $0.addProduct(lhs, rhs) } }
   public var nextDown: Self { -(-self).nextUp }
@@ -85,6 +89,8 @@ extension FloatingPoint {
 }
 
 extension BinaryFloatingPoint {
+  public init(signOf: Self, magnitudeOf: Self) { self = signOf.sign == magnitudeOf.sign ? magnitudeOf : -magnitudeOf }
+
   public init<Source: BinaryFloatingPoint>(_ value: Source) {
     if Source.self == Double.self {
       self.init(unsafeBitCast(value, to: Double.self))
@@ -125,5 +131,8 @@ extension Double {
 extension Float {
   public init(_ other: Float) { self = other }
   public init(_ other: Double) { _value = Builtin.fptrunc_FPIEEE64_FPIEEE32(other._value) }
-  @_transparent public init(_builtinFloatLiteral value: Builtin.FPIEEE64) { _value = Builtin.fptrunc_FPIEEE64_FPIEEE32(value) }
+
+  @_transparent public init(_builtinFloatLiteral value: Builtin.FPIEEE64) {
+    _value = Builtin.fptrunc_FPIEEE64_FPIEEE32(value)
+  }
 }

@@ -18,12 +18,16 @@ struct WideInteger {
   init?(truncating value: Double) {
     guard value >= -0x1p63 && value < 0x1p64 else { return nil }
     isNegative = value <= -1
-    bits = isNegative ? UInt(Builtin.fptosi_FPIEEE64_Int64(value._value)) : UInt(Builtin.fptoui_FPIEEE64_Int64(value.magnitude._value))
+    bits =
+      isNegative
+      ? UInt(Builtin.fptosi_FPIEEE64_Int64(value._value)) : UInt(Builtin.fptoui_FPIEEE64_Int64(value.magnitude._value))
   }
 
   var magnitude: UInt { isNegative ? 0 &- bits : bits }
 
-  static func < (lhs: Self, rhs: Self) -> Bool { lhs.isNegative == rhs.isNegative ? lhs.bits < rhs.bits : lhs.isNegative }
+  static func < (lhs: Self, rhs: Self) -> Bool {
+    lhs.isNegative == rhs.isNegative ? lhs.bits < rhs.bits : lhs.isNegative
+  }
 
   @inline(never)
   func fits(bitWidth: Int, isSigned: Bool) -> Bool {
@@ -72,7 +76,9 @@ public func numericCast<T: BinaryInteger, U: BinaryInteger>(_ x: T) -> U { U(x) 
 extension BinaryInteger {
   public func signum() -> Self { self < (0 as Self) ? ~0 : self == (0 as Self) ? 0 : 1 }
 
-  public func quotientAndRemainder(dividingBy rhs: Self) -> (quotient: Self, remainder: Self) { (self / rhs, self % rhs) }
+  public func quotientAndRemainder(dividingBy rhs: Self) -> (quotient: Self, remainder: Self) {
+    (self / rhs, self % rhs)
+  }
 
   @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   public func isMultiple(of other: Self) -> Bool {
@@ -115,18 +121,28 @@ extension FixedWidthInteger {
 
   @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   public init<T: BinaryFloatingPoint>(_ source: T) {
-    guard let wide = WideInteger(truncating: Double(source)), let value = Self(wide) else {
+    guard let value = Self._convert(from: source).value else {
       let (from, to) = (_typeName(T.self, qualified: false), _typeName(Self.self, qualified: false))
       fail(with: from + " value cannot be converted to " + to + " because it is outside the representable range")
     }
     self = value
   }
 
-  @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   public init?<T: BinaryFloatingPoint>(exactly source: T) {
-    let value = Double(source)
-    guard value.rounded(.towardZero) == value, let wide = WideInteger(truncating: value) else { return nil }
-    self.init(wide)
+    guard case (let value?, true) = Self._convert(from: source) else { return nil }
+    self = value
+  }
+
+  @inline(never) @_semantics("optimize.sil.specialize.generic.never")
+  public static func _convert<Source: BinaryFloatingPoint>(from source: Source) -> (value: Self?, exact: Bool) {
+    let real = Double(source)
+    guard let wide = WideInteger(truncating: real), let value = Self(wide) else { return (nil, false) }
+    return (value, real.rounded(.towardZero) == real)
+  }
+
+  @inline(never) @_semantics("optimize.sil.specialize.generic.never")
+  public func dividedReportingOverflow(by rhs: Self) -> (partialValue: Self, overflow: Bool) {
+    rhs == 0 || Self.isSigned && self == .min && rhs == ~0 ? (self, true) : (self / rhs, false)
   }
 
   @inline(never) @_semantics("optimize.sil.specialize.generic.never")
@@ -181,13 +197,18 @@ extension SignedInteger {
 extension SignedInteger where Self: FixedWidthInteger {
   @inline(__always) public static var min: Self { Self(_truncatingBits: 1 &<< (bitWidth &- 1)._lowWord) }
   @inline(__always) public static var max: Self { ~min }
-  @inline(__always) public var magnitude: Magnitude { Magnitude(_truncatingBits: (self < 0 ? 0 &- self : self)._lowWord) }
+
+  @inline(__always) public var magnitude: Magnitude {
+    Magnitude(_truncatingBits: (self < 0 ? 0 &- self : self)._lowWord)
+  }
 
   @inline(never) @_semantics("optimize.sil.specialize.generic.never")
   public init<T: BinaryInteger>(_ source: T) {
     let wide = WideInteger(source)
     guard let value = Self(wide) else {
-      fail(wide.isNegative ? "Not enough bits to represent a signed value" : "Not enough bits to represent the passed value")
+      fail(
+        wide.isNegative
+          ? "Not enough bits to represent a signed value" : "Not enough bits to represent the passed value")
     }
     self = value
   }

@@ -61,9 +61,12 @@ where Magnitude: FixedWidthInteger & UnsignedInteger, Stride: FixedWidthInteger 
   func addingReportingOverflow(_ rhs: Self) -> (partialValue: Self, overflow: Bool)
   func subtractingReportingOverflow(_ rhs: Self) -> (partialValue: Self, overflow: Bool)
   func multipliedReportingOverflow(by rhs: Self) -> (partialValue: Self, overflow: Bool)
+  func dividedReportingOverflow(by rhs: Self) -> (partialValue: Self, overflow: Bool)
   func multipliedFullWidth(by other: Self) -> (high: Self, low: Magnitude)
   var nonzeroBitCount: Int { get }
   var leadingZeroBitCount: Int { get }
+  var bigEndian: Self { get }
+  var littleEndian: Self { get }
   var byteSwapped: Self { get }
   static func &>> (lhs: Self, rhs: Self) -> Self
   static func &>>= (lhs: inout Self, rhs: Self)

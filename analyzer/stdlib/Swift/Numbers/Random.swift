@@ -49,7 +49,10 @@ extension FixedWidthInteger {
   }
 
   public static func random(in range: Range<Self>) -> Self { withSystemGenerator { random(in: range, using: &$0) } }
-  public static func random(in range: ClosedRange<Self>) -> Self { withSystemGenerator { random(in: range, using: &$0) } }
+
+  public static func random(in range: ClosedRange<Self>) -> Self {
+    withSystemGenerator { random(in: range, using: &$0) }
+  }
 }
 
 extension BinaryFloatingPoint where RawSignificand: FixedWidthInteger {
@@ -74,7 +77,10 @@ extension BinaryFloatingPoint where RawSignificand: FixedWidthInteger {
   }
 
   public static func random(in range: Range<Self>) -> Self { withSystemGenerator { random(in: range, using: &$0) } }
-  public static func random(in range: ClosedRange<Self>) -> Self { withSystemGenerator { random(in: range, using: &$0) } }
+
+  public static func random(in range: ClosedRange<Self>) -> Self {
+    withSystemGenerator { random(in: range, using: &$0) }
+  }
 }
 
 extension Bool {

@@ -47,12 +47,14 @@ private func reflected(_ value: Any, isDebug: Bool) -> String {
   case .enum?:
     let spelled = isDebug ? name + "." + caseName(of: value) : caseName(of: value)
     guard let payload = mirror.members.first?.value else { return spelled }
-    return spelled + (reflect(payload).kind == .tuple ? debugDescribe(any: payload) : "(" + debugDescribe(any: payload) + ")")
+    return spelled
+      + (reflect(payload).kind == .tuple ? debugDescribe(any: payload) : "(" + debugDescribe(any: payload) + ")")
   case .some:
     return _typeName(mirror.subjectType)
   case .none:
     if reflect(value).kind == .function { return "(Function)" }
-    return reflect(value).kind == .metatype ? _typeName(value as! Any.Type, qualified: isDebug) : name
+    return reflect(value).kind == .metatype
+      ? _typeName(value as! Any.Type, qualified: isDebug) : _typeName(mirror.subjectType)
   }
 }
 
@@ -65,7 +67,8 @@ private func parenthesized(_ members: [Mirror.Child]) -> String {
 }
 
 @inline(never) @_semantics("optimize.sil.specialize.generic.never")
-private func list<S: Sequence>(_ elements: S, _ open: String, _ close: String, _ text: (S.Element) -> String) -> String {
+private func list<S: Sequence>(_ elements: S, _ open: String, _ close: String, _ text: (S.Element) -> String) -> String
+{
   var (result, separator) = (open, "")
   for element in elements {
     result += separator

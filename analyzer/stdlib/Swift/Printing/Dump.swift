@@ -45,7 +45,9 @@ private struct Dump {
   }
 
   func summary(of value: Any, _ mirror: Mirror) -> String {
-    func count(_ noun: String) -> String { mirror.members.count.description + " " + noun + (mirror.members.count == 1 ? "" : "s") }
+    func count(_ noun: String) -> String {
+      mirror.members.count.description + " " + noun + (mirror.members.count == 1 ? "" : "s")
+    }
     switch mirror.displayStyle {
     case .tuple?: return "(" + count("element") + ")"
     case .collection?: return count("element")

@@ -7,7 +7,11 @@
   }
 
   public mutating func appendLiteral(_ literal: String) { write(literal) }
-  public mutating func appendInterpolation<T: CustomStringConvertible & TextOutputStreamable>(_ value: T) { value.write(to: &self) }
+
+  public mutating func appendInterpolation<T: CustomStringConvertible & TextOutputStreamable>(_ value: T) {
+    value.write(to: &self)
+  }
+
   public mutating func appendInterpolation<T: TextOutputStreamable>(_ value: T) { value.write(to: &self) }
   public mutating func appendInterpolation<T: CustomStringConvertible>(_ value: T) { write(value.description) }
   public mutating func appendInterpolation<T>(_ value: T) { write(describe(value)) }

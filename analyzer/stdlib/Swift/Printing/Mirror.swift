@@ -51,10 +51,14 @@ public struct Mirror {
   public var children: AnyCollection<Child> { AnyCollection(_box: _AnyCollectionBox(members)) }
   public var superclassMirror: Mirror? { inherited?() }
 
-  init(_ type: Any.Type, _ members: [Child], _ style: DisplayStyle?) { (subjectType, self.members, displayStyle) = (type, members, style) }
+  init(_ type: Any.Type, _ members: [Child], _ style: DisplayStyle?) {
+    (subjectType, self.members, displayStyle) = (type, members, style)
+  }
 
   @inline(never)
-  init<S: Sequence>(elementsOf sequence: S, _ style: DisplayStyle) { self.init(S.self, sequence.map { (nil, $0) }, style) }
+  init<S: Sequence>(elementsOf sequence: S, _ style: DisplayStyle) {
+    self.init(S.self, sequence.map { (nil, $0) }, style)
+  }
 
   public init<Subject>(
     _ subject: Subject, children: KeyValuePairs<String, Any>, displayStyle: DisplayStyle?,
@@ -68,6 +72,8 @@ public struct Mirror {
     let type = type(of: subject)
     if type is CustomReflectable.Type {
       self = (subject as! CustomReflectable).customMirror
+    } else if type is Unreflectable.Type {
+      unsupported("showing the fields of an index, a key path or a hasher")
     } else if isLeaf(type) {
       self.init(type, [], nil)
     } else {
@@ -91,15 +97,27 @@ public struct Mirror {
       default: nil
       }
     self.init(type, members, style)
-    if let superclass = reflection.superclass { inherited = { Mirror(subject, as: superclass, ancestor: ancestor + 1) } }
+    if let superclass = reflection.superclass {
+      inherited = { Mirror(subject, as: superclass, ancestor: ancestor + 1) }
+    }
   }
 }
 
 /// The real library gives each of these a mirror without children.
 private func isLeaf(_ type: Any.Type) -> Bool {
-  type is any Numeric.Type || type is any StringProtocol.Type || type == Bool.self || type == Character.self || type == Unicode.Scalar.self
+  type is any Numeric.Type || type is any StringProtocol.Type || type == Bool.self || type == Character.self
+    || type == Unicode.Scalar.self
 }
 
 extension Mirror: CustomStringConvertible {
   public var description: String { "Mirror for " + _typeName(subjectType, qualified: false) }
 }
+
+/// A type whose stored properties are not those of the real library, so that showing them would mislead.
+protocol Unreflectable {}
+
+extension String.Index: Unreflectable {}
+extension Set.Index: Unreflectable {}
+extension Dictionary.Index: Unreflectable {}
+extension AnyKeyPath: Unreflectable {}
+extension Hasher: Unreflectable {}

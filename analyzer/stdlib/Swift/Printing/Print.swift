@@ -24,7 +24,9 @@ struct StandardOutput: TextOutputStream {
 
 /// Each item is written before the next is described, since a `description` can print too.
 @inline(never)
-private func write(_ items: [Any], _ separator: String, _ terminator: String, as text: (Any) -> String, to output: (String) -> Void) {
+private func write(
+  _ items: [Any], _ separator: String, _ terminator: String, as text: (Any) -> String, to output: (String) -> Void
+) {
   for offset in 0..<items.count {
     output(offset == 0 ? "" : separator)
     output(text(items[offset]))
@@ -40,12 +42,18 @@ public func debugPrint(_ items: Any..., separator: String, terminator: String) {
   write(items, separator, terminator, as: debugDescribe(any:), to: StandardOutput().write)
 }
 
-public func print<Target: TextOutputStream>(_ items: Any..., separator: String, terminator: String, to output: inout Target) {
+public func print<Target: TextOutputStream>(
+  _ items: Any..., separator: String, terminator: String, to output: inout Target
+) {
   write(items, separator, terminator, as: describe(any:)) { output.write($0) }
 }
 
-public func _print_unlocked<T, Target: TextOutputStream>(_ value: T, _ target: inout Target) { target.write(describe(value)) }
-public func _debugPrint_unlocked<T, Target: TextOutputStream>(_ value: T, _ target: inout Target) { target.write(debugDescribe(value)) }
+public func _print_unlocked<T, Target: TextOutputStream>(_ value: T, _ target: inout Target) {
+  target.write(describe(value))
+}
+public func _debugPrint_unlocked<T, Target: TextOutputStream>(_ value: T, _ target: inout Target) {
+  target.write(debugDescribe(value))
+}
 
 /// A run has no input.
 public func readLine(strippingNewline: Bool) -> String? { nil }
@@ -54,7 +62,11 @@ extension String {
   public init<Subject>(describing instance: Subject) { self = describe(instance) }
   public init<Subject: CustomStringConvertible>(describing instance: Subject) { self = instance.description }
   public init<Subject: TextOutputStreamable>(describing instance: Subject) { self = instance.written }
-  public init<Subject: CustomStringConvertible & TextOutputStreamable>(describing instance: Subject) { self = instance.description }
+
+  public init<Subject: CustomStringConvertible & TextOutputStreamable>(describing instance: Subject) {
+    self = instance.description
+  }
+
   public init<Subject>(reflecting subject: Subject) { self = debugDescribe(subject) }
 }
 

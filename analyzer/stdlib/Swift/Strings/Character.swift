@@ -23,7 +23,10 @@ extension Character: _ExpressibleByBuiltinExtendedGraphemeClusterLiteral, Expres
   public init(_builtinUnicodeScalarLiteral value: Builtin.Int32) { _str = String(_builtinUnicodeScalarLiteral: value) }
   public init(extendedGraphemeClusterLiteral value: Character) { self = value }
 
-  public init(_builtinExtendedGraphemeClusterLiteral start: Builtin.RawPointer, utf8CodeUnitCount: Builtin.Word, isASCII: Builtin.Int1) {
+  public init(
+    _builtinExtendedGraphemeClusterLiteral start: Builtin.RawPointer, utf8CodeUnitCount: Builtin.Word,
+    isASCII: Builtin.Int1
+  ) {
     _str = String(_builtinStringLiteral: start, utf8CodeUnitCount: utf8CodeUnitCount, isASCII: isASCII)
   }
 }
@@ -65,7 +68,9 @@ extension Character {
   /// The full-width forms count too.
   public var hexDigitValue: Int? {
     let code = Int(_firstScalar.value)
-    guard _isSingleScalar, let digit = digitValue(ofASCII: code > 0xFF00 ? code - 0xFEE0 : code), digit < 16 else { return nil }
+    guard _isSingleScalar, let digit = digitValue(ofASCII: code > 0xFF00 ? code - 0xFEE0 : code), digit < 16 else {
+      return nil
+    }
     return digit
   }
 

@@ -11,8 +11,14 @@ extension Unicode {
 }
 
 extension String {
-  public static func _uncheckedFromUTF8(_ input: UnsafeBufferPointer<UInt8>) -> String { String(_StringGuts(copying: input)) }
-  public static func _uncheckedFromUTF8(_ input: UnsafeBufferPointer<UInt8>, isASCII: Bool) -> String { _uncheckedFromUTF8(input) }
+  public static func _uncheckedFromUTF8(_ input: UnsafeBufferPointer<UInt8>) -> String {
+    String(_StringGuts(copying: input))
+  }
+
+  public static func _uncheckedFromUTF8(_ input: UnsafeBufferPointer<UInt8>, isASCII: Bool) -> String {
+    _uncheckedFromUTF8(input)
+  }
+
   public static func _fromASCII(_ input: UnsafeBufferPointer<UInt8>) -> String { _uncheckedFromUTF8(input) }
 
   public static func _fromUTF8Repairing(_ input: UnsafeBufferPointer<UInt8>) -> (result: String, repairsMade: Bool) {
@@ -34,9 +40,13 @@ extension String {
     self = Self._fromUTF8Repairing(Bytes(start: cString, count: length)).result
   }
 
-  public func withCString<Result>(_ body: (UnsafePointer<Int8>) throws -> Result) rethrows -> Result { try _guts._slowWithCString(body) }
+  public func withCString<Result>(_ body: (UnsafePointer<Int8>) throws -> Result) rethrows -> Result {
+    try _guts._slowWithCString(body)
+  }
 
   public var utf8CString: ContiguousArray<CChar> {
-    _guts.withBytes { ContiguousArray(UnsafeBufferPointer<CChar>(start: UnsafePointer($0.start._rawValue), count: $0.count + 1)) }
+    _guts.withBytes {
+      ContiguousArray(UnsafeBufferPointer<CChar>(start: UnsafePointer($0.start._rawValue), count: $0.count + 1))
+    }
   }
 }

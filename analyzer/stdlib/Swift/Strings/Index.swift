@@ -45,7 +45,8 @@ public func _scalarAlign(_ utf8: UnsafeBufferPointer<UInt8>, _ idx: Int) -> Int 
   return start
 }
 
-public func _decodeScalar(_ utf8: UnsafeBufferPointer<UInt8>, startingAt i: Int) -> (Unicode.Scalar, scalarLength: Int) {
+public func _decodeScalar(_ utf8: UnsafeBufferPointer<UInt8>, startingAt i: Int) -> (Unicode.Scalar, scalarLength: Int)
+{
   let length = _utf8ScalarLength(utf8[i])
   var value = Int(utf8[i]) & (length == 1 ? 0x7F : 0x7F &>> length)
   for offset in 1..<length { value = value &<< 6 | Int(utf8[i + offset]) & 0x3F }
@@ -59,7 +60,9 @@ struct Characters {
   let outOfBounds: StaticString
 
   /// Two ASCII bytes are in different characters, unless they are CR and LF.
-  @inline(__always) private static func breaks(_ left: UInt8, _ right: UInt8) -> Bool { left | right < 0x80 && left != 13 }
+  @inline(__always) private static func breaks(_ left: UInt8, _ right: UInt8) -> Bool {
+    left | right < 0x80 && left != 13
+  }
 
   @inline(never)
   func end(ofCharacterAt offset: Int) -> Int {
@@ -71,7 +74,9 @@ struct Characters {
   @inline(never)
   func start(ofCharacterBefore offset: Int) -> Int {
     guts.withBytes(in: bounds.lowerBound..<offset) { text in
-      offset - (text.count == 1 || Self.breaks(text[text.count - 2], text[text.count - 1]) ? 1 : hostLengthOfLastCharacter(text))
+      offset
+        - (text.count == 1 || Self.breaks(text[text.count - 2], text[text.count - 1])
+          ? 1 : hostLengthOfLastCharacter(text))
     }
   }
 

@@ -9,7 +9,9 @@ enum ScalarProperty {
   case whitespace, alphabetic, numeric, uppercase, lowercase, titlecase, punctuation, symbol, mathSymbol, currencySymbol
 }
 
-extension Unicode.Scalar: _ExpressibleByBuiltinUnicodeScalarLiteral, ExpressibleByUnicodeScalarLiteral, Comparable, Hashable {
+extension Unicode.Scalar: _ExpressibleByBuiltinUnicodeScalarLiteral, ExpressibleByUnicodeScalarLiteral, Comparable,
+  Hashable
+{
   @inline(__always) public init(_builtinUnicodeScalarLiteral value: Builtin.Int32) { _value = UInt32(value) }
   @inline(__always) public init(unicodeScalarLiteral value: Unicode.Scalar) { self = value }
   public init(_ v: UInt8) { _value = UInt32(truncatingIfNeeded: v) }
@@ -68,7 +70,8 @@ extension String {
     self.init(fromHost: { buffer in
       for place in 0..<length {
         let bits = value &>> (6 * (length - 1 - place))
-        buffer[place] = UInt8(truncatingIfNeeded: length == 1 ? bits : place == 0 ? 0xF00 &>> length | bits : 0x80 | bits & 0x3F)
+        buffer[place] = UInt8(
+          truncatingIfNeeded: length == 1 ? bits : place == 0 ? 0xF00 &>> length | bits : 0x80 | bits & 0x3F)
       }
       return length
     })

@@ -11,7 +11,10 @@
     _flags = (Bool(isASCII) ? 2 as UInt8 : 0)._value
   }
 
-  public init(_builtinExtendedGraphemeClusterLiteral start: Builtin.RawPointer, utf8CodeUnitCount: Builtin.Word, isASCII: Builtin.Int1) {
+  public init(
+    _builtinExtendedGraphemeClusterLiteral start: Builtin.RawPointer, utf8CodeUnitCount: Builtin.Word,
+    isASCII: Builtin.Int1
+  ) {
     self.init(_builtinStringLiteral: start, utf8CodeUnitCount: utf8CodeUnitCount, isASCII: isASCII)
   }
 
@@ -28,7 +31,9 @@
 
 extension StaticString: CustomStringConvertible, CustomDebugStringConvertible {
   public var description: String {
-    if UInt8(_flags) & 1 != 0 { return String(Unicode.Scalar(_value: UInt32(truncatingIfNeeded: Int(_startPtrOrData)))) }
+    if UInt8(_flags) & 1 != 0 {
+      return String(Unicode.Scalar(_value: UInt32(truncatingIfNeeded: Int(_startPtrOrData))))
+    }
     return String(_StringGuts(literal: bytes, isASCII: UInt8(_flags) & 2 != 0))
   }
 

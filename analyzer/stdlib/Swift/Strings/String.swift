@@ -34,10 +34,14 @@
 extension String: _ExpressibleByBuiltinStringLiteral, ExpressibleByStringLiteral {
   @inline(never) @_effects(readonly)
   public init(_builtinStringLiteral start: Builtin.RawPointer, utf8CodeUnitCount: Builtin.Word, isASCII: Builtin.Int1) {
-    _guts = _StringGuts(literal: Bytes(start: UnsafePointer(start), count: Int(utf8CodeUnitCount)), isASCII: Bool(isASCII))
+    _guts = _StringGuts(
+      literal: Bytes(start: UnsafePointer(start), count: Int(utf8CodeUnitCount)), isASCII: Bool(isASCII))
   }
 
-  public init(_builtinExtendedGraphemeClusterLiteral start: Builtin.RawPointer, utf8CodeUnitCount: Builtin.Word, isASCII: Builtin.Int1) {
+  public init(
+    _builtinExtendedGraphemeClusterLiteral start: Builtin.RawPointer, utf8CodeUnitCount: Builtin.Word,
+    isASCII: Builtin.Int1
+  ) {
     self.init(_builtinStringLiteral: start, utf8CodeUnitCount: utf8CodeUnitCount, isASCII: isASCII)
   }
 
@@ -61,7 +65,9 @@ extension String: BidirectionalCollection {
     }
   }
 
-  var characters: Characters { Characters(guts: _guts, bounds: 0..<_guts.count, outOfBounds: "String index is out of bounds") }
+  var characters: Characters {
+    Characters(guts: _guts, bounds: 0..<_guts.count, outOfBounds: "String index is out of bounds")
+  }
 
   public __consuming func makeIterator() -> Iterator { Iterator(_guts: _guts, _end: _guts.count) }
   public var startIndex: Index { Index(character: 0) }
@@ -69,7 +75,11 @@ extension String: BidirectionalCollection {
   public var count: Int { distance(from: startIndex, to: endIndex) }
   public func index(after i: Index) -> Index { index(i, offsetBy: 1) }
   public func index(before i: Index) -> Index { index(i, offsetBy: -1) }
-  public func index(_ i: Index, offsetBy distance: Int) -> Index { characters.index(i, offsetBy: distance, limitedBy: nil)! }
+
+  public func index(_ i: Index, offsetBy distance: Int) -> Index {
+    characters.index(i, offsetBy: distance, limitedBy: nil)!
+  }
+
   public func distance(from start: Index, to end: Index) -> Int { characters.distance(from: start, to: end) }
   public subscript(i: Index) -> Character { characters[i] }
 
@@ -85,7 +95,10 @@ extension String: BidirectionalCollection {
 
 extension String: RangeReplaceableCollection {
   public init(repeating repeatedValue: Character, count: Int) { self.init(repeating: repeatedValue._str, count: count) }
-  public init<S: Sequence & LosslessStringConvertible>(_ other: S) where S.Element == Character { self = other.description }
+
+  public init<S: Sequence & LosslessStringConvertible>(_ other: S) where S.Element == Character {
+    self = other.description
+  }
 
   public init<S: Sequence>(_ characters: S) where S.Element == Character {
     self.init()
@@ -95,7 +108,10 @@ extension String: RangeReplaceableCollection {
   public mutating func reserveCapacity(_ n: Int) { _guts.reserve(n) }
   public mutating func append(_ c: Character) { append(c._str) }
   public mutating func append(contentsOf newElements: String) { append(newElements) }
-  public mutating func append(contentsOf newElements: Substring) { _guts.append(newElements._wholeGuts, newElements._offsetRange) }
+
+  public mutating func append(contentsOf newElements: Substring) {
+    _guts.append(newElements._wholeGuts, newElements._offsetRange)
+  }
 
   @inline(never)
   public mutating func append(_ other: String) {
@@ -107,11 +123,15 @@ extension String: RangeReplaceableCollection {
     for character in newElements { append(character) }
   }
 
-  public mutating func replaceSubrange<C: Collection>(_ subrange: Range<Index>, with newElements: C) where C.Element == Character {
+  public mutating func replaceSubrange<C: Collection>(_ subrange: Range<Index>, with newElements: C)
+  where C.Element == Character {
     _guts.replace(subrange.offsets, with: String(newElements)._guts)
   }
 
-  public mutating func insert(_ newElement: Character, at i: Index) { _guts.replace((i..<i).offsets, with: newElement._str._guts) }
+  public mutating func insert(_ newElement: Character, at i: Index) {
+    _guts.replace((i..<i).offsets, with: newElement._str._guts)
+  }
+
   public mutating func removeSubrange(_ bounds: Range<Index>) { _guts.replace(bounds.offsets, with: _StringGuts()) }
   public mutating func removeAll(keepingCapacity keepCapacity: Bool) { self = String() }
 
@@ -131,10 +151,14 @@ extension String: StringProtocol {
   public func write<Target: TextOutputStream>(to target: inout Target) { target.write(self) }
   public func lowercased() -> String { _guts.withBytes { text in String(fromHost: { hostLowercase($0, text) }) } }
   public func uppercased() -> String { _guts.withBytes { text in String(fromHost: { hostUppercase($0, text) }) } }
-  public func hasPrefix(_ prefix: String) -> Bool { _guts.isASCII && prefix._guts.isASCII ? matches(prefix, at: 0) : starts(with: prefix) }
+
+  public func hasPrefix(_ prefix: String) -> Bool {
+    _guts.isASCII && prefix._guts.isASCII ? matches(prefix, at: 0) : starts(with: prefix)
+  }
 
   public func hasSuffix(_ suffix: String) -> Bool {
-    _guts.isASCII && suffix._guts.isASCII ? matches(suffix, at: _guts.count - suffix._guts.count) : self.suffix(suffix.count) == suffix
+    _guts.isASCII && suffix._guts.isASCII
+      ? matches(suffix, at: _guts.count - suffix._guts.count) : self.suffix(suffix.count) == suffix
   }
 
   private func matches(_ part: String, at offset: Int) -> Bool {

@@ -1,6 +1,9 @@
 public protocol StringProtocol: BidirectionalCollection, Comparable, ExpressibleByStringInterpolation, Hashable,
   LosslessStringConvertible, TextOutputStream, TextOutputStreamable
-where Element == Character, Index == String.Index, StringInterpolation == DefaultStringInterpolation, SubSequence: StringProtocol {
+where
+  Element == Character, Index == String.Index, StringInterpolation == DefaultStringInterpolation,
+  SubSequence: StringProtocol
+{
   associatedtype UTF8View: Collection where UTF8View.Element == UInt8, UTF8View.Index == Index
   associatedtype UTF16View: BidirectionalCollection where UTF16View.Element == UInt16, UTF16View.Index == Index
   associatedtype UnicodeScalarView: BidirectionalCollection
@@ -55,7 +58,8 @@ func compare(_ lhs: _StringGuts, _ lhsRange: Range<Int>, _ rhs: _StringGuts, _ r
 }
 
 public func _stringCompareInternal(
-  _ lhs: _StringGuts, _ lhsRange: Range<Int>, _ rhs: _StringGuts, _ rhsRange: Range<Int>, expecting: _StringComparisonResult
+  _ lhs: _StringGuts, _ lhsRange: Range<Int>, _ rhs: _StringGuts, _ rhsRange: Range<Int>,
+  expecting: _StringComparisonResult
 ) -> Bool {
   let order = compare(lhs, lhsRange, rhs, rhsRange)
   return expecting == .equal ? order == 0 : order < 0
@@ -66,14 +70,17 @@ public func _stringCompareInternal(_ lhs: _StringGuts, _ rhs: _StringGuts, expec
 }
 
 public func _stringCompare(
-  _ lhs: _StringGuts, _ lhsRange: Range<Int>, _ rhs: _StringGuts, _ rhsRange: Range<Int>, expecting: _StringComparisonResult
+  _ lhs: _StringGuts, _ lhsRange: Range<Int>, _ rhs: _StringGuts, _ rhsRange: Range<Int>,
+  expecting: _StringComparisonResult
 ) -> Bool { _stringCompareInternal(lhs, lhsRange, rhs, rhsRange, expecting: expecting) }
 
 public func _stringCompare(_ lhs: _StringGuts, _ rhs: _StringGuts, expecting: _StringComparisonResult) -> Bool {
   _stringCompareWithSmolCheck(lhs, rhs, expecting: expecting)
 }
 
-public func _stringCompareWithSmolCheck(_ lhs: _StringGuts, _ rhs: _StringGuts, expecting: _StringComparisonResult) -> Bool {
+public func _stringCompareWithSmolCheck(_ lhs: _StringGuts, _ rhs: _StringGuts, expecting: _StringComparisonResult)
+  -> Bool
+{
   if expecting == .equal && lhs.isSmall && rhs.isSmall && lhs.isASCII && rhs.isASCII {
     return lhs.first == rhs.first && lhs.second == rhs.second
   }
@@ -81,8 +88,13 @@ public func _stringCompareWithSmolCheck(_ lhs: _StringGuts, _ rhs: _StringGuts, 
 }
 
 extension String: Comparable, Hashable {
-  public static func == (lhs: String, rhs: String) -> Bool { _stringCompareWithSmolCheck(lhs._guts, rhs._guts, expecting: .equal) }
-  public static func < (lhs: String, rhs: String) -> Bool { _stringCompareInternal(lhs._guts, rhs._guts, expecting: .less) }
+  public static func == (lhs: String, rhs: String) -> Bool {
+    _stringCompareWithSmolCheck(lhs._guts, rhs._guts, expecting: .equal)
+  }
+
+  public static func < (lhs: String, rhs: String) -> Bool {
+    _stringCompareInternal(lhs._guts, rhs._guts, expecting: .less)
+  }
 
   public func hash(into hasher: inout Hasher) {
     _guts.withBytes { text in

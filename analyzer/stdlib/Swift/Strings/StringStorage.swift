@@ -18,7 +18,8 @@ final class __StringStorage {
   var countAndFlags: UInt = 0
 
   static func allocate(capacity: Int) -> __StringStorage {
-    let storage = Builtin.allocWithTailElems_1(__StringStorage.self, (capacity + 1).rounded(upTo: 8)._builtinWordValue, UInt8.self)
+    let storage = Builtin.allocWithTailElems_1(
+      __StringStorage.self, (capacity + 1).rounded(upTo: 8)._builtinWordValue, UInt8.self)
     storage.capacity = usableSize(of: Builtin.bridgeToRawPointer(storage)) - textOffset - 1
     return storage
   }
@@ -42,7 +43,8 @@ final class __StringStorage {
   init(literal text: Bytes, isASCII: Bool) {
     if text.count <= smallCapacity { self.init(copying: text); return }
     let flags = isASCII ? asciiFlags | tailFlag : tailFlag
-    self.init(text.count._lowWord | flags, immortal: (text.start.address &- textOffset)._lowWord | 0x8000_0000_0000_0000)
+    self.init(
+      text.count._lowWord | flags, immortal: (text.start.address &- textOffset)._lowWord | 0x8000_0000_0000_0000)
   }
 
   @inline(never)
@@ -64,7 +66,8 @@ final class __StringStorage {
   public var count: Int { Int(_truncatingBits: isSmall ? second &>> 56 & 15 : first & 0xFFFF_FFFF_FFFF) }
 
   private var largeText: UnsafeMutablePointer<UInt8> {
-    UnsafeMutablePointer(Builtin.inttoptr_Word((Int(_truncatingBits: second & 0x0FFF_FFFF_FFFF_FFFF) &+ textOffset)._builtinWordValue))
+    UnsafeMutablePointer(
+      Builtin.inttoptr_Word((Int(_truncatingBits: second & 0x0FFF_FFFF_FFFF_FFFF) &+ textOffset)._builtinWordValue))
   }
 
   /// The text, which a zero follows.
@@ -78,7 +81,9 @@ final class __StringStorage {
   }
 
   @inline(__always)
-  func withBytes<R>(in range: Range<Int>, _ body: (Bytes) -> R) -> R { withBytes { body($0.part(range.lowerBound, range.upperBound)) } }
+  func withBytes<R>(in range: Range<Int>, _ body: (Bytes) -> R) -> R {
+    withBytes { body($0.part(range.lowerBound, range.upperBound)) }
+  }
 
   @inline(never) subscript(offset: Int) -> UInt8 { withBytes { $0[offset] } }
 
@@ -113,7 +118,9 @@ final class __StringStorage {
     for offset in 0..<text.count where text[offset] >= 0x80 { staysASCII = false }
     if isSmall && total <= smallCapacity {
       var words = (first, second & 0x00FF_FFFF_FFFF_FFFF)
-      withUnsafeMutablePointer(to: &words) { (UnsafeMutablePointer<UInt8>($0._rawValue) + old).initialize(from: text.start, count: text.count) }
+      withUnsafeMutablePointer(to: &words) {
+        (UnsafeMutablePointer<UInt8>($0._rawValue) + old).initialize(from: text.start, count: text.count)
+      }
       self = _StringGuts(words.0, immortal: words.1 | (total._lowWord | (staysASCII ? 0xE0 : 0xA0)) &<< 56)
       return
     }

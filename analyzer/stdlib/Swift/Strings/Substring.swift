@@ -16,13 +16,19 @@ extension Substring: BidirectionalCollection {
   public typealias Index = String.Index
   public typealias SubSequence = Substring
 
-  private var characters: Characters { Characters(guts: _wholeGuts, bounds: _offsetRange, outOfBounds: "Substring index is out of bounds") }
+  private var characters: Characters {
+    Characters(guts: _wholeGuts, bounds: _offsetRange, outOfBounds: "Substring index is out of bounds")
+  }
 
   public var startIndex: Index { _slice._startIndex }
   public var endIndex: Index { _slice._endIndex }
   public func index(after i: Index) -> Index { index(i, offsetBy: 1) }
   public func index(before i: Index) -> Index { index(i, offsetBy: -1) }
-  public func index(_ i: Index, offsetBy distance: Int) -> Index { characters.index(i, offsetBy: distance, limitedBy: nil)! }
+
+  public func index(_ i: Index, offsetBy distance: Int) -> Index {
+    characters.index(i, offsetBy: distance, limitedBy: nil)!
+  }
+
   public func distance(from start: Index, to end: Index) -> Int { characters.distance(from: start, to: end) }
   public subscript(i: Index) -> Character { characters[i] }
 
@@ -43,17 +49,22 @@ extension Substring: RangeReplaceableCollection {
     self = Substring(String(self) + String(elements))
   }
 
-  public mutating func replaceSubrange<C: Collection>(_ subrange: Range<Index>, with newElements: C) where C.Element == Character {
+  public mutating func replaceSubrange<C: Collection>(_ subrange: Range<Index>, with newElements: C)
+  where C.Element == Character {
     let before = _wholeGuts.count
     _slice._base.replaceSubrange(subrange, with: newElements)
     _slice._endIndex = Index(scalar: endIndex.offset + _wholeGuts.count - before)
   }
 
-  public func filter(_ isIncluded: (Character) throws -> Bool) rethrows -> String { try String(self).filter(isIncluded) }
+  public func filter(_ isIncluded: (Character) throws -> Bool) rethrows -> String {
+    try String(self).filter(isIncluded)
+  }
 }
 
 extension Substring: StringProtocol, CustomDebugStringConvertible {
   public init(stringLiteral value: String) { self.init(value) }
+  public init(extendedGraphemeClusterLiteral value: String) { self.init(value) }
+  public init(unicodeScalarLiteral value: String) { self.init(value) }
   public init(stringInterpolation: DefaultStringInterpolation) { self.init(stringInterpolation.make()) }
 
   public var description: String { String(self) }

@@ -66,7 +66,10 @@ extension String {
     public var endIndex: Index { Index(character: _guts.count) }
     public var description: String { String(_guts) }
     public subscript(position: Index) -> Unicode.Scalar { _guts.fastUTF8Scalar(startingAt: start(of: position)) }
-    public subscript(r: Range<Index>) -> Substring.UnicodeScalarView { Substring.UnicodeScalarView(_slice: Slice(base: self, bounds: r)) }
+
+    public subscript(r: Range<Index>) -> Substring.UnicodeScalarView {
+      Substring.UnicodeScalarView(_slice: Slice(base: self, bounds: r))
+    }
 
     public func index(after i: Index) -> Index {
       let start = start(of: i)
@@ -82,12 +85,6 @@ extension String {
     private func start(of i: Index) -> Int {
       require(i.offset < _guts.count, "String index is out of bounds")
       return _guts.scalarStart(i.offset)
-    }
-
-    public mutating func append(_ c: Unicode.Scalar) { _guts = (String(_guts) + String(c))._guts }
-
-    public mutating func append<S: Sequence>(contentsOf newElements: S) where S.Element == Unicode.Scalar {
-      for scalar in newElements { append(scalar) }
     }
   }
 
@@ -122,8 +119,14 @@ extension String {
     public var endIndex: Index { scalars.endIndex }
     public var count: Int { steps(from: startIndex, to: endIndex) }
     public var description: String { String(_guts) }
-    public subscript(r: Range<Index>) -> Substring.UTF16View { Substring.UTF16View(_slice: Slice(base: self, bounds: r)) }
-    public subscript(i: Index) -> UInt16 { i.isTrailingSurrogate ? scalars[i].utf16Units.trailing! : scalars[i].utf16Units.leading }
+
+    public subscript(r: Range<Index>) -> Substring.UTF16View {
+      Substring.UTF16View(_slice: Slice(base: self, bounds: r))
+    }
+
+    public subscript(i: Index) -> UInt16 {
+      i.isTrailingSurrogate ? scalars[i].utf16Units.trailing! : scalars[i].utf16Units.leading
+    }
 
     public func index(after i: Index) -> Index {
       i.isTrailingSurrogate || scalars[i].value <= 0xFFFF ? scalars.index(after: i) : Index(trailingSurrogate: i.offset)
@@ -131,10 +134,55 @@ extension String {
 
     public func index(_ i: Index, offsetBy n: Int) -> Index { walk(from: i, n, limit: nil)! }
 
+    public func distance(from start: Index, to end: Index) -> Int {
+      end < start ? -steps(from: end, to: start) : steps(from: start, to: end)
+    }
+
     public func index(before i: Index) -> Index {
       if i.isTrailingSurrogate { return Index(scalar: i.offset) }
       let previous = scalars.index(before: i)
       return scalars[previous].value <= 0xFFFF ? previous : Index(trailingSurrogate: previous.offset)
     }
   }
+}
+
+extension String.UnicodeScalarView: RangeReplaceableCollection {
+  public mutating func reserveCapacity(_ n: Int) { _guts.reserve(n) }
+  public mutating func append(_ c: Unicode.Scalar) { String(c)._guts.withBytes { _guts.append($0) } }
+
+  public mutating func append<S: Sequence>(contentsOf newElements: S) where S.Element == Unicode.Scalar {
+    for scalar in newElements { append(scalar) }
+  }
+
+  public mutating func replaceSubrange<C: Collection>(_ subrange: Range<Index>, with newElements: C)
+  where C.Element == Unicode.Scalar {
+    _guts.replace(subrange.offsets, with: Self(newElements)._guts)
+  }
+}
+
+extension Substring.UnicodeScalarView: RangeReplaceableCollection {
+  public init() { _slice = Slice() }
+
+  public mutating func replaceSubrange<C: Collection>(_ target: Range<Index>, with replacement: C)
+  where C.Element == Unicode.Scalar {
+    _slice.replaceSubrange(target, with: replacement)
+  }
+}
+
+extension String {
+  public init(_ content: Substring.UnicodeScalarView) {
+    self.init(content._slice._base._guts, (content.startIndex..<content.endIndex).offsets)
+  }
+}
+
+extension String.UTF8View: CustomDebugStringConvertible {
+  public var debugDescription: String { "UTF8View(" + description.debugDescription + ")" }
+}
+
+extension String.UTF16View: CustomDebugStringConvertible {
+  public var debugDescription: String { "StringUTF16(" + description.debugDescription + ")" }
+}
+
+extension String.UnicodeScalarView: CustomDebugStringConvertible {
+  public var debugDescription: String { "StringUnicodeScalarView(" + description.debugDescription + ")" }
 }
