@@ -23,6 +23,13 @@ pub struct Frame {
     pub is_library: bool,
 }
 
+impl Frame {
+    /// The instruction that made the call, or that called what made it as a tail call.
+    pub fn call_site(&self) -> u64 {
+        self.return_address.wrapping_sub(4)
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Frames {
     pub stack: SharedStack<Frame>,

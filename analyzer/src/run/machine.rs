@@ -159,7 +159,10 @@ impl Machine {
     /// Records what a shim has done.
     pub(super) fn note(&mut self, kind: EventKind) {
         if let Some(log) = &mut self.log {
-            log.add(Event { at: self.clock as u32, pc: self.site, in_library: !self.is_direct, kind });
+            log.add(
+                Event { at: self.clock as u32, pc: self.site, in_library: !self.is_direct, kind },
+                &self.frames,
+            );
         }
     }
 
@@ -200,7 +203,10 @@ impl Machine {
             }
             if let (BranchKind::IndirectCall | BranchKind::IndirectJump, Some(log)) = (kind, &mut *log) {
                 let at = (*clock + (cpu.executed - before) - 1) as u32;
-                log.add(Event { at, pc: from, in_library: false, kind: EventKind::of_indirect_call(cpu) });
+                log.add(
+                    Event { at, pc: from, in_library: false, kind: EventKind::of_indirect_call(cpu) },
+                    frames,
+                );
             }
             *site = from;
             let pauses = is_library || frames.stack.len() >= limits::FRAMES;

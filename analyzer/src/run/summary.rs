@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use swiftscope_model::SourceLine;
 
-use super::{Ended, EventKind, ObjectKind, Returned, Trace};
+use super::{Ended, EventKind, Frame, ObjectKind, Returned, Trace};
 use crate::Subject;
 use crate::analysis::source;
 
@@ -39,26 +39,28 @@ pub struct Allocation {
 }
 
 impl Run {
+    /// From a trace that is not for stepping.
     pub(crate) fn new(subject: Subject<'_>, trace: &Trace) -> Self {
         let machine = trace.machine_at(trace.instructions);
-        let line = |pc: u64| {
-            let (image, address) = machine.locate(pc)?;
-            source::of_site(subject.with_image(image).binary, address)
-        };
         let mut lines = FxHashMap::default();
-        let allocations = trace.events.iter().filter(|event| !event.in_library).filter_map(|event| {
-            let EventKind::Allocate { bytes, kind, .. } = event.kind else { return None };
-            let source = lines.entry(event.pc).or_insert_with(|| line(event.pc)).clone();
-            (kind != ObjectKind::TaskFrame).then_some(Allocation { bytes, kind, source })
-        });
-        let ending = &trace.ending;
         // Code that the compiler made up has no line, but its caller may.
-        let callers = machine.frames().map(|frame| frame.return_address.wrapping_sub(4));
-        let places = std::iter::once(ending.pc).chain(callers);
+        let mut first_line = |pc: u64, callers: &[u64]| {
+            std::iter::once(&pc).chain(callers).find_map(|&pc| {
+                let (image, address) = machine.locate(pc)?;
+                let line = || source::of_site(subject.with_image(image).binary, address);
+                lines.entry(pc).or_insert_with(line).clone()
+            })
+        };
+        let (ending, callers) = (&trace.ending, Vec::from_iter(machine.frames().map(Frame::call_site)));
+        let source = first_line(ending.pc, &callers).filter(|_| ending.kind != Ended::Finished);
+        let allocations = trace.events.iter().zip(&trace.callers).filter_map(|(event, callers)| {
+            let EventKind::Allocate { bytes, kind, .. } = event.kind else { return None };
+            Some(Allocation { bytes, kind, source: first_line(event.pc, callers) })
+        });
         Self {
             ended: ending.kind,
             reason: ending.reason.clone(),
-            source: places.filter(|_| ending.kind != Ended::Finished).find_map(line),
+            source,
             output: String::from_utf8_lossy(&trace.output).into(),
             returned: trace.returned.clone(),
             instructions: trace.instructions,

@@ -2,6 +2,7 @@
 
 use swiftscope_cpu::Cpu;
 
+use super::frames::{Frame, Frames};
 use super::halt::Ending;
 use super::heap::ObjectKind;
 use super::{Machine, Options, Returned, limits};
@@ -103,15 +104,19 @@ impl EventKind {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Log {
     events: Vec<Event>,
     pub output: Vec<u8>,
     keeps_all: bool,
+    callers: Vec<Callers>,
 }
 
+/// The innermost calls in progress, with 0 for none.
+pub type Callers = [u64; 4];
+
 impl Log {
-    pub fn add(&mut self, event: Event) {
+    pub fn add(&mut self, event: Event, frames: &Frames) {
         use EventKind::*;
         let is_kept = match event.kind {
             Allocate { kind, .. } if !self.keeps_all => !event.in_library && kind != ObjectKind::TaskFrame,
@@ -120,6 +125,10 @@ impl Log {
         };
         if is_kept {
             self.events.push(event);
+        }
+        if is_kept && !self.keeps_all {
+            let mut calls = frames.stack.iter().map(Frame::call_site);
+            self.callers.push(std::array::from_fn(|_| calls.next().unwrap_or(0)));
         }
     }
 }
@@ -136,6 +145,8 @@ pub struct Trace {
     pub returned: Option<Returned>,
     /// How many steps it took.
     pub instructions: u64,
+    /// For each event, unless the trace is for stepping and can be asked for its frames.
+    pub(super) callers: Vec<Callers>,
     /// By time, from the start. Never empty.
     checkpoints: Vec<Machine>,
     last: Machine,
@@ -146,7 +157,7 @@ impl Trace {
         machine.most_instructions = options.most_instructions.min(u32::MAX.into());
         let (mut checkpoints, mut interval) = (vec![machine.clone()], SLICE);
         let loaded = machine.cpu.memory.resident();
-        let mut log = Log { events: Vec::new(), output: Vec::new(), keeps_all: options.is_for_stepping };
+        let mut log = Log { keeps_all: options.is_for_stepping, ..Log::default() };
         let halt = loop {
             let since = machine.cpu.executed - checkpoints.last().map_or(0, |last| last.cpu.executed);
             let is_due = options.is_for_stepping && since >= interval;
@@ -177,6 +188,7 @@ impl Trace {
             output: log.output,
             ending,
             returned: None,
+            callers: log.callers,
             instructions,
             checkpoints,
             last: machine,

@@ -14,5 +14,6 @@ mod files;
 mod launch;
 mod limits;
 mod reports;
+mod run;
 mod support;
 mod types;

@@ -54,7 +54,10 @@ impl Value {
 fn dynamic_cast(m: &mut Machine) -> Outcome {
     let [destination, source, from, to, flags] = m.pointers();
     let value = Value { address: source, ty: from };
+    // What the cast allocates and retains on its way is the runtime's own doing.
+    let is_direct = std::mem::take(&mut m.is_direct);
     let ok = cast(m, Value { address: destination, ty: to }, value, 0)?;
+    m.is_direct = is_direct;
     let from = dynamic_type(m, value, true)?;
     conclude(m, from, to, ok, flags & UNCONDITIONAL != 0)?;
     if flags & if ok { TAKE_ON_SUCCESS } else { DESTROY_ON_FAILURE } != 0 {
@@ -123,10 +126,12 @@ fn cast(m: &mut Machine, to: Value, from: Value, layer: u8) -> Outcome<bool> {
         // Nil keeps its depth, counted from the inside.
         let is_nil = !has_value && optional_depth(m, wrapped)? < optional_depth(m, from.ty)?;
         let inner = held.filter(|_| has_value).map_or(from, |held| from.with_type(held));
-        let ok = is_nil || cast(m, to.with_type(wrapped), inner, layer + 1)?;
-        return if ok { m.set_is_some(to.address, wrapped, !is_nil).map(|()| true) } else { Ok(false) };
+        if is_nil || cast(m, to.with_type(wrapped), inner, layer + 1)? {
+            return m.set_is_some(to.address, wrapped, !is_nil).map(|()| true);
+        }
     }
     let ok = match (target, source) {
+        (Shape::Optional, _) => false,
         (Shape::Class, Shape::Class) if m.lineage(m.class_of(m.word(from.address)?)?)?.contains(&to.ty) => {
             m.copy_value(to.address, from.address, to.ty).map(|()| true)?
         }

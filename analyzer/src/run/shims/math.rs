@@ -39,7 +39,16 @@ pub(super) const SHIMS: Family = functions! {
     "tanh" => |x, _| x.tanh(),
     "hypot" => f64::hypot,
     "fmod" => |x, y| x % y,
+    "remainder" => remainder,
 };
+
+/// What is left after the nearest multiple, or the even one of two. Each step is exact.
+fn remainder(x: f64, y: f64) -> f64 {
+    let (left, divisor) = (x.abs() % y.abs(), y.abs());
+    let is_odd = x.abs() % (2.0 * divisor) >= divisor;
+    let rounds_up = left > divisor - left || left == divisor - left && is_odd;
+    x.signum() * if rounds_up { left - divisor } else { left }
+}
 
 fn of_doubles(m: &mut Machine, function: fn(f64, f64) -> f64) -> Outcome {
     m.cpu.set_d(0, function(m.cpu.d(0), m.cpu.d(1)));

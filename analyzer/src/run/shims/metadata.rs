@@ -72,6 +72,9 @@ pub(super) const SHIMS: Family = &[
         let (protocols, superclass) = (m.words(protocols, count)?, Some(superclass).filter(|it| *it != 0));
         give(m, |m| m.existential_type(&protocols, admits_any_type & 1 == 0, superclass))
     }),
+    // A shape that is not unique starts with a pointer to a cache.
+    ("swift_getExtendedExistentialTypeMetadata", |m| constrained_existential(m, 4)),
+    ("swift_getExtendedExistentialTypeMetadata_unique", |m| constrained_existential(m, 0)),
     ("swift_getMetatypeMetadata", |m| give(m, |m| m.metatype(m.cpu.x(0)))),
     ("swift_getExistentialMetatypeMetadata", |m| give(m, |m| m.existential_metatype(m.pointers::<1>()[0]))),
     ("swift_getTypeByMangledNameInContext swift_getTypeByMangledNameInContext2", |m| {
@@ -163,6 +166,17 @@ fn function_of_any_length(m: &mut Machine, first: usize) -> Outcome {
     };
     let parameters = (0..flags & function::PARAMETERS).map(parameter).collect::<Outcome<Vec<_>>>()?;
     give(m, |m| m.function_type(flags, &parameters, result))
+}
+
+/// A `TargetExtendedExistentialTypeShape` has flags, the type's name, and the headers of two generic signatures.
+/// The second is that of the name.
+fn constrained_existential(m: &mut Machine, offset: u64) -> Outcome {
+    const IS_GENERALIZED: u64 = 0x100;
+    let [shape, arguments] = m.pointers();
+    let shape = shape + offset;
+    let count = if m.half(shape)? & IS_GENERALIZED == 0 { 0 } else { m.half(shape + 16)? & 0xffff };
+    let (name, types) = (m.relative(shape + 4)?, m.words(arguments, count)?);
+    give(m, |m| m.type_at(name, &types))
 }
 
 fn behind_opaque(m: &mut Machine, [arguments, descriptor, index]: [u64; 3]) -> Outcome<u64> {

@@ -29,6 +29,7 @@ pub(super) const FAMILIES: &[Family] = &[
     math::SHIMS,
     metadata::SHIMS,
     objects::SHIMS,
+    objects::BY_REGISTER,
     tasks::SHIMS,
     values::SHIMS,
     weak::SHIMS,

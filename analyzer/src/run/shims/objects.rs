@@ -57,8 +57,21 @@ pub(super) const SHIMS: Family = &[
         let has_escaped = m.cpu.x(0) != 0 && !m.is_unique(m.cpu.x(0))?;
         m.give(has_escaped.into())
     }),
+    ("swift_setClassMetadata object_setClass", |m| m.set_word(m.cpu.x(0), m.cpu.x(1))),
     ("swift_retainCount", |m| m.give(m.counts(m.cpu.x(0))?.strong().into())),
 ];
+
+/// Apple's compilers have a retain and a release for the object in each register.
+macro_rules! by_register {
+    ($($number:literal)*) => {
+        &[$(
+            (concat!("objc_retain_x", $number), |m| m.retain(m.cpu.x($number), 1).and(m.give(m.cpu.x($number)))),
+            (concat!("objc_release_x", $number), |m| m.release(m.cpu.x($number), 1)),
+        )*]
+    };
+}
+
+pub(super) const BY_REGISTER: Family = by_register!(1 2 3 4 5 6 7 8 9 10 19 20 21 22 23 24 25 26 27 28);
 
 fn initialize(m: &mut Machine, counts: u64) -> Outcome {
     let [metadata, object] = m.arguments();

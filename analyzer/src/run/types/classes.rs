@@ -112,6 +112,11 @@ impl Machine {
         }
         self.set_half(self.class_field(class, INSTANCE_SIZE)?, whole.size)?;
         self.set_half(self.class_field(class, ALIGNMENT_MASK)?, whole.alignment_mask())?;
+        // The library's classes have Linux's layout. A Darwin program reads their size three words further on,
+        // where they have a function that is never called.
+        if program.is_darwin() && own.loaded.id.is_none() {
+            self.set_word(class + IVAR_DESTROYER, self.word(class + INSTANCE_SIZE)?)?;
+        }
         if own.loaded.image.is_macho() && program.place(class).is_ok() {
             self.publish_offsets(class, &self.words(offsets, field_count)?)?;
         }

@@ -3,6 +3,7 @@
 mod coverage;
 mod functions;
 mod programs;
+mod stepping;
 
 use std::collections::HashMap;
 use std::io::Read;
