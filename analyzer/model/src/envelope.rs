@@ -48,7 +48,7 @@ pub struct Document {
     pub path: String,
     /// What it is.
     pub kind: DocumentKind,
-    /// Its contents.
+    /// Its contents. A running order has none: it can be too long for one message, so the page reads the file.
     pub text: String,
 }
 

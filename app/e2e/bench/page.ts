@@ -6,6 +6,8 @@ import { drop, settled } from "../support/actions";
 import { corpus, launchOptions } from "../support/places";
 import { serve } from "../support/server";
 import { cost, large, median, row, swiftscope } from "./measure";
+import { frameTime, watchTasks } from "./smoothness";
+import { talk } from "./talk";
 
 const RUNS = 5;
 const VIEWS = ["Conformances", "Types", "Dispatch", "Functions", "Closures", "Overview"];
@@ -84,29 +86,8 @@ async function workerReport(page: Page, path: string): Promise<number> {
   });
 }
 
-/** The mean time between frames while `action` runs. */
-async function frameTime(page: Page, action: () => Promise<void>): Promise<number> {
-  const meter = await page.evaluateHandle(() => {
-    const meter = { frames: [] as number[], running: true };
-    const count = (time: number) => meter.running && meter.frames.push(time) && requestAnimationFrame(count);
-    requestAnimationFrame(count);
-    return meter;
-  });
-  await action();
-  return meter.evaluate((meter) => {
-    meter.running = false;
-    return ((meter.frames.at(-1) ?? 0) - (meter.frames[0] ?? 0)) / (meter.frames.length - 1);
-  });
-}
-
 async function everyView(page: Page, path: string): Promise<void> {
-  const tasks = await page.evaluateHandle(() => {
-    const tasks = [0];
-    const note = (list: PerformanceObserverEntryList) =>
-      tasks.push(...list.getEntries().map((task) => task.duration));
-    new PerformanceObserver(note).observe({ type: "longtask" });
-    return tasks;
-  });
+  const longest = await watchTasks(page);
   const idle = await frameTime(page, () => page.waitForTimeout(1000));
   await dropToHeatmap(page, path);
   const show = async (view: string) => {
@@ -144,13 +125,7 @@ async function everyView(page: Page, path: string): Promise<void> {
     "MB",
     2,
   );
-  row(
-    "Longest task of the page (0: none over 50 ms), beside 100 ms",
-    Math.max(...(await tasks.jsonValue())),
-    100,
-    "ms",
-    1,
-  );
+  row("Longest task of the page (0: none over 50 ms), beside 100 ms", await longest(), 100, "ms", 1);
   row("Time per frame as the heatmap packs, beside an idle page", packing, idle, "ms", 1.1);
   row("Time per frame as a list scrolls, beside an idle page", scrolling, idle, "ms", 1.1);
   row("Time per frame during a search, beside an idle page", searching, idle, "ms", 1.1);
@@ -197,6 +172,7 @@ export async function page(): Promise<void> {
       () => cost([swiftscope, "report", "--json", swiftlint]).ms,
     );
     await fresh(everyView, app);
+    await fresh(talk, app);
   } finally {
     await browser.close();
     site.close();

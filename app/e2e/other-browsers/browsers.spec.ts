@@ -120,7 +120,8 @@ test("presenter mode has room for a scene and for a heatmap", async ({ driver, s
     await settle(driver);
     await screenshot(driver, `presenter-${name}`);
     const gap = await driver.executeScript(() => {
-      const edges = (selector: string) => [...document.querySelectorAll(selector)].map((it) => it.getBoundingClientRect());
+      const edges = (selector: string) =>
+        [...document.querySelectorAll(selector)].map((it) => it.getBoundingClientRect());
       const stage = edges('[data-layer="block"], [data-layer="pages"]').map((it) => it.bottom);
       return (edges('[data-id="caption"]')[0]?.top ?? 0) - Math.max(...stage);
     });

@@ -147,3 +147,21 @@ test("values travel, forward and back, only where motion is welcome", async ({ p
   await page.emulateMedia({ reducedMotion: "no-preference" });
   expect([await travels("ArrowLeft", 1), await travels("ArrowRight", 2)]).toEqual(["yes", "yes"]);
 });
+
+test("offsets and instructions show once they are turned on, also after a reload", async ({ page }) => {
+  await openScene(page, "dispatch", "Drink", "vtable");
+  const stage = page.locator(".stage-nodes");
+  await expect(stage).toContainText("cents()");
+  await expect(stage).not.toContainText(/ldr|\+\d/);
+  await page.getByLabel("Offsets and instructions").check();
+  await page.reload();
+  await expect(stage).toContainText(/ldr x8/);
+  await expect(stage).toContainText(/\+\d/);
+});
+
+test("a sample opens on a row that teaches, until the reader ranks the list", async ({ page }) => {
+  await openSample(page, "teaching-debug", "closures");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("receipt(for:note:)");
+  await openSample(page, "teaching-debug", "types", "sort=size");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Week");
+});

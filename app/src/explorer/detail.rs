@@ -114,12 +114,14 @@ pub fn Facts(facts: Vec<Fact>) -> impl IntoView {
             </div>
         }
     };
-    let reason = |(known, text)| {
-        let lead = if known == Known::Modelled { "Modelled: " } else { "Unknown: " };
-        view! { <p class="note reason"><b>{lead}</b><Prose text /></p> }
+    let reason = |group: &[(Known, String)]| {
+        let (known, text) =
+            (group[0].0, group.iter().map(|(_, text)| &**text).collect::<Vec<_>>().join("; "));
+        let question = if known == Known::Modelled { "Why modelled?" } else { "Why unknown?" };
+        view! { <details class="note reason"><summary>{question}</summary><Prose text /></details> }
     };
     view! {
         <dl class="facts">{facts.into_iter().map(fact).collect_view()}</dl>
-        {reasons.into_iter().map(reason).collect_view()}
+        {reasons.chunk_by(|one, next| one.0 == next.0).map(reason).collect_view()}
     }
 }

@@ -70,13 +70,18 @@ pub fn ListFooter(list: List) -> impl IntoView {
         }
     });
     let notes = list.read(|page| page.notes.clone());
+    // An empty list's notes say why it is.
+    let is_empty = list.read(|page| page.total == 0);
     let note = |text: String| view! { <p class="note"><Prose text /></p> };
     view! {
         <footer class="list-footer">
             {move || {
                 let notes = notes.get();
                 (!notes.is_empty()).then(|| view! {
-                    <div class="list-notes" tabindex="0">{notes.into_iter().map(note).collect_view()}</div>
+                    <details class="list-notes" open=is_empty>
+                        <summary>"About this list"</summary>
+                        <div tabindex="0">{notes.into_iter().map(note).collect_view()}</div>
+                    </details>
                 })
             }}
             <span class="tally" role="status">{tally}</span>

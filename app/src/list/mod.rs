@@ -11,7 +11,9 @@ use leptos::prelude::*;
 pub use modules::{ModulesMenu, OwnModules};
 pub use rows::{Chosen, Rows};
 use swiftscope_model::{ImageId, Item, ListKind, ListPage, ListQuery, Request, Selection};
+use swiftscope_tour::first_row;
 
+use crate::route::Origin;
 use crate::session::{Asked, use_session};
 
 /// How many rows are held at a time.
@@ -42,11 +44,28 @@ impl List {
         Self { kind, query, window, page }
     }
 
-    /// The top row, which is remembered when it scrolls out of the window.
+    /// The row that the list opens on. That is the top one, which is remembered when it scrolls out of the window,
+    /// unless a sample has one that teaches more and the reader has not chosen the rows.
     pub fn top_row(self) -> Memo<Option<Item>> {
-        Memo::new(move |known: Option<&Option<Item>>| match self.page.value.get() {
-            Some(page) if page.offset == 0 => page.rows.first().map(|row| row.item(self.kind)),
-            _ => known.cloned().flatten(),
+        let session = use_session();
+        let lesson = Memo::new(move |_| {
+            let Origin::Sample(sample) = &session.app.get()?.origin else { return None };
+            first_row(sample, self.kind).filter(|_| self.query.read().selection == Selection::default())
+        });
+        let found = session.ask::<ListPage>(move || {
+            let selection = Selection { search: lesson.get()?.into(), ..Selection::default() };
+            Some(Request::List(ListQuery { selection, limit: WINDOW, ..self.query.get() }))
+        });
+        Memo::new(move |known: Option<&Option<Item>>| {
+            if let Some(title) = lesson.get()
+                && let Some(row) = found.value.get()?.rows.iter().find(|row| row.title == title)
+            {
+                return Some(row.item(self.kind));
+            }
+            match self.page.value.get() {
+                Some(page) if page.offset == 0 => page.rows.first().map(|row| row.item(self.kind)),
+                _ => known.cloned().flatten(),
+            }
         })
     }
 

@@ -123,7 +123,7 @@ impl Loader {
             self.take_sources(sources).await?;
         }
         for document in documents {
-            self.take_document(document).await?;
+            self.take_document(document, &loose).await?;
         }
         Ok(())
     }
@@ -210,10 +210,14 @@ impl Loader {
         Ok(())
     }
 
-    async fn take_document(self, Document { path, kind, text }: Document) -> Result<()> {
+    async fn take_document(self, Document { path, kind, text }: Document, files: &[Dropped]) -> Result<()> {
         let opener = self.opener;
         match kind {
-            DocumentKind::RunningOrder => opener.order.open(&path, &text, opener.router).await,
+            DocumentKind::RunningOrder => {
+                if let Some(file) = files.iter().find(|file| file.path == path) {
+                    opener.order.open(&path, &file.blob, opener.router).await;
+                }
+            }
             DocumentKind::CrashReport => self.take_crash_report(CrashReport { name: path, text }).await?,
             DocumentKind::OrderFile => {
                 opener.after_earlier(self.id).await;

@@ -24,7 +24,7 @@ pub fn lay_out(scene: &Scene, viewport: Viewport) -> Vec<Picture> {
 /// One picture for each step of a scene that is at its level of detail.
 pub(crate) fn pictures(scene: &Scene, viewport: Viewport) -> Vec<Picture> {
     let (spacing, scale) = viewport.fit(scene);
-    let width = (viewport.width / scale).max(LEAST_WIDTH);
+    let width = (viewport.width / scale).max(LEAST_WIDTH / scale.max(1.0));
     let limit = viewport.height.map(|height| height / scale - FOOT);
     let familiar: HashSet<_> = scene.steps.iter().flat_map(focus).collect();
     let mut runs = Vec::new();

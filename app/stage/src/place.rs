@@ -68,15 +68,6 @@ fn most<T>(counts: Range<usize>, attempt: impl Fn(usize) -> Option<T>) -> Option
     Some(best)
 }
 
-/// For each row, the cell before it if the two lie in one word and are drawn on one row.
-fn sharing<'a>(rows: &[Row<'a>]) -> impl Iterator<Item = Option<&'a Cell>> {
-    let shared = |pair: &[Row<'a>]| match *pair {
-        [Row::Cell(before), Row::Cell(cell)] => tile::shares_row(before, cell).then_some(before),
-        _ => None,
-    };
-    [None].into_iter().chain(rows.windows(2).map(shared))
-}
-
 /// Places the steps of one column.
 pub struct Placer<'a, 'c> {
     column: &'c Column<'a>,
@@ -202,7 +193,7 @@ impl<'a, 'c> Placer<'a, 'c> {
                         sheet.push(Placed { part: Part::Block { block, collapsed }, frame });
                         let body = frame.y + self.heading_height(block);
                         let tops = card_rows.next().unwrap_or_default();
-                        let rows = rows.iter().zip(sharing(&rows)).zip(tops);
+                        let rows = rows.iter().zip(self.sharing(&rows)).zip(tops);
                         sheet.extend(rows.map(|((row, shared), y)| self.row(block, row, shared, body + y)));
                     }
                 }
@@ -223,18 +214,34 @@ impl<'a, 'c> Placer<'a, 'c> {
         piles.into_iter().map(|(id, piles)| (id, stack(&piles, 0.0, self.spacing.row).into_iter())).collect()
     }
 
+    /// For each row, the cell before it if the two share a word and are drawn on one row.
+    fn sharing(&self, rows: &[Row<'a>]) -> impl Iterator<Item = Option<&'a Cell>> {
+        let shared = |pair: &[Row<'a>]| match *pair {
+            [Row::Cell(before), Row::Cell(cell)] => {
+                tile::shares_row(before, self.rows(before), cell).then_some(before)
+            }
+            _ => None,
+        };
+        [None].into_iter().chain(rows.windows(2).map(shared))
+    }
+
+    fn rows(&self, cell: &Cell) -> u64 {
+        if self.to_scale { tile::rows(cell) } else { 1 }
+    }
+
     fn pile(&self, block: &Block, rows: &[Row<'a>]) -> Pile<'a> {
         let entry = |(row, shared): (&Row<'a>, Option<&Cell>)| match row {
             Row::Cell(cell) => (cell.id.as_str(), shared.map_or(self.cell_height(block, cell), |_| 0.0)),
             Row::Fold(cells) => (cells[0].id.as_str(), FOLD),
         };
-        rows.iter().zip(sharing(rows)).map(entry).collect()
+        rows.iter().zip(self.sharing(rows)).map(entry).collect()
     }
 
     fn row(&self, block: &'a Block, row: &Row<'a>, shared: Option<&Cell>, y: f64) -> Placed<'a> {
         match row {
             Row::Cell(cell) => {
-                let height = self.cell_height(block, shared.unwrap_or(cell));
+                let last_row = |before| self.cell_height(block, before) / self.rows(before) as f64;
+                let height = shared.map_or_else(|| self.cell_height(block, cell), last_row);
                 let frame = self.frame(shared.map_or(y, |_| y - height), height);
                 Placed { part: Part::Cell { cell, block, shares_row: shared.is_some() }, frame }
             }
@@ -254,8 +261,7 @@ impl<'a, 'c> Placer<'a, 'c> {
     }
 
     fn cell_height(&self, block: &Block, cell: &Cell) -> f64 {
-        let rows = if self.to_scale { tile::rows(cell) } else { 1 };
-        self.text_height(block, &cell.id).max(rows as f64 * self.spacing.row)
+        self.text_height(block, &cell.id).max(self.rows(cell) as f64 * self.spacing.row)
     }
 
     fn text_height(&self, block: &Block, id: &str) -> f64 {

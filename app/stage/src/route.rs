@@ -121,6 +121,8 @@ fn plan(step: &Request) -> Vec<Vec<Leg>> {
         // An arrow that leaves a box steps aside for one that arrives there.
         let start = middle(from) + if targets.contains(source) { 4.0 } else { 0.0 };
         let end = middle(to) - if sources.contains(target) { 4.0 } else { 0.0 };
+        // A jog of less than a corner would look like a slip.
+        let end = if (end - start).abs() < CLEARANCE + 1.0 && from.column != to.column { start } else { end };
         let first = Leg {
             gutter: from.column - usize::from(*from_left),
             from: Exit { y: start, rightwards: *from_left },

@@ -25,15 +25,12 @@ pub fn rows(cell: &Cell) -> u64 {
     Some(words(cell)).filter(|words| *words <= MOST_WORDS).unwrap_or(3)
 }
 
-/// Whether `padding` lies in the same word as the cell before it, and so on the same row.
-pub fn shares_row(before: &Cell, padding: &Cell) -> bool {
-    let is_small = |cell: &Cell| cell.bytes.is_some_and(|bytes| bytes < WORD);
+/// Whether `padding` lies in the last word of the cell before it, which has so many rows, and is drawn on that row.
+pub fn shares_row(before: &Cell, rows: u64, padding: &Cell) -> bool {
     let is_filler = |cell: &Cell| cell.hue == Hue::Padding && cell.value.is_empty();
-    is_small(before)
-        && !is_filler(before)
-        && is_small(padding)
-        && is_filler(padding)
-        && first_byte(padding) > 0
+    let has_room = before.bytes.is_some_and(|bytes| bytes < WORD || (rows > 1 && bytes % WORD > 0));
+    let fits = padding.bytes.is_some_and(|bytes| bytes < WORD) && first_byte(padding) > 0;
+    has_room && fits && !is_filler(before) && is_filler(padding)
 }
 
 /// Where in its word a cell starts.

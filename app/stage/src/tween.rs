@@ -45,6 +45,8 @@ pub fn between(from: &Picture, to: &Picture, time: f64) -> Picture {
             (None, _) if awaits => {
                 away(changing(&emptied(new), new, 1.0, change), 1.0 - progress(time, APPEAR))
             }
+            // A line of source comes once the one in its place has gone.
+            (None, Layer::Slide) => away(new.clone(), 1.0 - progress(time, (LEAVE.1, MOVE.1))),
             (None, _) => away(new.clone(), 1.0 - progress(time, APPEAR)),
         });
     }

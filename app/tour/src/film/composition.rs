@@ -231,9 +231,12 @@ impl Contents<'_> {
 
     fn alone(&self) -> Pane {
         let Self { em, body, excerpt, .. } = *self;
-        let lines = excerpt.range.len().min((body.height / (1.15 * em * LEADING)) as usize).max(1);
-        let mut pane =
-            self.source(lines, body.width, (body.height / lines as f64 / LEADING).clamp(em, 1.75 * em));
+        let lines = excerpt.range.len().min((body.height / (1.5 * em * LEADING)) as usize).max(1);
+        let mut pane = self.source(
+            lines,
+            body.width,
+            (0.88 * body.height / lines as f64 / LEADING).clamp(em, 1.75 * em),
+        );
         pane.area.y += (body.height - pane.area.height) * 0.45;
         pane
     }
