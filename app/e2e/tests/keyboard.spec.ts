@@ -65,7 +65,7 @@ test("from the landing page to a heatmap's page, its table and its picture", asy
 });
 
 test("from a list to a scene's steps and boxes", async ({ page }) => {
-  await openSample(page, "teaching-debug", "functions");
+  await openSample(page, "teaching-debug", "functions", "search=Sales.swift");
   await tabTo(page.getByRole("listbox"));
   await press(page, "ArrowDown");
   await expect(rows(page).nth(1)).toHaveAttribute("aria-selected", "true");

@@ -1,7 +1,8 @@
 // Ranked lists: scrolling, keys, search, narrowing and export.
 
+import { join } from "node:path";
 import type { Page } from "@playwright/test";
-import { download, expect, openSample, rows, settled, test, visit } from "../support";
+import { download, expect, openFiles, openSample, root, rows, settled, test, visit } from "../support";
 
 const selected = (page: Page) => page.getByRole("listbox").getByRole("option", { selected: true });
 
@@ -60,7 +61,9 @@ test("the user's own modules narrow every view", async ({ page }) => {
 
 for (const view of ["types", "dispatch", "functions", "casts", "closures"]) {
   test(`${view} opens on its top row, and Back undoes a choice`, async ({ page }) => {
-    await openSample(page, "teaching-debug", view);
+    await openFiles(page, join(root, "public/samples/teaching-debug.zip"));
+    await page.goto(`./#/${view}`);
+    await settled(page);
     const title = page.getByRole("heading", { level: 1 });
     await expect(selected(page)).toHaveAttribute("aria-posinset", "1");
     const first = (await page.getByRole("article").textContent()) ?? "";

@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use swiftscope_model::{Block, Cell, Emphasis, Region, Step};
 
+use crate::shown::is_group_heading;
+
 /// A row of a block.
 pub enum Row<'a> {
     Cell(&'a Cell),
@@ -109,6 +111,11 @@ fn block_costs<'a>(
             None => 8 + index + dead,
         };
         costs.push((&cell.id, cost));
+    }
+    // A variable's name stays for as long as any of its words does.
+    for (index, name) in block.cells.iter().enumerate().filter(|(_, cell)| is_group_heading(cell)) {
+        let rows = block.cells[index..].iter().take_while(|cell| cell.group == name.group).count();
+        costs[index + 1].1 = costs[index + 1..][..rows].iter().map(|(_, cost)| *cost).min().unwrap_or(0);
     }
     costs
 }

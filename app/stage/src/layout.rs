@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use swiftscope_model::{Cell, Emphasis, Hue, Scene, Step, Transfer};
+use swiftscope_model::{Cell, Emphasis, Hue, RegionKind, Scene, Step, Transfer};
 
 use crate::columns::{self, Column};
 use crate::fold::focus;
@@ -86,11 +86,13 @@ impl<'a> PlacedRun<'a> {
         let mut nodes = Vec::new();
         for (column, sheet) in self.columns.iter().zip(&self.sheets[index]) {
             let painter = draw::Painter { column, spacing: &self.spacing };
-            // A region shows once it has something in it, unless its point is that it never does.
+            // A region shows once it has something in it, unless its point is that it never does. Memory that has
+            // emptied stays in sight, but the binary never empties.
             let is_needed = |placed: &&Placed| {
                 let Part::Region(region) = placed.part else { return true };
                 let is_used = |step: &Step| step.blocks.iter().any(|block| block.region == region.id);
-                self.steps[..=index].iter().any(is_used) || !self.steps.iter().any(is_used)
+                let since = if region.kind == RegionKind::Binary { index } else { 0 };
+                self.steps[since..=index].iter().any(is_used) || !self.steps.iter().any(is_used)
             };
             nodes.extend(sheet.iter().filter(is_needed).map(|Placed { part, frame }| match part {
                 Part::Region(region) => painter.region(region, *frame),
