@@ -6,10 +6,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use swiftscope_analyzer::ProfileFile;
-use swiftscope_model::{ProfileChoice, ProfileSummary};
+use swiftscope_model::{ImageId, ProfileChoice, ProfileSummary};
 
 use crate::app::OpenApp;
 use crate::progress;
+
+/// The help for `--profile` where it says which code a launch ran.
+pub const OF_A_LAUNCH: &str = "A profile of a launch: an Instruments export, `perf script` output, folded stacks, \
+                               or the symbols that ran, one to a line; - reads standard input";
 
 /// Which profile, and which of its samples.
 #[derive(clap::Args)]
@@ -31,11 +35,42 @@ pub struct ProfileOptions {
 impl ProfileOptions {
     /// Reads the profile, if one was given. Every later answer of the app has its samples.
     pub fn attach(&self, app: &OpenApp) -> Result<Option<ProfileSummary>> {
+        self.file()?.map(|file| self.attach_file(app, file)).transpose()
+    }
+
+    /// The same, unless the file is a list of symbols. It then gives that.
+    pub fn attach_or_list(&self, app: &OpenApp) -> Result<Option<String>> {
+        let Some(mut file) = self.file()? else { return Ok(None) };
+        let list = file.symbol_list()?;
+        match list {
+            None => drop(self.attach_file(app, file)?),
+            Some(_) => ensure!(
+                self.thread.is_none() && self.from.or(self.to).is_none(),
+                "{} is a list of symbols, which has no threads or times to choose from",
+                file.name
+            ),
+        }
+        Ok(list)
+    }
+
+    /// The error for a profile or a list that has no function of an image.
+    pub fn names_nothing_in(&self, app: &OpenApp, image: ImageId) -> String {
+        format!(
+            "{} has no function of {}. Choose the image with --image, and give a stripped one its --symbols",
+            self.profile.clone().unwrap_or_default().display(),
+            app.summary.images[image].name
+        )
+    }
+
+    fn file(&self) -> Result<Option<ProfileFile>> {
         let Some(path) = &self.profile else { return Ok(None) };
         ensure!(self.to.is_none_or(|to| self.from.unwrap_or(0) < to), "--to must be later than --from");
-        let file = open(path).with_context(|| format!("cannot read {}", path.display()))?;
+        open(path).map(Some).with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    fn attach_file(&self, app: &OpenApp, file: ProfileFile) -> Result<ProfileSummary> {
         let choice = ProfileChoice { thread: self.thread.clone(), from: self.from, to: self.to };
-        Ok(Some(progress::run(async |job| app.opened.attach_profile(file, &choice, job).await)?))
+        Ok(progress::run(async |job| app.opened.attach_profile(file, &choice, job).await)?)
     }
 }
 

@@ -33,7 +33,7 @@ pub struct Completeness {
     pub sampled: u64,
     /// How many of those only one sample holds.
     pub seen_once: u64,
-    /// Those that are added because they are certain to be called.
+    /// Those that are added because they are certain to be called, by those or by the loader.
     pub certain: u64,
     /// Those that are left out, though one of the sampled or the added may call them directly.
     pub possible: u64,

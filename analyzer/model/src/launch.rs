@@ -102,17 +102,19 @@ pub struct FixupSection {
 /// A site that can start a conformance scan, and those like it in its function that have no samples either.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ScanCast {
-    /// The instruction.
-    pub address: u64,
+    /// The instruction; none where only a profile shows that the function leads to a lookup.
+    pub address: Option<u64>,
     /// The title of its function.
     pub function: String,
+    /// Where that starts.
+    pub function_address: u64,
     /// What it does, such as `as? Shop.Cacheable`, or the library code that casts for it.
     pub cast: String,
     /// How many sites it stands for.
     pub sites: u64,
     /// Its line.
     pub source: Option<SourceLine>,
-    /// The profile's stacks that hold it.
+    /// The profile's samples that it spent on casts and lookups.
     pub samples: Option<u64>,
 }
 
@@ -145,9 +147,10 @@ impl ScanCast {
         if self.sites > 1 { format!("{} × {}", self.cast, self.sites) } else { self.cast.clone() }
     }
 
-    /// Its row in that image's list of casts.
+    /// Its row in that image's list of casts, or else its function's.
     pub fn link(&self, image: ImageId) -> Link {
-        Link::to(image, ListKind::Casts, format!("{:#x}", self.address))
+        let list = if self.address.is_some() { ListKind::Casts } else { ListKind::Functions };
+        Link::to(image, list, format!("{:#x}", self.address.unwrap_or(self.function_address)))
     }
 
     /// Its function, and its line if that is known.

@@ -31,6 +31,15 @@ const BORROWED_NAMES: &[&str] = &[
 pub(super) struct LinkMap {
     sections: Vec<(String, Range<Address>)>,
     pub symbols: Symbols,
+    pub code_sections: Vec<InputSection>,
+}
+
+/// A section of an object file, as it lies in an ELF.
+pub struct InputSection {
+    /// Where it is.
+    pub bytes: Range<Address>,
+    /// What its start must be a multiple of.
+    pub alignment: u64,
 }
 
 pub(super) fn is_link_map(head: &[u8]) -> bool {
@@ -74,6 +83,7 @@ struct Parser {
     part: Part,
     sections: Vec<(String, Range<Address>)>,
     borrowed: Vec<Range<Address>>,
+    code_sections: Vec<InputSection>,
     symbols: SymbolsBuilder,
     strings: Vec<u8>,
 }
@@ -95,7 +105,8 @@ pub(super) async fn read(file: &Bytes, job: &Job) -> Result<LinkMap> {
     }
     parser.strings.shrink_to_fit();
     let symbols = parser.symbols.finish(Arc::new(Extent::new(parser.strings.into())));
-    Ok(LinkMap { sections: parser.sections, symbols })
+    tiny_sort::stable::sort_by_key(&mut parser.code_sections, |section| section.bytes.start);
+    Ok(LinkMap { sections: parser.sections, symbols, code_sections: parser.code_sections })
 }
 
 impl Parser {
@@ -117,12 +128,15 @@ impl Parser {
                 }
             }
             (Part::Elf, _) => match elf_row(line) {
-                Some((range, 0, name))
+                Some((range, _, 0, name))
                     if range.start.0 != 0 && !name.starts_with(".tb") && name != ".tdata" =>
                 {
                     self.sections.push((name.into(), range));
                 }
-                Some((range, 16, name)) if !name.contains(" = ") => self.add(range, name)?,
+                Some((bytes, alignment, 8, name)) if name.contains(":(.text") && !bytes.is_empty() => {
+                    self.code_sections.push(InputSection { bytes, alignment });
+                }
+                Some((range, _, 16, name)) if !name.contains(" = ") => self.add(range, name)?,
                 _ => {}
             },
             (Part::Other, _) => {}
@@ -175,11 +189,12 @@ fn apple_symbol(line: &str) -> Option<(Range<Address>, &str)> {
     name.starts_with(['_', '-', '+']).then_some((range, name))
 }
 
-/// Address, load address, size and alignment, then a name whose indent tells a section (0) from a symbol (16).
-fn elf_row(line: &str) -> Option<(Range<Address>, usize, &str)> {
+/// Address, load address, size and alignment, then a name whose indent tells a section (0) from an
+/// object's part of it (8) and a symbol (16).
+fn elf_row(line: &str) -> Option<(Range<Address>, u64, usize, &str)> {
     let (address, rest) = number(line)?;
     let (size, rest) = number(number(rest)?.1)?;
-    let rest = number(rest)?.1.get(1..)?;
+    let (alignment, rest) = rest.trim_start().split_once(' ')?;
     let name = rest.trim_start();
-    Some((Address(address)..Address(address) + size, rest.len() - name.len(), name))
+    Some((Address(address)..Address(address) + size, alignment.parse().ok()?, rest.len() - name.len(), name))
 }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::link_map::LinkMap;
+use super::link_map::{InputSection, LinkMap};
 use super::scan::Candidate;
 use crate::Result;
 use crate::image::{Address, FileKind, Image, Symbol, Symbols};
@@ -135,6 +135,14 @@ impl Names {
     /// The alphabetically first name at an address.
     pub fn first_at(&self, address: Address) -> Option<&str> {
         self.symbols()?.first_at(address)
+    }
+
+    /// The sections of code that an ELF was linked from, by address. Only its link map has them.
+    pub fn code_sections(&self) -> Option<&[InputSection]> {
+        self.supplied.iter().find_map(|(_, table)| match &**table {
+            NameTable::LinkMap(map) if !map.code_sections.is_empty() => Some(&*map.code_sections),
+            _ => None,
+        })
     }
 
     /// The image that holds DWARF for this one: its dSYM, an unstripped build, or itself.

@@ -67,7 +67,7 @@ pub async fn audit(subject: Subject<'_>, order_file: &str) -> Result<OrderAudit>
         )));
     }
     add_records(&mut atoms, records);
-    add_company(&mut atoms, &Atoms::as_built(image, &*subject.bounds().await));
+    add_company(&mut atoms, &Atoms::as_built(binary, &*subject.bounds().await));
 
     let at_front = at_front(image, &atoms);
     let mut audit = OrderAudit::default();

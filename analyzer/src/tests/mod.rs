@@ -6,6 +6,7 @@ mod conformances;
 mod demangler;
 mod dispatch;
 mod input;
+mod launch;
 mod link;
 mod lists;
 mod mutation;

@@ -43,6 +43,7 @@ const VIEWS: Record<string, Record<string, Arrange>> = {
       await page.getByText("1 problem").click();
     },
   },
+  Launch: { costs: at(`launch?${SAMPLE}`) },
   Conformances: {
     heatmap: at(`conformances?${SAMPLE}&o.list=all`, "Table", "Save picture"),
     "order file": at(`conformances?${SAMPLE}&scene=order-file`),

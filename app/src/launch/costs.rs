@@ -21,8 +21,8 @@ pub(super) fn Ranking(launch: Arc<ProcessLaunch>) -> impl IntoView {
         let share =
             cost.samples.map_or(cost.pages.unwrap_or(0) as f64 / most_pages, |it| it as f64 / most_samples);
         let name = view! { <Name text=cost.name.clone().unwrap_or_else(|| image_name(cost.image)) /> };
-        let name = match &cost.link {
-            Some(link) => view! { <a href=router.href(link)>{name}</a> }.into_any(),
+        let name = match cost.link.clone() {
+            Some(link) => view! { <a href=move || router.href(&link)>{name}</a> }.into_any(),
             None => name.into_any(),
         };
         let image = (cost.name.is_some() && launch.images.len() > 1).then(|| image_name(cost.image));

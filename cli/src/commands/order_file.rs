@@ -1,4 +1,4 @@
-//! `swiftscope order-file`: the file that tells the linker to pack conformances.
+//! `swiftscope order-file`: the file that tells the linker to pack the code of a launch, and conformances.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -8,6 +8,7 @@ use swiftscope_model::{ImageId, Linker, OrderFile, Request, format};
 
 use crate::app::OpenApp;
 use crate::input::Input;
+use crate::profile::ProfileOptions;
 use crate::{files, output};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -19,9 +20,12 @@ enum LinkerName {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("profile", |profile| profile.help(crate::profile::OF_A_LAUNCH)))]
 pub struct Args {
     #[command(flatten)]
     input: Input,
+    #[command(flatten)]
+    profile: ProfileOptions,
     /// The linker that will read the file
     #[arg(long, value_enum, default_value_t = LinkerName::Apple)]
     linker: LinkerName,
@@ -31,7 +35,7 @@ pub struct Args {
     /// Where to write; with --all, a folder [default: standard output]
     #[arg(short, long, value_name = "FILE|DIR")]
     output: Option<PathBuf>,
-    /// Write NAME.order for each image that has conformances
+    /// Write NAME.order for each image that has conformances, or code that ran
     #[arg(long, requires = "output", conflicts_with = "image")]
     all: bool,
     /// Print the file, its prediction and its build settings as JSON
@@ -44,10 +48,17 @@ pub fn run(args: &Args) -> Result<()> {
         LinkerName::Apple => Linker::Apple,
         LinkerName::Lld => Linker::Lld,
     };
-    let app = OpenApp::open_binary(&args.input)?;
+    let mut app = OpenApp::open_binary(&args.input)?;
+    app.inputs.extend(args.profile.profile.clone());
     let merge = args.merge.as_deref().map(files::read_order_file).transpose()?;
+    let traced = args.profile.attach_or_list(&app)?;
     let make = |image| {
-        app.ask::<OrderFile>(Request::OrderFile { image, linker, merge: merge.clone(), traced: None })
+        app.ask::<OrderFile>(Request::OrderFile {
+            image,
+            linker,
+            merge: merge.clone(),
+            traced: traced.clone(),
+        })
     };
     if let Some(folder) = args.output.as_ref().filter(|_| args.all) {
         return write_all(&app, folder, make);
@@ -55,6 +66,10 @@ pub fn run(args: &Args) -> Result<()> {
 
     let image = app.images(args.input.options.image.as_deref())?[0];
     let file = make(image)?;
+    ensure!(
+        args.profile.profile.is_none() || file.code_pages.is_some(),
+        args.profile.names_nothing_in(&app, image)
+    );
     match &args.output {
         Some(path) => write(&app, path, &file)?,
         None if args.json => return app.print_images([(image, &file)]),
@@ -90,8 +105,9 @@ fn write(app: &OpenApp, path: &Path, file: &OrderFile) -> Result<()> {
 /// A stripped framework does not cost the other images their files.
 fn write_all(app: &OpenApp, folder: &Path, make: impl Fn(ImageId) -> Result<OrderFile>) -> Result<()> {
     let mut written = std::collections::HashSet::new();
-    for (id, image) in app.summary.images.iter().enumerate().filter(|(_, image)| image.conformances > 0) {
+    for (id, image) in app.summary.images.iter().enumerate() {
         match make(id) {
+            Ok(file) if file.text.is_empty() => {}
             Ok(file) => {
                 // Names that differ only in case or punctuation would share a file.
                 let is_new = written.insert(file.file_name.to_lowercase());

@@ -4,6 +4,7 @@ mod calls;
 #[cfg(unix)]
 mod check;
 mod closures;
+mod code_order;
 mod conformances;
 mod crash;
 mod demangle;

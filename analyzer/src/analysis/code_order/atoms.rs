@@ -1,10 +1,11 @@
 //! The pieces of code that a linker moves as one, and where it puts them when an order file lists some.
 //!
-//! A linked image keeps neither the bounds nor the alignment of its pieces, so both are read from how its
-//! functions are spaced.
+//! A linked image keeps neither the bounds nor the alignment of its pieces, so without a link map both are read
+//! from how its functions are spaced.
 
 use std::ops::Range;
 
+use crate::Binary;
 use crate::code::Bounds;
 use crate::image::{Address, Image};
 
@@ -12,7 +13,7 @@ use crate::image::{Address, Image};
 const X86_ALIGNMENT: u64 = 16;
 const ARM_ALIGNMENT: u64 = 4;
 
-/// One function in 16 ends where the next begins, so a longer run without padding is not aligned at all.
+/// One function in 16 ends where the next begins, so a longer run without padding is no accident.
 const MOST_UNPADDED: usize = 4;
 
 /// A function in Mach-O. In ELF a section of an object file, which may hold many.
@@ -43,8 +44,16 @@ impl Atoms {
         Self((0..bounds.len()).map(atom).collect())
     }
 
-    /// With the functions joined that are seen to share a section.
-    pub fn as_built(image: &Image, bounds: &Bounds) -> Self {
+    /// As the link map has them, or else with the functions joined that are seen to share a section.
+    pub fn as_built(Binary { image, names, .. }: &Binary, bounds: &Bounds) -> Self {
+        if let Some(sections) = names.code_sections() {
+            let within = sections
+                .iter()
+                .filter(|it| image.section_at(it.bytes.start).is_some_and(|own| it.bytes.end <= own.end()));
+            return Self(
+                within.map(|it| Atom { bytes: it.bytes.clone(), alignment: it.alignment }).collect(),
+            );
+        }
         let functions = Self::of_functions(image, bounds);
         if image.is_macho() {
             return functions;
@@ -55,8 +64,8 @@ impl Atoms {
             return functions;
         }
         let mut atoms = Vec::<Atom>::new();
-        for (index, function) in functions.0.into_iter().enumerate() {
-            match atoms.last_mut().filter(|_| shares_section(&paddings, index, image)) {
+        for (function, shares) in functions.0.into_iter().zip(shares_section(&paddings, image, bounds)) {
+            match atoms.last_mut().filter(|_| shares) {
                 Some(last) => {
                     last.bytes.end = function.bytes.end;
                     last.alignment = last.alignment.max(function.alignment);
@@ -143,11 +152,22 @@ fn padding(image: &Image, bounds: &Bounds, index: usize) -> Padding {
     }
 }
 
-/// Whether a function is in the section of the one before it. Without padding, its neighbours' decides.
-fn shares_section(paddings: &[Padding], index: usize, image: &Image) -> bool {
-    // Arm's functions are seldom padded, so the nearest that is says nothing.
-    let reach = if image.arch.is_arm() { 1 } else { MOST_UNPADDED };
-    let is_padded = |padding: &&Padding| **padding != Padding::None;
-    let (back, on) = (paddings[..=index].iter().rev(), paddings[index..].iter());
-    [back.take(reach).find(is_padded), on.take(reach).find(is_padded)].contains(&Some(&Padding::Nops))
+/// For each function, whether it is in the section of the one before it. Without padding, that on either side decides.
+fn shares_section(paddings: &[Padding], image: &Image, bounds: &Bounds) -> Vec<bool> {
+    let mut shares = Vec::new();
+    for run in paddings.chunk_by(|_, next| *next == Padding::None) {
+        let first = shares.len();
+        let [nops_before, nops_after] =
+            [first, first + run.len()].map(|at| paddings.get(at) == Some(&Padding::Nops));
+        shares.push(nops_before);
+        shares.extend((1..run.len()).map(|offset| {
+            // Code that is not aligned is seldom padded, so the nearest padding says nothing of it.
+            let is_aligned =
+                !image.arch.is_arm() && bounds.range(first + offset).start.0.is_multiple_of(X86_ALIGNMENT);
+            let is_near =
+                nops_before && offset < MOST_UNPADDED || nops_after && run.len() - offset < MOST_UNPADDED;
+            is_aligned && (is_near || nops_before && nops_after)
+        }));
+    }
+    shares
 }

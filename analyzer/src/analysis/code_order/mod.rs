@@ -18,6 +18,7 @@ use swiftscope_model::{CodePages, Flow, PageBand, PageMap};
 
 use super::linker::spellings;
 use super::pages::MOST_PAGES_DRAWN;
+use super::profile;
 use crate::Subject;
 use crate::image::{Address, Image, PageSize, Section};
 
@@ -42,12 +43,21 @@ pub struct CodeOrder<'a> {
 
 /// None if nothing of the image is known to have run.
 pub async fn code_order<'a>(subject: Subject<'a>, lists: Lists<'_>) -> Option<CodeOrder<'a>> {
-    lists.own.or(lists.traced)?;
+    let profile =
+        profile::attached(subject.app).filter(|it| !it.image(subject.binary.id).functions.is_empty());
+    if profile.is_none() {
+        lists.own.or(lists.traced)?;
+    }
     let (names, mut ran) = (FunctionNames::of(subject).await, Ran::default());
     ran.add_listed(&names.listed_in(lists.own.unwrap_or_default()));
     ran.in_own_file = ran.functions.len();
     ran.add_traced(subject, &names, lists.traced.unwrap_or_default());
-    order(subject, &names, ran).await
+    if let Some(profile) = &profile {
+        ran.add_sampled(subject, profile.image(subject.binary.id)).await;
+    }
+    let mut order = order(subject, &names, ran).await?;
+    order.pages.notes.extend(profile.filter(|it| !it.is_ordered).map(|_| notes::UNTIMED.into()));
+    Some(order)
 }
 
 /// The pages of just the functions that an order file names; none if it names none.
@@ -82,7 +92,7 @@ async fn order<'a>(subject: Subject<'a>, names: &FunctionNames<'a>, ran: Ran) ->
         functions.iter().map(|function| ordered.place(function)).collect::<Vec<_>>()
     };
     let count = |functions: &[Range<Address>]| count_pages(functions, image.page_size());
-    let after = placed(Atoms::as_built(image, &bounds));
+    let after = placed(Atoms::as_built(binary, &bounds));
     let mut pages = CodePages {
         before: count(&functions),
         after: count(&after),
@@ -92,7 +102,7 @@ async fn order<'a>(subject: Subject<'a>, names: &FunctionNames<'a>, ran: Ran) ->
         notes: Vec::new(),
     };
     pages.notes =
-        notes::notes(image, &pages, count(&placed(Atoms::of_functions(image, &bounds))), is_stripped);
+        notes::notes(binary, &pages, count(&placed(Atoms::of_functions(image, &bounds))), is_stripped);
     Some(CodeOrder { symbols, pages, moves: functions.into_iter().zip(after).map(Into::into).collect() })
 }
 

@@ -3,13 +3,18 @@
 use swiftscope_model::format::{count, counted};
 use swiftscope_model::{CodePages, Completeness};
 
+use crate::Binary;
 use crate::analysis::linker::sources_of_names;
-use crate::image::Image;
 
-const FUNCTION_SECTIONS: &str = "`-Xfrontend -function-sections`, or `-ffunction-sections` for C";
+pub(super) const UNTIMED: &str = "Folded stacks have no times, so the order is that of their lines.";
 
 /// `with_sections` is the prediction if every function could move on its own.
-pub(super) fn notes(image: &Image, pages: &CodePages, with_sections: u64, is_stripped: bool) -> Vec<String> {
+pub(super) fn notes(
+    Binary { image, names, .. }: &Binary,
+    pages: &CodePages,
+    with_sections: u64,
+    is_stripped: bool,
+) -> Vec<String> {
     let Completeness { listed, unmatched, sampled, seen_once, certain, possible, unnamed } =
         pages.completeness;
     let notes = [
@@ -42,16 +47,17 @@ pub(super) fn notes(image: &Image, pages: &CodePages, with_sections: u64, is_str
             ),
             false => format!("With no symbol to list, {} will not move.", counted(unnamed, "function")),
         }),
-        (!image.is_macho()).then(|| match with_sections < pages.after {
-            true => format!(
-                "In this build functions share sections, which move whole. Compiled with {FUNCTION_SECTIONS}, the \
-                 same code would take {}.",
+        (with_sections < pages.after).then(|| {
+            format!(
+                "In this build functions share sections, which move whole. Compiled with `-Xfrontend \
+                 -function-sections`, and C with `-ffunction-sections`, the same code would take {}.",
                 counted(with_sections, "page")
-            ),
-            false => format!(
-                "In ELF whole sections move. Unless padding shows otherwise, the prediction takes each function to \
-                 have its own, as {FUNCTION_SECTIONS}, gives it."
-            ),
+            )
+        }),
+        (!image.is_macho() && names.code_sections().is_none()).then(|| {
+            "In ELF whole sections move, and only LLD's link map says where they are. Without it, each function is \
+             taken to have its own, as with `-function-sections`, unless padding shows otherwise."
+                .into()
         }),
     ];
     notes.into_iter().flatten().collect()

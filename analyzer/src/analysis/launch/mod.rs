@@ -2,7 +2,7 @@
 //! start a conformance scan.
 
 mod scan_casts;
-mod startup;
+pub mod startup;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -12,8 +12,8 @@ use swiftscope_model::{FixupSection, Launch, LaunchQuery, Library, ProcessLaunch
 
 use self::scan_casts::scan_casts;
 use super::code_order::{CertainCalls, Lists, code_order, count_pages};
-use super::conformances;
 use super::pages::Placement;
+use super::{conformances, profile};
 use crate::image::{Address, FileKind, Image};
 use crate::{App, Job, Part, Result, Subject};
 
@@ -37,7 +37,7 @@ pub async fn launch(app: &App, query: &LaunchQuery, job: &Job) -> Result<Process
         images.push((id, launch));
     }
     tiny_sort::stable::sort_by_key(&mut images, |(_, it)| Reverse((it.is_at_launch(), it.all_pages())));
-    Ok(ProcessLaunch { images, samples: None })
+    Ok(ProcessLaunch { images, samples: profile::attached(app).map(|profile| profile.samples) })
 }
 
 /// What the loader does for an image. It reads the load commands, the fixups and the code of what runs early.
@@ -93,11 +93,12 @@ async fn weigh_startup(subject: Subject<'_>, launch: &mut Launch) {
     if total == 0 {
         return;
     }
-    let bounds = subject.bounds().await;
+    let (bounds, profile) = (subject.bounds().await, profile::attached(subject.app));
     let mut certain = CertainCalls::new(subject.decoder(&bounds));
     for (index, function) in launch.initializers.iter_mut().chain(&mut launch.load_methods).enumerate() {
         subject.job.checkpoint("Following initializers", index as u64, total as u64).await;
         let Some(start) = function.address.map(Address) else { continue };
+        function.samples = profile.as_ref().map(|it| it.image(subject.binary.id).of_function(start).samples);
         let starts = certain.below(start, &mut FxHashSet::default()).into_iter().chain([start]);
         let code: Vec<_> = starts.filter_map(|it| Some(bounds.range(bounds.starting_at(it)?))).collect();
         function.pages = function.calls.is_some().then(|| count_pages(&code, subject.image.page_size()));

@@ -25,6 +25,11 @@ const REGISTERS_IMAGE: &str = "swift_addNewDSOImage";
 /// `frame_dummy` is one jump, by which it is known once it is stripped.
 const FRAME_DUMMY_BYTES: u64 = 16;
 
+/// Where those of both kinds start, in the order in which they run.
+pub fn starts(subject: Subject<'_>) -> impl Iterator<Item = Address> + use<> {
+    load_methods(subject).into_iter().chain(initializers(subject)).filter_map(|it| it.address.map(Address))
+}
+
 /// One for each entry of its lists.
 pub(super) fn initializers(subject: Subject<'_>) -> Vec<StartupFunction> {
     let Subject { binary, image, .. } = subject;

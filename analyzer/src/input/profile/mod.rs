@@ -6,6 +6,7 @@ mod folded;
 mod instruments;
 mod lines;
 mod perf_script;
+mod symbol_list;
 
 use std::io::{self, BufReader, Cursor, Read};
 
