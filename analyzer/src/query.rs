@@ -23,7 +23,7 @@ use crate::report::inventory::{Inventory, NAMED_FRAME_BYTES};
 use crate::report::{Build, Report, ReportError, export, findings};
 use crate::run::{self, Run};
 use crate::swift::context;
-use crate::{App, DroppedFile, Error, Job, Result, view};
+use crate::{App, DroppedFile, Job, Result, view};
 
 /// How many changes of each kind, or order-file lines of each outcome, the page is sent.
 const MOST_ROWS: usize = 200;
@@ -199,6 +199,13 @@ impl Opened {
         Ok(summary)
     }
 
+    /// Takes its profile away.
+    pub fn detach_profile(&self) {
+        if let Held::App(app) = &self.0 {
+            profile::attach(app, None);
+        }
+    }
+
     fn build(&self) -> Build<'_> {
         match &self.0 {
             Held::App(app) => Build::App(app),
@@ -249,15 +256,14 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
         Request::Crash(report) => {
             Response::Crash(view::crash::thread(&crash(build.app()?, &report, job).await?))
         }
-        Request::Hotspots => {
-            Response::Hotspots(build.hotspots(job).await?.ok_or_else(|| Error::NotFound("profile".into()))?)
-        }
+        Request::Hotspots => Response::Hotspots(build.hotspots(job).await?),
         Request::Report(ReportRequest::Findings(query)) => {
             Response::Findings(findings::of(build, &query, job).await?)
         }
-        Request::Report(ReportRequest::ExportFindings(query, format)) => {
-            Response::Text(export::findings(findings::of(build, &query, job).await?.ranked, format)?)
-        }
+        Request::Report(ReportRequest::ExportFindings(query, format)) => Response::Text(export::findings(
+            findings::of(build, &query, job).await?.all().cloned().collect(),
+            format,
+        )?),
         Request::Report(ReportRequest::Save(image)) => {
             Response::Text(build.report(image, NAMED_FRAME_BYTES, job).await?.to_json())
         }

@@ -10,6 +10,7 @@ mod launch;
 mod list;
 mod overview;
 mod page_grid;
+mod profile;
 mod route;
 mod session;
 mod shell;

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AppSummary, Arch, OpenFailure, Progress, Request, Response};
+use crate::{AppSummary, Arch, OpenFailure, ProfileChoice, ProfileSummary, Progress, Request, Response};
 
 /// Ties a [`Command`] to its replies.
 pub type TaskId = u32;
@@ -24,6 +24,8 @@ pub enum Command {
     },
     /// Take names for the open app from the blobs with these paths.
     AddNames(Vec<String>),
+    /// Lay those samples of the blob with this path over the open app, or else take its profile away.
+    SetProfile(Option<(String, ProfileChoice)>),
     /// Answer a question about the open app.
     Ask(Request),
     /// Drop the task with the envelope's id.
@@ -39,6 +41,8 @@ pub enum DocumentKind {
     RunningOrder,
     /// What the system wrote of a crash.
     CrashReport,
+    /// Samples of a run. It can be huge, so its text is left in the file.
+    Profile,
 }
 
 /// A dropped text that the page keeps itself.
@@ -72,6 +76,8 @@ pub enum Reply {
     NoNewNames,
     /// The files were opened, or their names taken.
     Opened(AppSummary),
+    /// The profile that the app now has.
+    Profiled(Option<ProfileSummary>),
     /// The files were of no use.
     Refused(OpenFailure),
     /// The answer to a request.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Figure, Hue, ImageId, Link, SourceLine};
+use crate::{Figure, Hotspots, Hue, ImageId, Link, SourceLine};
 
 /// What a user of the app might suffer from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -50,9 +50,8 @@ impl Symptom {
     }
 }
 
-/// What must be said above any findings.
-pub const NOT_A_PROFILE: &str =
-    "A binary does not say what is hot. Check a finding against a profile before you change code.";
+/// What is said of findings whose code is in no stack of the profile.
+pub const NEVER_SAMPLED: &str = "Never sampled in this profile";
 
 /// What must be said of findings in a debug build.
 pub const DEBUG_BUILD: &str =
@@ -76,7 +75,7 @@ impl FindingsPart {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Priority {
-    /// The binary alone is reason enough to act.
+    /// The binary or its profile is reason enough to act.
     High,
     /// Large enough to look for in a profile.
     Medium,
@@ -110,6 +109,9 @@ pub struct Finding {
     pub figure: Figure,
     /// What the number is, such as `largest frame`.
     pub figure_label: String,
+    /// With a profile, the samples of its first item, unless it is about types or pages.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub samples: Option<u64>,
     /// The module that has the most to do with it.
     pub module: Option<String>,
     /// Why it matters.
@@ -227,6 +229,10 @@ pub struct Gap {
 pub struct Findings {
     /// The one most worth doing first.
     pub ranked: Vec<Finding>,
+    /// With a profile, the others: none of their code is in any of its stacks.
+    pub unsampled: Vec<Finding>,
+    /// The profile that they are ranked by.
+    pub profile: Option<Hotspots>,
     /// While there are any, an absence of findings is no verdict.
     pub gaps: Vec<Gap>,
     /// The pages that a conformance scan of all the images touches.
@@ -236,16 +242,23 @@ pub struct Findings {
 }
 
 impl Findings {
+    /// Every one, in order.
+    pub fn all(&self) -> impl Iterator<Item = &Finding> {
+        self.ranked.iter().chain(&self.unsampled)
+    }
+
     /// The few that are shown in full, and the rest. Minor ones lead only where there are no others.
     pub fn split(&self) -> (&[Finding], &[Finding]) {
         const MOST_LEADING: usize = 3;
-        let notable = self.ranked.partition_point(|finding| finding.priority != Priority::Low);
+        let notable = self.ranked.iter().take_while(|finding| finding.priority != Priority::Low).count();
         self.ranked.split_at(if notable > 0 { notable } else { self.ranked.len() }.min(MOST_LEADING))
     }
 
     /// What to say first, if the findings do not speak for themselves.
     pub fn outlook(&self) -> Option<&'static str> {
         match (self.ranked.first().map(|finding| finding.priority), self.gaps.is_empty()) {
+            (None, _) if self.profile.is_some() => Some("Nothing was found in the code that has samples."),
+            (Some(_), _) if self.profile.is_some() => None,
             (None, true) => Some("Nothing here is worth doing."),
             (None, false) => Some("Nothing was found in the part that could be judged."),
             (Some(Priority::Low), _) => {

@@ -53,7 +53,7 @@ pub enum Request {
     CodePages(ImageId, String),
     /// The text of a crash report of this build: [`Response::Crash`].
     Crash(String),
-    /// Where the samples of the attached profile went: [`Response::Hotspots`].
+    /// Where the samples of the profile went, if there is one: [`Response::Hotspots`].
     Hotspots,
     /// Findings, saved reports and comparisons.
     Report(ReportRequest),
@@ -75,7 +75,7 @@ pub enum Response {
     Launch(ProcessLaunch),
     CodePages(Option<CodePages>),
     Crash(CrashedThread),
-    Hotspots(Hotspots),
+    Hotspots(Option<Hotspots>),
     Findings(Findings),
     Comparison(Box<Comparison>),
     OrderAudit(OrderAudit),
@@ -109,7 +109,7 @@ answers! {
     Launch(ProcessLaunch),
     CodePages(Option<CodePages>),
     Crash(CrashedThread),
-    Hotspots(Hotspots),
+    Hotspots(Option<Hotspots>),
     Findings(Findings),
     OrderAudit(OrderAudit),
 }

@@ -4,9 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Hue, Link, SourceLine, format};
 
+/// The command that turns a recording of Instruments into a file that is read here.
+pub const EXPORT_COMMAND: &str = "xcrun xctrace export --input App.trace --output profile.xml \
+    --xpath '/trace-toc/run[@number=\"1\"]/data/table[@schema=\"time-profile\"]'";
+
 /// Something that Swift's runtime does for a program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 #[allow(missing_docs)]
 pub enum Mechanism {
     RetainRelease,
@@ -46,7 +53,7 @@ impl Mechanism {
     }
 
     /// What makes it cost less. Text between backticks is code.
-    pub fn advice(self) -> &'static str {
+    fn advice(self) -> &'static str {
         match self {
             Self::RetainRelease => {
                 "Hold the reference outside the loop, pass it `borrowing`, or put fewer references in the value."
@@ -140,6 +147,15 @@ impl ProfileSummary {
         format::share(samples, self.samples)
     }
 
+    /// `` `Depot.swift:41` boxes a 32-byte `Truck`: 31% of samples``.
+    pub fn sentence(&self, site: &Hotspot) -> String {
+        let place = match (&site.source, site.is_near) {
+            (Some(line), true) => format!("Code near {}", format::code(&line.to_string())),
+            _ => format::code(&format::shorten(&site.place(), 64)),
+        };
+        format!("{place} {}: {} of samples", site.action, self.share(site.samples))
+    }
+
     /// `1,204 samples, 97% of them in this app`.
     pub fn extent(&self) -> String {
         let chosen = match self.samples == self.recorded_samples {
@@ -222,6 +238,8 @@ pub struct Hotspot {
     pub address: Option<u64>,
     /// Its line.
     pub source: Option<SourceLine>,
+    /// Whether the optimizer left it no line, so that `source` is that of the code beside it.
+    pub is_near: bool,
     /// To its function, with the lines of that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub link: Option<Link>,
@@ -231,9 +249,18 @@ pub struct Hotspot {
 }
 
 impl Hotspot {
+    /// What makes it pay less for that mechanism.
+    pub fn advice(&self, mechanism: Mechanism) -> &'static str {
+        match self.action.starts_with("boxes") {
+            true => "Keep the value within three words, or use a generic or an enum in place of `any`.",
+            false => mechanism.advice(),
+        }
+    }
+
     /// Its line, or else its function and how far into that it is.
     pub fn place(&self) -> String {
         match (&self.source, self.address) {
+            (Some(line), _) if self.is_near => format!("near {line}"),
             (Some(line), _) => line.to_string(),
             (None, Some(address)) => {
                 format!("{} + {}", self.function, address.saturating_sub(self.function_address))

@@ -38,8 +38,19 @@ impl fmt::Display for SourceLine {
 pub struct Costs {
     /// A word that the line of its declaration must hold, if the source is that of this build.
     pub declared_name: Option<String>,
-    /// In order, and none without a cost.
+    /// In order, and none without a cost or samples.
     pub places: Vec<(CostPlace, Vec<Cost>)>,
+    /// What the app's profile says of them.
+    pub samples: Option<PlaceSamples>,
+}
+
+/// The samples that were taken at the places of a function, or in what those call.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlaceSamples {
+    /// How many the whole profile has.
+    pub of_profile: u64,
+    /// In order.
+    pub by_place: Vec<(CostPlace, u64)>,
 }
 
 /// Where in a function a cost is.
@@ -63,6 +74,8 @@ pub struct Cost {
     pub hue: Hue,
     /// How many there are.
     pub sites: u32,
+    /// The samples of the app's profile that were taken in them.
+    pub samples: u64,
     /// Whether a path leads from each back to itself.
     pub in_loop: bool,
     /// The line of other code that was inlined here, and brought it.

@@ -8,20 +8,20 @@ use std::sync::LazyLock;
 
 use exercise::{ask, dropped, list, open, pages, reports};
 use swiftscope_demangle::{Resolved, Style, Tree};
-use swiftscope_model::{Linker, ListKind, Request};
+use swiftscope_model::{Linker, ListKind, ProfileChoice, Request};
 
 use crate::image::Image;
 use crate::job::finish;
 use crate::report::budget::check;
 use crate::report::diff::Builds;
 use crate::run::Start;
-use crate::{Budget, Opened, Report, document, read_documents};
+use crate::{Budget, DroppedFile, Opened, Report, document, read_documents};
 
 /// Takes any bytes, and says whether they got past the first checks.
 pub type Target = fn(&[u8]) -> bool;
 
 /// Every target, after its name.
-pub const TARGETS: [(&str, Target); 12] = [
+pub const TARGETS: [(&str, Target); 13] = [
     ("input", input),
     ("image", image),
     ("swift", |bytes| open(bytes).inspect(pages).is_some() && lists(bytes, &[ListKind::Conformances])),
@@ -34,6 +34,7 @@ pub const TARGETS: [(&str, Target); 12] = [
     ("link_map", link_map),
     ("saved_report", saved_report),
     ("crash_report", crash_report),
+    ("profile", profile),
 ];
 
 const FUNCTIONS: &[u8] = include_bytes!("../../../fixtures/run/built/functions");
@@ -137,6 +138,30 @@ fn crash_report(bytes: &[u8]) -> bool {
         .is_ok()
 }
 
+/// Profiles of an ELF and of a Mach-O, in which `$UUID` stands for that of the second.
+fn profile(bytes: &[u8]) -> bool {
+    const PROGRAMS: [(&str, &[u8]); 2] = [
+        ("depot", include_bytes!("../../../fixtures/profile/built/depot")),
+        ("Depot-ios", include_bytes!("../../../fixtures/profile/built/Depot-ios")),
+    ];
+    let open = |(name, program): (&str, &[u8])| {
+        let file = DroppedFile { path: name.into(), bytes: program.to_vec().into() };
+        finish(async |job| Opened::open(vec![file], None, job).await).expect("it is tested")
+    };
+    let programs = PROGRAMS.map(open);
+    let uuid = programs[1].summary().images[0].uuid.clone().unwrap_or_default();
+    let bytes =
+        str::from_utf8(bytes).map_or_else(|_| bytes.into(), |text| text.replace("$UUID", &uuid).into_bytes());
+    let file = DroppedFile { path: "profile".into(), bytes: bytes.into() };
+    let _ = read_documents(std::slice::from_ref(&file));
+    let read = programs.map(|opened| {
+        finish(async |job| opened.attach_profile((&file).into(), &ProfileChoice::default(), job).await)
+            .ok()?;
+        reports(&opened)
+    });
+    read.iter().any(Option::is_some)
+}
+
 #[test]
 fn each_target_takes_a_seed_and_is_known_to_the_script() {
     let read = |path| std::fs::read(crate::tests::support::checkout(path)).unwrap();
@@ -149,6 +174,7 @@ fn each_target_takes_a_seed_and_is_known_to_the_script() {
             "demangler" => b"$s4Shop5PriceVMn".into(),
             "link_map" => read("fixtures/formats/built/arm64-chained.map"),
             "saved_report" => read("analyzer/src/tests/report/schema-1-bundle.json"),
+            "profile" => read("analyzer/src/fuzzing/seed.xml"),
             "crash_report" => read("analyzer/src/fuzzing/seed.ips"),
             _ => read("fixtures/formats/built/client"),
         };

@@ -3,18 +3,26 @@
 use swiftscope_model::{Document, DocumentKind, OpenFailure, Refusal, format};
 
 use super::sniff::{HEAD_SIZE, document_kind};
-use super::{DroppedFile, limits};
+use super::{DroppedFile, limits, profile};
 
-/// Reads the order files, running orders and crash reports among the files, and leaves the others alone.
+/// Reads the order files, running orders and crash reports among the files, names the profiles, and
+/// leaves the others alone.
 pub fn read_documents(files: &[DroppedFile]) -> Result<Vec<Document>, OpenFailure> {
     let mut documents = Vec::new();
     for DroppedFile { path, bytes } in files {
         let head = bytes.head(HEAD_SIZE);
-        let Some(kind) = head.read().ok().and_then(|head| document_kind(path, &head)) else { continue };
+        let kind = head.read().ok().and_then(|head| document_kind(path, &head));
+        let is_profile =
+            || bytes.head(profile::HEAD_BYTES).read().is_ok_and(|it| profile::format_of(&it).is_some());
+        let Some(kind) = kind.or_else(|| is_profile().then_some(DocumentKind::Profile)) else { continue };
         let (what, limit) = match kind {
             DocumentKind::OrderFile => ("an order file", limits::ORDER_FILE_BYTES),
             DocumentKind::RunningOrder => ("a running order", limits::ORDER_FILE_BYTES),
             DocumentKind::CrashReport => ("a crash report", limits::CRASH_REPORT_BYTES),
+            DocumentKind::Profile => {
+                documents.push(Document { path: path.clone(), kind, text: String::new() });
+                continue;
+            }
         };
         let refuse = |fault: String| {
             let message = format!("{path} is {what}, but {fault}.");

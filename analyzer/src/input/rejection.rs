@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use swiftscope_model::{OpenFailure, Refusal, format};
 
+use super::profile::ProfileError;
 use super::{bundle, limits};
 use crate::image::ImageError;
 
@@ -28,9 +29,15 @@ pub(super) enum Rejection {
     SavedReport,
     #[error("is a crash report. Drop it by itself on its open app, or give both to `swiftscope crash`")]
     CrashReport,
+    #[error("is a profile. Drop it with or after its app, or give it to `--profile`")]
+    Profile,
+    #[error(transparent)]
+    Recording(ProfileError),
     #[error("is a budget. The command holds an app against it: `swiftscope check APP --budget FILE`")]
     Budget,
-    #[error("is text in UTF-16. If it is a saved report, a link map or an order file, save it as UTF-8")]
+    #[error(
+        "is text in UTF-16. If it is a saved report, a link map, an order file or a profile, save it as UTF-8"
+    )]
     Utf16,
     #[error(
         "is a static archive, whose object files have no addresses or pages until they are linked. \
@@ -101,7 +108,7 @@ impl Rejection {
     /// Whether the app may be short of an image without that file.
     fn lacks_image(&self, path: &str) -> bool {
         match self {
-            Self::Alone(_) | Self::Mismatch { .. } => false,
+            Self::Alone(_) | Self::Mismatch { .. } | Self::Profile | Self::Recording(_) => false,
             Self::SavedReport | Self::CrashReport | Self::Budget | Self::Utf16 | Self::NotABinary(TEXT) => {
                 bundle::promises_code(path)
             }

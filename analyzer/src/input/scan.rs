@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::names::{NameSource, NameTable};
+use super::profile::ProfileError;
 use super::sniff::{self, Content};
 use super::{DroppedFile, Rejection, Rejections, archive, bundle, limits, link_map};
 use crate::Job;
@@ -38,7 +39,13 @@ struct Walk<'a> {
     job: &'a Job,
 }
 
-pub(super) async fn scan(files: Vec<DroppedFile>, rejections: &mut Rejections, job: &Job) -> Found {
+pub(super) async fn scan(mut files: Vec<DroppedFile>, rejections: &mut Rejections, job: &Job) -> Found {
+    // A recording of Instruments is a folder, with archives of symbols in it that are no app.
+    for trace in super::root_names(&files).into_iter().filter(|root| root.ends_with(".trace")) {
+        if files.extract_if(.., |file| file.path.starts_with(&format!("{trace}/"))).count() > 0 {
+            rejections.add(&trace, Rejection::Recording(ProfileError::Trace(trace.clone())));
+        }
+    }
     let pending =
         files.into_iter().filter(|file| !bundle::is_ignored(&file.path)).map(|file| (file, 0)).collect();
     let unpacking_budget = limits::UNPACKED_BYTES;

@@ -3,6 +3,7 @@
 use swiftscope_model::DocumentKind;
 
 use super::Rejection;
+use super::profile::{ProfileError, format_of};
 use super::rejection::TEXT;
 
 /// How many bytes [`sniff`] wants. A link map may start with a few comments.
@@ -48,6 +49,8 @@ pub(super) fn sniff(head: &[u8]) -> Content {
         _ if super::link_map::is_link_map(head) => Content::LinkMap,
         _ if super::crash_report::has_header(head) => Content::Other(Rejection::CrashReport),
         _ if is_budget(head) => Content::Other(Rejection::Budget),
+        _ if head.starts_with(b"PERFILE") => Content::Other(Rejection::Recording(ProfileError::PerfData)),
+        _ if format_of(head).is_some() => Content::Other(Rejection::Profile),
         _ if !head.contains(&0) => other(TEXT),
         _ => other("data of an unknown kind"),
     }

@@ -8,7 +8,7 @@ use swiftscope_model::{
 
 use super::inventory::NAMED_FRAME_BYTES;
 use super::saved::{Report, SCHEMA, Snapshot};
-use super::{diff, gather, order_audit};
+use super::{diff, findings, gather, order_audit};
 use crate::analysis::profile;
 use crate::input::ensure_order_file;
 use crate::{App, Error, Job, Result, Subject, view};
@@ -70,7 +70,16 @@ impl<'a> Build<'a> {
         let AppSummary { images: all, processes, refused, .. } = self.summary();
         let mut images = Vec::new();
         for image in only.map_or_else(|| (0..all.len()).collect(), |image| vec![image]) {
-            images.push(self.snapshot(image, named_frame_bytes, job).await?.into_owned());
+            let mut snapshot = self.snapshot(image, named_frame_bytes, job).await?.into_owned();
+            if self
+                .app()
+                .ok()
+                .and_then(profile::attached)
+                .is_some_and(|it| !it.image(image).functions.is_empty())
+            {
+                snapshot.findings = findings::to_save_by_samples(self, image, job).await?;
+            }
+            images.push(snapshot);
         }
         let (refused, processes) = match only {
             Some(only) => (left_out(&all, only, refused), Report::processes_by_roles(&images)),

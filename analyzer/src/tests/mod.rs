@@ -10,6 +10,7 @@ mod launch;
 mod link;
 mod lists;
 mod mutation;
+mod profile;
 mod report;
 pub mod run;
 mod scenes;

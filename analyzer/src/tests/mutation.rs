@@ -4,7 +4,7 @@ use crate::tests::support;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::fuzzing::exercise;
+use crate::fuzzing::{TARGETS, exercise};
 use object::{Object, ObjectSection};
 use swiftscope_model::ListKind;
 
@@ -125,4 +125,36 @@ fn programs_that_are_run() {
     }
     assert_eq!(failed, [0; 0], "these seeds panic");
     assert!(begun > mutants() / 4, "only {begun} mutants began to run");
+}
+
+/// Text is damaged by its own pieces, so that most of a mutant is still read.
+#[test]
+fn profiles() {
+    let (_, target) = TARGETS.into_iter().find(|(name, _)| *name == "profile").unwrap();
+    let script = |name| super::profile::recording(name).lines().take(60).collect::<Vec<_>>().join("\n");
+    let folded = "depot;main;$s5Depot4planyS2iF 7\nmain<6da9>;Depot.run;[depot <31fc>];libc`malloc+0x4 2\n";
+    let originals = [
+        script("flat-mapped.txt"),
+        script("bare.txt").replace("-bare", ""),
+        folded.into(),
+        include_str!("../fuzzing/seed.xml").into(),
+    ];
+    let pieces =
+        ["ffffffffffffffff", "18446744073709551615", "0", "\n", "\t", " ", ":", ";", "<", "\"", "é", "+0x"];
+    let mut read = 0;
+    for seed in 0..mutants() {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut bytes = originals[seed as usize % originals.len()].clone().into_bytes();
+        for _ in 0..random.usize(1..6) {
+            let [at, other] = [(); 2].map(|()| random.usize(..bytes.len() - 8));
+            let piece = if random.bool() {
+                random.choice(pieces).unwrap().into()
+            } else {
+                bytes[other..other + 8].to_vec()
+            };
+            bytes.splice(at..at + random.usize(..8), piece);
+        }
+        read += u64::from(catch_unwind(|| target(&bytes)).unwrap_or_else(|_| panic!("seed {seed} panics")));
+    }
+    assert!(read > mutants() / 4, "many mutants should be read");
 }

@@ -10,6 +10,7 @@ mod source;
 pub use detail::{Facts, Heading};
 use leptos::prelude::*;
 pub use sections::Sections;
+pub use source::{coloured, use_source};
 use swiftscope_model::{Choice, Filter, ImageId, Item, ListKind, Selection, Sort};
 
 use crate::list::{Chosen, List, ListFooter, OwnModules, Ranking, Rows};

@@ -15,7 +15,7 @@ use crate::session::{use_opener, use_session};
 const MOST_SOURCE_BYTES: u64 = 32 << 20;
 
 /// The text of the file with that path in the build, or why that cannot be had; none if it is not at hand.
-pub(super) fn use_source(path: Signal<Option<String>>) -> Signal<Option<Result<String, String>>> {
+pub fn use_source(path: Signal<Option<String>>) -> Signal<Option<Result<String, String>>> {
     let (opener, session) = (use_opener(), use_session());
     let text = LocalResource::new(move || {
         let path = path.get();
@@ -41,7 +41,7 @@ pub(super) fn use_source(path: Signal<Option<String>>) -> Signal<Option<Result<S
 }
 
 /// A line of Swift.
-pub(super) fn coloured(line: &str) -> AnyView {
+pub fn coloured(line: &str) -> AnyView {
     let token = |(token, text): (highlight::Token, &str)| {
         let token: &str = token.into();
         view! { <span data-token=token>{text.to_owned()}</span> }

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use swiftscope_model::{
-    DEBUG_BUILD, Finding, Heatmap, ImageId, ImageRole, NOT_A_PROFILE, ReportRequest, Request,
+    DEBUG_BUILD, Finding, Heatmap, ImageId, ImageRole, NEVER_SAMPLED, ReportRequest, Request, format,
 };
 
 use super::card::{Card, Line};
 use super::scan::LeadingScan;
 use super::search::{Completion, Search};
 use crate::list::{ExportMenu, ModulesMenu};
+use crate::route::{Screen, use_router};
 use crate::session::use_session;
 use crate::ui::{Icon, Prose, WorkStatus};
 
@@ -47,6 +48,17 @@ pub(super) fn Findings(
         Completion::Looking => Some("Still looking…"),
         Completion::Stopped => Some("Not all of this has been looked at."),
     };
+    let router = use_router();
+    let about_profile = move || {
+        let (text, label) = match &found.get()?.profile {
+            Some(hotspots) => {
+                (format!("Ranked by the samples of {}. ", hotspots.summary.file), "See where the time goes")
+            }
+            None => ("A binary does not say what is hot. ".into(), "Add a profile"),
+        };
+        Some(view! { {text}<a class="link" href=router.start_of(Screen::Profile).href()>{label}</a> })
+    };
+    let unsampled = Memo::new(move |_| found.get().map(|found| found.unsampled.clone()).unwrap_or_default());
     let unread = move || {
         let found = found.get().unwrap_or_default();
         let unread =
@@ -61,7 +73,7 @@ pub(super) fn Findings(
                 {is_whole.then(|| view! { <ModulesMenu /> })}
                 <ExportMenu export />
             </header>
-            <p class="note">{move || outlook().unwrap_or(NOT_A_PROFILE)}" "{is_debug.then_some(DEBUG_BUILD)}</p>
+            <p class="note">{outlook}" "{about_profile}" "{is_debug.then_some(DEBUG_BUILD)}</p>
             {move || paying.get().map(|heatmap| view! { <LeadingScan image heatmap ordering /> })}
             <div class="leading">
                 <For each=move || listed(true) key=key let:finding><Card finding is_whole /></For>
@@ -69,6 +81,10 @@ pub(super) fn Findings(
             <div class="folded">
                 <For each=move || listed(false) key=key let:finding><Line finding is_whole /></For>
             </div>
+            <details class="unsampled" hidden=move || unsampled.read().is_empty()>
+                <summary>{NEVER_SAMPLED}": "{move || format::counted(unsampled.read().len() as u64, "finding")}</summary>
+                <div class="folded"><For each=move || unsampled.get() key=key let:finding><Line finding is_whole /></For></div>
+            </details>
             {search.work().map(|work| view! { <WorkStatus work /> }).into_iter().collect_view()}
             {unread}
         </section>

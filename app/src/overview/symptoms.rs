@@ -12,8 +12,7 @@ pub(super) fn Symptoms(search: Search) -> impl IntoView {
     let tile = move |symptom: Symptom| {
         let content = move || {
             let found = search.found.get().unwrap_or_default();
-            let own: Vec<_> =
-                found.ranked.iter().filter(|it| it.symptom == symptom).map(|it| it.priority).collect();
+            let own: Vec<_> = found.all().filter(|it| it.symptom == symptom).map(|it| it.priority).collect();
             let gaps: Vec<_> = found.gaps.iter().filter(|gap| gap.symptoms.contains(&symptom)).collect();
             let status = match (own.len(), search.completion()) {
                 (0, Completion::Complete) if gaps.is_empty() => "Nothing to do".into(),

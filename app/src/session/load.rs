@@ -2,13 +2,15 @@
 
 use std::fmt;
 
+use futures::future::try_join_all;
 use leptos::prelude::*;
 use swiftscope_model::{
-    AppSummary, Arch, Command, Document, DocumentKind, OpenFailure, Progress, Refusal, Reply, Request, format,
+    AppSummary, Arch, Command, Document, DocumentKind, OpenFailure, ProfileChoice, Progress, Refusal, Reply,
+    Request, format,
 };
 use swiftscope_state::{CrashReport, InputId, LoadId, OpenApp, Origin, Purpose, Screen, Slot};
 
-use super::{Client, Dropped, Held, Opener, Sample};
+use super::{Client, Dropped, Held, Opener, Sample, samples};
 
 /// Why a load came to nothing.
 pub(super) enum Failure {
@@ -87,7 +89,7 @@ pub(super) struct Loader {
 }
 
 impl Loader {
-    fn reporter(self) -> impl Fn(Progress) + 'static {
+    pub fn reporter(self) -> impl Fn(Progress) + 'static {
         move |progress| self.opener.report(self.id, progress)
     }
 
@@ -179,8 +181,19 @@ impl Loader {
                         .write_value()
                         .iter_mut()
                         .for_each(|held| held.given.push((command.clone(), files.clone())));
+                    // The worker has opened the app anew, and names change who pays for a sample.
+                    let profile = opener
+                        .peek(|it| it.input(app.input).profile.clone())
+                        .filter(|_| slot == Slot::App && app.profile.is_some());
+                    let profiled = match profile {
+                        Some((file, choice)) => self.lay_profile(file, choice).await,
+                        None => Ok(()),
+                    };
                     opener.change(|it| it.add_names(slot, files, summary));
-                    return Ok(());
+                    if profiled.is_err() {
+                        opener.remove_profile();
+                    }
+                    return profiled;
                 }
                 Reply::NoNewNames => {
                     opener.notices.warn(
@@ -219,6 +232,15 @@ impl Loader {
                 }
             }
             DocumentKind::CrashReport => self.take_crash_report(CrashReport { name: path, text }).await?,
+            DocumentKind::Profile => {
+                let Some(file) = files.iter().find(|file| file.path == path) else { return Ok(()) };
+                self.take_profile(file.clone(), ProfileChoice::default()).await?;
+                // The Launch view has its own use for a profile.
+                if opener.router.now().screen != Screen::Launch {
+                    let profile = opener.router.start_of(Screen::Profile);
+                    opener.router.go(|route| *route = profile);
+                }
+            }
             DocumentKind::OrderFile => {
                 opener.after_earlier(self.id).await;
                 let Some(app) = opener.app.app.get_untracked() else {
@@ -260,7 +282,14 @@ impl Loader {
     pub async fn open_sample(self, sample: &Sample, slot: Slot, arch: Option<Arch>) -> Result<()> {
         self.announce("Fetching the sample");
         let files = vec![sample.fetch().await?];
-        self.reopen(self.opener.change(|it| it.remember(sample.origin(), files)), slot, arch).await
+        let sources = try_join_all(sample.sources.iter().map(|path| samples::fetch(path))).await?;
+        let profile = try_join_all(sample.profile.map(samples::fetch)).await?.pop();
+        let input = self.opener.change(|it| {
+            let input = it.remember(sample.origin(), files);
+            it.furnish(input, sources, profile);
+            input
+        });
+        self.reopen(input, slot, arch).await
     }
 
     /// Opens files that the workspace has kept, with their names.
@@ -274,7 +303,17 @@ impl Loader {
             let named = held.give(Command::AddNames(paths(&input.names)), input.names, self.reporter()).await;
             summary = named.unwrap_or(summary);
         }
-        self.adopt(slot, held, OpenApp::new(id, input.origin, arch, summary));
+        let mut app = OpenApp::new(id, input.origin, arch, summary);
+        if let Some((file, choice)) = input.profile {
+            // So is a profile.
+            let (command, files) = (Command::SetProfile(Some((file.path.clone(), choice))), vec![file]);
+            if let Reply::Profiled(profile) = held.client.run(command.clone(), &files, self.reporter()).await
+            {
+                held.note_profile(command, files);
+                app.profile = profile;
+            }
+        }
+        self.adopt(slot, held, app);
         Ok(())
     }
 

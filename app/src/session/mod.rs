@@ -5,6 +5,7 @@ mod client;
 mod files;
 mod load;
 mod opener;
+mod profile;
 mod samples;
 
 use std::sync::Arc;

@@ -154,7 +154,9 @@ impl Opener {
     /// Takes an attachment away.
     pub fn remove(self, attachment: &Attachment) {
         self.notices.clear();
-        if let Some(slot) = self.change(|it| it.remove(attachment)) {
+        if let Attachment::Profile { .. } = attachment {
+            self.remove_profile();
+        } else if let Some(slot) = self.change(|it| it.remove(attachment)) {
             self.reopen(slot, None);
         }
     }
@@ -181,7 +183,7 @@ impl Opener {
         }
     }
 
-    fn load(
+    pub(super) fn load(
         self,
         name: String,
         purpose: Purpose,

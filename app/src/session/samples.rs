@@ -19,10 +19,14 @@ pub struct Sample {
     /// What must be said wherever it is shown.
     pub caveat: Option<&'static str>,
     file: &'static str,
+    /// A real recording of it.
+    pub profile: Option<&'static str>,
+    /// The Swift files that the tour does not bring.
+    pub(super) sources: &'static [&'static str],
 }
 
 /// Every sample.
-pub static SAMPLES: [Sample; 4] = [
+pub static SAMPLES: [Sample; 5] = [
     Sample {
         key: "large",
         title: "Large app",
@@ -30,6 +34,8 @@ pub static SAMPLES: [Sample; 4] = [
                       to scatter them.",
         caveat: Some("This sample is generated, and C constants were put between its objects to scatter it."),
         file: "large.ipa",
+        profile: None,
+        sources: &[],
     },
     Sample {
         key: "swiftlint",
@@ -37,6 +43,17 @@ pub static SAMPLES: [Sample; 4] = [
         description: "A real program, as a saved report: the heatmap and findings of version 0.57.1 for macOS.",
         caveat: None,
         file: "swiftlint.json",
+        profile: None,
+        sources: &[],
+    },
+    Sample {
+        key: "depot",
+        title: "Slow loops",
+        description: "A small Linux program with its source, and a real `perf` profile of it.",
+        caveat: None,
+        file: "depot/depot",
+        profile: Some("depot/perf-script.txt"),
+        sources: &["depot/Depot.swift"],
     },
     Sample {
         key: "teaching-debug",
@@ -44,6 +61,8 @@ pub static SAMPLES: [Sample; 4] = [
         description: "A few types written for teaching, built with `-Onone`, so every step is there to see.",
         caveat: None,
         file: "teaching-debug.zip",
+        profile: None,
+        sources: &[],
     },
     Sample {
         key: "teaching-release",
@@ -51,6 +70,8 @@ pub static SAMPLES: [Sample; 4] = [
         description: "The same source built with `-O`, to see what the optimizer takes away.",
         caveat: None,
         file: "teaching-release.zip",
+        profile: None,
+        sources: &[],
     },
 ];
 
@@ -67,18 +88,25 @@ impl Sample {
     }
 
     pub(super) async fn fetch(&self) -> Result<Dropped, String> {
-        let fetched = async {
-            let url = browser::asset(&format!("samples/{}", self.file));
-            let response: Response =
-                JsFuture::from(leptos::prelude::window().fetch_with_str(&url)).await?.unchecked_into();
-            if !response.ok() {
-                return Err(JsValue::from(format!("the server answered {}", response.status())));
-            }
-            JsFuture::from(response.blob()?).await
-        };
-        match fetched.await {
-            Ok(blob) => Ok(Dropped { path: self.file.into(), blob: blob.unchecked_into() }),
-            Err(error) => Err(format!("The sample could not be fetched: {}.", browser::describe(&error))),
+        fetch(self.file).await
+    }
+}
+
+/// A file of `public/samples/`, as if it had been dropped.
+pub(super) async fn fetch(path: &str) -> Result<Dropped, String> {
+    let fetched = async {
+        let url = browser::asset(&format!("samples/{path}"));
+        let response: Response =
+            JsFuture::from(leptos::prelude::window().fetch_with_str(&url)).await?.unchecked_into();
+        if !response.ok() {
+            return Err(JsValue::from(format!("the server answered {}", response.status())));
         }
+        JsFuture::from(response.blob()?).await
+    };
+    match fetched.await {
+        Ok(blob) => {
+            Ok(Dropped { path: path.rsplit('/').next().unwrap_or(path).into(), blob: blob.unchecked_into() })
+        }
+        Err(error) => Err(format!("The sample could not be fetched: {}.", browser::describe(&error))),
     }
 }

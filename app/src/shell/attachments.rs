@@ -19,6 +19,7 @@ pub(super) fn Attachments() -> impl IntoView {
             Attachment::Names { slot: Slot::Other, .. } => "Names for the other build".into(),
             Attachment::Source { .. } => "Source".into(),
             Attachment::CrashReport { .. } => "Crash report".into(),
+            Attachment::Profile { .. } => "Profile".into(),
             Attachment::OtherBuild { .. } => "The other build, for Compare".into(),
             Attachment::OrderFile { image, .. } => {
                 format!(

@@ -69,8 +69,9 @@ pub(super) fn Landing() -> impl IntoView {
 
 fn sample_card(sample: &'static Sample) -> impl IntoView {
     let origin = Some(sample.origin());
+    let screen = if sample.profile.is_some() { Screen::Profile } else { Screen::Overview };
     view! {
-        <a href=Route { screen: Screen::Overview, origin, ..Route::default() }.href()>
+        <a href=Route { screen, origin, ..Route::default() }.href()>
             <small>"Sample"</small>
             <strong>{sample.title}</strong>
             <span><Prose text=sample.description /></span>

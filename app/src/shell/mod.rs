@@ -22,6 +22,7 @@ use crate::explorer::Explorer;
 use crate::launch::Launch;
 use crate::list::OwnModules;
 use crate::overview::{NeedsBinary, Overview};
+use crate::profile::Profile;
 use crate::route::{Router, Screen};
 use crate::session::{Client, Opener, Sample, Session, use_session};
 use crate::tour::{Order, Tour};
@@ -115,6 +116,7 @@ fn show(content: Content) -> AnyView {
     match screen {
         Screen::Home | Screen::Tour | Screen::Overview => view! { <Overview images /> }.into_any(),
         Screen::Compare => view! { <Compare images=images.clone() /> }.into_any(),
+        Screen::Profile => Profile().into_any(),
         _ if untrack(|| use_session().contents()) != Contents::Binary => NeedsBinary().into_any(),
         Screen::Conformances => view! { <Conformances images=images.clone() /> }.into_any(),
         Screen::Launch => view! { <Launch images=images.clone() /> }.into_any(),

@@ -6,9 +6,10 @@ use crate::route::{Route, Screen, use_router};
 use crate::session::use_session;
 use crate::ui::Icon;
 
-const SCREENS: [Screen; 9] = [
+const SCREENS: [Screen; 10] = [
     Screen::Overview,
     Screen::Launch,
+    Screen::Profile,
     Screen::Conformances,
     Screen::Types,
     Screen::Dispatch,

@@ -1,6 +1,8 @@
 //! One open build, and what a [`Route`] means in it.
 
-use swiftscope_model::{AppSummary, Arch, Contents, ImageId, ImageRole, ImageSummary, Process};
+use swiftscope_model::{
+    AppSummary, Arch, Contents, ImageId, ImageRole, ImageSummary, Process, ProfileSummary,
+};
 
 use crate::{InputId, Origin, Route, Screen};
 
@@ -17,6 +19,8 @@ pub struct OpenApp {
     pub arch: Option<Arch>,
     /// What it holds.
     pub summary: AppSummary,
+    /// The profile that its worker has laid over it.
+    pub profile: Option<ProfileSummary>,
 }
 
 /// Why a link does not lead where it says.
@@ -31,7 +35,7 @@ pub enum LinkFault {
 impl OpenApp {
     /// What a worker made of an input.
     pub fn new(input: InputId, origin: Origin, arch: Option<Arch>, summary: AppSummary) -> Self {
-        Self { input, origin, build: build_of(&summary.images), arch, summary }
+        Self { input, origin, build: build_of(&summary.images), arch, summary, profile: None }
     }
 
     /// The start of a screen, on the main process.

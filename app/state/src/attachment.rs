@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use swiftscope_model::{AppSummary, ImageId};
+use swiftscope_model::{AppSummary, ImageId, ProfileChoice, ProfileSummary};
 
 use crate::workspace::root_of;
 use crate::{File, InputId, OpenApp, Slot, Workspace};
@@ -39,6 +39,8 @@ pub enum Attachment {
     OrderFile { image: ImageId, name: String },
     /// The crash that the Overview shows.
     CrashReport { name: String },
+    /// The samples of a run.
+    Profile { name: String },
     /// The build that the app is compared with.
     OtherBuild { name: String },
 }
@@ -50,6 +52,7 @@ impl Attachment {
         | Self::Source { name }
         | Self::OrderFile { name, .. }
         | Self::CrashReport { name }
+        | Self::Profile { name }
         | Self::OtherBuild { name }) = self;
         name
     }
@@ -97,6 +100,19 @@ impl<B> Workspace<B> {
         self.input(self.app.as_ref()?.input).crash_report.as_ref()
     }
 
+    /// Gives an app that is yet to open the source and the profile that it comes with.
+    pub fn furnish(&mut self, input: InputId, sources: Vec<File<B>>, profile: Option<File<B>>) {
+        let input = &mut self.inputs[input.0];
+        (input.sources, input.profile) = (sources, profile.map(|file| (file, ProfileChoice::default())));
+    }
+
+    /// Notes that the open app has taken a profile, in place of any other.
+    pub fn add_profile(&mut self, file: File<B>, summary: ProfileSummary) {
+        let Some(app) = &mut self.app else { return };
+        self.inputs[app.input.0].profile = Some((file, summary.choice.clone()));
+        Arc::make_mut(app).profile = Some(summary);
+    }
+
     /// All that is attached to the open app.
     pub fn attachments(&self) -> Vec<Attachment> {
         let Some(app) = &self.app else { return Vec::new() };
@@ -109,6 +125,7 @@ impl<B> Workspace<B> {
             self.names_of(Slot::App, app).chain(sources).chain(order_files).collect();
         attachments.dedup();
         attachments.extend(self.crash_report().map(|it| Attachment::CrashReport { name: it.name.clone() }));
+        attachments.extend(app.profile.iter().map(|it| Attachment::Profile { name: it.file.clone() }));
         if let Some(other) = &self.other {
             attachments.push(Attachment::OtherBuild { name: other.summary.name.clone() });
             attachments.extend(self.names_of(Slot::Other, other));
@@ -144,6 +161,10 @@ impl<B> Workspace<B> {
                 self.inputs[input.0].order_files.retain(|file| file.image != removed.image);
             }
             Attachment::CrashReport { .. } => self.inputs[self.app.as_ref()?.input.0].crash_report = None,
+            Attachment::Profile { .. } => {
+                let app = Arc::make_mut(self.app.as_mut()?);
+                (app.profile, self.inputs[app.input.0].profile) = (None, None);
+            }
             Attachment::OtherBuild { .. } => self.other = None,
         }
         None

@@ -17,6 +17,8 @@ pub enum Screen {
     Overview,
     /// What a launch costs, and the order of its code.
     Launch,
+    /// What Swift's mechanisms cost in the attached profile.
+    Profile,
     /// The heatmap, the order file and the `as?` lookup.
     Conformances,
     /// Layouts.
@@ -53,7 +55,11 @@ impl Screen {
 
     /// The screen whose list a search from this one goes through.
     pub fn searched(self) -> Self {
-        if matches!(self, Self::Overview | Self::Launch | Self::Compare) { Self::Types } else { self }
+        if matches!(self, Self::Overview | Self::Launch | Self::Profile | Self::Compare) {
+            Self::Types
+        } else {
+            self
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use swiftscope_model::{AppSummary, Arch, Contents};
+use swiftscope_model::{AppSummary, Arch, Contents, ProfileChoice};
 
 use crate::{CrashReport, LinkFault, OpenApp, OrderFile, Origin, Route, Screen};
 
@@ -39,6 +39,8 @@ pub struct Input<B> {
     pub files: Vec<File<B>>,
     /// The dSYMs, link maps and unstripped builds that came later.
     pub names: Vec<File<B>>,
+    /// Its profile, and which samples of that count.
+    pub profile: Option<(File<B>, ProfileChoice)>,
     pub(crate) sources: Vec<File<B>>,
     pub(crate) order_files: Vec<Arc<OrderFile>>,
     pub(crate) crash_report: Option<Arc<CrashReport>>,
@@ -206,6 +208,7 @@ impl<B> Workspace<B> {
             origin,
             files,
             names: Vec::new(),
+            profile: None,
             sources: Vec::new(),
             order_files: Vec::new(),
             crash_report: None,

@@ -140,6 +140,19 @@ async fn run(command: Command, blobs: Vec<Blob>, open: OpenApp, job: Rc<Job>) ->
                 named => keep(named, &open),
             }
         }
+        (Command::SetProfile(None), Some(app)) => {
+            app.detach_profile();
+            Reply::Profiled(None)
+        }
+        (Command::SetProfile(Some((path, choice))), Some(app)) => {
+            let Some(file) = dropped_files(vec![path], blobs).pop() else {
+                return Reply::Failed("No file came.".into());
+            };
+            match app.attach_profile((&file).into(), &choice, &job).await {
+                Ok(summary) => Reply::Profiled(Some(summary)),
+                Err(error) => Reply::Failed(error.to_string()),
+            }
+        }
         (Command::Ask(request), Some(app)) => match app.answer(request, &job).await {
             Ok(response) => Reply::Answered(response),
             Err(error) => Reply::Failed(error.to_string()),

@@ -9,12 +9,14 @@ use swiftscope_model::{Finding, Findings, FindingsQuery, Process, ReportRequest,
 use crate::app::OpenApp;
 use crate::input::Input;
 use crate::output;
+use crate::profile::ProfileOptions;
 use crate::reports::Format;
 
 const EXAMPLES: &str = "\
 Examples:
   swiftscope report App.xcarchive
   swiftscope report App.ipa --module App --module Checkout --markdown
+  swiftscope report App.xcarchive --profile profile.xml --thread 'Main Thread'
   swiftscope report App.xcarchive --json > baseline.json";
 
 #[derive(clap::Args)]
@@ -33,11 +35,14 @@ pub struct Args {
     /// Save findings and heatmaps alone, without the names and sizes that diff and check use
     #[arg(long, requires = "json")]
     trim: bool,
+    #[command(flatten)]
+    profile: ProfileOptions,
 }
 
 pub fn run(args: &Args) -> Result<()> {
     let options = &args.input.options;
     let opened = OpenApp::open(&args.input.path, options.arch, &options.symbols)?;
+    args.profile.attach(&opened)?;
     if !args.format.json {
         let found = findings(&opened, args)?;
         args.format.print(&document::findings(&opened.summary, &found, args.limit))?;

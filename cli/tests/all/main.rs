@@ -14,6 +14,7 @@ mod files;
 #[cfg(target_os = "linux")]
 mod launch;
 mod limits;
+mod profile;
 mod reports;
 mod run;
 mod support;

@@ -36,10 +36,18 @@ struct Trailer<Cargo> {
 }
 
 @inline(never)
-func park(_ count: Int, in bay: inout any Vehicle) {
+func park(_ count: Int, in bays: inout [any Vehicle]) {
     for number in 0..<count {
-        let truck = Truck(load: number, axles: 3, fuel: 90, miles: number)
-        bay = truck // planted: boxing
+        bays[number & 1] = Truck(load: number, axles: 3, fuel: 90, miles: 0) // planted: boxing
+    }
+}
+
+/// The optimizer gives this box no line.
+@inline(never)
+func inspect(_ count: Int, gate: (any Vehicle) -> Void) {
+    for number in 0..<count {
+        let truck = Truck(load: number, axles: 3, fuel: 90, miles: 0)
+        gate(truck) // planted: lineless
     }
 }
 
@@ -124,9 +132,13 @@ public func audit(_ depth: Int) -> Int {
 func run(_ job: String, scale: Int) -> Int {
     switch job {
     case "boxing":
-        var bay: any Vehicle = Bicycle(load: 1)
-        park(2_500 * scale, in: &bay)
-        return bay.load
+        var bays: [any Vehicle] = [Bicycle(load: 1), Bicycle(load: 2)]
+        park(2_500 * scale, in: &bays)
+        return bays[0].load
+    case "lineless":
+        var load = 0
+        inspect(2_500 * scale, gate: scale > 0 ? { load &+= $0.load } : { _ in })
+        return load
     case "casts":
         return weigh([Bicycle(load: 2), 7, 1.5, true], rounds: 800 * scale)
     case "conformances":

@@ -31,6 +31,8 @@ pub struct Payer {
     pub function: Address,
     /// Its instruction; none if neither the profile nor the code tells which.
     pub address: Option<Address>,
+    /// Whether only the code tells, so that no stack holds that instruction.
+    pub is_inferred: bool,
 }
 
 /// A charge, and if it has no instruction, the name of the runtime's function that was called.
@@ -59,11 +61,16 @@ pub(super) fn of(spots: &[Spot], stack: &[u32]) -> Option<Unnarrowed> {
             (mechanism, entry) = (Some(within(mechanism, *own)), name.as_ref());
         }
         let Some(place) = place else { continue };
-        let mut here = Payer { image: place.image, function: place.function, address: place.address };
+        let mut here = Payer {
+            image: place.image,
+            function: place.function,
+            address: place.address,
+            is_inferred: false,
+        };
         if let Some(Caller::Calls(site, calls_own)) = call {
             // A leaf without a frame record hides its caller, and so does a tail call.
             if let Some((image, function)) = site.callee.filter(|_| *calls_own) {
-                payer = Some(Payer { image, function, address: None });
+                payer = Some(Payer { image, function, address: None, is_inferred: false });
                 break;
             }
             // The library may have no symbols, but the code says what it called. A method is no part of its message.
@@ -120,7 +127,7 @@ fn causes(payer: Payer, mechanism: Mechanism, entry: Option<&str>, code: &mut Co
         sites
             .iter()
             .filter(|site| keeps(site))
-            .map(|site| Payer { address: Some(site.address), ..payer })
+            .map(|site| Payer { address: Some(site.address), is_inferred: true, ..payer })
             .collect()
     };
     let by_name = those(&|site| entry.is_some() && site.import.as_deref() == entry);
@@ -140,7 +147,7 @@ fn callers_of_helpers(
         for &function in samples.functions.keys() {
             let sites = code.sites(image, function).filter(|_| code.role(image, function) == Role::Own);
             for site in sites.iter().flat_map(|sites| sites.iter()).filter(|site| site.mechanism.is_some()) {
-                let payer = Payer { image, function, address: Some(site.address) };
+                let payer = Payer { image, function, address: Some(site.address), is_inferred: true };
                 site.callee.into_iter().for_each(|callee| callers.entry(callee).or_default().push(payer));
             }
         }

@@ -10,6 +10,7 @@ mod tally;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use swiftscope_model::{ImageId, ProfileChoice, ProfileFormat, ProfileSummary};
@@ -67,6 +68,20 @@ impl Profile {
     /// The samples of an image of the app that it is attached to.
     pub fn image(&self, image: ImageId) -> &ImageSamples {
         &self.images[image]
+    }
+
+    /// The samples of the instructions in a range, with those that only the code shows to be theirs.
+    pub fn within(&self, image: ImageId, code: Range<Address>) -> BTreeMap<Address, u64> {
+        let held =
+            self.image(image).addresses.range(code.clone()).map(|(address, it)| (*address, it.samples));
+        let mut samples: BTreeMap<_, _> = held.filter(|(_, samples)| *samples > 0).collect();
+        for (charge, count) in &self.charges {
+            let inferred = charge.payer.filter(|payer| payer.is_inferred && payer.image == image);
+            if let Some(address) = inferred.and_then(|payer| payer.address).filter(|it| code.contains(it)) {
+                *samples.entry(address).or_default() += count;
+            }
+        }
+        samples
     }
 }
 

@@ -45,7 +45,9 @@ fn spellings(symbol: &str) -> Vec<String> {
     let Ok(tree) = Tree::symbol(symbol) else { return Vec::new() };
     let whole = [Style::Full, Style::Simplified].map(|style| tree.root().print(style));
     let cut: Vec<_> = whole.iter().filter_map(|name| Some(name.split_once('(')?.0.into())).collect();
-    whole.into_iter().chain(cut).collect()
+    // Only our own simplified style marks existentials.
+    let unmarked = whole[1].replace("any ", "");
+    whole.into_iter().chain(cut).chain([unmarked]).collect()
 }
 
 async fn index(app: &App, spellings: fn(&str) -> Vec<String>, job: &Job) -> Index {

@@ -141,7 +141,7 @@ impl Placement {
     ) -> Result<(), ProfileError> {
         /// Symbols without a size make perf misname a few frames.
         const FITS_FOR_EACH_MISFIT: u64 = 20;
-        const FEWEST_CALLERS: u64 = 4;
+        const FEWEST_CALLERS: u64 = 3;
         let image = subject.binary.origin.name.clone();
         let [after_call, elsewhere] = callers;
         let evidence = match &self.first_misfit {

@@ -10,7 +10,7 @@ mod symbol_list;
 
 use std::io::{self, BufReader, Cursor, Read};
 
-use swiftscope_model::{ProfileChoice, ProfileFormat, format};
+use swiftscope_model::{EXPORT_COMMAND, ProfileChoice, ProfileFormat, format};
 
 pub use batch::{Batch, Frame, Load, Module};
 pub use census::Census;
@@ -20,14 +20,10 @@ use super::{DroppedFile, Rejection, limits};
 use crate::source::FileOffset;
 
 /// Enough to get past the comments of `perf script --header`.
-const HEAD_BYTES: u64 = 256 << 10;
+pub(super) const HEAD_BYTES: u64 = 256 << 10;
 
 /// Reads from a Blob are few at this size, and a batch takes milliseconds.
 const BUFFER_BYTES: usize = 2 << 20;
-
-/// The command that turns a recording of Instruments into a file that is read here.
-const EXPORT: &str = "xcrun xctrace export --input NAME.trace --output profile.xml \
-                      --xpath '/trace-toc/run[@number=\"1\"]/data/table[@schema=\"time-profile\"]'";
 
 /// A profile, which may come through a pipe.
 pub struct ProfileFile {
@@ -53,10 +49,10 @@ pub enum ProfileError {
         "is {0}, not a profile. Give an export of Instruments, the output of `perf script`, or folded stacks"
     )]
     Other(&'static str),
-    #[error("is a recording that only Instruments reads. Export its samples with `{}`", EXPORT.replace("NAME.trace", &shell_word(.0)))]
+    #[error("is a recording that only Instruments reads. Export its samples with `{}`", EXPORT_COMMAND.replace("App.trace", &shell_word(.0)))]
     Trace(String),
     #[error(
-        "is an export of Instruments without call stacks. Export those of a Time Profiler run with `{EXPORT}`"
+        "is an export of Instruments without call stacks. Export those of a Time Profiler run with `{EXPORT_COMMAND}`"
     )]
     OtherTable,
     #[error("is a recording that only perf reads. Write its samples with `perf script > profile.txt`")]
@@ -177,7 +173,7 @@ fn without_mark(head: &[u8]) -> &[u8] {
 }
 
 /// The format of a file that starts so.
-fn format_of(head: &[u8]) -> Option<ProfileFormat> {
+pub(super) fn format_of(head: &[u8]) -> Option<ProfileFormat> {
     const LINES_TRIED: usize = 12;
     let text = without_mark(head).trim_ascii_start();
     if text.contains(&0) {
@@ -199,7 +195,7 @@ fn format_of(head: &[u8]) -> Option<ProfileFormat> {
 
 fn what_else(head: &[u8]) -> ProfileError {
     match sniff(head) {
-        _ if head.starts_with(b"PERFILE") => ProfileError::PerfData,
+        Content::Other(Rejection::Recording(cause)) => cause,
         Content::Binary => ProfileError::Other("a binary"),
         Content::LinkMap => ProfileError::Other("a link map"),
         Content::Zip | Content::Other(Rejection::OtherArchive(_)) => ProfileError::Compressed,

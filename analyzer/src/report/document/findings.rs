@@ -2,7 +2,7 @@
 
 use swiftscope_model::format::{code, counted, shorten};
 use swiftscope_model::{
-    AppSummary, DEBUG_BUILD, Figure, Finding, FindingItem, Findings, ImageRole, Known, NOT_A_PROFILE,
+    AppSummary, DEBUG_BUILD, Figure, Finding, FindingItem, Findings, ImageRole, Known, NEVER_SAMPLED,
     Process, Unit,
 };
 
@@ -38,7 +38,13 @@ pub fn findings(app: &AppSummary, processes: &[(Process, Findings)], limit: Opti
     let is_folded = limit.is_none() && processes.iter().any(|(_, findings)| !findings.ranked.is_empty());
     let more = if is_folded { " `--limit 10` explains every finding, with ten items each." } else { "" };
     let legend = if document.to_text().contains('≈') { " ≈ marks a modelled figure." } else { "" };
-    document.say(format!("{NOT_A_PROFILE}{legend}{more}"));
+    let has_profile = processes.iter().any(|(_, findings)| findings.profile.is_some());
+    let profile = if has_profile {
+        ""
+    } else {
+        "A binary does not say what is hot: `--profile` ranks these by samples."
+    };
+    document.say(format!("{profile}{legend}{more}").trim_start());
     document
 }
 
@@ -64,11 +70,13 @@ impl Document {
             [scan.as_str()].into_iter().chain(findings.outlook()).chain(debug).collect::<Vec<_>>().join(" "),
         );
 
+        findings.profile.iter().for_each(|hotspots| self.profile(hotspots));
         let (leading, rest) =
             if limit.is_some() { (&findings.ranked[..], &[][..]) } else { findings.split() };
         leading.iter().for_each(|finding| self.finding(finding, limit));
-        if !rest.is_empty() {
-            let mut part = Self(vec![Block::Lead("Also found".into())]);
+        let folded = [("Also found", rest), (NEVER_SAMPLED, &findings.unsampled)];
+        for (heading, rest) in folded.into_iter().filter(|(_, rest)| !rest.is_empty()) {
+            let mut part = Self(vec![Block::Lead(heading.into())]);
             let columns = [Words("Priority"), Prose("Finding")];
             part.table(columns, rest.iter().map(finding_line), usize::MAX, 0);
             self.part(part);

@@ -7,6 +7,7 @@ mod findings;
 mod launch;
 mod markdown;
 mod plain;
+mod profile;
 
 pub use check::check;
 pub use comparison::comparison;

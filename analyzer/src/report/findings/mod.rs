@@ -8,6 +8,7 @@ mod gaps;
 mod launch;
 mod loading;
 mod loops;
+mod measured;
 mod stack;
 mod types;
 
@@ -15,14 +16,15 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use swiftscope_model::{
-    Figure, Finding, FindingItem, Findings, FindingsPart, FindingsQuery, Item, Known, ListKind, PageFigures,
-    Priority, SourceLine, Symptom, Unit, Verdict, format,
+    Figure, Finding, FindingItem, Findings, FindingsPart, FindingsQuery, ImageId, Item, Known, ListKind,
+    PageFigures, Priority, SourceLine, Symptom, Unit, Verdict, format,
 };
 
 use self::evidence::{Evidence, ImageEvidence};
 use super::inventory::{Inventory, LARGE_TURN_BYTES, NAMED_FRAME_BYTES};
 use super::unread::unread;
 use super::{Build, gather};
+use crate::analysis::profile::attached;
 use crate::analysis::source;
 use crate::image::Address;
 use crate::view::heatmap::heatmap;
@@ -100,17 +102,32 @@ pub async fn of(build: Build<'_>, query: &FindingsQuery, job: &Job) -> Result<Fi
             return Err(Error::Trimmed);
         }
         let mut saved = snapshot.findings.clone();
+        saved.retain(|finding| !finding.kind.starts_with(measured::KIND));
         let image = (images.len() > 1).then_some(&snapshot.name);
         saved.iter_mut().flat_map(|finding| &mut finding.items).for_each(|item| item.image = image.cloned());
         ranked.extend(saved);
     }
     tiny_sort::stable::sort_by_key(&mut ranked, rank);
 
-    let mut ranked = abridged(ranked, query.most_items.unwrap_or(usize::MAX));
+    let (mut unsampled, mut profile) = (Vec::new(), build.hotspots(job).await?);
+    if let Some((app, attached)) = build.app().ok().and_then(|app| Some((app, attached(app)?))) {
+        // A profile says nothing of the processes that it is not of.
+        match query.images.iter().all(|image| attached.image(*image).functions.is_empty()) {
+            true if query.images.first() != Some(&0) => profile = None,
+            _ => unsampled = measured::rank(&mut ranked, app, &attached, job).await,
+        }
+    }
+
+    let most_items = query.most_items.unwrap_or(usize::MAX);
+    let [mut ranked, mut unsampled] = [ranked, unsampled].map(|findings| abridged(findings, most_items));
     if let Build::App(app) = build {
-        for item in ranked.iter_mut().flat_map(|finding| &mut finding.items) {
+        for item in ranked.iter_mut().chain(&mut unsampled).flat_map(|finding| &mut finding.items) {
             item.source = item.link.as_ref().and_then(|link| source_of(app, &link.item));
         }
+    }
+
+    if let Some(hotspots) = &profile {
+        ranked.splice(..0, abridged(measured::of_mechanisms(hotspots, &evidence), most_items));
     }
 
     let is_absent = |module: &&String| {
@@ -118,6 +135,8 @@ pub async fn of(build: Build<'_>, query: &FindingsQuery, job: &Job) -> Result<Fi
     };
     Ok(Findings {
         ranked,
+        unsampled,
+        profile,
         gaps: gaps::gaps(&evidence, &build.summary()),
         scan_pages: images.iter().map(|image| image.figures.scan_pages.before).sum(),
         absent_modules: query.modules.iter().filter(is_absent).cloned().collect(),
@@ -136,6 +155,18 @@ pub(super) fn to_save(
     let mut findings = find(&Evidence { images: &[image], modules: &[] });
     tiny_sort::stable::sort_by_key(&mut findings, |finding| (finding.symptom, rank(finding)));
     abridged(findings, ITEMS_SAVED)
+}
+
+/// The same where the app has a profile: in the order that it gives them.
+pub(super) async fn to_save_by_samples(build: Build<'_>, image: ImageId, job: &Job) -> Result<Vec<Finding>> {
+    let query =
+        FindingsQuery { most_items: Some(ITEMS_SAVED), ..FindingsQuery::new(vec![image], Vec::new()) };
+    let mut findings: Vec<_> = of(build, &query, job).await?.all().cloned().collect();
+    for finding in &mut findings {
+        finding.link = None;
+        finding.items.iter_mut().for_each(|item| item.link = None);
+    }
+    Ok(findings)
 }
 
 fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
@@ -180,6 +211,7 @@ fn finding(symptom: Symptom, figure_label: &str, items: Vec<FindingItem>) -> Fin
         title: String::new(),
         figure,
         figure_label: figure_label.into(),
+        samples: None,
         module,
         evidence: String::new(),
         advice: String::new(),

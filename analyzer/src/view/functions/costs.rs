@@ -14,7 +14,7 @@ use crate::analysis::casts::{Cast, CastTypes};
 use crate::analysis::closures::{self, Kind, Site};
 use crate::analysis::dispatch::Id;
 use crate::analysis::functions::{Counted, FunctionName, Functions, callee_title};
-use crate::analysis::source;
+use crate::analysis::{profile, source};
 use crate::code::{Call, Callee, Decoder, Dispatch, Runtime, Trace};
 use crate::image::Address;
 use crate::swift::value_witness;
@@ -66,6 +66,9 @@ pub(super) async fn costs<'a>(
         marks.extend(cost.map(|(text, hue, link)| (Mark { site: call.site, text, hue, link }, in_loop)));
     }
     let mut places = BTreeMap::<_, Vec<Cost>>::new();
+    let sampled =
+        profile::attached(subject.app).map(|it| it.within(subject.binary.id, functions.bounds.range(index)));
+    let mut sampled = sampled.unwrap_or_default();
     for (Mark { site, text, hue, link }, in_loop) in marks {
         let mut lines = source::through_inlining(subject.binary, site);
         let place = match lines.pop() {
@@ -75,21 +78,24 @@ pub(super) async fn costs<'a>(
             None => CostPlace::Offset(site.0 - start.0),
         };
         let inlined_from = lines.into_iter().next();
-        let costs = places.entry(place).or_default();
+        let (costs, samples) = (places.entry(place).or_default(), sampled.remove(&site).unwrap_or(0));
         match costs
             .iter_mut()
             .find(|it| (&it.text, it.in_loop, &it.inlined_from) == (&text, in_loop, &inlined_from))
         {
-            Some(same) => same.sites += 1,
-            None => costs.push(Cost { text, hue, sites: 1, in_loop, inlined_from, link }),
+            Some(same) => (same.sites, same.samples) = (same.sites + 1, same.samples + samples),
+            None => costs.push(Cost { text, hue, sites: 1, samples, in_loop, inlined_from, link }),
         }
     }
     let name = FunctionName::at(subject, start);
     let declaration = name.tree.as_ref().and_then(|tree| tree.root().declaration());
     let declared_name =
         declaration.filter(|it| it.kind == DeclarationKind::Function).and_then(|it| it.name());
-    (!places.is_empty())
-        .then(|| Costs { declared_name: declared_name.map(Into::into), places: places.into_iter().collect() })
+    (!places.is_empty()).then(|| Costs {
+        declared_name: declared_name.map(Into::into),
+        places: places.into_iter().collect(),
+        samples: None,
+    })
 }
 
 struct Reader<'r, 'a> {

@@ -5,6 +5,7 @@ mod closures;
 mod costs;
 mod detail;
 mod frame;
+mod samples;
 mod sites;
 mod stack;
 
@@ -124,7 +125,9 @@ impl List for FunctionList {
     }
 
     async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail> {
-        detail::detail(subject, id).await
+        let mut detail = detail::detail(subject, id).await?;
+        samples::describe(subject, subject.bounds().await.range(position(subject, id).await?), &mut detail);
+        Ok(detail)
     }
 
     async fn json(subject: Subject<'_>) -> Json {

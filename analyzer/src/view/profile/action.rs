@@ -13,7 +13,7 @@ use crate::analysis::layout::Layout;
 use crate::analysis::shown_types::{ShownType, accessed_type, shown_type};
 use crate::code::{Call, Callee, Decoder, Dispatch, Runtime, Trace};
 use crate::image::Address;
-use crate::swift::context::{self, without_module};
+use crate::swift::context;
 use crate::swift::value_witness;
 use crate::view::casts::lookup;
 
@@ -150,7 +150,7 @@ impl<'a> Reader<'_, 'a> {
                 let size = if value.unknown.is_none() { sized(value.size) } else { "a".into() };
                 let container =
                     self.protocol_of(value).map_or("an existential".into(), |it| named(&format!("any {it}")));
-                format!("boxes {size} {} in {container}", named(without_module(&value.name)))
+                format!("boxes {size} {} in {container}", named(&value.name))
             }
             (Kind::Existential, None) => "boxes a value in an existential".into(),
             (Kind::Context, _) => format!("allocates {size} context for a closure"),
@@ -165,7 +165,7 @@ impl<'a> Reader<'_, 'a> {
         let mut protocols = symbols.filter(|symbol| symbol.ends_with("WP")).filter_map(|symbol| {
             let tree = Tree::symbol(self.subject.image.unprefixed(symbol)).ok()?;
             let conformance =
-                tree.root().conformance().filter(|it| it.ty.print(Style::Full) == *value.name)?;
+                tree.root().conformance().filter(|it| it.ty.print(Style::Simplified) == *value.name)?;
             Some(conformance.protocol.print(Style::Simplified))
         });
         protocols.next().filter(|first| protocols.all(|other| other == *first))

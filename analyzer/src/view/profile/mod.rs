@@ -1,10 +1,12 @@
 //! Where a profile's samples went: by mechanism, and then by the line that pays for it.
 
 mod action;
+mod nearby;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
 use swiftscope_model::{Hotspot, Hotspots, Link, ListKind, Mechanism, MechanismCost, SourceLine};
 
 use crate::analysis::functions::FunctionName;
@@ -53,12 +55,21 @@ async fn by_line(
     paid: &[(Payer, u64)],
     job: &Job,
 ) -> Result<Vec<Hotspot>> {
-    let mut lines = BTreeMap::<_, Vec<_>>::new();
+    let (mut lines, mut nearby) = (BTreeMap::<_, Vec<_>>::new(), FxHashMap::default());
     for (done, &(payer, samples)) in paid.iter().enumerate() {
         job.tick("Reading lines", done, paid.len()).await;
-        let binary = app.binary(payer.image)?;
-        let common = match (payer.address.and_then(|address| source::of_site(binary, address)), payer.address)
-        {
+        let subject = Subject::new(app, payer.image, job)?;
+        let bounds = subject.bounds().await;
+        let line = payer.address.and_then(|address| {
+            source::of_site(subject.binary, address).or_else(|| {
+                let lines = nearby.entry((payer.image, payer.function));
+                lines
+                    .or_insert_with(|| nearby::lines(subject, &bounds, payer.function))
+                    .get(&address)
+                    .cloned()
+            })
+        });
+        let common = match (line, payer.address) {
             (Some(line), _) => Common::Line(line),
             // Instruction by instruction, own code and reference counting would crowd out the rest.
             (None, Some(site)) if mechanism.is_some_and(|it| it != Mechanism::RetainRelease) => {
@@ -87,6 +98,8 @@ async fn by_line(
             module: name.module().map(Into::into),
             image: subject.binary.origin.name.clone(),
             address: addresses.first().filter(|_| common != Common::Nothing).map(|address| address.0),
+            is_near: matches!(common, Common::Line(_))
+                && addresses.iter().all(|address| source::of_site(subject.binary, *address).is_none()),
             source: if let Common::Line(line) = common { Some(line) } else { None },
             link: Some(Link::to(image, ListKind::Functions, start.to_string())),
             scene: Some(scene),
