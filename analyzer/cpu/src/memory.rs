@@ -80,6 +80,8 @@ pub struct Memory {
     index: FxHashMap<u64, usize>,
     /// The same for the pages used last, by the low bits of the number.
     recent: Box<[(u64, usize); RECENT_PAGES]>,
+    /// No page that one of these touches is ever in `recent`, so loads from it take the slow way.
+    guards: Vec<Range<u64>>,
     limit: u64,
 }
 
@@ -90,6 +92,7 @@ impl Default for Memory {
             pages: Vec::new(),
             index: FxHashMap::default(),
             recent: Box::new([NO_PAGE; RECENT_PAGES]),
+            guards: Vec::new(),
             limit: u64::MAX,
         }
     }
@@ -145,6 +148,21 @@ impl Memory {
         }
     }
 
+    /// Makes every read of these bytes a fault, whatever their page allows.
+    pub fn guard(&mut self, range: Range<u64>) {
+        self.guards.push(range);
+        self.recent.fill(NO_PAGE);
+    }
+
+    /// The guarded range that holds an address.
+    pub fn guard_at(&self, address: u64) -> Option<Range<u64>> {
+        self.guard_within(address, 1).cloned()
+    }
+
+    fn guard_within(&self, address: u64, length: u64) -> Option<&Range<u64>> {
+        self.guards.iter().find(|guard| guard.start < address.saturating_add(length) && address < guard.end)
+    }
+
     /// The size of the pages that have been touched.
     pub fn resident(&self) -> u64 {
         self.pages.len() as u64 * PAGE_SIZE
@@ -161,6 +179,9 @@ impl Memory {
     pub fn read(&self, address: u64, buffer: &mut [u8]) -> Result<(), Fault> {
         for (address, part) in pieces(address, buffer.len() as u64) {
             let buffer = &mut buffer[part];
+            if let Some(guard) = self.guard_within(address, buffer.len() as u64) {
+                return Err(refusal(address.max(guard.start), Access::Read));
+            }
             if let Some(place) = self.find(address) {
                 buffer.copy_from_slice(&self.pages[place].bytes[offset(address)..][..buffer.len()]);
             } else {
@@ -283,7 +304,9 @@ impl Memory {
     /// The place of the page that holds `address`, which is brought in if need be.
     fn touch(&mut self, address: u64, access: Access) -> Result<usize, Fault> {
         let place = self.find(address).map_or_else(|| self.bring_in(address, access), Ok)?;
-        self.recent[recent_slot(address)] = (address / PAGE_SIZE, place);
+        if self.guard_within(address - address % PAGE_SIZE, PAGE_SIZE).is_none() {
+            self.recent[recent_slot(address)] = (address / PAGE_SIZE, place);
+        }
         Ok(place)
     }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 use swiftscope_cpu::Fault;
 
 use super::program::{Program, STACK};
-use super::{Machine, limits};
+use super::{Machine, limits, skipped};
 use crate::{Error, Subject, code};
 
 /// A frame can start this far below the stack, and still be an overflow rather than a wild pointer.
@@ -64,7 +64,7 @@ pub enum Ended {
 pub struct Ending {
     /// Which of the three ways.
     pub kind: Ended,
-    /// None if it finished with status 0.
+    /// None if it finished with status 0, and nothing was left out.
     pub reason: Option<String>,
     /// The last instruction of the program's own code.
     pub pc: u64,
@@ -79,7 +79,10 @@ impl Ending {
             Halt::Trapped(reason) => (Ended::Trapped, reason),
             Halt::Breakpoint => (Ended::Trapped, trap_reason(subject, machine)),
             Halt::Stopped(reason) => (Ended::Stopped, reason),
-            Halt::Fault(fault) => return Self::new(subject, machine, explain(&machine.program, fault)),
+            Halt::Fault(fault) => match skipped::unset_global(subject, machine, fault.address) {
+                Some(reason) => (Ended::Stopped, reason),
+                None => return Self::new(subject, machine, explain(&machine.program, fault)),
+            },
         };
         Self { kind, reason: Some(reason), pc }
     }

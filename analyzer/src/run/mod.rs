@@ -20,6 +20,7 @@ mod memory;
 mod program;
 mod shims;
 
+pub mod skipped;
 mod summary;
 mod trace;
 pub mod types;
@@ -79,8 +80,12 @@ pub async fn record_with(subject: Subject<'_>, start: &Start, options: Options) 
         }
         None => return Err(Error::Refused("only a function takes arguments. Name one to run".into())),
     };
+    if invocation.is_some() {
+        skipped::guard_globals(subject, &mut machine);
+    }
     machine.frames.call(&machine.cpu, false);
     let mut trace = Trace::record(subject, machine, options).await;
     trace.returned = invocation.and_then(|call| call.returned(trace.machine_at(trace.instructions)));
+    skipped::note_initializers(subject, &mut trace.ending).await;
     Ok(trace)
 }

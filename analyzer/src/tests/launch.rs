@@ -89,7 +89,10 @@ fn what_is_certain_to_be_called_really_ran() {
             let has_run = |start: &Address| {
                 let mut names = subject.binary.names.at(*start).map(|it| subject.image.unprefixed(it.name));
                 // The compiler's helpers and the trace's own functions write no line.
-                names.any(|name| ["note", "setting", "__swift_"].iter().any(|it| name.starts_with(it)) || ran.lines().any(|line| line == name))
+                names.any(|name| {
+                    ["note", "setting", "__swift_"].iter().any(|it| name.starts_with(it))
+                        || ran.lines().any(|line| line == name)
+                })
             };
             assert!(certain.iter().all(has_run), "{name}");
             let is_certain = |part| certain.contains(&start_of(subject, part));

@@ -30,6 +30,12 @@ pub fn starts(subject: Subject<'_>) -> impl Iterator<Item = Address> + use<> {
     load_methods(subject).into_iter().chain(initializers(subject)).filter_map(|it| it.address.map(Address))
 }
 
+/// How many of both kinds it has, besides the toolchain's.
+pub async fn count_own(subject: Subject<'_>) -> usize {
+    let all = load_methods(subject).into_iter().chain(initializers(subject)).collect();
+    with_calls(subject, all).await.iter().filter(|function| !function.from_toolchain).count()
+}
+
 /// One for each entry of its lists.
 pub(super) fn initializers(subject: Subject<'_>) -> Vec<StartupFunction> {
     let Subject { binary, image, .. } = subject;

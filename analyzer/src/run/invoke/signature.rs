@@ -64,7 +64,7 @@ impl Signature {
         };
         let function = declaration.function();
         let (owner, is_instance_member) = owner(&declaration)?;
-        if declaration.signature().is_some() {
+        if declaration.signature().or(declaration.extension_signature()).is_some() {
             return refuse("it is generic");
         }
 
@@ -151,8 +151,11 @@ fn owner<'t>(declaration: &Declaration<'t>) -> Outcome<(Option<(Node<'t>, Nomina
         _ => return refuse("it is no function, getter or initializer"),
     };
     let context = declaration.context;
-    let context =
-        if declaration.in_extension() { context.children().nth(1).unwrap_or(context) } else { context };
+    let context = if declaration.in_extension() {
+        context.children().find(|it| it.kind() != Kind::Module).unwrap_or(context)
+    } else {
+        context
+    };
     match context.as_type() {
         Type::Nominal(nominal) => Ok((Some((context, nominal.kind)), is_instance_member)),
         _ if context.kind() == Kind::Module => Ok((None, false)),

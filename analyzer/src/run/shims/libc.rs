@@ -42,6 +42,9 @@ pub(super) const SHIMS: Family = &[
     ("abort", |_| Err(Halt::Trapped("it called abort()".into()))),
     ("__stack_chk_fail", |_| Err(Halt::Trapped("stack buffer overflow".into()))),
     ("swift_deletedMethodError", |_| Err(Halt::Trapped("Fatal error: Call of deleted method".into()))),
+    ("_swift_stdlib_reportUnimplementedInitializer", |_| {
+        Err(Halt::Trapped("Fatal error: Use of unimplemented initializer".into()))
+    }),
     ("__chkstk_darwin", NOTHING),
     ("__udivti3", |m| divide(m, u128::checked_div)),
     ("__umodti3", |m| divide(m, u128::checked_rem)),

@@ -95,3 +95,31 @@ fn every_example_is_accepted() {
     });
     assert!(started > CALLS.len(), "{started}");
 }
+
+#[test]
+fn a_member_of_an_extension_takes_self_unless_its_type_is_generic() {
+    let score = run(&unoptimized("generic_functions"), Some("$sSi17generic_functionsE5scoreSivg"), &["4"]);
+    assert_eq!(score.unwrap().returned, Some(Returned::Value("4".into())));
+    let describe = run(&unoptimized("existentials"), Some("$s12existentials7VehiclePAAE8describeSSyF"), &[]);
+    assert!(describe.unwrap_err().to_string().contains("a run cannot start"));
+}
+
+#[test]
+fn reading_a_variable_that_top_level_code_sets_stops_the_run() {
+    for build in &Build::all_of("dictionaries")[..2] {
+        let opened = build.open();
+        let ending = |argument| run(&opened, Some("fibonacci(_:)"), &[argument]).unwrap();
+        assert_eq!(ending("1").returned, Some(Returned::Value("1".into())), "{}", build.title);
+        let stopped = ending("5");
+        assert_eq!(stopped.ended, Ended::Stopped);
+        assert!(stopped.reason.as_ref().unwrap().starts_with("it reads `memo`"), "{stopped:?}");
+    }
+}
+
+#[test]
+fn initializers_that_were_not_run_are_told() {
+    let app = crate::tests::support::open(crate::tests::support::fixture("launch/built/chained.dylib"));
+    let mut ending = crate::run::Ending { kind: Ended::Finished, reason: None, pc: 0 };
+    analyze(&app, async |subject| crate::run::skipped::note_initializers(subject, &mut ending).await);
+    assert!(ending.reason.unwrap().contains("functions to run as it loads"));
+}

@@ -15,8 +15,14 @@ fn agrees(build: &Build, ended: Ended) -> Run {
     );
     if build.is_elf {
         let real = build.answer("allocations.txt").lines().map(|line| line.split_once(' ').unwrap().1);
-        let ours = run.allocations.iter().map(|allocation| allocation.bytes.to_string());
-        assert_eq!(Vec::from_iter(ours), Vec::from_iter(real), "{title}");
+        let mut real = Vec::from_iter(real.map(String::from));
+        let mut ours = Vec::from_iter(run.allocations.iter().map(|allocation| allocation.bytes.to_string()));
+        // Its tasks really allocate on several threads at once, in no fixed order.
+        if build.name == "cancellation" {
+            real.sort();
+            ours.sort();
+        }
+        assert_eq!(ours, real, "{title}");
     }
     run
 }
