@@ -60,7 +60,7 @@ test("a step is saved with its source, and with the caption or without", async (
     const root = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
     return [root.tagName, root.getAttribute("width"), root.textContent].join(" ");
   }, svg.text);
-  expect(drawn).toMatch(/^svg 1920 .*func addShot\(\).*The compiler knows/);
+  expect(drawn).toMatch(/^svg 1920 .*drink\.addShot\(\).*The compiler knows/);
 
   await page.locator(".stage-tools summary").click();
   await page.getByLabel("Caption", { exact: true }).uncheck();

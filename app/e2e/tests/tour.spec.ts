@@ -144,14 +144,17 @@ test("the speaker's window shows the next step, and either window moves the othe
   page,
   context,
 }) => {
-  await open(page, "item=calls&scene=vtable&step=2&o.present=1");
+  await open(page, "item=compiler&scene=vtable&step=2&o.present=1");
   const [speaker] = await Promise.all([context.waitForEvent("page"), page.keyboard.press("s")]);
-  await expect(speaker.getByRole("region", { name: "Next" })).toContainText("The first load");
+  const preview = (name: string) => speaker.getByRole("region", { name }).locator('[data-id="caption"]');
+  await expect(preview("Now")).toHaveText(await caption(page).innerText());
   await expect(speaker.locator("time")).toHaveText(/^\d+:\d\d$/);
+  const next = (await preview("Next").textContent()) ?? "";
   await speaker.keyboard.press("ArrowRight");
-  await expect(caption(page)).toContainText("The first load");
+  await expect(caption(page)).toHaveText(next);
   await page.keyboard.press("ArrowRight");
-  await expect(speaker.getByRole("region", { name: "Now" })).toContainText("The second load");
+  await expect(caption(page)).not.toHaveText(next);
+  await expect(preview("Now")).toHaveText(await caption(page).innerText());
 });
 
 test("the scan finds its like in the open app's lookup", async ({ page }) => {
