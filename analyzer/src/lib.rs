@@ -26,6 +26,8 @@ mod analysis;
 
 mod run;
 
+mod replay;
+
 mod scene;
 
 mod view;

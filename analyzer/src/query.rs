@@ -257,6 +257,7 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
             Response::Crash(view::crash::thread(&crash(build.app()?, &report, job).await?))
         }
         Request::Hotspots => Response::Hotspots(build.hotspots(job).await?),
+        Request::Run(request) => view::run::answer(subject(request.start().image)?, &request).await?,
         Request::Report(ReportRequest::Findings(query)) => {
             Response::Findings(findings::of(build, &query, job).await?)
         }

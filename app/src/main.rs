@@ -12,6 +12,7 @@ mod overview;
 mod page_grid;
 mod profile;
 mod route;
+mod run;
 mod session;
 mod shell;
 mod stage;

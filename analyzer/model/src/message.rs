@@ -55,6 +55,8 @@ pub enum Request {
     Crash(String),
     /// Where the samples of the profile went, if there is one: [`Response::Hotspots`].
     Hotspots,
+    /// A run of the app's own code.
+    Run(RunRequest),
     /// Findings, saved reports and comparisons.
     Report(ReportRequest),
 }
@@ -76,6 +78,10 @@ pub enum Response {
     CodePages(Option<CodePages>),
     Crash(CrashedThread),
     Hotspots(Option<Hotspots>),
+    Starts(Starts),
+    Run(RunSummary),
+    Steps(RunSteps),
+    Step(Option<usize>),
     Findings(Findings),
     Comparison(Box<Comparison>),
     OrderAudit(OrderAudit),
@@ -110,6 +116,9 @@ answers! {
     CodePages(Option<CodePages>),
     Crash(CrashedThread),
     Hotspots(Option<Hotspots>),
+    Starts(Starts),
+    Run(RunSummary),
+    Steps(RunSteps),
     Findings(Findings),
     OrderAudit(OrderAudit),
 }

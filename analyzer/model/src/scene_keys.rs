@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Choice, ListKind, format};
+use crate::{Choice, format};
 
 /// A kind of scene.
 #[derive(
@@ -33,7 +33,6 @@ pub enum SceneKey {
     Overflow,
     Async,
     Escaping,
-    Pair,
     Box,
     NonEscaping,
     Reference,
@@ -46,36 +45,32 @@ pub enum SceneKey {
 }
 
 impl SceneKey {
-    /// Its tab among the scenes of a row of that list.
-    pub fn choice(self, list: ListKind) -> Choice {
-        let label = match (self, list) {
-            (Self::Memory, _) => "In memory",
-            (Self::Copy, _) => "Copy and borrow",
-            (Self::Existential, _) => "Existential",
-            (Self::Array, _) => "In an array",
-            (Self::Runtime, _) => "Run-time size",
-            (Self::Static, _) => "Static call",
-            (Self::Vtable, _) => "Vtable call",
-            (Self::Generic, _) => "Generic function",
-            (Self::Message, _) => "Message",
-            (Self::Loop, _) => "Send in a loop",
-            (Self::Ivars, _) => "Ivars",
-            (Self::Compare, _) => "Side by side",
-            (Self::Frame, _) => "Call frame",
-            (Self::Overflow, _) => "Whole stack",
-            (Self::Async, _) => "Async task",
-            (Self::Escaping, _) => "On the heap",
-            (Self::Pair, _) => "Two pointers",
-            (Self::Box, _) => "Box or copy",
-            (Self::NonEscaping, ListKind::Functions) => "Closure: on the stack",
-            (Self::NonEscaping, _) => "On the stack",
-            (Self::Reference, ListKind::Functions) => "Closure: one reference",
-            (Self::Reference, _) => "One reference",
-            (Self::NoContext, ListKind::Functions) => "Closure: no context",
-            (Self::NoContext, _) => "No context",
-            (Self::Lookup, _) => "`as?` lookup",
-            (Self::Pages, _) => "Pages",
-            (Self::OrderFile, _) => "Order file",
+    /// Its tab among the scenes of a row.
+    pub fn choice(self) -> Choice {
+        let label = match self {
+            Self::Memory => "In memory",
+            Self::Copy => "Copy and borrow",
+            Self::Existential => "Existential",
+            Self::Array => "In an array",
+            Self::Runtime => "Run-time size",
+            Self::Static => "Static call",
+            Self::Vtable => "Vtable call",
+            Self::Generic => "Generic function",
+            Self::Message => "Message",
+            Self::Loop => "Send in a loop",
+            Self::Ivars => "Ivars",
+            Self::Compare => "Side by side",
+            Self::Frame => "Call frame",
+            Self::Overflow => "Whole stack",
+            Self::Async => "Async task",
+            Self::Escaping => "On the heap",
+            Self::Box => "Box or copy",
+            Self::NonEscaping => "Closure: on the stack",
+            Self::Reference => "Closure: one reference",
+            Self::NoContext => "Closure: no context",
+            Self::Lookup => "`as?` lookup",
+            Self::Pages => "Pages",
+            Self::OrderFile => "Order file",
         };
         Choice::new(self.to_string(), label)
     }
@@ -86,6 +81,10 @@ impl SceneKey {
     /// If there is no such scene among them.
     pub fn among(offered: &[Self], wanted: Option<&str>) -> Result<Self, NoSuchScene> {
         let found = offered.iter().find(|key| wanted.is_none_or(|wanted| wanted.parse() == Ok(**key)));
+        // Released links may ask an allocation for a closure of another kind. They open on what it is.
+        let is_other_kind = matches!(wanted, Some("pair" | "non-escaping" | "reference" | "no-context"));
+        let found = found
+            .or(offered.first().filter(|key| is_other_kind && matches!(key, Self::Escaping | Self::Box)));
         found.copied().ok_or_else(|| NoSuchScene { wanted: wanted.map(Into::into), offered: offered.into() })
     }
 }
@@ -200,6 +199,7 @@ mod tests {
         let offered = [SceneKey::Box, SceneKey::NonEscaping];
         assert_eq!(SceneKey::among(&offered, None), Ok(SceneKey::Box));
         assert_eq!(SceneKey::among(&offered, Some("non-escaping")), Ok(SceneKey::NonEscaping));
+        assert_eq!(SceneKey::among(&offered, Some("pair")), Ok(SceneKey::Box));
         let error = SceneKey::among(&offered, Some("copy")).unwrap_err().to_string();
         assert_eq!(error, "There is no scene “copy” here. On offer: box, non-escaping.");
     }

@@ -1,6 +1,7 @@
 //! Where an image's code is in the user's own source, if the image or its dSYM has DWARF.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
 use swiftscope_model::SourceLine;
 
@@ -21,6 +22,11 @@ pub fn of_site(binary: &Binary, site: Address) -> Option<SourceLine> {
 /// That line, and then each that it is inlined at.
 pub fn through_inlining(binary: &Binary, site: Address) -> Vec<SourceLine> {
     ask(binary, |lines, debug| lines.of_instruction(debug, site))
+}
+
+/// Where the prologue of the function with that code ends.
+pub fn body_of(binary: &Binary, code: &Range<Address>) -> Option<Address> {
+    ask(binary, |lines, debug| lines.body_of(debug, code))
 }
 
 fn ask<T: Default>(binary: &Binary, question: impl FnOnce(&Lines, &Image) -> Result<T>) -> T {

@@ -47,6 +47,8 @@ struct Instructions {
     files: Vec<Option<String>>,
     /// Where the line table changes its position, by address. Line 0 follows the end of a sequence.
     rows: Vec<(Address, Position)>,
+    /// Where prologues end, in order.
+    bodies: Vec<Address>,
     /// Inlined code, with how deeply it is nested and where it was called.
     inlined: Ranges<(isize, Position)>,
 }
@@ -83,7 +85,7 @@ impl Lines {
     pub fn of_instruction(&self, debug: &Image, address: Address) -> Result<Vec<SourceLine>> {
         let Some(unit) = self.units_at(address).next() else { return Ok(Vec::new()) };
         let read = unit.instructions.get_or_init(|| Instructions::read(debug, unit.offset));
-        let Instructions { files, rows, inlined } = read.as_ref().map_err(Clone::clone)?;
+        let Instructions { files, rows, inlined, .. } = read.as_ref().map_err(Clone::clone)?;
         let row = rows[..rows.partition_point(|(start, _)| *start <= address)].last();
         let mut callers: Vec<_> = inlined.at(address).collect();
         tiny_sort::stable::sort_by_key(&mut callers, |(depth, _)| -depth);
@@ -91,6 +93,14 @@ impl Lines {
         let own =
             |&(file, line): &Position| Some(SourceLine { file: files.get(file as usize)?.clone()?, line });
         Ok(positions.filter(|(_, line)| *line > 0).filter_map(own).collect())
+    }
+
+    /// Where the prologue of the function with that code ends.
+    pub fn body_of(&self, debug: &Image, code: &Range<Address>) -> Result<Option<Address>> {
+        let Some(unit) = self.units_at(code.start).next() else { return Ok(None) };
+        let read = unit.instructions.get_or_init(|| Instructions::read(debug, unit.offset));
+        let bodies = &read.as_ref().map_err(Clone::clone)?.bodies;
+        Ok(bodies.get(bodies.partition_point(|body| *body < code.start)).copied().filter(|it| *it < code.end))
     }
 
     fn units_at(&self, address: Address) -> impl Iterator<Item = &Unit> {
@@ -152,6 +162,7 @@ impl Instructions {
         let dwarf = dwarf::load(debug)?;
         let unit = parse(&dwarf, offset)?;
         let (mut rows, mut file_count) = (Vec::<(Address, Position)>::new(), 0);
+        let mut bodies = Vec::new();
         if let Some(program) = unit.line_program.clone() {
             file_count = program.header().file_names().len() as u32;
             let (mut program, mut sequence) = (program.rows(), 0);
@@ -161,6 +172,7 @@ impl Instructions {
                 if rows[sequence..].last().is_none_or(|(_, last)| *last != position) {
                     rows.push((Address(row.address()), position));
                 }
+                bodies.extend(row.prologue_end().then_some(Address(row.address())));
                 if row.end_sequence() {
                     // Code that the linker dropped starts at address 0.
                     rows.truncate(if rows[sequence].0 == Address(0) { sequence } else { rows.len() });
@@ -168,6 +180,7 @@ impl Instructions {
                 }
             }
         }
+        tiny_sort::stable::sort(&mut bodies);
         // One sequence may end where the next starts.
         rows.sort_by_key(|(address, (_, line))| (*address, *line > 0));
 
@@ -183,7 +196,7 @@ impl Instructions {
             }
         }
         let files = (0..=file_count).map(|file| own_file(unit.unit_ref(&dwarf), file)).collect();
-        Ok(Self { files, rows, inlined: Ranges::new(inlined) })
+        Ok(Self { files, rows, bodies, inlined: Ranges::new(inlined) })
     }
 }
 
@@ -191,7 +204,7 @@ fn parse<'d>(dwarf: &gimli::Dwarf<Bytes<'d>>, offset: DebugInfoOffset) -> Result
     Ok(dwarf.unit(dwarf.debug_info.header_from_offset(offset)?)?)
 }
 
-fn number(entry: &Entry<'_>, name: gimli::DwAt) -> Option<u32> {
+pub(super) fn number(entry: &Entry<'_>, name: gimli::DwAt) -> Option<u32> {
     match entry.attr_value(name)? {
         AttributeValue::FileIndex(index) => index.try_into().ok(),
         value => value.udata_value()?.try_into().ok(),
@@ -199,7 +212,7 @@ fn number(entry: &Entry<'_>, name: gimli::DwAt) -> Option<u32> {
 }
 
 /// The path of one of a unit's files, if that is the user's own.
-fn own_file(unit: UnitRef<'_, Bytes<'_>>, index: u32) -> Option<String> {
+pub(super) fn own_file(unit: UnitRef<'_, Bytes<'_>>, index: u32) -> Option<String> {
     let header = unit.line_program.as_ref()?.header();
     let file = header.file(index.into())?;
     // Directory 0 is that of the compilation, which the others may be relative to.

@@ -9,7 +9,7 @@ use super::{Machine, Register};
 use crate::Result;
 use crate::image::{Address, Image};
 
-const MOST_VARIABLES: usize = 4096;
+pub(super) const MOST_VARIABLES: usize = 4096;
 
 /// What a variable's place is counted from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,11 +50,11 @@ pub fn parameters(debug: &Image, beside: Address, symbol: &str) -> Result<Vec<St
 }
 
 /// What `read` finds in a unit that holds an address.
-fn in_unit_of<T>(
+pub(super) fn in_unit_of<T: Default>(
     debug: &Image,
     address: Address,
-    read: impl Fn(UnitReader<'_, '_>) -> Result<Option<Vec<T>>>,
-) -> Result<Vec<T>> {
+    read: impl Fn(UnitReader<'_, '_>) -> Result<Option<T>>,
+) -> Result<T> {
     let mut dwarf = dwarf::load(debug)?;
     dwarf.populate_abbreviations_cache(gimli::AbbreviationsCacheStrategy::Duplicates);
     let (mut headers, mut failure) = (dwarf.units(), None);
@@ -68,12 +68,12 @@ fn in_unit_of<T>(
             return Ok(found);
         }
     }
-    failure.map_or(Ok(Vec::new()), |error| Err(error.into()))
+    failure.map_or(Ok(T::default()), |error| Err(error.into()))
 }
 
 #[derive(Clone, Copy)]
-struct UnitReader<'a, 'data> {
-    unit: UnitRef<'a, Bytes<'data>>,
+pub(super) struct UnitReader<'a, 'data> {
+    pub unit: UnitRef<'a, Bytes<'data>>,
     machine: &'static Machine,
 }
 
@@ -208,7 +208,7 @@ impl<'data> UnitReader<'_, 'data> {
     }
 
     /// Follows a variable to its declaration, and on to its type through aliases and qualifiers.
-    fn describe(&self, entry: &Entry<'data>) -> Description {
+    pub fn describe(&self, entry: &Entry<'data>) -> Description {
         let mut description = Description::default();
         self.gather(entry, false, MOST_REFERENCES, &mut description);
         description
@@ -227,13 +227,25 @@ impl<'data> UnitReader<'_, 'data> {
         if is_type {
             let mangled =
                 text(gimli::DW_AT_linkage_name).filter(|name| swiftscope_demangle::is_swift_symbol(name));
-            into.type_name = into.type_name.take().or(mangled).or_else(|| text(gimli::DW_AT_name));
+            let name = mangled.or_else(|| text(gimli::DW_AT_name));
+            let mangled = name.clone().filter(|name| swiftscope_demangle::is_swift_symbol(name));
+            into.mangled_type = mangled.or(into.mangled_type.take());
+            into.type_name = into.type_name.take().or(name);
             let stated = entry.attr_value(gimli::DW_AT_byte_size).and_then(|size| size.udata_value());
             into.bytes = into.bytes.or(stated.filter(|bytes| *bytes > 0)).or(is_pointer.then_some(8));
         } else {
             into.name = into.name.take().or_else(|| text(gimli::DW_AT_name));
+            into.symbol = into.symbol.take().or_else(|| text(gimli::DW_AT_linkage_name));
+            into.line = into.line.or(super::lines::number(entry, gimli::DW_AT_decl_line));
         }
-        let origin = entry.attr_value(gimli::DW_AT_abstract_origin).map(|origin| (origin, is_type));
+        // Swift wraps a bound generic type in a nameless struct that states its size.
+        if is_type && into.type_name.is_none() && entry.tag() == gimli::DW_TAG_structure_type {
+            let mut tree = self.unit.entries_tree(Some(entry.offset())).ok()?;
+            let member = tree.root().ok()?.children().next().ok()??.entry().clone();
+            return self.gather(&member, true, references.checked_sub(1)?, into);
+        }
+        let origin = entry.attr_value(gimli::DW_AT_abstract_origin);
+        let origin = origin.or(entry.attr_value(gimli::DW_AT_specification)).map(|origin| (origin, is_type));
         let is_alias = !is_pointer && entry.tag() != gimli::DW_TAG_array_type;
         let (next, is_type) =
             origin.or(entry.attr_value(gimli::DW_AT_type).filter(|_| is_alias).map(|ty| (ty, true)))?;
@@ -262,8 +274,12 @@ impl<'data> UnitReader<'_, 'data> {
 }
 
 #[derive(Default)]
-struct Description {
-    name: Option<String>,
-    type_name: Option<String>,
-    bytes: Option<u64>,
+pub(super) struct Description {
+    pub name: Option<String>,
+    pub symbol: Option<String>,
+    pub line: Option<u32>,
+    pub type_name: Option<String>,
+    /// What the type is under any aliases.
+    pub mangled_type: Option<String>,
+    pub bytes: Option<u64>,
 }

@@ -132,6 +132,11 @@ impl Machine {
         self.heap.position(address).map(|(chunk, index)| self.object(&self.heap.chunks[chunk], index))
     }
 
+    /// Whether an address is in a block that has been freed.
+    pub fn is_freed(&self, address: u64) -> bool {
+        HEAP.contains(&address) && self.heap.position(address).is_none()
+    }
+
     /// The live blocks, oldest first.
     pub fn objects(&self) -> impl DoubleEndedIterator<Item = Object> {
         self.heap.chunks.iter().flat_map(move |chunk| {

@@ -38,6 +38,11 @@ impl CellDraft {
         Self(Cell { value: value.into(), ..self.0 }, self.1)
     }
 
+    /// Makes it one of the cells of the variable with that name.
+    pub fn group(self, group: impl Into<String>) -> Self {
+        Self(Cell { group: group.into(), ..self.0 }, self.1)
+    }
+
     pub fn hue(self, hue: Hue) -> Self {
         Self(Cell { hue, ..self.0 }, self.1)
     }
@@ -278,6 +283,11 @@ impl SceneBuilder {
     /// Marks the line of source that the next steps run.
     pub fn mark_line(&mut self, line: Option<SourceLine>) {
         self.picture.source = line;
+    }
+
+    /// Shows what the program has printed by the next steps.
+    pub fn output(&mut self, text: String) {
+        self.picture.output = text;
     }
 
     /// The finished scene, unless an id in it does not resolve.

@@ -17,6 +17,7 @@ pub mod frame;
 mod lookup;
 mod overflow;
 mod parts;
+pub mod run;
 mod task;
 mod topic;
 pub mod values;
@@ -31,7 +32,7 @@ fn short(name: &str) -> String {
 }
 
 /// A name as code, short enough to leave room for its sentence. Names in boxes are left to the stage.
-fn code(name: &str) -> String {
+pub fn code(name: &str) -> String {
     format::code(&short_name(name, 36))
 }
 

@@ -11,6 +11,7 @@ mod link;
 mod lists;
 mod mutation;
 mod profile;
+mod replay;
 mod report;
 pub mod run;
 mod scenes;

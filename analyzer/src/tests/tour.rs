@@ -23,6 +23,7 @@ impl Samples {
         let files = [
             (Sample::Debug, "zip"),
             (Sample::Release, "zip"),
+            (Sample::Lessons, "zip"),
             (Sample::Large, "ipa"),
             (Sample::SwiftLint, "json"),
         ];
@@ -78,8 +79,12 @@ fn every_stop_has_its_own_link_and_every_chapter_ends_with_something_to_try() {
 fn an_example_of_every_scene_is_found_without_its_name() {
     let samples = Samples::open();
     for (name, stop) in stops() {
-        let Subject::Scene(Play { of, .. }) = stop.subject else { continue };
-        let ask = async |request| samples.ask(of.0, request).await;
+        let sample = match stop.subject {
+            Subject::Scene(Play { of, .. }) => of.0,
+            Subject::Run(_) => Sample::Debug,
+            _ => continue,
+        };
+        let ask = async |request| samples.ask(sample, request).await;
         let link = finish(async |_| find_example(stop, 0, ask).await).unwrap().expect(&name);
         let scene = finish(async |_| ask(Request::Scene(link)).await);
         assert!(matches!(scene, Ok(Response::Scene(_))), "{name}");

@@ -11,6 +11,7 @@ pub mod heatmap;
 mod list;
 pub mod profile;
 mod ranking;
+pub mod run;
 mod scenes;
 mod search;
 mod tallies;

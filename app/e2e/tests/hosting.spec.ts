@@ -84,7 +84,7 @@ test("after one visit, every sample and a dropped app open without the host", as
   await samples.first().waitFor();
   for (const sample of await samples.all()) {
     await sample.click();
-    await expect(heatmap(page).or(page.locator(".mechanisms"))).toBeVisible();
+    await expect(heatmap(page).or(page.locator(".mechanisms, .run-bar"))).toBeVisible();
     await page.getByRole("link", { name: "Swiftscope" }).click();
   }
   await drop(page, fixture("formats/built/x86_64"));

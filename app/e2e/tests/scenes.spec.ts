@@ -17,7 +17,7 @@ const ITEMS: Record<string, Record<string, string[]>> = {
     "bell()": ["no-context"],
   },
   closures: {
-    "receipt(for:note:)": ["pair", "escaping", "non-escaping"],
+    "receipt(for:note:)": ["escaping"],
     "tally(on:)": ["box"],
   },
 };

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::session::{SAMPLES, Sample, use_opener, use_session};
+use crate::session::{Sample, use_opener, use_session};
 use crate::shell::FileButton;
 use crate::ui::Icon;
 
@@ -12,12 +12,9 @@ pub(super) fn Invitation() -> impl IntoView {
     let opener = use_opener();
     let open = use_session().app.get_untracked();
     let name = open.as_ref().map(|app| app.summary.name.clone());
-    // The teaching samples are two builds of one source.
-    let is_teaching = |sample: &&Sample| sample.key.starts_with("teaching-");
-    let twin = open.and_then(|app| Sample::of(&app.origin)).filter(is_teaching).and_then(|open| {
-        let twin = SAMPLES.iter().filter(is_teaching).find(|sample| sample.key != open.key)?;
+    let twin = open.and_then(|app| Sample::of(&app.origin)?.twin()).map(|twin| {
         let compare = move |_| opener.compare_with(twin);
-        Some(view! { <button class="link" on:click=compare>"Compare with “"{twin.title}"”"</button> })
+        view! { <button class="link" on:click=compare>"Compare with “"{twin.title}"”"</button> }
     });
     view! {
         <header class="heading">

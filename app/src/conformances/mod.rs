@@ -16,7 +16,7 @@ use leptos::prelude::*;
 pub use order_file::OrderFilePanel;
 use state::State;
 pub use state::aim;
-use swiftscope_model::{AppSummary, Choice, Heatmap, ImageId, ListKind, Request, SceneKey, format};
+use swiftscope_model::{AppSummary, Choice, Heatmap, ImageId, Request, SceneKey, format};
 
 use crate::route::{Route, use_router};
 use crate::session::use_session;
@@ -37,7 +37,7 @@ pub fn Conformances(images: Vec<ImageId>) -> impl IntoView {
     let has_records = Memo::new(move |_| asked.value.get().map(|it| it.grid.figures.conformances > 0));
     const SCENES: [SceneKey; 3] = [SceneKey::Pages, SceneKey::OrderFile, SceneKey::Lookup];
     let scene = router.select(|route| SceneKey::among(&SCENES, route.scene.as_deref()));
-    let choices = SCENES.map(|key| key.choice(ListKind::Conformances)).to_vec();
+    let choices = SCENES.map(SceneKey::choice).to_vec();
     let open = move |key| router.go(|route| (route.scene, route.step) = (Some(key), 0));
     let summary = Memo::new(move |_| session.image(image.get()));
     let title = move || summary.get().map(|image| format::counted(image.conformances, "conformance"));

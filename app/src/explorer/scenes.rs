@@ -19,8 +19,7 @@ pub(super) fn Scenes(
 ) -> impl IntoView {
     let router = use_router();
     let choices = Memo::new(move |_| {
-        let choices =
-            |(item, keys): (Item, Vec<SceneKey>)| keys.iter().map(|key| key.choice(item.kind)).collect();
+        let choices = |(_, keys): (Item, Vec<SceneKey>)| keys.iter().map(|key| key.choice()).collect();
         shown.get().map_or(Vec::new(), choices)
     });
     let route = router.select(Route::clone);

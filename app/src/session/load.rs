@@ -5,12 +5,15 @@ use std::fmt;
 use futures::future::try_join_all;
 use leptos::prelude::*;
 use swiftscope_model::{
-    AppSummary, Arch, Command, Document, DocumentKind, OpenFailure, ProfileChoice, Progress, Refusal, Reply,
-    Request, format,
+    AppSummary, Arch, Command, Document, DocumentKind, ImageRole, OpenFailure, ProfileChoice, Progress,
+    Refusal, Reply, Request, format,
 };
 use swiftscope_state::{CrashReport, InputId, LoadId, OpenApp, Origin, Purpose, Screen, Slot};
 
 use super::{Client, Dropped, Held, Opener, Sample, samples};
+
+/// An executable below this size was hardly built from more than a few files.
+const SMALL_PROGRAM: u64 = 1 << 20;
 
 /// Why a load came to nothing.
 pub(super) enum Failure {
@@ -114,6 +117,7 @@ impl Loader {
         };
         files.retain(|file| documents.iter().all(|document| document.path != file.path));
         let holds_source = |refusal: &Refusal| sources.iter().any(|file| file.root() == refusal.path);
+        let before = self.opener.app.app.get_untracked();
         if !files.is_empty() {
             match self.take_build(held, files, purpose, arch).await {
                 // A folder of source need hold nothing else of use.
@@ -122,7 +126,14 @@ impl Loader {
             }
         }
         if !sources.is_empty() {
-            self.take_sources(sources).await?;
+            let opened = self.opener.app.app.get_untracked();
+            let opened = opened.filter(|app| before.as_ref() != Some(app) && is_small_program(app));
+            if opened.is_some() && self.opener.router.now().screen == Screen::Overview {
+                self.opener.change(|it| it.add_sources(sources));
+                self.opener.router.replace(|route| route.screen = Screen::Run);
+            } else {
+                self.take_sources(sources).await?;
+            }
         }
         for document in documents {
             self.take_document(document, &loose).await?;
@@ -321,4 +332,10 @@ impl Loader {
         self.opener.session(slot).hold(held);
         self.opener.change(|it| it.adopt(self.id, slot, app));
     }
+}
+
+/// One that comes with its source is there to be run.
+fn is_small_program(app: &OpenApp) -> bool {
+    let [only] = &app.summary.images[..] else { return false };
+    only.bytes < SMALL_PROGRAM && only.role == ImageRole::Main && only.arch != Arch::X86_64
 }

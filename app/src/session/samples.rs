@@ -26,7 +26,7 @@ pub struct Sample {
 }
 
 /// Every sample.
-pub static SAMPLES: [Sample; 5] = [
+pub static SAMPLES: [Sample; 7] = [
     Sample {
         key: "large",
         title: "Large app",
@@ -73,6 +73,24 @@ pub static SAMPLES: [Sample; 5] = [
         profile: None,
         sources: &[],
     },
+    Sample {
+        key: "lessons-debug",
+        title: "Short programs, debug",
+        description: "Programs to run, built with `-Onone`.",
+        caveat: None,
+        file: "lessons-debug.zip",
+        profile: None,
+        sources: &[],
+    },
+    Sample {
+        key: "lessons-release",
+        title: "Short programs, release",
+        description: "The same, built with `-O`.",
+        caveat: None,
+        file: "lessons-release.zip",
+        profile: None,
+        sources: &[],
+    },
 ];
 
 impl Sample {
@@ -80,6 +98,19 @@ impl Sample {
     pub fn of(origin: &Origin) -> Option<&'static Self> {
         let Origin::Sample(key) = origin else { return None };
         SAMPLES.iter().find(|sample| sample.key == key)
+    }
+
+    /// The other build of the same source, if there is one.
+    pub fn twin(&self) -> Option<&'static Self> {
+        let family = |sample: &Self| sample.key.split_once('-').map(|(family, _)| family);
+        SAMPLES
+            .iter()
+            .find(|other| other.key != self.key && family(other).is_some() && family(other) == family(self))
+    }
+
+    /// Whether it is there to be run, rather than to be looked into.
+    pub fn is_for_running(&self) -> bool {
+        self.key.starts_with("lessons-")
     }
 
     /// What links call it.

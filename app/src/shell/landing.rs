@@ -58,12 +58,26 @@ pub(super) fn Landing() -> impl IntoView {
                 </div>
                 {way_back}
             </section>
-            <nav class="samples" aria-label="Samples">{SAMPLES.iter().map(sample_card).collect_view()}</nav>
+            <nav class="samples" aria-label="Samples">
+                {SAMPLES.iter().find(|sample| sample.is_for_running()).map(run_card)}
+                {SAMPLES.iter().filter(|sample| !sample.is_for_running()).map(sample_card).collect_view()}
+            </nav>
             <a class="tour-link" href=Route::default().to(Screen::Tour).href()>
                 <Icon name="tour" />
                 "Take the guided tour of Swift performance"
             </a>
         </div>
+    }
+}
+
+fn run_card(sample: &'static Sample) -> impl IntoView {
+    let origin = Some(sample.origin());
+    view! {
+        <a class="run-card" href=Route { screen: Screen::Run, origin, ..Route::default() }.href()>
+            <Icon name="play" />
+            <strong>"Watch twenty lines of Swift run"</strong>
+            <span>"Frames, a closure’s box, an existential and its witness table, with their real values."</span>
+        </a>
     }
 }
 

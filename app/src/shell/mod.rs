@@ -24,6 +24,7 @@ use crate::list::OwnModules;
 use crate::overview::{NeedsBinary, Overview};
 use crate::profile::Profile;
 use crate::route::{Router, Screen};
+use crate::run::Run;
 use crate::session::{Client, Opener, Sample, Session, use_session};
 use crate::tour::{Order, Tour};
 use crate::ui::{self, NoticeBoard, Notices};
@@ -120,6 +121,7 @@ fn show(content: Content) -> AnyView {
         _ if untrack(|| use_session().contents()) != Contents::Binary => NeedsBinary().into_any(),
         Screen::Conformances => view! { <Conformances images=images.clone() /> }.into_any(),
         Screen::Launch => view! { <Launch images=images.clone() /> }.into_any(),
+        Screen::Run => Run().into_any(),
         Screen::Types => explore(ListKind::Types),
         Screen::Dispatch => explore(ListKind::Dispatch),
         Screen::Functions => explore(ListKind::Functions),

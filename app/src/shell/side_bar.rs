@@ -6,7 +6,7 @@ use crate::route::{Route, Screen, use_router};
 use crate::session::use_session;
 use crate::ui::Icon;
 
-const SCREENS: [Screen; 10] = [
+const SCREENS: [Screen; 11] = [
     Screen::Overview,
     Screen::Launch,
     Screen::Profile,
@@ -15,6 +15,7 @@ const SCREENS: [Screen; 10] = [
     Screen::Dispatch,
     Screen::Functions,
     Screen::Closures,
+    Screen::Run,
     Screen::Compare,
     Screen::Tour,
 ];

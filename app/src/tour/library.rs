@@ -7,8 +7,8 @@ use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared};
 use leptos::prelude::*;
 use leptos::task::spawn_local_scoped_with_cancellation;
-use swiftscope_model::{Link, Request, Response};
-use swiftscope_tour::{Analyzer, Sample, Slide, resolve};
+use swiftscope_model::{Request, Response};
+use swiftscope_tour::{Analyzer, Destination, Sample, Slide, resolve};
 
 use super::Place;
 use crate::route::Origin;
@@ -18,7 +18,7 @@ use crate::session::{self, Session};
 #[derive(Clone, PartialEq)]
 pub struct Loaded {
     pub slide: Arc<Slide>,
-    pub origin: Option<(Sample, Link)>,
+    pub origin: Option<(Sample, Destination)>,
 }
 
 /// Resolves to whether the sample opened.

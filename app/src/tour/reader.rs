@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local_scoped_with_cancellation;
-use swiftscope_tour::{CHAPTERS, CREDITS, Credit, Stop, find_example};
+use swiftscope_tour::{CHAPTERS, CREDITS, Credit, Destination, Stop, find_example};
 
 use super::{PinButton, Place, Show, contents, figure};
 use crate::route::{Origin, Route, following, use_router};
@@ -45,9 +45,12 @@ pub fn reader(show: Show) -> AnyView {
 }
 
 fn sample_link(show: Show) -> Option<AnyView> {
-    let (sample, link) = show.library.get(show.navigator.place.get())?.ok()?.origin?;
-    let route =
-        following(&Route { origin: Some(Origin::Sample(sample.key().into())), ..Route::default() }, &link);
+    let (sample, destination) = show.library.get(show.navigator.place.get())?.ok()?.origin?;
+    let start = Route { origin: Some(Origin::Sample(sample.key().into())), ..Route::default() };
+    let route = match destination {
+        Destination::Row(link) => following(&start, &link),
+        Destination::Run(run) => start.running(run),
+    };
     // In this tab the sample would take the place of the reader's own app.
     let has_own_app =
         use_session().app.read().as_ref().is_some_and(|app| matches!(app.origin, Origin::File(_)));

@@ -7,6 +7,7 @@ mod app;
 mod attachment;
 mod fragment;
 mod route;
+mod run;
 mod source;
 #[cfg(test)]
 mod tests;

@@ -31,6 +31,8 @@ pub enum Screen {
     Casts,
     /// Contexts and boxes.
     Closures,
+    /// The app's own code, step by step.
+    Run,
     /// Two builds.
     Compare,
     /// The guided tour.
@@ -55,7 +57,7 @@ impl Screen {
 
     /// The screen whose list a search from this one goes through.
     pub fn searched(self) -> Self {
-        if matches!(self, Self::Overview | Self::Launch | Self::Profile | Self::Compare) {
+        if matches!(self, Self::Overview | Self::Launch | Self::Profile | Self::Run | Self::Compare) {
             Self::Types
         } else {
             self

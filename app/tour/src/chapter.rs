@@ -1,6 +1,6 @@
 //! What a chapter is written in. It names things, and states no figure: those come from the binary.
 
-use swiftscope_model::{Chip, ListKind, OptionKey, SceneKey, Sort};
+use swiftscope_model::{Chip, Grain, ListKind, OptionKey, SceneKey, Sort};
 
 /// A few stops on one topic.
 pub struct Chapter {
@@ -20,7 +20,7 @@ pub struct Stop {
     pub title: &'static str,
     /// The idea, said over the source before anything moves.
     pub opening: &'static str,
-    /// The file of the teaching app to show, and some text on the line to mark first.
+    /// The file of a sample to show, and some text on the line to mark first.
     pub source: Option<(&'static str, &'static str)>,
     /// What the stage shows.
     pub subject: Subject,
@@ -33,6 +33,8 @@ pub enum Sample {
     Debug,
     /// The teaching app at `-O`.
     Release,
+    /// The short programs that are run, at `-Onone`.
+    Lessons,
     /// The generated app with thousands of conformances.
     Large,
     /// A saved report of SwiftLint, which has its heatmap but no lists.
@@ -45,6 +47,7 @@ impl Sample {
         match self {
             Self::Debug => "teaching-debug",
             Self::Release => "teaching-release",
+            Self::Lessons => "lessons-debug",
             Self::Large => "large",
             Self::SwiftLint => "swiftlint",
         }
@@ -53,7 +56,7 @@ impl Sample {
     /// What a heading calls it.
     pub fn label(self) -> &'static str {
         match self {
-            Self::Debug => "-Onone",
+            Self::Debug | Self::Lessons => "-Onone",
             Self::Release => "-O",
             Self::Large => "Bazaar",
             Self::SwiftLint => "SwiftLint",
@@ -73,6 +76,8 @@ pub struct Ranked(pub ListKind, pub Option<&'static Sort>, pub &'static [Chip]);
 pub enum Subject {
     /// One of the analyzer's scenes.
     Scene(Play),
+    /// A real run of a function of the lessons.
+    Run(Performance),
     /// Lists side by side, and a walk through their rows.
     Panes(&'static [Pane], &'static [Beat]),
     /// A sample's heatmap, as it is and then ordered.
@@ -103,6 +108,27 @@ impl Play {
     /// All of a scene as it first comes, with examples from the top of its list.
     pub const fn whole(of: Named, scene: SceneKey) -> Self {
         Self { of, scene, options: &[], between: None, cues: &[], like: Ranked(of.1, None, &[]) }
+    }
+}
+
+/// A run, and the stretch of it to show.
+pub struct Performance {
+    /// The function to start at.
+    pub function: &'static str,
+    /// Its arguments.
+    pub arguments: &'static [&'static str],
+    /// How far a step goes.
+    pub grain: Grain,
+    /// Some text on the lines of the first and of the last step to show, if not all.
+    pub between: Option<(&'static str, &'static str)>,
+    /// The scene that shows the same of an app that cannot be run, and where to look for a row that has it.
+    pub like: (SceneKey, Ranked),
+}
+
+impl Performance {
+    /// All of a function that takes no arguments, by line.
+    pub const fn whole(function: &'static str, scene: SceneKey, like: Ranked) -> Self {
+        Self { function, arguments: &[], grain: Grain::Line, between: None, like: (scene, like) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use swiftscope_model::*;
 
-use crate::{Play, Ranked, Stop, Subject};
+use crate::{Performance, Play, Ranked, Stop, Subject};
 
 /// How far down a list to look for an item that has the scene.
 const MOST_CANDIDATES: usize = 60;
@@ -10,7 +10,10 @@ const MOST_CANDIDATES: usize = 60;
 impl Stop {
     /// Whether another app can have its like.
     pub fn has_example(&self) -> bool {
-        matches!(self.subject, Subject::Scene(_) | Subject::Ordering(_) | Subject::Lookup(_))
+        matches!(
+            self.subject,
+            Subject::Scene(_) | Subject::Run(_) | Subject::Ordering(_) | Subject::Lookup(_)
+        )
     }
 }
 
@@ -26,7 +29,9 @@ pub async fn find_example(
     if let Subject::Lookup(scenario) = stop.subject {
         return Ok(Some(crate::pages::lookup_link(image, scenario)));
     }
-    let Subject::Scene(Play { scene, like: Ranked(kind, sort, filters), .. }) = stop.subject else {
+    let (Subject::Scene(Play { scene, like: Ranked(kind, sort, filters), .. })
+    | Subject::Run(Performance { like: (scene, Ranked(kind, sort, filters)), .. })) = stop.subject
+    else {
         return Ok(stop.has_example().then(|| Link::to(image, ListKind::Conformances, "")));
     };
     let filters = filters.iter().cloned().map(Filter::Chip).collect();

@@ -22,6 +22,6 @@ pub use chapters::{CHAPTERS, CREDITS};
 pub use example::find_example;
 pub use film::{Film, FilmOptions};
 pub use first_rows::{FIRST_ROWS, first_row};
-pub use resolve::{Analyzer, resolve};
+pub use resolve::{Analyzer, Destination, resolve};
 pub use running_order::{OrderError, RunningOrder};
 pub use slide::*;

@@ -2,12 +2,21 @@
 
 use swiftscope_model::*;
 
-use crate::{Named, OPENING, Pane, Sample, Slide, Source, Stop, Subject, pages, panes, sources};
+use crate::{Named, OPENING, Pane, Performance, Sample, Slide, Source, Stop, Subject, pages, panes, sources};
 
 /// Answers questions about the samples.
 pub trait Analyzer {
     /// The answer, or a sentence on why there is none.
     fn ask(&self, sample: Sample, request: Request) -> impl Future<Output = Result<Response, String>>;
+}
+
+/// A place in a sample.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Destination {
+    /// A row, or one of its scenes.
+    Row(Link),
+    /// A run.
+    Run(RunStart),
 }
 
 /// The slide for `stop`, and the place in a sample where the reader can go on alone.
@@ -17,7 +26,7 @@ pub trait Analyzer {
 pub async fn resolve(
     analyzer: &impl Analyzer,
     stop: &Stop,
-) -> Result<(Slide, Option<(Sample, Link)>), String> {
+) -> Result<(Slide, Option<(Sample, Destination)>), String> {
     let text = stop.source.map(|(file, _)| sources::text(file)).transpose()?.unwrap_or_default();
     let first_line = stop.source.map(|(_, words)| line_of(text, 0, words)).transpose()?;
     let line = |words: &str| line_of(text, first_line.unwrap_or(0), words);
@@ -27,13 +36,11 @@ pub async fn resolve(
         Subject::Scene(play) => {
             let link = link_to(analyzer, play.of).await?.scene(play.scene);
             let (link, mut scene) = scene_with(analyzer, play.of.0, link, play.options).await?;
-            place = Some((play.of.0, link));
+            place = Some((play.of.0, Destination::Row(link)));
             if let Some((first, last)) = play.between {
-                scene.steps.drain(..step_with(&scene, first, 0)?);
-                scene.steps.truncate(step_with(&scene, last, 0)? + 1);
-                scene.steps[0].transfers.clear();
-                let blocks = || scene.steps.iter().flat_map(|step| &step.blocks);
-                scene.regions.retain(|region| blocks().any(|block| block.region == region.id));
+                let first = step_with(&scene, first, 0)?;
+                let last = step_with(&scene, last, first)?;
+                keep(&mut scene, first, last);
             }
             let mut lines = vec![first_line; scene.steps.len()];
             let mut from = 0;
@@ -44,9 +51,34 @@ pub async fn resolve(
             }
             Slide { lines, ..Slide::of_scene(scene) }
         }
+        Subject::Run(performance) => {
+            let Performance { function, arguments, grain, between, .. } = *performance;
+            let arguments = arguments.iter().map(ToString::to_string).collect();
+            let start = RunStart { image: 0, function: Some(function.into()), arguments };
+            let request = Request::Run(RunRequest::Steps(start.clone(), grain, 0..MOST_RUN_STEPS));
+            let Response::Steps(RunSteps { mut scene, .. }) = analyzer.ask(Sample::Lessons, request).await?
+            else {
+                return Err(unexpected());
+            };
+            place = Some((Sample::Lessons, Destination::Run(start)));
+            let own = |step: &Step| {
+                let source =
+                    step.source.as_ref().filter(|it| Some(it.file_name()) == stop.source.map(|it| it.0));
+                Some(source?.line as usize - 1)
+            };
+            if let Some((first, last)) = between {
+                let (first, last) = (Some(line(first)?), Some(line(last)?));
+                let first = scene.steps.iter().position(|step| own(step) == first);
+                let last = scene.steps.iter().rposition(|step| own(step) == last);
+                let (first, last) =
+                    first.zip(last).ok_or_else(|| format!("`{function}` never runs those lines."))?;
+                keep(&mut scene, first, last);
+            }
+            Slide { lines: scene.steps.iter().map(own).collect(), ..Slide::of_scene(scene) }
+        }
         Subject::Panes(panes, beats) => {
             if let Some(Pane::Facts(of) | Pane::Table { of, .. }) = panes.first() {
-                place = Some((of.0, link_to(analyzer, *of).await?));
+                place = Some((of.0, Destination::Row(link_to(analyzer, *of).await?)));
             }
             let lines = beats
                 .iter()
@@ -59,7 +91,7 @@ pub async fn resolve(
         Subject::Lookup(scenario) => pages::lookup(analyzer, scenario).await?,
         Subject::Card(named) => {
             if let Some(named) = named {
-                place = Some((named.0, link_to(analyzer, *named).await?));
+                place = Some((named.0, Destination::Row(link_to(analyzer, *named).await?)));
             }
             Slide::default()
         }
@@ -68,6 +100,15 @@ pub async fn resolve(
     slide.source = stop.source.map(|(name, _)| Source { name: name.into(), text: text.into() });
     open_with(&mut slide, stop.opening, first_line);
     Ok((slide, place))
+}
+
+/// Cuts a scene down to those steps and what lies between them.
+fn keep(scene: &mut Scene, first: usize, last: usize) {
+    scene.steps.truncate(last.max(first) + 1);
+    scene.steps.drain(..first);
+    scene.steps[0].transfers.clear();
+    let blocks = || scene.steps.iter().flat_map(|step| &step.blocks);
+    scene.regions.retain(|region| blocks().any(|block| block.region == region.id));
 }
 
 /// Puts a step in front that shows the first picture at rest.

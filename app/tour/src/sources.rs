@@ -1,14 +1,25 @@
-//! The teaching app's source, and what the compiler made of it on the way to the binary.
+//! The samples' source, and what the compiler made of some of it on the way to the binary.
 
 macro_rules! files {
-    ($($path:literal),* $(,)?) => {
-        [$(($path, include_str!(concat!("../../../public/samples/teaching/", $path)))),*]
+    ($folder:literal: $($path:literal),* $(,)?) => {
+        [$(($path, include_str!(concat!("../../../public/samples/", $folder, "/", $path)))),*]
     };
 }
 
 /// The text of the file at `path`.
 pub fn text(path: &str) -> Result<&'static str, String> {
-    let files = files![
+    let lessons = files![
+        "lessons":
+        "Arrays.swift",
+        "Closures.swift",
+        "Existentials.swift",
+        "Frames.swift",
+        "Tables.swift",
+        "Tasks.swift",
+        "main.swift",
+    ];
+    let teaching = files![
+        "teaching":
         "Cafe.swift",
         "Casts.swift",
         "Drinks.swift",
@@ -29,6 +40,6 @@ pub fn text(path: &str) -> Result<&'static str, String> {
         "release/vtable.sil",
         "release/vtable.s",
     ];
-    let file = files.into_iter().find(|(name, _)| *name == path);
-    file.map(|(_, text)| text).ok_or_else(|| format!("The teaching app has no file `{path}`."))
+    let file = teaching.into_iter().chain(lessons).find(|(name, _)| *name == path);
+    file.map(|(_, text)| text).ok_or_else(|| format!("The samples have no file `{path}`."))
 }

@@ -134,3 +134,20 @@ pub fn collect(m: &mut Machine, pieces: &[Piece], address: u64) -> Outcome {
     }
     Ok(())
 }
+
+impl Machine {
+    /// The bytes of the value that a function which is about to return has in the registers of `cpu`. None if
+    /// values of that type are returned by address.
+    pub fn direct_result(&self, ty: u64, cpu: &swiftscope_cpu::Cpu) -> Option<Vec<u8>> {
+        let mut m = self.clone();
+        let pieces = pieces(&mut m, ty).ok()?.filter(|pieces| !pieces.is_empty())?;
+        let size = m.layout(ty).ok()?.size;
+        let address = m.permanent(size + WORD).ok()?;
+        for number in 0..MOST_PIECES {
+            m.cpu.set_x(number, cpu.x(number));
+            m.cpu.set_v(number, cpu.v(number));
+        }
+        collect(&mut m, &pieces, address).ok()?;
+        m.cpu.memory.bytes(address, size).ok()
+    }
+}

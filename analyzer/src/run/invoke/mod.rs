@@ -8,7 +8,7 @@ mod signature;
 use std::rc::Rc;
 
 use serde::Serialize;
-use swiftscope_model::format;
+use swiftscope_model::{Parameter, format};
 
 use self::convention::{Passing, Piece};
 use self::signature::{Passed, Signature, Thrown};
@@ -24,17 +24,6 @@ const UNKNOWN_VALUE_BYTES: u64 = 1 << 16;
 const RETURNED: &str = "swiftscope_function_returned";
 /// `String(reflecting:)`
 const REFLECTING: &str = "$sSS10reflectingSSx_tclufC";
-
-/// One argument that a function needs.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Parameter {
-    /// Its label, `_`, or `self`.
-    pub label: String,
-    /// Its type.
-    pub type_name: String,
-    /// A value that it accepts.
-    pub example: String,
-}
 
 /// What a function gave back, as `debugPrint` writes it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -140,7 +129,10 @@ impl Invocation {
             m.cpu.set_x(ASYNC_CONTEXT, frame);
         }
         passing.finish(m)?;
-        for (register, value) in [(INDIRECT_RESULT, result), (SELF, context), (ERROR, 0), (30, returned)] {
+        // An async function returns to the executor's loop whenever it suspends.
+        let link =
+            signature.async_pointer.map_or(returned, |_| m.program.host.address_of(super::shims::DRAIN));
+        for (register, value) in [(INDIRECT_RESULT, result), (SELF, context), (ERROR, 0), (30, link)] {
             m.cpu.set_x(register, value);
         }
         m.cpu.pc = start;

@@ -14,7 +14,7 @@ mod values;
 mod weak;
 
 pub(super) use access::Access;
-pub(super) use scheduler::Scheduler;
+pub(super) use scheduler::{DRAIN, Scheduler};
 
 use super::{Machine, Outcome, Shim, counts};
 

@@ -27,8 +27,8 @@ pub(super) struct Closure {
     pub code: Option<(Address, Link)>,
     /// Whether it is known to be async: its function value then points at a record, and that at the code.
     pub is_async: bool,
-    /// The instruction that allocates its context, or else passes it on. None if the closure is imagined.
-    pub site: Option<Address>,
+    /// The instruction that allocates its context, or else passes it on.
+    pub site: Address,
     pub value_use: Option<ValueUse>,
     /// The name of the function that it is passed to.
     pub receiver: Option<String>,
@@ -102,7 +102,7 @@ impl Closure {
             name: name.map_or("The closure".into(), Into::into),
             code: code.map(|code| (code, Link::to(subject.binary.id, ListKind::Functions, code.to_string()))),
             is_async: false,
-            site: Some(site),
+            site,
             value_use,
             receiver: if let Some(ValueUse::Passed(callee)) = value_use { callee.map(title) } else { None },
             register: machine.name(machine.self_register),
@@ -165,25 +165,12 @@ impl Closure {
         }
     }
 
-    /// Another closure, which the same function could have made.
-    pub fn imagined(self) -> Self {
-        Self {
-            name: "The closure".into(),
-            code: None,
-            is_async: false,
-            site: None,
-            value_use: None,
-            receiver: None,
-            ..self
-        }
-    }
-
     /// Starts a scene with the closure's code, the block `code`, in that column.
     pub fn begin(&self, stage: &mut SceneBuilder, column: u8) {
-        let (location, known) = match (&self.code, self.site) {
-            (Some((address, _)), _) if self.is_async => (format!("{address}, via record"), Known::Read),
-            (Some((address, _)), _) => (address.to_string(), Known::Read),
-            (None, site) => ("code".into(), if site.is_some() { Known::Unknown } else { Known::Modelled }),
+        let (location, known) = match &self.code {
+            Some((address, _)) if self.is_async => (format!("{address}, via record"), Known::Read),
+            Some((address, _)) => (address.to_string(), Known::Read),
+            None => ("code".into(), Known::Unknown),
         };
         let link = self.code.as_ref().map(|(_, link)| link.clone());
         stage.region("binary", RegionKind::Binary, "Binary", column).count(ALLOCATIONS, 0).count(RETAINS, 0);

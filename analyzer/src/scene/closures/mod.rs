@@ -6,7 +6,7 @@ mod pair;
 mod stack;
 mod variable;
 
-use swiftscope_model::{Known, SceneKey};
+use swiftscope_model::SceneKey;
 
 use self::closure::Closure;
 use self::pair::Context;
@@ -19,11 +19,11 @@ use crate::image::Address;
 
 /// The scenes of an allocation site, the best first.
 pub(super) fn on_offer(site: &Site) -> Vec<SceneKey> {
-    use SceneKey::{Box, Escaping, NoContext, NonEscaping, Pair, Reference};
+    use SceneKey::{Box, Escaping};
     match site.kind {
-        Kind::Context if site.captures().is_empty() => vec![Escaping, Pair, Reference, NoContext],
-        Kind::Context => vec![Escaping, Pair, Box, NonEscaping, Reference, NoContext],
-        Kind::Box => vec![Box, NonEscaping],
+        Kind::Context if site.captures().is_empty() => vec![Escaping],
+        Kind::Context => vec![Escaping, Box],
+        Kind::Box => vec![Box],
         Kind::Either => vec![Box, Escaping],
         Kind::Existential => Vec::new(),
     }
@@ -42,15 +42,8 @@ pub(super) async fn play(
     let closure = Closure { is_async, ..Closure::at(subject, site, &layouts) };
     stage.mark_line(source::of_site(subject.binary, site.address));
     match key {
-        SceneKey::Escaping => escaping::play(stage, &closure, site),
-        SceneKey::Pair => pair::play(stage, &closure, Context::Allocated(site)),
         SceneKey::Box => variable::play(stage, &closure, site, neighbours),
-        SceneKey::NonEscaping => {
-            let is_in_task = subject.decoder(&*subject.bounds().await).is_async_code(site.function);
-            stack::play(stage, &closure, Known::Modelled, is_in_task);
-        }
-        SceneKey::Reference => pair::play(stage, &closure.imagined(), Context::Reference),
-        _ => pair::play(stage, &closure.imagined(), Context::Null),
+        _ => escaping::play(stage, &closure, site),
     }
 }
 
@@ -75,6 +68,6 @@ pub(super) fn play_unallocated(
     match found.form {
         Form::Null => pair::play(stage, &closure, Context::Null),
         Form::Reference => pair::play(stage, &closure, Context::Reference),
-        Form::Stack(_) => stack::play(stage, &closure, Known::Read, false),
+        Form::Stack(_) => stack::play(stage, &closure),
     }
 }

@@ -7,14 +7,9 @@ use crate::analysis::layout::OBJECT_HEADER;
 use crate::scene::parts::{self, row};
 use crate::scene::{BlockDraft, SceneBuilder, block, cell};
 
-/// A modelled context is what an escaping closure would have if it did not escape. Async code takes the room
-/// for one from its task.
-pub(super) fn play(stage: &mut SceneBuilder, closure: &Closure, known: Known, is_in_task: bool) {
+pub(super) fn play(stage: &mut SceneBuilder, closure: &Closure) {
     let Closure { maker, register, captures, .. } = closure;
     stage.region("stack", RegionKind::Stack, "Stack", 0);
-    if is_in_task {
-        stage.region("slab", RegionKind::Heap, "Task’s slab", 0);
-    }
     closure.begin(stage.region("calls", RegionKind::Stack, "Further down the stack", 1), 2);
     // A `var` stays in the frame, where an escaping closure would have it in a box.
     let local = |(index, capture): (usize, &Capture)| match &capture.variable {
@@ -23,37 +18,19 @@ pub(super) fn play(stage: &mut SceneBuilder, closure: &Closure, known: Known, is
     };
     let frame = block("frame", maker, Known::Modelled).cells(captures.iter().enumerate().map(local));
     stage.place("stack", frame.cells(closure.rest()));
-    let receiver = closure.receiver.as_deref().filter(|_| known == Known::Read);
-    if known == Known::Read {
-        stage.title(format!("A non-escaping closure in {maker}"));
-        stage.note(
-            "A context on the stack has no descriptor. Its words are those that the code writes there.",
-        );
-        let callee = receiver.map_or("a function".into(), |name| format!("`{name}`"));
-        step!(stage, "frame" => "`{maker}` passes a closure to {callee}, which may not keep it.");
-    } else {
-        stage.title(format!("If the closure in {maker} did not escape"));
-        stage.note("Modelled, with the captures of the escaping closure: a context on the stack leaves no descriptor.");
-        step!(stage, "frame" => "Suppose that `{maker}` passed its closure to a function that may not keep \
-            it.");
-    }
+    let receiver = closure.receiver.as_deref();
+    stage.title(format!("A non-escaping closure in {maker}"));
+    stage.note("A context on the stack has no descriptor. Its words are those that the code writes there.");
+    let callee = receiver.map_or("a function".into(), |name| format!("`{name}`"));
+    step!(stage, "frame" => "`{maker}` passes a closure to {callee}, which may not keep it.");
 
-    stage.show(if is_in_task { "slab" } else { "stack" }, context(closure, known));
-    match is_in_task {
-        true => {
-            step!(stage, "context" => "This is async code, so the context is cut from the task’s slab in \
-                place of the stack. It has no reference count.")
-        }
-        false => {
-            step!(stage, "context" => "The closure cannot outlive this frame, so its context goes on the \
-                stack: no `malloc`, no reference count.")
-        }
-    }
+    stage.show("stack", context(closure));
+    step!(stage, "context" => "The closure cannot outlive this frame, so its context goes on the stack: no \
+        `malloc`, no reference count.");
     fill(stage, captures);
 
     closure.show_value(stage, "calls", "value", receiver.unwrap_or("The callee"));
-    let place = if is_in_task { "the task’s slab" } else { "its caller’s frame" };
-    step!(stage, "pair" => "The callee gets the usual two words, but the second points into {place}.");
+    step!(stage, "pair" => "The callee gets the usual two words, but the second points into its caller’s frame.");
 
     closure.show_call(stage, "calls").point("run.context", "context");
     step!(stage, "call" => "It calls the closure like any other, with the context in `{register}`.");
@@ -64,19 +41,17 @@ pub(super) fn play(stage: &mut SceneBuilder, closure: &Closure, known: Known, is
     }
 
     stage.remove("run").remove("value").remove("context");
-    let how = if is_in_task { "back to the slab" } else { "with a move of the stack pointer" };
-    step!(stage, "return" => "Once the callee returns, the context goes {how}.");
+    step!(stage, "return" => "Once the callee returns, the context goes with a move of the stack pointer.");
 }
 
-fn context(closure: &Closure, known: Known) -> BlockDraft {
+fn context(closure: &Closure) -> BlockDraft {
     let capture = |(index, capture): (usize, &Capture)| {
         let hue = if capture.is_variable { Hue::Value } else { capture.part.hue() };
-        let cell = capture.cell(index).value("").hue(hue);
-        if known == Known::Read { parts::placed(cell, &capture.part) } else { cell }
+        parts::placed(capture.cell(index).value("").hue(hue), &capture.part)
     };
     let header = cell("header", "unused header", Hue::Padding).at(0).bytes(OBJECT_HEADER);
     let captures = closure.captures.iter().enumerate().map(capture);
-    block("context", "Context", known).cell(header).cells(captures).cells(closure.rest())
+    block("context", "Context", Known::Read).cell(header).cells(captures).cells(closure.rest())
 }
 
 fn fill(stage: &mut SceneBuilder, captures: &[Capture]) {

@@ -50,7 +50,6 @@ fn the_teaching_sample_has_each_scene() {
     let app = teaching("debug");
     for (kind, title, key) in [
         (ListKind::Closures, "receipt(for:note:)", "escaping"),
-        (ListKind::Closures, "receipt(for:note:)", "pair"),
         (ListKind::Closures, "tally(on:)", "box"),
         (ListKind::Functions, "round(of:cents:)", "non-escaping"),
         (ListKind::Functions, "thank(_:)", "reference"),
@@ -99,16 +98,4 @@ fn a_task_has_one_partial_function_on_the_stack_and_overflows_its_slab() {
         }
         assert_eq!(scene.steps.last().unwrap().counters[0].value, 3, "{build}");
     }
-}
-
-#[test]
-fn an_async_closure_of_the_corpus_has_a_record_and_would_use_the_slab() {
-    let app = support::open(support::corpus("swiftlint-macos"));
-    let site = Link::to(0, ListKind::Closures, "0x1009dcf20");
-    let told = |key: &str| outline(&check(&app, &site.clone().scene(key.parse().unwrap())));
-    let pair = told("pair");
-    assert!(pair.starts_with("A function value in Configuration.collect(…)\n"), "{pair}");
-    assert!(pair.contains("the first points at a record"), "{pair}");
-    assert!(told("non-escaping").contains("[slab] Context"));
-    assert!(told("no-context").contains("If it captured nothing"));
 }

@@ -77,7 +77,7 @@ programs! {
         compute, copy_on_write, delegates, dictionaries, enums, errors, existentials, functions,
         generic_classes, generic_functions, generic_layouts, generic_types, hello, higher_order,
         indirect_enums, linked_tree, long_chain, numbers, optionals, ownership, printing, properties, ranges,
-        results, retain_cycle, sets, strings, structs, task_groups, tuples, weak_references,
+        results, retain_cycle, sets, strings, structs, task_groups, tuples, variables, weak_references,
     }
     traps {
         trap_bounds("Index out of range"),

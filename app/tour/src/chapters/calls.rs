@@ -14,7 +14,7 @@ pub const CHAPTER: Chapter = Chapter {
             key: "costs",
             title: "What a call costs",
             opening: "This is Cafe, a small app built by the real Swift compiler. Everything in this tour \
-                      is drawn from its binary. Step forward to see the four things that one call costs.",
+                      is drawn from binaries. Step forward to see the four things that one call costs.",
             source: Some(("Drinks.swift", "drink.cents() + 20")),
             subject: Subject::Panes(
                 &[Pane::Listing("takeaway(_:), as arm64 instructions", "release/takeaway.s")],
@@ -64,17 +64,14 @@ pub const CHAPTER: Chapter = Chapter {
             title: "Table dispatch",
             opening: "A subclass may override an ordinary method, so the caller cannot know which code to \
                       run. Each class carries a table of its methods, the vtable.",
-            source: Some(("Drinks.swift", "func takeaway")),
-            subject: Subject::Scene(Play {
-                options: &[(OptionKey::Method, "cents()")],
-                cues: &[
-                    ("call", "drink.cents() + 20"),
-                    ("jump", "override func cents"),
-                    ("other-receiver", "drink.cents() + 20"),
-                    ("other-jump", "200 + 50"),
-                ],
-                like: Ranked(Dispatch, None, &[Chip::Classes]),
-                ..Play::whole(Named(Debug, Dispatch, "Latte"), SceneKey::Vtable)
+            source: Some(("Tables.swift", "func takeaway")),
+            subject: Subject::Run(Performance {
+                between: Some(("let plain", "takeaway(milky)")),
+                ..Performance::whole(
+                    "twoDrinks()",
+                    SceneKey::Vtable,
+                    Ranked(Dispatch, None, &[Chip::Classes]),
+                )
             }),
         },
         Stop {

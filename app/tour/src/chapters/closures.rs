@@ -15,10 +15,10 @@ pub const CHAPTER: Chapter = Chapter {
             title: "Two pointers",
             opening: "A closure is code together with the values that it has captured. The code is in the \
                       binary; the values are in a context, made each time the closure is.",
-            source: Some(("Till.swift", "func receipt")),
-            subject: Subject::Scene(Play {
-                cues: &[("code", "{ cents in print(who")],
-                ..Play::whole(Named(Debug, Closures, "receipt(for:note:)"), SceneKey::Pair)
+            source: Some(("Closures.swift", "func offer")),
+            subject: Subject::Run(Performance {
+                between: Some(("func lunch", "let deal")),
+                ..Performance::whole("lunch()", SceneKey::Escaping, Ranked(Closures, None, &[Chip::Context]))
             }),
         },
         Stop {
@@ -26,17 +26,14 @@ pub const CHAPTER: Chapter = Chapter {
             title: "On the stack",
             opening: "A closure that does not escape is finished with before its caller returns. It needs \
                       no memory of its own, and can capture a `var` by its address.",
-            source: Some(("Till.swift", "func round")),
-            subject: Subject::Scene(Play {
-                cues: &[
-                    ("frame", "var sum"),
-                    ("context", "repeating(cups)"),
-                    ("call", "{ body() }"),
-                    ("mutate", "sum += cents"),
-                    ("return", "return sum"),
-                ],
-                like: Ranked(Closures, None, &[Chip::Context]),
-                ..Play::whole(Named(Debug, Functions, "round(of:cents:)"), SceneKey::NonEscaping)
+            source: Some(("Closures.swift", "func round")),
+            subject: Subject::Run(Performance {
+                arguments: &["250"],
+                ..Performance::whole(
+                    "round(cents:)",
+                    SceneKey::Escaping,
+                    Ranked(Closures, None, &[Chip::Context]),
+                )
             }),
         },
         Stop {
@@ -44,41 +41,36 @@ pub const CHAPTER: Chapter = Chapter {
             title: "On the heap",
             opening: "An escaping closure may be called at any later time. Its context is an object on the \
                       heap, counted like the instance of a class with no name.",
-            source: Some(("Till.swift", "func receipt")),
-            subject: Subject::Scene(Play {
-                cues: &[("allocate", "{ cents in print(who")],
-                ..Play::whole(Named(Debug, Closures, "receipt(for:note:)"), SceneKey::Escaping)
-            }),
+            source: Some(("Closures.swift", "func lunch")),
+            subject: Subject::Run(Performance::whole(
+                "lunch()",
+                SceneKey::Escaping,
+                Ranked(Closures, None, &[Chip::Context]),
+            )),
         },
         Stop {
             key: "by-value",
             title: "Captured by value",
             opening: "`percent` is a `var`, but nothing changes it once the closure is made. The compiler \
                       sees that, and simply copies it into the context.",
-            source: Some(("Till.swift", "var percent")),
-            subject: Subject::Scene(Play {
-                between: Some(("frame", "outlive")),
-                cues: &[("allocate", "return { cents")],
-                ..Play::whole(Named(Debug, Closures, "service(busy:)"), SceneKey::Escaping)
-            }),
+            source: Some(("Closures.swift", "var percent")),
+            subject: Subject::Run(Performance::whole(
+                "evening()",
+                SceneKey::Escaping,
+                Ranked(Closures, None, &[Chip::Context]),
+            )),
         },
         Stop {
             key: "box",
             title: "A `var` in a box",
             opening: "Two escaping closures share `count`, and one of them changes it. It cannot stay in \
                       the frame, and it cannot be copied. It moves to the heap.",
-            source: Some(("Till.swift", "func tally")),
-            subject: Subject::Scene(Play {
-                between: Some(("box", "outlive")),
-                cues: &[
-                    ("box", "var count"),
-                    ("capture", "count += 1"),
-                    ("share", "return { count }"),
-                    ("mutate", "count += 1"),
-                ],
-                like: Ranked(Closures, None, &[Chip::Box]),
-                ..Play::whole(Named(Debug, Closures, "tally(on:)"), SceneKey::Box)
-            }),
+            source: Some(("Closures.swift", "func tally")),
+            subject: Subject::Run(Performance::whole(
+                "day()",
+                SceneKey::Box,
+                Ranked(Closures, None, &[Chip::Box]),
+            )),
         },
         Stop {
             key: "exclusivity",
@@ -98,8 +90,8 @@ pub const CHAPTER: Chapter = Chapter {
                     Beat {
                         rows: &["swift_endAccess"],
                         line: "count += 1",
-                        say: "Then it ends the access: two calls around one addition. The closure in `round`, \
-                              which does not escape, makes neither.",
+                        say: "Then it ends the access: two calls around one addition. A closure that does \
+                              not escape makes neither.",
                     },
                 ],
             ),
@@ -109,11 +101,10 @@ pub const CHAPTER: Chapter = Chapter {
             title: "No allocation",
             opening: "Not every escaping closure allocates. One that captures nothing has no context, and \
                       one that captures a single reference uses that object.",
-            source: Some(("Till.swift", "func thank")),
-            subject: Subject::Scene(Play {
-                cues: &[("context", "print(who.name) }")],
-                like: Ranked(Closures, None, &[Chip::Context]),
-                ..Play::whole(Named(Debug, Functions, "thank(_:)"), SceneKey::Reference)
+            source: Some(("Closures.swift", "func thanks")),
+            subject: Subject::Run(Performance {
+                between: Some(("func thanks", "let wave")),
+                ..Performance::whole("thanks()", SceneKey::Escaping, Ranked(Closures, None, &[Chip::Context]))
             }),
         },
         Stop {

@@ -15,10 +15,10 @@ pub const CHAPTER: Chapter = Chapter {
             title: "A call frame",
             opening: "A function keeps its local state in a frame on the thread’s stack. Making one is a \
                       subtraction, whatever it holds, so this is the cheapest memory there is.",
-            source: Some(("Drinks.swift", "func takeaway")),
-            subject: Subject::Scene(Play {
-                cues: &[("call", "drink.cents() + 20"), ("unlink", "func takeaway")],
-                ..Play::whole(Named(Debug, Functions, "takeaway(_:)"), SceneKey::Frame)
+            source: Some(("Frames.swift", "func bill")),
+            subject: Subject::Run(Performance {
+                arguments: &["3"],
+                ..Performance::whole("bill(cups:)", SceneKey::Frame, Ranked(Functions, None, &[]))
             }),
         },
         Stop {
@@ -50,14 +50,14 @@ pub const CHAPTER: Chapter = Chapter {
         Stop {
             key: "memory",
             title: "Global, stack and heap",
-            opening: "Global memory, such as metadata, comes with the binary and lasts for ever. The stack \
-                      lasts for a scope. The heap can last any time, and so costs the most to manage.",
-            source: Some(("Orders.swift", "class Customer")),
-            subject: Subject::Scene(Play {
-                cues: &[("reference", "var name")],
-                like: Ranked(Types, Some(&Sort::Size), &[Chip::Classes]),
-                ..Play::whole(Named(Debug, Types, "Customer"), SceneKey::Memory)
-            }),
+            opening: "Global memory comes with the binary and lasts for ever. The stack lasts for a scope. \
+                      The heap can last any time, and so costs the most to manage.",
+            source: Some(("Frames.swift", "func visit")),
+            subject: Subject::Run(Performance::whole(
+                "visit()",
+                SceneKey::Memory,
+                Ranked(Types, Some(&Sort::Size), &[Chip::Classes]),
+            )),
         },
         Stop {
             key: "try",

@@ -1,7 +1,7 @@
 //! Generics, specialization and existentials.
 
 use swiftscope_model::ListKind::{Dispatch, Functions, Types};
-use swiftscope_model::{Chip, OptionKey, SceneKey, Sort};
+use swiftscope_model::{Chip, SceneKey, Sort};
 
 use crate::Sample::*;
 use crate::*;
@@ -15,13 +15,12 @@ pub const CHAPTER: Chapter = Chapter {
             title: "A generic function",
             opening: "Swift can compile a generic function once, for every type. What it needs to know \
                       about `T` is handed to it with each call.",
-            source: Some(("Menu.swift", "func total")),
-            subject: Subject::Scene(Play {
-                options: &[(OptionKey::Method, "cents")],
-                cues: &[("load-witness", "sum += item.cents"), ("specialized", "One copy for every T")],
-                like: Ranked(Dispatch, None, &[Chip::WitnessTables]),
-                ..Play::whole(Named(Release, Dispatch, "Cookie: Priced"), SceneKey::Generic)
-            }),
+            source: Some(("Existentials.swift", "func double")),
+            subject: Subject::Run(Performance::whole(
+                "pair()",
+                SceneKey::Generic,
+                Ranked(Dispatch, None, &[Chip::WitnessTables]),
+            )),
         },
         Stop {
             key: "class-bound",
@@ -118,29 +117,29 @@ pub const CHAPTER: Chapter = Chapter {
             title: "`any Priced`",
             opening: "A generic call has one type for all its values. An existential lets each value bring \
                       its own, so it must carry the type and the witness table along.",
-            source: Some(("Menu.swift", "struct Cookie")),
-            subject: Subject::Scene(Play {
-                between: Some(("value", "witness-table")),
-                cues: &[
-                    ("container", "func charge"),
-                    ("decide", "fits the inline"),
-                    ("witness-table", "struct Cookie"),
-                ],
-                like: Ranked(Types, Some(&Sort::Size), &[Chip::Values]),
-                ..Play::whole(Named(Debug, Types, "Cookie"), SceneKey::Existential)
+            source: Some(("Existentials.swift", "func snack")),
+            subject: Subject::Run(Performance {
+                between: Some(("func snack", "let item")),
+                ..Performance::whole(
+                    "snack()",
+                    SceneKey::Existential,
+                    Ranked(Types, Some(&Sort::Size), &[Chip::Values]),
+                )
             }),
         },
         Stop {
             key: "witness",
             title: "A call through it",
-            opening: "`charge` is compiled once and knows no type at all. The container tells it where the \
-                      code is.",
-            source: Some(("Menu.swift", "func charge")),
-            subject: Subject::Scene(Play {
-                options: &[(OptionKey::Method, "label")],
-                cues: &[("call", "print(item.label())"), ("implementation", "String { name }")],
-                like: Ranked(Dispatch, None, &[Chip::WitnessTables]),
-                ..Play::whole(Named(Debug, Dispatch, "Cookie: Priced"), SceneKey::Existential)
+            opening: "The code that calls `price()` is compiled once, and knows no type at all. The \
+                      container tells it where the method is.",
+            source: Some(("Existentials.swift", "func snack")),
+            subject: Subject::Run(Performance {
+                between: Some(("let item", "let cents")),
+                ..Performance::whole(
+                    "snack()",
+                    SceneKey::Existential,
+                    Ranked(Dispatch, None, &[Chip::WitnessTables]),
+                )
             }),
         },
         Stop {
@@ -148,12 +147,12 @@ pub const CHAPTER: Chapter = Chapter {
             title: "One byte too many",
             opening: "A value is boxed if it is larger than the buffer, needs more alignment, or holds a \
                       weak reference. Adding one field can put an allocation on a hot path.",
-            source: Some(("Menu.swift", "struct Bagel")),
-            subject: Subject::Scene(Play {
-                cues: &[("decide", "var toasted"), ("metadata", "struct Bagel")],
-                like: Ranked(Types, Some(&Sort::Size), &[Chip::Boxed]),
-                ..Play::whole(Named(Debug, Types, "Bagel"), SceneKey::Existential)
-            }),
+            source: Some(("Existentials.swift", "func breakfast")),
+            subject: Subject::Run(Performance::whole(
+                "breakfast()",
+                SceneKey::Existential,
+                Ranked(Types, Some(&Sort::Size), &[Chip::Boxed]),
+            )),
         },
         Stop {
             key: "class-existential",

@@ -15,16 +15,10 @@ pub const CHAPTER: Chapter = Chapter {
             title: "Partial functions",
             opening: "A thread must not wait at an `await`. So the compiler cuts an async function into \
                       parts, and keeps what they share in a context, away from the thread’s stack.",
-            source: Some(("Kitchen.swift", "func brew")),
-            subject: Subject::Scene(Play {
-                between: Some(("split", "finish")),
-                cues: &[
-                    ("suspend", "grinder.grind"),
-                    ("call-out", "Task.yield"),
-                    ("finish", "return grams * 2"),
-                ],
-                like: Ranked(Functions, None, &[Chip::Async]),
-                ..Play::whole(Named(Release, Functions, "brew(_:)"), SceneKey::Async)
+            source: Some(("Tasks.swift", "func brew")),
+            subject: Subject::Run(Performance {
+                arguments: &["2"],
+                ..Performance::whole("brew(shots:)", SceneKey::Async, Ranked(Functions, None, &[Chip::Async]))
             }),
         },
         Stop {

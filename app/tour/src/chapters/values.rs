@@ -59,17 +59,12 @@ pub const CHAPTER: Chapter = Chapter {
             title: "Copy-on-write",
             opening: "An array behaves like a value, yet a copy shares its storage. The real copy is put \
                       off until someone writes to storage that is still shared.",
-            source: Some(("Orders.swift", "func again")),
-            subject: Subject::Scene(Play {
-                between: Some(("mutate", "release")),
-                cues: &[
-                    ("mutate", "var copy = order"),
-                    ("check-unique", "items.append"),
-                    ("consume", "func isRegular"),
-                ],
-                like: Ranked(Types, Some(&Sort::Retains), &[Chip::Values]),
-                ..Play::whole(Named(Debug, Types, "Order"), SceneKey::Copy)
-            }),
+            source: Some(("Arrays.swift", "func queue")),
+            subject: Subject::Run(Performance::whole(
+                "queue()",
+                SceneKey::Copy,
+                Ranked(Types, Some(&Sort::Retains), &[Chip::Values]),
+            )),
         },
         Stop {
             key: "defensive",
