@@ -2,11 +2,11 @@
 
 use leptos::ev::Event;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use swiftscope_tour::{Slide, Source};
 
 use super::order::once;
 use super::{Order, Place, Show, contents, figure};
-use crate::browser;
 use crate::export::ExportMenu;
 use crate::shell::FileButton;
 use crate::ui::{Icon, Prose};
@@ -33,7 +33,7 @@ pub fn editor(show: Show) -> AnyView {
     let listed = move || {
         (0..count.get()).filter(|index| index / PAGE == page.get() || index % PAGE == 0).collect::<Vec<_>>()
     };
-    let save = move |_| browser::download_text("running-order.json", "application/json", &order.to_json());
+    let save = move |_| spawn_local(order.save());
     let slides = Callback::new(move |()| order.slides());
     let body = move || {
         match is_empty.get() {

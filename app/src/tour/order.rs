@@ -1,8 +1,10 @@
 //! The speaker's running order, which the browser keeps from one visit to the next.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
+use js_sys::Array;
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -103,8 +105,19 @@ impl Order {
         Some(Arc::clone(&self.current.read().get(index)?.slide))
     }
 
-    pub(super) fn to_json(self) -> String {
-        file(&self.current.read_untracked())
+    /// Saves it among the user's downloads. The file is put together a few slides at a time.
+    pub(super) async fn save(self) {
+        let (entries, pacer, mut blobs) = (self.current.get_untracked(), Pacer::new(), Vec::new());
+        let pieces: Vec<_> = pieces(&entries).collect();
+        for some in pieces.chunks(64) {
+            blobs.push(Blob::new_with_str_sequence(&Array::of1(&some.concat().into())));
+            pacer.pause().await;
+        }
+        let blobs = blobs.into_iter().collect::<Result<Array, _>>();
+        match blobs.and_then(|blobs| Blob::new_with_blob_sequence(&blobs)) {
+            Ok(file) => browser::download("running-order.json", &file),
+            Err(error) => self.notices.fail("Your running order was not saved", browser::describe(&error)),
+        }
     }
 
     pub(super) fn slides(self) -> Vec<Arc<Slide>> {
@@ -141,7 +154,8 @@ impl Order {
         }
         let keep = |key, entries: &[Entry]| {
             let fits = entries.iter().map(|entry| entry.json.len()).sum::<usize>() <= MOST_KEPT;
-            fits && browser::storage().is_some_and(|storage| storage.set_item(key, &file(entries)).is_ok())
+            fits && browser::storage()
+                .is_some_and(|storage| storage.set_item(key, &pieces(entries).collect::<String>()).is_ok())
         };
         let _ = browser::storage().map(|storage| storage.remove_item(UNDO_KEY));
         if !keep(STORAGE_KEY, &self.current.read_untracked()) {
@@ -180,8 +194,8 @@ impl Entry {
     }
 }
 
-fn file(entries: &[Entry]) -> String {
-    RunningOrder::file(entries.iter().map(|entry| &*entry.json))
+fn pieces(entries: &[Entry]) -> impl Iterator<Item = Cow<'_, str>> {
+    RunningOrder::pieces(entries.iter().map(|entry| &*entry.json))
 }
 
 /// A handler of clicks for which a double click is one.

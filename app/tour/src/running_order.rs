@@ -1,5 +1,6 @@
 //! A speaker's own slides, as a file that replays without the binary.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
@@ -86,16 +87,15 @@ impl std::error::Error for OrderError {}
 impl RunningOrder {
     /// The file's text.
     pub fn to_json(&self) -> String {
-        Self::file(self.slides.iter().map(Slide::to_json))
+        let slides: Vec<_> = self.slides.iter().map(Slide::to_json).collect();
+        Self::pieces(slides.iter().map(String::as_str)).collect()
     }
 
-    /// The text of a file that holds these slides, each as [`Slide::to_json`] gives it.
-    pub fn file(slides: impl Iterator<Item = impl AsRef<str>>) -> String {
-        let mut text = format!(r#"{{"format":"{FORMAT}","version":{VERSION},"slides":["#);
-        for (index, slide) in slides.enumerate() {
-            text.extend([if index > 0 { "," } else { "" }, slide.as_ref()]);
-        }
-        text + "]}"
+    /// The text of a file, piece by piece. It holds these slides, each as [`Slide::to_json`] gives it.
+    pub fn pieces<'a>(slides: impl Iterator<Item = &'a str>) -> impl Iterator<Item = Cow<'a, str>> {
+        let head = format!(r#"{{"format":"{FORMAT}","version":{VERSION},"slides":["#);
+        let slides = slides.enumerate().flat_map(|(index, slide)| [if index > 0 { "," } else { "" }, slide]);
+        [Cow::Owned(head)].into_iter().chain(slides.chain(["]}"]).map(Cow::Borrowed))
     }
 
     /// Reads a file's text at once. See [`RunningOrder::read`].
