@@ -35,20 +35,19 @@ pub(super) fn images(
     });
 
     let mut images: Vec<(Candidate, Origin)> = Vec::new();
+    let (mut by_uuid, mut roots_with_main) = (FxHashMap::<_, Vec<usize>>::default(), FxHashSet::default());
     for (candidate, mut origin) in chosen {
-        match images.iter().find(|(first, _)| is_same_build(&first.image, &candidate.image)) {
+        let alike = by_uuid.entry(candidate.image.uuid.clone()).or_default();
+        match alike.iter().map(|at| &images[*at].0).find(|it| is_same_build(&it.image, &candidate.image)) {
             // A symbolic link, or a plain copy.
-            Some((first, _)) if first.bytes.len() == candidate.bytes.len() => {}
+            Some(first) if first.bytes.len() == candidate.bytes.len() => {}
             Some(_) => name_sources.push(NameSource::from_slices(origin.path, vec![candidate])),
             None => {
-                let root = |origin: &Origin| origin.path.split('/').next().map(String::from);
-                let is_main_of_same_drop =
-                    |other: &Origin| other.role == ImageRole::Main && root(other) == root(&origin);
-                if origin.role == ImageRole::Main
-                    && images.iter().any(|(_, other)| is_main_of_same_drop(other))
-                {
+                let root = origin.path.split('/').next().map(String::from);
+                if origin.role == ImageRole::Main && !roots_with_main.insert(root) {
                     origin.role = ImageRole::NestedApp;
                 }
+                alike.push(images.len());
                 images.push((candidate, origin));
             }
         }
@@ -116,12 +115,12 @@ fn best_slice(
 }
 
 fn make_names_unique<'a>(origins: impl Iterator<Item = &'a mut Origin>) {
-    let mut taken = FxHashSet::default();
+    let (mut taken, mut copies) = (FxHashSet::default(), FxHashMap::default());
     for origin in origins {
         let plain = origin.name.clone();
-        let mut copy = 1;
+        let copy = copies.entry(plain.clone()).or_insert(1);
         while !taken.insert(origin.name.clone()) {
-            copy += 1;
+            *copy += 1;
             origin.name = format!("{plain} ({copy})");
         }
     }

@@ -14,14 +14,19 @@ pub(crate) struct LinkGraph {
     /// For each image, what each of its [`Image::libraries`] is, if that was dropped too.
     pub(super) linked: Vec<Vec<Option<ImageId>>>,
     pub(super) processes: Vec<Process>,
+    /// For each image, the positions of the processes that load it.
+    pub(super) hosts: Vec<Vec<usize>>,
 }
 
 type Member<'a> = (&'a Origin, &'a Image);
 
 impl LinkGraph {
     pub(crate) fn new(images: &[Member<'_>]) -> Self {
-        let mut graph = Self { linked: link(images), processes: Vec::new() };
+        let mut graph = Self { linked: link(images), processes: Vec::new(), hosts: vec![Vec::new(); images.len()] };
         graph.processes = graph.group(images);
+        for (position, process) in graph.processes.iter().enumerate() {
+            process.images.iter().for_each(|image| graph.hosts[*image].push(position));
+        }
         graph
     }
 

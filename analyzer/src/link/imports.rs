@@ -14,7 +14,7 @@ impl App {
 
     /// The first process that loads an image.
     pub fn process_of(&self, image: ImageId) -> Option<&Process> {
-        self.processes().iter().find(|process| process.images.contains(&image))
+        Some(&self.processes()[*self.links.hosts.get(image)?.first()?])
     }
 }
 
@@ -22,7 +22,7 @@ impl<'a> Subject<'a> {
     /// The other images that are loaded with this one, in any process.
     pub fn process_mates(self) -> impl Iterator<Item = Self> {
         let own = self.binary.id;
-        let shared = self.app.processes().iter().filter(|process| process.images.contains(&own));
+        let shared = self.app.links.hosts[own].iter().map(|position| &self.app.processes()[*position]);
         let mates: std::collections::BTreeSet<_> = shared.flat_map(|process| &process.images).collect();
         mates.into_iter().filter(move |id| **id != own).map(move |id| self.with_image(*id))
     }
