@@ -1,55 +1,106 @@
-// The command beside its peers, and beside itself on a tenth of the input.
+// The command beside its peers, beside the first release, and beside itself on a tenth of the input.
 
-import { writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { corpus, root } from "../support/places";
-import { large, row, sideBySide, swiftscope } from "./measure";
+import { type Cost, large, released, row, sideBySide, swiftscope } from "./measure";
 
 const darwinscope = join(root, "target/release/examples/darwinscope_walk");
+const ADDRESSES = 100_000;
 
 export function command(): void {
-  const swiftlint = corpus("swiftlint-macos");
+  const [swiftlint, app] = [corpus("swiftlint-macos"), large("60/large")];
   for (const [name, path] of [
     ["SwiftLint", swiftlint],
-    ["the large app", large("60/large")],
+    ["the large app", app],
   ] as const) {
     const [ours, peer] = sideBySide(7, [swiftscope, "conformances", "--json", path], [darwinscope, path]);
-    row(`\`conformances\` of ${name}, beside darwinscope: time`, ours.ms, peer.ms, "ms", 0.33);
-    row(`\`conformances\` of ${name}, beside darwinscope: memory`, ours.mb, peer.mb, "MB", 0.33);
+    row(`\`conformances\` of ${name}, beside darwinscope: time`, ours.ms, peer.ms, "ms", 0.25);
+    row(`\`conformances\` of ${name}, beside darwinscope: memory`, ours.mb, peer.mb, "MB", 0.25);
   }
   const [report, objdump] = sideBySide(
     3,
     [swiftscope, "report", "--json", swiftlint],
     ["llvm-objdump", "-d", swiftlint],
   );
-  row("`report` of SwiftLint, beside `llvm-objdump -d`", report.ms, objdump.ms, "ms", 0.25);
+  row("`report` of SwiftLint, beside `llvm-objdump -d`: CPU time", report.cpuMs, objdump.cpuMs, "ms", 0.2);
+  for (const words of [
+    ["report", app, "--json"],
+    ["diff", app, app],
+  ]) {
+    const [now, then] = sideBySide(
+      3,
+      [swiftscope, ...words],
+      [released("target/release/swiftscope"), ...words],
+    );
+    row(`\`${words[0]}\` of the large app, beside the first release`, now.ms, then.ms, "ms", 0.6);
+  }
+  sourceLines();
+}
+
+/** Our time is what a dSYM adds to `functions`, for as many functions as the peer is given addresses. */
+function sourceLines(): void {
+  const [app, list] = [large("6/large"), large("addresses.txt")];
+  const functions = [swiftscope, "functions", "--json", app];
+  const json = execFileSync(swiftscope, functions.slice(1), { maxBuffer: 1 << 29 }).toString();
+  const rows: { address: number }[] = JSON.parse(json).images[0].functions;
+  const addresses = Array.from({ length: ADDRESSES }, (_, index) => rows[index % rows.length]?.address ?? 0);
+  writeFileSync(list, addresses.map((address) => `0x${address.toString(16)}\n`).join(""));
+  const [lined, plain] = sideBySide(5, [...functions, "--symbols", `${app}.dSYM`], functions);
+  const symbolizer = ["sh", "-c", 'llvm-symbolizer --obj="$0" <"$1"', app, list];
+  const [peer] = sideBySide(3, symbolizer, ["true"]);
+  const ours = ((lined.cpuMs - plain.cpuMs) * ADDRESSES) / rows.length;
+  row("Source lines of 100,000 addresses, beside `llvm-symbolizer`", ours, peer.cpuMs, "ms", 1);
 }
 
 export function scale(): void {
-  const budget = large("budget.toml");
+  const [app, budget] = [large("60/large"), large("budget.toml")];
   writeFileSync(budget, "max_conformances = 1000000\nmax_frame_bytes = 1000000\nmax_type_bytes = 1000000\n");
-  const lists = [
-    "conformances",
-    "order-file",
-    "types",
-    "dispatch",
-    "functions",
-    "closures",
-    "casts",
-    "report",
-  ];
+  const lists = "conformances order-file types dispatch functions closures casts launch stack report";
   const commands: ((app: string) => string[])[] = [
-    ...lists.map((name) => (app: string) => [name, app, "--json"]),
-    (app) => ["diff", app, app],
+    ...lists.split(" ").map((name) => (app: string) => [name, app, "--json"]),
     (app) => ["check", app, "--budget", budget],
   ];
-  for (const of of commands) {
-    const [whole, tenth] = sideBySide(
-      3,
-      [swiftscope, ...of(large("60/large"))],
-      [swiftscope, ...of(large("6/large"))],
+  const costs = commands.map((of) => {
+    const [whole, tenth] = sideBySide(1, [swiftscope, ...of(app)], [swiftscope, ...of(large("6/large"))]);
+    console.error(`${of("")[0]}: ${whole.ms.toFixed(0)} ms, ${whole.mb.toFixed(0)} MB`);
+    return { name: of("")[0], whole, tenth };
+  });
+  const worst = (figure: (whole: Cost, tenth: Cost) => number) =>
+    costs.reduce((one, other) =>
+      figure(other.whole, other.tenth) > figure(one.whole, one.tenth) ? other : one,
     );
-    row(`\`${of("")[0]}\`, 60 copies beside 6: time`, whole.ms, tenth.ms, "ms", 12);
-    row(`\`${of("")[0]}\`, 60 copies beside 6: memory`, whole.mb, tenth.mb, "MB", 12);
+  const largest = worst((whole) => whole.mb);
+  const size = statSync(app).size / 1e6;
+  row(
+    `Peak memory of any command (\`${largest.name}\`), beside the large app`,
+    largest.whole.mb,
+    size,
+    "MB",
+    1.2,
+  );
+  const { name, whole, tenth } = worst((whole, tenth) => whole.ms / tenth.ms);
+  row(`Ten times the code, for the worst command (\`${name}\`)`, whole.ms, tenth.ms, "ms", 12);
+
+  const [many, few] = sideBySide(
+    5,
+    [swiftscope, "conformances", "--json", namesakes(5000)],
+    [swiftscope, "conformances", "--json", namesakes(500)],
+  );
+  row("Ten times the images, all of one name: `conformances`", many.ms, few.ms, "ms", 12);
+}
+
+/** A folder of that many libraries, which differ only in their UUIDs. */
+export function namesakes(count: number): string {
+  const folder = large(`namesakes-${count}`);
+  const library = readFileSync(join(root, "fixtures/code/built/helpers-O-stripped"));
+  const LC_UUID = Buffer.from([0x1b, 0, 0, 0, 24, 0, 0, 0]);
+  rmSync(folder, { recursive: true, force: true });
+  for (let copy = 0; copy < count; copy++) {
+    library.writeUInt32LE(copy, library.indexOf(LC_UUID) + LC_UUID.length);
+    mkdirSync(join(folder, `${copy}`), { recursive: true });
+    writeFileSync(join(folder, `${copy}/Kit`), library);
   }
+  return folder;
 }

@@ -12,18 +12,27 @@ export function large(path: string): string {
   return join(process.env.SWIFTSCOPE_LARGE, path);
 }
 
+/** A file of the first release, which scripts/bench has built from the history. */
+export function released(path: string): string {
+  return large(join("../released", path));
+}
+
 export interface Cost {
   ms: number;
+  cpuMs: number;
   mb: number;
 }
 
-/** The wall time and peak resident memory of one run, with its output thrown away. */
+/** The wall time, CPU time and peak resident memory of one run, with its output thrown away. */
 export function cost(command: string[]): Cost {
   const start = performance.now();
-  const run = spawnSync("/usr/bin/time", ["-f", "%M", ...command], { stdio: ["ignore", "ignore", "pipe"] });
+  const run = spawnSync("/usr/bin/time", ["-f", "%U %S %M", ...command], {
+    stdio: ["ignore", "ignore", "pipe"],
+  });
   const ms = performance.now() - start;
   if (run.status !== 0) throw new Error(`${command.join(" ")} failed: ${run.stderr}`);
-  return { ms, mb: (Number(run.stderr.toString().trim().split("\n").at(-1)) * 1024) / 1e6 };
+  const [user = 0, system = 0, kib = 0] = run.stderr.toString().trim().split(/\s/).slice(-3).map(Number);
+  return { ms, cpuMs: (user + system) * 1000, mb: (kib * 1024) / 1e6 };
 }
 
 export function median(values: number[]): number {
@@ -35,6 +44,7 @@ export function sideBySide(runs: number, ours: string[], theirs: string[]): [Cos
   const rounds = Array.from({ length: runs }, () => [cost(ours), cost(theirs)] as const);
   const middle = (side: 0 | 1) => ({
     ms: median(rounds.map((round) => round[side].ms)),
+    cpuMs: median(rounds.map((round) => round[side].cpuMs)),
     mb: median(rounds.map((round) => round[side].mb)),
   });
   return [middle(0), middle(1)];
