@@ -34,7 +34,7 @@ pub struct Opened(Held);
 enum Held {
     App(App),
     /// With the name of its file.
-    Saved(Report, String),
+    Saved(Box<Report>, String),
 }
 
 impl From<App> for Opened {
@@ -53,7 +53,7 @@ impl Opened {
     ) -> std::result::Result<Self, OpenFailure> {
         match &files[..] {
             [file] if Report::is_json(&file.bytes) => match Report::read(&file.bytes, arch) {
-                Ok(report) => Ok(Self(Held::Saved(report, file.path.clone()))),
+                Ok(report) => Ok(Self(Held::Saved(report.into(), file.path.clone()))),
                 Err(error) => Err(refuse_report(&file.path, &error)),
             },
             _ => App::open(files, arch, job).await.map(Self::from),

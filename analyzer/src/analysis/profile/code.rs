@@ -36,12 +36,14 @@ pub(super) enum Role {
     Runtime(Mechanism),
 }
 
+type Sites = Rc<[Rc<Site>]>;
+
 /// Traces each function once, when it is first asked about.
 pub(super) struct Code<'a> {
     app: &'a App,
     job: &'a Job,
     functions: FxHashMap<ImageId, Rc<Functions>>,
-    sites: FxHashMap<(ImageId, Address), Option<Rc<[Rc<Site>]>>>,
+    sites: FxHashMap<(ImageId, Address), Option<Sites>>,
     roles: FxHashMap<(ImageId, Address), Role>,
 }
 
