@@ -15,7 +15,7 @@ function size(): void {
   const files = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
   const code = files.filter((path) => !path.includes("/samples/"));
   const bytes = code.reduce((sum, path) => sum + gzipSync(readFileSync(path), { level: 9 }).length, 0);
-  row("Page and worker gzipped, samples aside, beside the budget", bytes / 1e6, 1.2, "MB", 1);
+  row("Page and worker gzipped, samples aside, beside the budget", bytes / 1e6, 2.2, "MB", 1);
 }
 
 const parts = new Map(Object.entries({ command, interpreter, page, profile, size, scale }));

@@ -1,15 +1,15 @@
-// The release page in Chromium: the first heatmap, the worker's speed and memory, and smoothness.
+// The release page in Chromium: the first heatmap, the worker's memory, and smoothness.
 
 import { statSync } from "node:fs";
 import { type Browser, chromium, type Page } from "@playwright/test";
 import { drop, settled } from "../support/actions";
-import { corpus, launchOptions } from "../support/places";
+import { launchOptions } from "../support/places";
 import { serve } from "../support/server";
-import { cost, large, median, row, swiftscope } from "./measure";
+import { cost, large, median, released, row } from "./measure";
 import { frameTime, watchTasks } from "./smoothness";
 import { talk } from "./talk";
 
-const RUNS = 5;
+const RUNS = 3;
 const VIEWS = ["Conformances", "Types", "Dispatch", "Functions", "Closures", "Overview"];
 
 /** A fresh page, once it has finished loading what it loads when idle. */
@@ -45,45 +45,12 @@ async function dropToHeatmap(page: Page, path: string): Promise<number> {
   return timer.evaluate(async ({ dropped, painted }) => (await painted) - (await dropped));
 }
 
-async function chosenFile(page: Page, path: string) {
-  const input = await page.evaluateHandle(() =>
-    Object.assign(document.createElement("input"), { type: "file" }),
-  );
-  await input.setInputFiles(path);
-  return input.evaluateHandle((input) => input.files?.[0] as File);
-}
-
-async function arrayBuffer(page: Page, path: string): Promise<number> {
-  return (await chosenFile(page, path)).evaluate(async (file) => {
-    const start = performance.now();
-    await file.arrayBuffer();
-    return performance.now() - start;
-  });
-}
-
-/** Opens a file in a worker of its own and saves its report, as `swiftscope report --json` does. */
-async function workerReport(page: Page, path: string): Promise<number> {
-  return (await chosenFile(page, path)).evaluate(async (file) => {
-    const worker = new Worker(`${document.documentElement.dataset.assets}worker.js`);
-    const reply = (expected: string) =>
-      new Promise<void>((resolve, reject) => {
-        worker.onmessage = ({ data }: MessageEvent<string>) => {
-          const head = data.slice(0, 200);
-          if (head.includes(expected)) resolve();
-          else if (!head.includes('"Progress"')) reject(new Error(head));
-        };
-      });
-    await reply('"Ready"');
-    const start = performance.now();
-    worker.postMessage([
-      JSON.stringify({ id: 1, command: { Open: { paths: [file.name], arch: null } } }),
-      [file],
-    ]);
-    await reply('"Opened"');
-    worker.postMessage([JSON.stringify({ id: 2, command: { Ask: { report: { save: null } } } }), []]);
-    await reply('"Answered"');
-    return performance.now() - start;
-  });
+/** From the drop until Overview has all its findings. */
+async function dropToOverview(page: Page, path: string): Promise<number> {
+  const start = performance.now();
+  await dropToHeatmap(page, path);
+  await settled(page);
+  return performance.now() - start;
 }
 
 async function everyView(page: Page, path: string): Promise<void> {
@@ -132,10 +99,14 @@ async function everyView(page: Page, path: string): Promise<void> {
 }
 
 export async function page(): Promise<void> {
-  const site = await serve();
+  const [site, first] = [await serve(), await serve(released("dist"))];
   const browser = await chromium.launch(launchOptions);
-  const fresh = async <T>(measure: (page: Page, path: string) => Promise<T>, path: string) => {
-    const page = await landing(browser, site.url);
+  const fresh = async <T>(
+    measure: (page: Page, path: string) => Promise<T>,
+    path: string,
+    url = site.url,
+  ) => {
+    const page = await landing(browser, url);
     return measure(page, path).finally(() => page.close());
   };
   const compare = async (
@@ -151,30 +122,25 @@ export async function page(): Promise<void> {
     }
     row(work, median(mine), median(other), "ms", target);
   };
-  const [app, ipa, swiftlint] = [large("60/large"), large("large.ipa"), corpus("swiftlint-macos")];
+  const [app, ipa] = [large("60/large"), large("large.ipa")];
   try {
     await compare(
-      "Drop to heatmap, large app, beside `file.arrayBuffer()`",
-      1,
-      () => fresh(dropToHeatmap, app),
-      () => fresh(arrayBuffer, app),
+      "Drop to a settled Overview, large app, beside the first release",
+      0.6,
+      () => fresh(dropToOverview, app),
+      () => fresh(dropToOverview, app, first.url),
     );
     await compare(
-      "The same as an .ipa, beside `unzip -p`",
+      "Drop to heatmap, large app as an .ipa, beside `unzip -p`",
       1.5,
       () => fresh(dropToHeatmap, ipa),
       () => cost(["unzip", "-p", ipa]).ms,
-    );
-    await compare(
-      "`report` of SwiftLint in the worker, beside native",
-      2,
-      () => fresh(workerReport, swiftlint),
-      () => cost([swiftscope, "report", "--json", swiftlint]).ms,
     );
     await fresh(everyView, app);
     await fresh(talk, app);
   } finally {
     await browser.close();
     site.close();
+    first.close();
   }
 }

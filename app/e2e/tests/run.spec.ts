@@ -37,7 +37,9 @@ test("the landing sample runs in one click, and a link returns to a step", async
   await expect(page.locator(".console")).toContainText("19");
 });
 
-test("a function runs with typed arguments, and a stretch of it is pinned with its source", async ({ page }) => {
+test("a function runs with typed arguments, and a stretch of it is pinned with its source", async ({
+  page,
+}) => {
   await openSample(page, "lessons-debug", "run");
   await page.getByLabel("Start at").selectOption("bill(cups:)");
   await page.getByLabel("cups:").fill("three");
