@@ -73,11 +73,12 @@ macro_rules! programs {
 
 programs! {
     finishes {
-        actors, arrays, associated_types, async_calls, cancellation, cast_rules, casts, classes, closures,
-        compute, copy_on_write, delegates, dictionaries, enums, errors, existentials, functions,
-        generic_classes, generic_functions, generic_layouts, generic_types, hello, higher_order,
-        indirect_enums, linked_tree, long_chain, numbers, optionals, ownership, printing, properties, ranges,
-        results, retain_cycle, sets, strings, structs, task_groups, tuples, variables, weak_references,
+        actors, arrays, associated_types, async_calls, async_sequences, cancellation, cast_rules, casts,
+        classes, closures, collection_methods, compute, copy_on_write, delegates, dictionaries, enums, errors,
+        existentials, functions, generic_classes, generic_functions, generic_layouts, generic_types, hello,
+        higher_order, indirect_enums, language_features, library_protocols, linked_tree, long_chain, mirrors,
+        numbers, opaque_generics, optionals, ownership, printing, properties, ranges, results, retain_cycle,
+        sets, strings, structs, task_groups, text_methods, tuples, variables, weak_references,
     }
     traps {
         trap_bounds("Index out of range"),

@@ -81,18 +81,6 @@ public final class _DictionaryStorage<Key: Hashable, Value>: __RawDictionaryStor
     return (removeKey(at: bucket), value)
   }
 
-  public func _insert(at bucket: _HashTable.Bucket, key: __owned Key, value: __owned Value) {
-    insert(key, value, at: bucket.offset)
-  }
-
-  public mutating func uncheckedRemove(at bucket: _HashTable.Bucket, isUnique: Bool) -> (key: Key, value: Value) {
-    remove(at: bucket.offset)
-  }
-
-  public mutating func ensureUnique(isUnique: Bool, capacity: Int) -> Bool {
-    ensure(isUnique: isUnique, capacity: capacity)
-  }
-
   public mutating func removeAll(isUnique: Bool) {
     if storage._count == 0 { return }
     guard isUnique else { return self = .allocate(scale: storage._scale, like: nil) }

@@ -47,6 +47,8 @@ public struct Mirror {
   public let displayStyle: DisplayStyle?
   let members: [Child]
   private var inherited: (() -> Mirror)? = nil
+  /// A program allocates room for a mirror, so it has the real one's 41 bytes.
+  private let padding: UInt8 = 0
 
   public var children: AnyCollection<Child> { AnyCollection(_box: _AnyCollectionBox(members)) }
   public var superclassMirror: Mirror? { inherited?() }
