@@ -44,7 +44,7 @@ test("a function runs with typed arguments, and a stretch of it is pinned with i
   await page.getByLabel("Start at").selectOption("bill(cups:)");
   await page.getByLabel("cups:").fill("three");
   await press(page, "Run");
-  await expect(page.getByRole("alert")).toContainText("is no Int");
+  await expect(page.locator(".work.failed")).toContainText("is no Int");
   await page.getByLabel("cups:").fill("7");
   await press(page, "Run");
 
@@ -85,6 +85,6 @@ test("an endless run can be cancelled", async ({ page }, info) => {
 test("another architecture is told what to build", async ({ page }) => {
   await openFiles(page, fixture("formats/built/x86_64"));
   await visit(page, "Run");
-  await expect(page.getByRole("alert")).toContainText("arm64");
+  await expect(page.locator(".work.failed")).toContainText("arm64");
   await expect(page.locator(".run-help")).toContainText("swiftc -g");
 });

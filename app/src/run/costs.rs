@@ -17,7 +17,8 @@ const MOST_LINES: usize = 200;
 #[component]
 pub(super) fn Costs(start: RunStart, summary: Arc<RunSummary>) -> impl IntoView {
     let (opener, session) = (use_opener(), use_session());
-    let (other, name) = (opener.session(Slot::Other), session.image(start.image).map(|image| image.name));
+    let (other, name) =
+        (opener.session(Slot::Other), untrack(|| session.image(start.image)).map(|image| image.name));
     let theirs = other.ask::<RunSummary>(move || {
         let image =
             other.app.get()?.summary.images.iter().position(|image| Some(&image.name) == name.as_ref());

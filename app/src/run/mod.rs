@@ -22,13 +22,14 @@ pub fn Run() -> impl IntoView {
     let start = router.select(move |route| route.run_start(image.get()));
     let starts =
         session.ask::<Starts>(move || Some(Request::Run(RunRequest::Starts(start.get(), words.get()))));
-    let lacks_start = Memo::new(move |_| {
-        start.read().function.is_none() && starts.value.get().is_some_and(|starts| !starts.has_entry_point)
+    let runnable = Memo::new(move |_| {
+        let is_library = starts.value.get().is_some_and(|starts| !starts.has_entry_point);
+        Some(start.get()).filter(|start| start.function.is_some() || !is_library)
     });
     // Each run has a view of its own, so a new start cancels the last.
-    let body = move || match lacks_start.get() {
-        true => help("This image is a library, so it has no entry point. Choose one of its functions."),
-        false => view! { <Started start=start.get() /> }.into_any(),
+    let body = move || match runnable.get() {
+        Some(start) => view! { <Started start /> }.into_any(),
+        None => help("This image is a library, so it has no entry point. Choose one of its functions."),
     };
     view! {
         <article class="pane run" aria-label="Run" tabindex="0">
