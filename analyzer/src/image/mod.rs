@@ -240,6 +240,12 @@ impl Image {
         self.at(slot)?.pointer()
     }
 
+    /// The top byte, in place, that [`Self::pointer`] leaves out of a chained fixup. A string literal has one.
+    pub fn pointer_tag(&self, slot: Address) -> Result<u64> {
+        let Tables::MachO(tables) = &self.tables else { return Ok(0) };
+        Ok(tables.tag(slot, self.at(slot)?.u64()?).unwrap_or(0) << 56)
+    }
+
     /// The NUL-terminated text at an address.
     pub fn text(&self, address: Address) -> Result<&str> {
         self.at(address)?.text()

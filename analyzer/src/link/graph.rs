@@ -22,7 +22,8 @@ type Member<'a> = (&'a Origin, &'a Image);
 
 impl LinkGraph {
     pub(crate) fn new(images: &[Member<'_>]) -> Self {
-        let mut graph = Self { linked: link(images), processes: Vec::new(), hosts: vec![Vec::new(); images.len()] };
+        let mut graph =
+            Self { linked: link(images), processes: Vec::new(), hosts: vec![Vec::new(); images.len()] };
         graph.processes = graph.group(images);
         for (position, process) in graph.processes.iter().enumerate() {
             process.images.iter().for_each(|image| graph.hosts[*image].push(position));

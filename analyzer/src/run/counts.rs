@@ -124,14 +124,8 @@ impl Machine {
         }
     }
 
-    /// Counts a weak reference that is made or destroyed. It is a plain pointer, since no address is used twice.
-    pub(super) fn count_weak(&mut self, reference: u64, change: i32) {
-        if let Some(block) = self.heap.block_mut(reference) {
-            block.weak = block.weak.saturating_add_signed(change);
-        }
-    }
-
-    /// What a weak reference reads as: null once `deinit` has begun.
+    /// What a weak reference reads as: null once `deinit` has begun. It is a plain pointer, since no address is
+    /// used twice.
     pub fn weak_referent(&self, reference: u64) -> Outcome<u64> {
         let is_freed = super::program::HEAP.contains(&reference) && self.heap.block(reference).is_none();
         let is_gone = is_freed || self.counted(reference)?.is_some_and(|(_, it)| it.is_deinitializing());

@@ -51,8 +51,6 @@ pub enum ObjectKind {
 pub(super) struct Block {
     pub address: u64,
     pub bytes: u32,
-    /// The real runtime counts these in a side table.
-    pub weak: u32,
     kind: ObjectKind,
     is_live: bool,
 }
@@ -90,8 +88,6 @@ pub struct Object {
     pub metadata: Option<u64>,
     /// The second.
     pub counts: Option<Counts>,
-    /// How many weak references lead to it.
-    pub weak: u32,
 }
 
 impl Heap {
@@ -108,7 +104,7 @@ impl Heap {
         self.position(address).map(|(chunk, index)| &self.chunks[chunk].blocks[index])
     }
 
-    pub fn block_mut(&mut self, address: u64) -> Option<&mut Block> {
+    fn block_mut(&mut self, address: u64) -> Option<&mut Block> {
         self.position(address).map(|(chunk, index)| &mut Rc::make_mut(&mut self.chunks[chunk].blocks)[index])
     }
 
@@ -146,7 +142,7 @@ impl Machine {
     }
 
     fn object(&self, chunk: &Chunk, index: usize) -> Object {
-        let Block { address, bytes, weak, kind, .. } = chunk.blocks[index];
+        let Block { address, bytes, kind, .. } = chunk.blocks[index];
         let header = (!matches!(kind, ObjectKind::Raw | ObjectKind::TaskFrame)).then_some(address);
         Object {
             serial: chunk.first + index as u32,
@@ -155,7 +151,6 @@ impl Machine {
             kind,
             metadata: header.and_then(|header| self.word(header).ok()),
             counts: header.and_then(|header| self.counts(header).ok()),
-            weak,
         }
     }
 
@@ -181,7 +176,7 @@ impl Machine {
         self.heap.used = address + self.usable_size(bytes) - HEAP.start;
         self.cpu.memory.fill(address, bytes.min(SCRIBBLED_BYTES), SCRIBBLE)?;
         let (serial, bytes) = (self.heap.allocations, bytes as u32);
-        self.heap.add(Block { address, bytes, weak: 0, kind, is_live: true });
+        self.heap.add(Block { address, bytes, kind, is_live: true });
         self.note(EventKind::Allocate { serial, address, bytes, kind });
         Ok(address)
     }

@@ -131,7 +131,8 @@ fn fix(
         let address = in_app.map_or_else(|| bind(m, name), Ok)?;
         loaded.bound.borrow_mut().insert(name.into(), address);
     }
-    Ok(m.cpu.memory.patch(loaded.at(slot), &loaded.value_of(pointer).to_le_bytes())?)
+    let value = loaded.value_of(pointer) | loaded.image.pointer_tag(slot)?;
+    Ok(m.cpu.memory.patch(loaded.at(slot), &value.to_le_bytes())?)
 }
 
 /// What is missing gets an address too, so that the run stops only if it is used.

@@ -25,7 +25,7 @@ mod summary;
 mod trace;
 pub mod types;
 
-pub use counts::{Counts, referent};
+pub use counts::referent;
 pub use frames::Frame;
 pub use halt::{Ended, Ending, Halt, Outcome};
 pub use heap::{Object, ObjectKind, SCRIBBLE};

@@ -56,6 +56,18 @@ impl Chained {
         }
     }
 
+    /// The top byte that a rebase puts back on its target.
+    pub(super) fn tag(&self, segments: &[Range<Address>], slot: Address, stored: u64) -> Option<u64> {
+        let formats = &self.parsed.get_or_init(|| self.parse(segments)).as_ref().ok()?.formats;
+        let (plain, signed) = (DyldChainedPtr64(stored), DyldChainedPtrArm64e(stored));
+        match formats.iter().find(|(segment, _)| segment.contains(&slot))?.1 {
+            macho::DYLD_CHAINED_PTR_64 | macho::DYLD_CHAINED_PTR_64_OFFSET => {
+                (!plain.is_bind()).then(|| plain.rebase().high8().into())
+            }
+            _ => (!signed.is_bind() && !signed.is_auth()).then(|| signed.rebase().high8().into()),
+        }
+    }
+
     pub(super) fn imports(&self, segments: &[Range<Address>]) -> impl Iterator<Item = &Import> {
         let parsed = self.parsed.get_or_init(|| self.parse(segments));
         parsed.iter().flat_map(|parsed| &parsed.imports).map(|(import, _)| import)

@@ -66,6 +66,10 @@ impl Tables {
         }
     }
 
+    pub(in crate::image) fn tag(&self, slot: Address, stored: u64) -> Option<u64> {
+        self.chained.as_ref()?.tag(&self.segments, slot, stored)
+    }
+
     pub(in crate::image) fn fixups(&self, base: Address, add: OnFixup<'_>) -> Result<()> {
         match (&self.chained, &self.binds) {
             (Some(chained), _) => chained.fixups(base, &self.segments, &self.segment_contents, add),

@@ -50,18 +50,16 @@ fn source(m: &Machine) -> Outcome<u64> {
 impl Kind {
     fn retain(self, m: &mut Machine, reference: u64) -> Outcome {
         match self {
-            Weak => m.count_weak(reference, 1),
-            Unowned => m.retain_unowned(reference)?,
+            Weak => Ok(()),
+            Unowned => m.retain_unowned(reference),
         }
-        Ok(())
     }
 
     fn release(self, m: &mut Machine, reference: u64) -> Outcome {
         match self {
-            Weak => m.count_weak(reference, -1),
-            Unowned => m.release_unowned(reference)?,
+            Weak => Ok(()),
+            Unowned => m.release_unowned(reference),
         }
-        Ok(())
     }
 
     fn initialize(self, m: &mut Machine, reference: u64) -> Outcome {

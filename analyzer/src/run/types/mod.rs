@@ -24,11 +24,11 @@ use rustc_hash::FxHashMap;
 pub(super) use classes::IVAR_DESTROYER;
 pub use layout::Layout;
 pub(super) use metadata::kind;
-pub use metadata::{Existential, Representation, Shape};
+pub use metadata::{Representation, Shape};
 pub(super) use named::Bindings;
 pub(super) use records::Records;
 pub(super) use reflect::ERROR_HEADER;
-pub use reflect::{EnumCase, Field};
+pub use reflect::Field;
 pub(super) use structural::function;
 
 use super::{Machine, Outcome};

@@ -68,11 +68,10 @@ impl Family {
     fn copy(self, m: &mut Machine, to: u64, from: u64, ty: u64) -> Outcome {
         m.copy_bytes(to, from, m.layout(ty)?.size)?;
         match self {
-            Self::Plain | Self::Pointer | Self::MultiPayloadEnum => Ok(()),
+            Self::Plain | Self::Pointer | Self::Weak | Self::MultiPayloadEnum => Ok(()),
             Self::Object => m.retain(m.word(to)?, 1),
             Self::Function => m.retain(m.word(to + 8)?, 1),
             Self::Unowned => m.retain_unowned(m.word(to)?),
-            Self::Weak => m.word(to).map(|reference| m.count_weak(reference, 1)),
             Self::Existential => copy_buffer(m, to, from, m.pointer(from + INLINE_BUFFER)?).map(drop),
             Self::Tuple => {
                 let mut elements = m.tuple_elements(ty)?.into_iter();
@@ -83,11 +82,10 @@ impl Family {
 
     fn destroy(self, m: &mut Machine, value: u64, ty: u64) -> Outcome {
         match self {
-            Self::Plain | Self::Pointer | Self::MultiPayloadEnum => Ok(()),
+            Self::Plain | Self::Pointer | Self::Weak | Self::MultiPayloadEnum => Ok(()),
             Self::Object => m.release(m.word(value)?, 1),
             Self::Function => m.release(m.word(value + 8)?, 1),
             Self::Unowned => m.release_unowned(m.word(value)?),
-            Self::Weak => m.word(value).map(|reference| m.count_weak(reference, -1)),
             Self::Existential => match m.pointer(value + INLINE_BUFFER)? {
                 held if m.layout(held)?.is_inline() => m.destroy_value(value, held),
                 _ => m.release(m.word(value)?, 1),

@@ -19,8 +19,7 @@ fn unoptimized(name: &str) -> Trace {
 fn state(machine: &Machine) -> impl PartialEq + std::fmt::Debug + use<> {
     let registers: [u64; 32] = std::array::from_fn(|number| machine.cpu.x(number));
     let frames = Vec::from_iter(machine.frames().map(|frame| (frame.serial, frame.function)));
-    let objects =
-        Vec::from_iter(machine.objects().map(|object| (object.address, object.counts, object.weak)));
+    let objects = Vec::from_iter(machine.objects().map(|object| (object.address, object.counts)));
     (machine.instructions(), machine.cpu.pc, registers, frames, objects, machine.printed())
 }
 
