@@ -104,10 +104,6 @@ impl Heap {
         self.position(address).map(|(chunk, index)| &self.chunks[chunk].blocks[index])
     }
 
-    fn block_mut(&mut self, address: u64) -> Option<&mut Block> {
-        self.position(address).map(|(chunk, index)| &mut Rc::make_mut(&mut self.chunks[chunk].blocks)[index])
-    }
-
     fn add(&mut self, block: Block) {
         if self.chunks.last().is_none_or(|last| last.blocks.len() == CHUNK) {
             let blocks = Rc::new(Vec::with_capacity(CHUNK));

@@ -62,9 +62,9 @@ impl Chained {
         let (plain, signed) = (DyldChainedPtr64(stored), DyldChainedPtrArm64e(stored));
         match formats.iter().find(|(segment, _)| segment.contains(&slot))?.1 {
             macho::DYLD_CHAINED_PTR_64 | macho::DYLD_CHAINED_PTR_64_OFFSET => {
-                (!plain.is_bind()).then(|| plain.rebase().high8().into())
+                (!plain.is_bind()).then(|| plain.rebase().high8())
             }
-            _ => (!signed.is_bind() && !signed.is_auth()).then(|| signed.rebase().high8().into()),
+            _ => (!signed.is_bind() && !signed.is_auth()).then(|| signed.rebase().high8()),
         }
     }
 
