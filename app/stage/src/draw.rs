@@ -43,9 +43,13 @@ impl Painter<'_, '_> {
 
     /// A region's heading.
     pub fn region(&self, region: &Region, frame: Rect) -> Node {
-        let title =
-            Text::new(fit(&region.title, self.chars()), 1.0, self.spacing.row / 2.0 - 1.0, Color::Muted);
-        Node { texts: vec![Text { prose: true, ..title }], ..Node::new(Layer::Region, &region.id, frame) }
+        let title = |chars| Text {
+            prose: true,
+            ..Text::new(fit(&region.title, chars), 1.0, self.spacing.row / 2.0 - 1.0, Color::Muted)
+        };
+        // Prose can be wider than code of as many characters.
+        let title = (0..=self.chars()).rev().map(title).find(|title| title.bounds().right() <= frame.width);
+        Node { texts: title.into_iter().collect(), ..Node::new(Layer::Region, &region.id, frame) }
     }
 
     /// A block's card and heading.

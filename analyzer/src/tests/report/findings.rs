@@ -201,6 +201,8 @@ fn every_link_opens_its_scene() {
     let app = support::open(corpus("swiftlint-macos"));
     let found = findings(&app, &[]);
     assert_eq!(found.len(), 15, "a real program has most kinds");
+    // Its items are images, and its card leads to the Launch view.
+    let found: Vec<_> = found.into_iter().filter(|finding| finding.kind != "fixup_pages").collect();
     let items = found.iter().flat_map(|finding| finding.items.iter().take(10).map(|item| &item.link));
     for link in found.iter().map(|finding| &finding.link).chain(items).map(|link| link.clone().unwrap()) {
         let request = match link.item.kind {
