@@ -21,7 +21,7 @@ test("one click leads to the lines of a slow loop, and another to its call", asy
   await region(page, "Findings").getByRole("link", { name: "postage(_:)" }).click();
   await expect(costRow(page, "box by item(_:) in a loop")).toContainText("let next = item(size)");
   await costRow(page, "next.price()").getByRole("link", { name: "witness call of Priced in a loop" }).click();
-  await expect(region(page, "Scenes")).toContainText("postage(_:)");
+  await expect(region(page, "A witness call through an existential")).toBeVisible();
   await expect(region(page, "Scenes")).toContainText("sum &+= next.price()");
 });
 

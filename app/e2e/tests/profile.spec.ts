@@ -45,7 +45,14 @@ test("a dropped profile is narrowed in time, survives a refusal and new names, a
   await openFiles(page, [stripped, recording]);
   const [profile, lead] = [page.getByRole("article", { name: "Profile" }), page.locator(".mechanisms h2")];
   await expect(lead).toContainText("function at 0x");
-  await drop(page, fixture("profile/built/depot"));
+  // Without a build ID, a dropped ELF is another app.
+  await visit(page, "Conformances");
+  await page.getByRole("button", { name: "Order file", exact: true }).click();
+  await page
+    .getByLabel("Choose an unstripped build or debug file…")
+    .setInputFiles(fixture("profile/built/depot"));
+  await expect(page.getByText("Names added")).toBeVisible();
+  await visit(page, "Profile");
   await expect(lead).toContainText("Depot.swift:41");
 
   await drop(page, other);
