@@ -7,7 +7,7 @@ import { dist } from "../support/places";
 import { command, scale } from "./command";
 import { interpreter } from "./interpreter";
 import { row } from "./measure";
-import { page } from "./page";
+import { drops, stage, views } from "./page";
 import { profile } from "./profile";
 
 function size(): void {
@@ -18,7 +18,7 @@ function size(): void {
   row("Page and worker gzipped, samples aside, beside the budget", bytes / 1e6, 2.2, "MB", 1);
 }
 
-const parts = new Map(Object.entries({ command, interpreter, page, profile, size, scale }));
+const parts = new Map(Object.entries({ command, interpreter, profile, scale, drops, views, stage, size }));
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : [...parts.keys()];
 const unknown = wanted.find((name) => !parts.has(name));
 if (unknown) throw new Error(`No part is called ${unknown}. There are: ${[...parts.keys()].join(", ")}.`);

@@ -3,10 +3,11 @@
 import { statSync } from "node:fs";
 import { type Browser, chromium, type Page } from "@playwright/test";
 import { drop, settled } from "../support/actions";
-import { launchOptions } from "../support/places";
+import { dist, launchOptions } from "../support/places";
 import { serve } from "../support/server";
 import { cost, large, median, released, row } from "./measure";
-import { frameTime, watchTasks } from "./smoothness";
+import { longRun } from "./run";
+import { frameTime, watchTasks, workerBytes } from "./smoothness";
 import { talk } from "./talk";
 
 const RUNS = 3;
@@ -80,14 +81,9 @@ async function everyView(page: Page, path: string): Promise<void> {
     await settled(page);
   });
 
-  // Called again, wasm-bindgen's loader gives the exports of the running module.
-  const memory = "wasm_bindgen().then((wasm) => wasm.memory.buffer.byteLength)";
-  const bytes = Math.max(
-    ...(await Promise.all(page.workers().map((worker) => worker.evaluate<number>(memory)))),
-  );
   row(
     "Worker memory after every view, beside the large app's size",
-    bytes / 1e6,
+    (await workerBytes(page)) / 1e6,
     statSync(path).size / 1e6,
     "MB",
     2,
@@ -98,49 +94,52 @@ async function everyView(page: Page, path: string): Promise<void> {
   row("Time per frame during a search, beside an idle page", searching, idle, "ms", 1.1);
 }
 
-export async function page(): Promise<void> {
-  const [site, first] = [await serve(), await serve(released("dist"))];
-  const browser = await chromium.launch(launchOptions);
-  const fresh = async <T>(
-    measure: (page: Page, path: string) => Promise<T>,
-    path: string,
-    url = site.url,
-  ) => {
-    const page = await landing(browser, url);
-    return measure(page, path).finally(() => page.close());
-  };
-  const compare = async (
-    work: string,
-    target: number,
-    ours: () => Promise<number>,
-    theirs: () => Promise<number> | number,
-  ) => {
-    const [mine, other]: [number[], number[]] = [[], []];
-    for (let run = 0; run < RUNS; run++) {
-      mine.push(await ours());
-      other.push(await theirs());
-    }
-    row(work, median(mine), median(other), "ms", target);
-  };
-  const [app, ipa] = [large("60/large"), large("large.ipa")];
+/** Gives a measurement a page of its own, of the site that serves a folder. */
+async function onFreshPage<T>(measure: (page: Page) => Promise<T>, folder = dist): Promise<T> {
+  const [site, browser] = [await serve(folder), await chromium.launch(launchOptions)];
   try {
-    await compare(
-      "Drop to a settled Overview, large app, beside the first release",
-      0.6,
-      () => fresh(dropToOverview, app),
-      () => fresh(dropToOverview, app, first.url),
-    );
-    await compare(
-      "Drop to heatmap, large app as an .ipa, beside `unzip -p`",
-      1.5,
-      () => fresh(dropToHeatmap, ipa),
-      () => cost(["unzip", "-p", ipa]).ms,
-    );
-    await fresh(everyView, app);
-    await fresh(talk, app);
+    return await measure(await landing(browser, site.url));
   } finally {
     await browser.close();
     site.close();
-    first.close();
   }
+}
+
+async function compare(
+  work: string,
+  target: number,
+  ours: () => Promise<number>,
+  theirs: () => Promise<number> | number,
+): Promise<void> {
+  const [mine, other]: [number[], number[]] = [[], []];
+  for (let run = 0; run < RUNS; run++) {
+    mine.push(await ours());
+    other.push(await theirs());
+  }
+  row(work, median(mine), median(other), "ms", target);
+}
+
+export async function drops(): Promise<void> {
+  const [app, ipa] = [large("60/large"), large("large.ipa")];
+  await compare(
+    "Drop to a settled Overview, large app, beside the first release",
+    0.6,
+    () => onFreshPage((page) => dropToOverview(page, app)),
+    () => onFreshPage((page) => dropToOverview(page, app), released("dist")),
+  );
+  await compare(
+    "Drop to heatmap, large app as an .ipa, beside `unzip -p`",
+    1.5,
+    () => onFreshPage((page) => dropToHeatmap(page, ipa)),
+    () => cost(["unzip", "-p", ipa]).ms,
+  );
+}
+
+export function views(): Promise<void> {
+  return onFreshPage((page) => everyView(page, large("60/large")));
+}
+
+export async function stage(): Promise<void> {
+  await onFreshPage(longRun);
+  await onFreshPage(talk);
 }

@@ -1,4 +1,4 @@
-// How a page keeps up: the time between its frames, and its longest task.
+// How a page keeps up: the time between its frames, its longest task, and its workers’ memory.
 
 import type { Page } from "@playwright/test";
 
@@ -27,4 +27,11 @@ export async function watchTasks(page: Page): Promise<() => Promise<number>> {
     return tasks;
   });
   return async () => Math.max(...(await tasks.jsonValue()));
+}
+
+/** The size of the largest worker's memory. */
+export async function workerBytes(page: Page): Promise<number> {
+  // Called again, wasm-bindgen's loader gives the exports of the running module.
+  const memory = "wasm_bindgen().then((wasm) => wasm.memory.buffer.byteLength)";
+  return Math.max(...(await Promise.all(page.workers().map((worker) => worker.evaluate<number>(memory)))));
 }
