@@ -13,7 +13,7 @@ use crate::{Anchor, Color, Layer, Node, Point, Rect, Shape, Text};
 
 const RADIUS: f64 = 5.0;
 /// How much larger the text of what changes is, where its row has the room.
-const GROWTH: f64 = 1.14;
+const GROWTH: f64 = 1.1;
 /// How far the words of a variable stand in from its name.
 const INDENT: f64 = 3.5;
 
@@ -173,10 +173,15 @@ impl Painter<'_, '_> {
         let bytes = fit(&bytes.unwrap_or_default(), size.saturating_sub(1));
         let folded = tile.folded_words().filter(|_| tile.lines == 1);
         let folded = folded.map(|words| fit(&format!("… {} more words", format::count(words)), self.chars()));
+        // It grows mostly upwards, or its descenders would leave the tile.
+        let grown = |text: Text| {
+            let at = Point { y: text.at.y - (growth - 1.0) * 3.0, ..text.at };
+            Text { at, bold: is_active, ..text }.sized(growth * FONT_SIZE)
+        };
         vec![
             Text::new(fit(&cell.margin, margin.saturating_sub(1)), TEXT_INSET, middle, ink),
-            Text { color: ink, bold: is_active, ..label.sized(growth * FONT_SIZE) },
-            Text { color: strong, bold: is_active, ..value.sized(growth * FONT_SIZE) },
+            Text { color: ink, ..grown(label) },
+            Text { color: strong, ..grown(value) },
             Text { anchor: Anchor::End, ..Text::new(bytes, right, middle, ink) },
             Text::new(folded.unwrap_or_default(), TEXT_INSET, middle + drop, ink),
         ]
