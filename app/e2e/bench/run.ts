@@ -16,7 +16,7 @@ export async function longRun(page: Page): Promise<void> {
   const program = large("compute/O/compute");
   await drop(page, [program, `${program}.dSYM`, join(root, "fixtures/run/programs/compute.swift")]);
   await page.getByLabel("Start at").selectOption("compute(rounds:)");
-  await page.getByLabel("rounds:").fill(ROUNDS);
+  await page.getByRole("textbox", { name: "rounds:" }).fill(ROUNDS);
   await page.getByRole("button", { name: "Run", exact: true }).click();
   await settled(page);
 
