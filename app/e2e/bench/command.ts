@@ -7,7 +7,6 @@ import { corpus, root } from "../support/places";
 import { type Cost, large, released, row, sideBySide, swiftscope } from "./measure";
 
 const darwinscope = join(root, "target/release/examples/darwinscope_walk");
-const ADDRESSES = 100_000;
 
 export function command(): void {
   const [swiftlint, app] = [corpus("swiftlint-macos"), large("60/large")];
@@ -36,22 +35,21 @@ export function command(): void {
     );
     row(`\`${words[0]}\` of the large app, beside the first release`, now.ms, then.ms, "ms", 0.6);
   }
-  sourceLines();
 }
 
-/** Our time is what a dSYM adds to `functions`, for as many functions as the peer is given addresses. */
-function sourceLines(): void {
-  const [app, list] = [large("6/large"), large("addresses.txt")];
-  const functions = [swiftscope, "functions", "--json", app];
-  const json = execFileSync(swiftscope, functions.slice(1), { maxBuffer: 1 << 29 }).toString();
-  const rows: { address: number }[] = JSON.parse(json).images[0].functions;
-  const addresses = Array.from({ length: ADDRESSES }, (_, index) => rows[index % rows.length]?.address ?? 0);
-  writeFileSync(list, addresses.map((address) => `0x${address.toString(16)}\n`).join(""));
-  const [lined, plain] = sideBySide(5, [...functions, "--symbols", `${app}.dSYM`], functions);
-  const symbolizer = ["sh", "-c", 'llvm-symbolizer --obj="$0" <"$1"', app, list];
-  const [peer] = sideBySide(3, symbolizer, ["true"]);
-  const ours = ((lined.cpuMs - plain.cpuMs) * ADDRESSES) / rows.length;
-  row("Source lines of 100,000 addresses, beside `llvm-symbolizer`", ours, peer.cpuMs, "ms", 1);
+/** Our time is what a dSYM adds to `functions`. The peer is given the address of each of those functions. */
+export function lines(): void {
+  const [app, dsym, list] = [corpus("expo-core"), corpus("expo-core-dsym"), large("addresses.txt")];
+  const plain = [swiftscope, "functions", "--json", app];
+  const lined = [...plain, "--symbols", dsym];
+  const json = execFileSync(swiftscope, lined.slice(1), { maxBuffer: 1 << 29 }).toString();
+  const rows: { address: number; source: unknown }[] = JSON.parse(json).images[0].functions;
+  if (!rows.some((row) => row.source)) throw new Error("No function has a line.");
+  writeFileSync(list, rows.map((row) => `0x${row.address.toString(16)}\n`).join(""));
+  const [ours, without] = sideBySide(7, lined, plain);
+  const [peer] = sideBySide(7, ["sh", "-c", 'llvm-symbolizer --obj="$0" <"$1"', dsym, list], ["true"]);
+  const work = `Source lines of expo-core's ${rows.length.toLocaleString("en")} functions, beside \`llvm-symbolizer\``;
+  row(work, ours.ms - without.ms, peer.ms, "ms", 1);
 }
 
 export function scale(): void {

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { dist } from "../support/places";
-import { command, scale } from "./command";
+import { command, lines, scale } from "./command";
 import { interpreter } from "./interpreter";
 import { row } from "./measure";
 import { drops, stage, views } from "./page";
@@ -18,7 +18,9 @@ function size(): void {
   row("Page and worker gzipped, samples aside, beside the budget", bytes / 1e6, 2.2, "MB", 1);
 }
 
-const parts = new Map(Object.entries({ command, interpreter, profile, scale, drops, views, stage, size }));
+const parts = new Map(
+  Object.entries({ command, lines, interpreter, profile, scale, drops, views, stage, size }),
+);
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : [...parts.keys()];
 const unknown = wanted.find((name) => !parts.has(name));
 if (unknown) throw new Error(`No part is called ${unknown}. There are: ${[...parts.keys()].join(", ")}.`);

@@ -1,4 +1,4 @@
-// The release page in Chromium: the first heatmap, the worker's memory, and smoothness.
+// The release page in Chromium: the time from a drop, the worker's memory, and smoothness.
 
 import { statSync } from "node:fs";
 import { type Browser, chromium, type Page } from "@playwright/test";
