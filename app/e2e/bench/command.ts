@@ -90,7 +90,7 @@ export function scale(): void {
 }
 
 /** A folder of that many libraries, which differ only in their UUIDs. */
-export function namesakes(count: number): string {
+function namesakes(count: number): string {
   const folder = large(`namesakes-${count}`);
   const library = readFileSync(join(root, "fixtures/code/built/helpers-O-stripped"));
   const LC_UUID = Buffer.from([0x1b, 0, 0, 0, 24, 0, 0, 0]);

@@ -3,13 +3,12 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { root } from "../support/places";
-import { large, row, sideBySide, swiftscope } from "./measure";
+import { computeLoop, row, sideBySide, swiftscope } from "./measure";
 
 const ROUNDS = "1500000";
 
 export function interpreter(): void {
-  execFileSync("unzip", ["-qo", join(root, "fixtures/run/built/compute.zip"), "-d", large("")]);
-  const program = large("compute/O/compute.elf");
+  const program = `${computeLoop()}.elf`;
   const symbol = "$s7computeAA6roundss6UInt64VSi_tF";
   const ours = ["run", program, "--json", "--function", symbol, "--"];
   const theirs = [join(root, "app/e2e/bench/unicorn-call"), program, symbol];

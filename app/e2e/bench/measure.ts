@@ -1,6 +1,6 @@
 // Timing a command, and the rows of the benchmark's table.
 
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { root } from "../support/places";
 
@@ -15,6 +15,12 @@ export function large(path: string): string {
 /** A file of the first release, which scripts/bench has built from the history. */
 export function released(path: string): string {
   return large(join("../released", path));
+}
+
+/** Unpacks the compute loop, and gives the path of its optimized Mach-O. The ELF and the dSYM are beside it. */
+export function computeLoop(): string {
+  execFileSync("unzip", ["-qo", join(root, "fixtures/run/built/compute.zip"), "-d", large("")]);
+  return large("compute/O/compute");
 }
 
 export interface Cost {

@@ -1,19 +1,17 @@
 // A run of ten million instructions in the release page.
 
-import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { drop, settled } from "../support/actions";
 import { root } from "../support/places";
-import { large, row } from "./measure";
+import { computeLoop, row } from "./measure";
 import { watchTasks, workerBytes } from "./smoothness";
 
 /** Each takes 62 instructions. */
 const ROUNDS = "162000";
 
 export async function longRun(page: Page): Promise<void> {
-  execFileSync("unzip", ["-qo", join(root, "fixtures/run/built/compute.zip"), "-d", large("")]);
-  const program = large("compute/O/compute");
+  const program = computeLoop();
   await drop(page, [program, `${program}.dSYM`, join(root, "fixtures/run/programs/compute.swift")]);
   await page.getByLabel("Start at").selectOption("compute(rounds:)");
   await page.getByRole("textbox", { name: "rounds:" }).fill(ROUNDS);
