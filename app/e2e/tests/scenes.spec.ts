@@ -62,6 +62,8 @@ for (const [view, items] of Object.entries(ITEMS)) {
           await page.keyboard.press("PageUp");
           expect(await expectStep(page, step), `${scene}, back to ${step}`).toBe(pictures[step]);
         }
+        // The address follows quick steps up to a second later, and would overwrite the link.
+        await expect(page).not.toHaveURL(/step=/);
         await page.goto(`${link}&step=${last + 1}`);
         await page.reload();
         await settled(page);
