@@ -99,8 +99,13 @@ impl Opened {
     }
 
     /// Every row of one image's list, as the fields of the command's `--json`. They are no [`Response`], so
-    /// that they go to the output without being held as text as well.
-    pub async fn json(&self, image: ImageId, kind: ListKind, job: &Job) -> Result<impl Serialize + use<>> {
+    /// that each row is made as it is written. Ask for the image's problems after that.
+    pub async fn json<'a>(
+        &'a self,
+        image: ImageId,
+        kind: ListKind,
+        job: &'a Job,
+    ) -> Result<impl Serialize + 'a> {
         Ok(view::json(self.build().subject(image, job)?, kind).await)
     }
 

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use serde::Serialize;
-use swiftscope_analyzer::{Opened, Report, SCHEMA};
+use serde::{Serialize, Serializer};
+use swiftscope_analyzer::{Job, Opened, Report, SCHEMA};
 use swiftscope_model::{
     Answer, AppSummary, Arch, Contents, ImageId, ListKind, OpenFailure, Process, Refusal, Request,
 };
@@ -18,6 +18,7 @@ pub struct OpenApp {
     pub summary: AppSummary,
     /// The files and folders that it is read from.
     pub inputs: Vec<PathBuf>,
+    job: Job,
 }
 
 impl OpenApp {
@@ -36,7 +37,7 @@ impl OpenApp {
         }
         let summary = opened.summary();
         summary.refused.iter().for_each(|refusal| output::warn(&refusal.message));
-        Ok(Self { opened, summary, inputs })
+        Ok(Self { opened, summary, inputs, job: Job::default() })
     }
 
     /// The same for a command that a saved report is of no use to.
@@ -57,8 +58,8 @@ impl OpenApp {
     }
 
     /// Every row of one image's list, as the fields that `--json` gives it.
-    pub fn json(&self, image: ImageId, kind: ListKind) -> Result<impl Serialize + use<>> {
-        Ok(progress::run(async |job| self.opened.json(image, kind, job).await)?)
+    pub fn json(&self, image: ImageId, kind: ListKind) -> Result<impl Serialize> {
+        Ok(progress::watch(&self.job, self.opened.json(image, kind, &self.job))?)
     }
 
     /// The report of the image with that name, or else of all.
@@ -117,18 +118,30 @@ impl OpenApp {
             path: &'a str,
             arch: Arch,
             uuid: Option<&'a str>,
-            problems: Vec<String>,
             #[serde(flatten)]
             fields: T,
+            /// Last, since writing the fields can find more.
+            problems: Problems<'a>,
         }
 
         let mut images = Vec::new();
         for (id, fields) in entries {
-            let (image, problems) = (&self.summary.images[id], self.ask(Request::Problems(id))?);
+            let (image, problems) = (&self.summary.images[id], Problems(self, id));
             let (name, path, uuid) = (&image.name, &image.path, image.uuid.as_deref());
             images.push(ImageEntry { name, path, arch: image.arch, uuid, problems, fields });
         }
         output::print_json(&Document { schema: SCHEMA, whole, images, refused: &self.summary.refused })
+    }
+}
+
+/// What is unreadable in an image, as far as is known when this is written.
+struct Problems<'a>(&'a OpenApp, ImageId);
+
+impl Serialize for Problems<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let problems: Vec<String> =
+            self.0.ask(Request::Problems(self.1)).map_err(serde::ser::Error::custom)?;
+        problems.serialize(serializer)
     }
 }
 

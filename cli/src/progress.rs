@@ -4,19 +4,22 @@ use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use swiftscope_analyzer::{Job, drive, finish};
+use swiftscope_analyzer::{Job, drive};
 
 const PATIENCE: Duration = Duration::from_millis(300);
 
 /// Runs work to its end: `run(async |job| opened.answer(request, job).await)`.
 pub fn run<T>(work: impl AsyncFnOnce(&Job) -> T) -> T {
-    if !std::io::stderr().is_terminal() {
-        return finish(work);
-    }
-    let (job, started) = (Job::default(), Instant::now());
+    let job = Job::default();
+    watch(&job, work(&job))
+}
+
+/// The same for work whose result goes on using its job.
+pub fn watch<T>(job: &Job, work: impl Future<Output = T>) -> T {
+    let (is_seen, started) = (std::io::stderr().is_terminal(), Instant::now());
     let mut bar = None;
-    drive(work(&job), || {
-        if started.elapsed() > PATIENCE {
+    drive(work, || {
+        if is_seen && started.elapsed() > PATIENCE {
             let progress = job.progress();
             let bar = bar.get_or_insert_with(new_bar);
             bar.set_message(progress.task);

@@ -45,7 +45,11 @@ async fn find_pointers(subject: Subject<'_>) -> Pointers {
     let mut pointers = Pointers { by_entry: Vec::new(), entries: FxHashMap::default() };
     for (index, sharing) in candidates.chunk_by(|a, b| a.entry == b.entry).enumerate() {
         job.tick("Finding async functions", index, candidates.len()).await;
-        if named_function(&sharing[0]).is_some() || decoder.is_async_code(sharing[0].entry) {
+        // A record has the linkage of its function, so an unstripped image names both or neither.
+        let would_be_named = !image.is_stripped() && decoder.has_name_at(sharing[0].entry);
+        if sharing.iter().any(|pointer| named_function(pointer).is_some())
+            || !would_be_named && decoder.is_async_code(sharing[0].entry)
+        {
             pointers.by_entry.push(sharing[0]);
             pointers.entries.extend(sharing.iter().map(|pointer| (pointer.address, pointer.entry)));
         }

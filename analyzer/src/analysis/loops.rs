@@ -1,6 +1,8 @@
 //! What each function's loops pay on a pass for the way that they hold values: boxes, casts, witness calls and
 //! other allocations.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use super::closures::{self, Kind};
@@ -67,7 +69,11 @@ impl LoopCosts {
 }
 
 /// Those of each function that has any, by position.
-pub async fn costs(subject: Subject<'_>) -> Vec<LoopCosts> {
+pub async fn costs(subject: Subject<'_>) -> Rc<Vec<LoopCosts>> {
+    subject.binary.cached(find_costs(subject)).await
+}
+
+async fn find_costs(subject: Subject<'_>) -> Vec<LoopCosts> {
     let (functions, closures) = (functions::functions(subject).await, closures::closures(subject).await);
     let boxes = || closures.sites.iter().filter(|site| site.kind == Kind::Existential);
     let boxing_sites: FxHashSet<_> = boxes().map(|site| site.address).collect();

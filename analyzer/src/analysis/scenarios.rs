@@ -1,6 +1,8 @@
 //! The situations in which an image's conformance records are scanned, and those in which dyld spares it.
 
-use swiftscope_model::{Os, Platform, Scenario, format};
+use std::cell::OnceCell;
+
+use swiftscope_model::{ImageId, Os, Platform, Scenario, format};
 
 use crate::image::FileKind;
 use crate::{Binary, Subject};
@@ -19,10 +21,15 @@ const NO_TABLE: &str = "no-table";
 
 /// The situations on an image's platform, those that its users can be in first.
 pub fn scenarios(subject: Subject<'_>) -> Vec<Scenario> {
-    let obstacle = std::iter::once(subject)
-        .chain(subject.process_mates())
-        .find_map(|other| obstacle_to_a_table(other.binary));
-    on_platform(subject.image.platform, obstacle)
+    #[derive(Default)]
+    struct Obstacles(OnceCell<Vec<(ImageId, String)>>);
+
+    let binaries = &subject.app.binaries;
+    let find =
+        || binaries.iter().filter_map(|binary| Some((binary.id, obstacle_to_a_table(binary)?))).collect();
+    let obstacles = binaries[0].shared::<Obstacles>();
+    let obstacle = obstacles.0.get_or_init(find).iter().find(|(image, _)| subject.runs_with(*image));
+    on_platform(subject.image.platform, obstacle.map(|(_, obstacle)| obstacle.clone()))
 }
 
 /// Who pays for the scan, in a sentence.

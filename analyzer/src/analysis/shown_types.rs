@@ -3,6 +3,7 @@
 //! Stripping removes the names of accessors and helpers, so they are known by their records and their calls.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use swiftscope_demangle::{Node, Role, Symbol, Tree};
@@ -21,6 +22,7 @@ const MOST_CALLS: u8 = 6;
 const LARGEST_ACCESSOR: u64 = 256;
 
 /// A type, in the form in which the code shows it.
+#[derive(PartialEq, Eq, Hash)]
 pub enum ShownType {
     /// The subject of a symbol.
     Symbol(TypeSymbol),
@@ -33,50 +35,58 @@ pub enum ShownType {
 }
 
 /// The symbol of a type's metadata or of its accessor.
-pub struct TypeSymbol(Tree);
+#[derive(PartialEq, Eq, Hash)]
+pub struct TypeSymbol(Box<str>);
 
 impl TypeSymbol {
-    /// The type.
-    pub fn ty(&self) -> Node<'_> {
-        let root = self.0.root();
-        if let Symbol::Derived { subject, .. } = root.as_symbol() { subject } else { root }
+    /// What `read` makes of the type.
+    pub fn read<T>(&self, read: impl FnOnce(Node<'_>) -> T) -> Option<T> {
+        match Tree::symbol(&self.0).ok()?.root().as_symbol() {
+            Symbol::Derived { role: Role::Metadata | Role::MetadataAccessor, subject, .. } => {
+                Some(read(subject))
+            }
+            _ => None,
+        }
     }
 }
 
-/// The type that a value of a trace is the metadata of, if the code shows it.
-pub fn shown_type<'a>(
-    subject: Subject<'_>,
-    value: Value,
-    trace: &Trace<'a>,
-    decoder: &mut Decoder<'a>,
-) -> Option<ShownType> {
-    Tracer { subject, decoder, calls_left: MOST_CALLS }.type_of(value, trace)
-}
+/// The descriptor of each type of an image, by its metadata accessor.
+pub struct Accessors(FxHashMap<Address, Address>);
 
-/// The descriptor of the type that a function is the metadata accessor of.
-pub fn accessed_type(Subject { binary, image, .. }: Subject<'_>, accessor: Address) -> Option<Address> {
-    #[derive(Default)]
-    struct Accessors(OnceCell<FxHashMap<Address, Address>>);
+impl Accessors {
+    /// Reads them on first use.
+    pub fn of(Subject { binary, image, .. }: Subject<'_>) -> Rc<Self> {
+        let entry = |descriptor| Some((TypeDescriptor::read(image, descriptor).ok()?.accessor?, descriptor));
+        let index = || Rc::new(Self(binary.type_descriptors().into_iter().filter_map(entry).collect()));
+        Rc::clone(binary.shared::<OnceCell<_>>().get_or_init(index))
+    }
 
-    let entry = |descriptor| Some((TypeDescriptor::read(image, descriptor).ok()?.accessor?, descriptor));
-    let index = || binary.type_descriptors().into_iter().filter_map(entry).collect();
-    binary.shared::<Accessors>().0.get_or_init(index).get(&accessor).copied()
+    /// The descriptor of the type that a function is the accessor of.
+    pub fn accessed_type(&self, accessor: Address) -> Option<Address> {
+        self.0.get(&accessor).copied()
+    }
+
+    /// The type that a value of a trace is the metadata of, if the code shows it.
+    pub fn shown_type<'a>(
+        &self,
+        value: Value,
+        trace: &Trace<'a>,
+        decoder: &mut Decoder<'a>,
+    ) -> Option<ShownType> {
+        Tracer { accessors: self, decoder, calls_left: MOST_CALLS }.type_of(value, trace)
+    }
 }
 
 fn of_symbol(symbol: &str) -> Option<ShownType> {
     if symbol.starts_with("OBJC_CLASS_$_") {
         return Some(ShownType::ObjcClass(context::imported_name(symbol)));
     }
-    let tree = Tree::symbol(symbol).ok()?;
-    let is_type = matches!(
-        tree.root().as_symbol(),
-        Symbol::Derived { role: Role::Metadata | Role::MetadataAccessor, .. }
-    );
-    is_type.then_some(ShownType::Symbol(TypeSymbol(tree)))
+    let symbol = TypeSymbol(symbol.into());
+    symbol.read(|_| ()).map(|()| ShownType::Symbol(symbol))
 }
 
 struct Tracer<'t, 'a> {
-    subject: Subject<'t>,
+    accessors: &'t Accessors,
     decoder: &'t mut Decoder<'a>,
     calls_left: u8,
 }
@@ -104,9 +114,9 @@ impl<'a> Tracer<'_, 'a> {
             return Some(shown);
         }
         let callee = call.callee.and_then(Callee::local)?;
-        let name = mangled::instantiated_name(self.subject.image, first.address(), second.address());
+        let name = mangled::instantiated_name(self.decoder.image, first.address(), second.address());
         name.map(ShownType::Name)
-            .or_else(|| accessed_type(self.subject, callee).map(ShownType::Descriptor))
+            .or_else(|| self.accessors.accessed_type(callee).map(ShownType::Descriptor))
             .or_else(|| self.accessed_by(callee, call))
     }
 
@@ -128,15 +138,15 @@ impl<'a> Tracer<'_, 'a> {
             let position =
                 self.decoder.machine.arguments.iter().position(|argument| *argument == register)?;
             let reference = call.arguments[position].address().filter(|_| is_class_accessor)?;
-            self.metadata(self.subject.image.pointer(reference).ok()?)
+            self.metadata(self.decoder.image.pointer(reference).ok()?)
         })
     }
 
     fn metadata(&self, pointer: Pointer<'_>) -> Option<ShownType> {
-        let Subject { binary, image, .. } = self.subject;
+        let Decoder { image, symbols, .. } = *self.decoder;
         let Pointer::Local(address) = pointer else { return of_symbol(pointer.import()?) };
         let named =
-            |address| binary.names.at(address).find_map(|symbol| of_symbol(image.unprefixed(symbol.name)));
+            |address| symbols?.at(address).find_map(|symbol| of_symbol(image.unprefixed(symbol.name)));
         if metadata::is_existential(image, address) {
             // The runtime's symbols for `Any` and `AnyObject` are one word early.
             return named(address).or_else(|| named(address.offset(-8)));

@@ -5,7 +5,7 @@
 
 use swiftscope_demangle::{Resolved, Tree};
 
-use super::shown_types;
+use super::shown_types::Accessors;
 use crate::code::{Call, Decoder, Origin, Trace};
 use crate::image::{Address, Pointer};
 use crate::swift::type_descriptor::TypeDescriptor;
@@ -64,7 +64,7 @@ fn called_for<'a>(subject: Subject<'_>, decoder: &Decoder<'a>, call: &Call<'a>) 
         let has_arguments = second.address().is_some() || matches!(second.origin, Origin::Line(..));
         return of_symbol(decoder.symbol(callee)?, "Ma").filter(|_| !has_arguments);
     };
-    let descriptor = shown_types::accessed_type(subject, accessor)?;
+    let descriptor = Accessors::of(subject).accessed_type(accessor)?;
     TypeDescriptor::read(image, descriptor).ok().filter(|it| it.generics.is_none())?;
     mangled::type_of(image, descriptor)
 }

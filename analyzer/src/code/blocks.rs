@@ -58,9 +58,12 @@ pub(super) fn at(trace: &Trace<'_>, range: &Range<Address>, address: Address) ->
 pub(super) fn ranks(trace: &Trace<'_>, range: &Range<Address>) -> Vec<u32> {
     const UNSEEN: u32 = u32::MAX;
     let count = trace.blocks.len() as u32 - 1;
+    if count == 1 {
+        return vec![0];
+    }
     let mut ranks = vec![UNSEEN; count as usize];
     let mut next_rank = count;
-    let mut stack = Vec::new();
+    let mut stack = Vec::with_capacity(32);
     // A switch's cases have no edges yet. Starting from the entry first ranks them ahead of where they lead.
     for root in 0..count {
         stack.push((root, false));

@@ -8,13 +8,14 @@ use macho_unwind_info::raw::{
 };
 
 use super::callee::is_stub_section;
-use crate::image::{Address, FileKind, Image};
+use crate::image::{Address, AddressIndex, FileKind, Image};
 use crate::{Error, Result};
 
 /// The functions of an image, by address. No two overlap.
 #[derive(Default)]
 pub struct Bounds {
     starts: Vec<Address>,
+    index: AddressIndex,
     sizes: Vec<u32>,
     are_complete: bool,
     /// What the linker marks as data within code, by address.
@@ -68,6 +69,7 @@ impl Bounds {
             bounds.starts.push(start);
             bounds.sizes.push(if size == 0 { room } else { size.min(room) });
         }
+        bounds.index = AddressIndex::new(&bounds.starts, |start| *start);
         let has_code = image.sections().iter().any(|section| section.is_code && !is_stub_section(section));
         bounds.are_complete = !(lacks_starts || has_code && bounds.is_empty());
         bounds
@@ -104,13 +106,17 @@ impl Bounds {
 
     /// The position of the function that starts at an address.
     pub fn starting_at(&self, address: Address) -> Option<usize> {
-        self.starts.binary_search(&address).ok()
+        Some(self.first_from(address)).filter(|index| self.starts.get(*index) == Some(&address))
     }
 
     /// The position of the function that holds an address.
     pub fn containing(&self, address: Address) -> Option<usize> {
-        let index = self.starts.partition_point(|start| *start <= address).checked_sub(1)?;
+        let index = self.first_from(Address(address.0.checked_add(1)?)).checked_sub(1)?;
         self.range(index).contains(&address).then_some(index)
+    }
+
+    fn first_from(&self, address: Address) -> usize {
+        self.index.first_from(&self.starts, address, |start| *start)
     }
 }
 

@@ -46,7 +46,8 @@ pub struct Decoder<'a> {
     pub machine: &'static Machine,
     /// Its functions.
     pub bounds: &'a Bounds,
-    symbols: Option<&'a Symbols>,
+    /// Its names.
+    pub symbols: Option<&'a Symbols>,
     pub(super) callees: FxHashMap<Address, Resolved<'a>>,
     /// By their depth too, so that a trace does not depend on which were made before it.
     pub(super) fragments: FxHashMap<(Address, u8), Option<Arc<Fragment>>>,
@@ -87,6 +88,9 @@ impl<'a> Decoder<'a> {
         if range.start.since(self.released_at) > Some(RESIDENT_CODE_BYTES) {
             self.released_at = range.start;
             self.image.section_at(range.start).into_iter().for_each(Section::release);
+            // Most callees are near their callers, and a small table is quicker to search.
+            self.callees.clear();
+            self.fragments.clear();
         }
         trace.lines.clear();
         trace.blocks.clear();

@@ -33,21 +33,23 @@ impl Decoder<'_> {
         depth: u8,
         out: &mut Vec<Line>,
     ) {
-        for line in lines {
+        let mut copied = 0;
+        for (position, line) in lines.iter().enumerate() {
             let found = match line.op {
                 Op::Call(Destination::Direct(callee)) | Op::Jump(Destination::Direct(callee))
                     if !own.contains(&callee) && out.len() < MOST_LINES =>
                 {
                     self.fragment(callee, depth).map(|fragment| (callee, fragment))
                 }
-                _ => None,
+                _ => continue,
             };
             let is_call = matches!(line.op, Op::Call(_));
             let Some((callee, fragment)) = found.filter(|(_, fragment)| is_call || fragment.is_outlined)
             else {
-                out.push(*line);
                 continue;
             };
+            out.extend_from_slice(&lines[copied..position]);
+            copied = position + 1;
             out.push(Line { op: Op::Enter { callee, is_outlined: fragment.is_outlined }, ..*line });
             out.extend(fragment.lines.iter().filter_map(|inner| {
                 let op = match inner.op {
@@ -58,6 +60,7 @@ impl Decoder<'_> {
                 Some(Line { op, site: line.site, ..*inner })
             }));
         }
+        out.extend_from_slice(&lines[copied..]);
     }
 
     fn fragment(&mut self, address: Address, depth: u8) -> Option<Arc<Fragment>> {

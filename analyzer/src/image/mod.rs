@@ -3,6 +3,7 @@
 //! Opening an image reads its headers alone. Each section and table is read when first asked for.
 
 mod address;
+mod address_index;
 mod elf;
 mod library;
 mod macho;
@@ -17,6 +18,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use swiftscope_model::{Arch, Platform};
 
 pub use address::{Address, Page, PageSize};
+pub use address_index::AddressIndex;
 pub use library::LinkedLibrary;
 pub use macho::universal_slices;
 pub use reader::Reader;

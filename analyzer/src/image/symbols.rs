@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::{Address, c_string};
+use super::{Address, AddressIndex, c_string};
 use crate::source::Extent;
 
 /// A defined symbol.
@@ -49,13 +49,15 @@ impl SymbolsBuilder {
     pub fn finish(mut self, strings: Arc<Extent>) -> Symbols {
         self.0.sort_by_key(|entry| entry.address);
         self.0.shrink_to_fit();
-        Symbols { entries: self.0, strings, by_name: OnceLock::new() }
+        let index = AddressIndex::new(&self.0, |entry| entry.address);
+        Symbols { entries: self.0, index, strings, by_name: OnceLock::new() }
     }
 }
 
 /// Defined symbols, by address.
 pub struct Symbols {
     entries: Vec<Entry>,
+    index: AddressIndex,
     strings: Arc<Extent>,
     by_name: OnceLock<rustc_hash::FxHashMap<u64, u32>>,
 }
@@ -78,8 +80,8 @@ impl Symbols {
 
     /// Those in a range, by address.
     pub fn within(&self, range: Range<Address>) -> impl Iterator<Item = Symbol<'_>> {
-        let first = self.entries.partition_point(|entry| entry.address < range.start);
-        let entries = self.entries[first..].iter().take_while(move |entry| entry.address < range.end);
+        let entries =
+            self.entries_from(range.start).iter().take_while(move |entry| entry.address < range.end);
         entries.filter_map(|entry| self.symbol(entry))
     }
 
@@ -93,12 +95,9 @@ impl Symbols {
         self.at(address).map(|symbol| symbol.name).min()
     }
 
-    /// Whether any symbol is at an address. This reads one byte of its name.
+    /// Whether any symbol is at an address. This reads no name.
     pub fn has_any_at(&self, address: Address) -> bool {
-        let first = self.entries.partition_point(|entry| entry.address < address);
-        let strings = self.strings.get().unwrap_or_default();
-        let mut entries = self.entries[first..].iter().take_while(|entry| entry.address == address);
-        entries.any(|entry| strings.get(entry.name as usize).is_some_and(|byte| *byte != 0))
+        self.entries_from(address).first().is_some_and(|entry| entry.address == address)
     }
 
     /// The symbol of that name. The first call indexes every name.
@@ -113,6 +112,10 @@ impl Symbols {
         candidate
             .filter(|symbol| symbol.name == name)
             .or_else(|| self.iter().find(|other| other.name == name))
+    }
+
+    fn entries_from(&self, address: Address) -> &[Entry] {
+        &self.entries[self.index.first_from(&self.entries, address, |entry| entry.address)..]
     }
 
     fn symbol(&self, entry: &Entry) -> Option<Symbol<'_>> {

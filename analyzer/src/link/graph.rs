@@ -52,18 +52,31 @@ impl LinkGraph {
         let mut processes: Vec<_> = executables.map(started_by).collect();
         let mut placed: FxHashSet<_> = processes.iter().flat_map(|it| it.images.iter().copied()).collect();
 
-        // What nothing links is there to be opened at run time, by the nearest bundle around it.
+        let names = |(host, process): (usize, &Process)| {
+            Vec::from_iter(
+                process.images.iter().filter_map(|id| Some((host, images[*id].1.install_name.as_deref()?))),
+            )
+        };
+        let mut loaded: FxHashSet<_> = processes.iter().enumerate().flat_map(names).collect();
+
+        // What nothing links is there to be opened at run time, by the nearest bundle around it, unless it is another
+        // build of a library that is loaded there.
         for (id, (origin, image)) in images.iter().enumerate() {
             if placed.contains(&id) {
                 continue;
             }
             let home = |process: &Process| bundle_of(&images[process.images[0]].0.path);
-            let could_open = |process: &&mut Process| {
+            let could_open = |process: &Process| {
                 home(process) == bundle_of(&origin.path) && can_link(images[process.images[0]].1, image)
             };
             let own = started_by(id);
             placed.extend(&own.images);
-            match processes.iter_mut().find(could_open) {
+            let is_new = |host: &usize| {
+                image.install_name.as_deref().is_none_or(|name| !loaded.contains(&(*host, name)))
+            };
+            let host = processes.iter().position(could_open).filter(is_new).unwrap_or(processes.len());
+            loaded.extend(names((host, &own)));
+            match processes.get_mut(host) {
                 Some(host) => host.images.extend(own.images),
                 None => processes.push(own),
             }

@@ -27,6 +27,12 @@ impl<'a> Subject<'a> {
         mates.into_iter().filter(move |id| **id != own).map(move |id| self.with_image(*id))
     }
 
+    /// Whether some process loads both this image and that one.
+    pub fn runs_with(self, other: ImageId) -> bool {
+        let hosts = &self.app.links.hosts;
+        hosts[self.binary.id].iter().any(|process| hosts[other].binary_search(process).is_ok())
+    }
+
     /// The libraries that its load commands name, each with its image if that was dropped too.
     pub fn linked_libraries(self) -> impl Iterator<Item = (&'a LinkedLibrary, Option<Self>)> {
         let images = self.app.links.linked[self.binary.id].iter();

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use swiftscope_model::{Cycle, StackFrame};
 
-use super::gather::key_of;
+use super::gather_functions::key_of;
 use super::inventory::{ByModule, DeepChain, Loops, Recursion, Sites};
 use crate::Subject;
 use crate::analysis::calls::Program;
@@ -97,7 +97,7 @@ pub(super) async fn sites(subject: Subject<'_>) -> ByModule<Sites> {
 /// Code of no module is left out: it is C's, whose tables only look like witness tables.
 pub(super) async fn loops(subject: Subject<'_>) -> ByModule<Loops> {
     let (bounds, mut found) = (subject.bounds().await, ByModule::default());
-    for costs in loops::costs(subject).await {
+    for costs in loops::costs(subject).await.iter() {
         let name = FunctionName::at(subject, bounds.range(costs.function).start);
         let mut existential_sites = costs.boxes.iter().chain(&costs.casts).chain(&costs.witness_calls);
         let loops = Loops {

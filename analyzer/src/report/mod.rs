@@ -11,6 +11,7 @@ pub mod export;
 pub mod findings;
 mod gather;
 mod gather_code;
+mod gather_functions;
 pub mod inventory;
 mod key;
 pub mod loading;

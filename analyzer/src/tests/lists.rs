@@ -136,7 +136,8 @@ fn a_row_is_found_however_far_down_it_is() {
 #[test]
 fn a_cast_row_stands_for_every_site_with_its_target() {
     let app = open(corpus("sentry"));
-    let sites = analyze(&app, async |subject| crate::analysis::casts::summaries(subject).await);
+    let sites =
+        analyze(&app, async |subject| Vec::from_iter(crate::analysis::casts::summaries(subject).await));
     let query = ListQuery::top(usize::MAX, vec![0], ListKind::Casts, Selection::default());
     let rows = page(&app, query.clone()).rows;
     assert_eq!(rows.iter().map(value).sum::<u64>(), sites.len() as u64);

@@ -9,7 +9,7 @@ use swiftscope_model::{
     Section, Sort, format,
 };
 
-use super::list::{Column, List, Switch, WithSource, column, kind};
+use super::list::{Column, List, Switch, column, kind, with_source};
 use super::no_row;
 use super::search::Places;
 use crate::analysis::casts::{self, Cast, Casts, Summary};
@@ -57,9 +57,9 @@ async fn group(subject: Subject<'_>, casts: &Casts) -> Groups {
 }
 
 #[derive(Serialize)]
-pub(super) struct Json {
+struct Json<Rows> {
     /// None if they cannot be found.
-    casts: Option<WithSource<Summary>>,
+    casts: Option<Rows>,
 }
 
 impl List for CastList {
@@ -69,8 +69,6 @@ impl List for CastList {
         kind(Chip::Direct, "Direct", |list, at| !list.first(at).is_indirect()),
         kind(Chip::Indirect, "Indirect", |list, at| list.first(at).is_indirect()),
     ];
-
-    type Json = Json;
 
     async fn open(subject: Subject<'_>) -> Self {
         let casts = casts::casts(subject).await;
@@ -125,9 +123,9 @@ impl List for CastList {
         Ok(list.describe_site(subject, index, cast.ok_or_else(|| no_row(id))?))
     }
 
-    async fn json(subject: Subject<'_>) -> Json {
-        let source = |row: &Summary| source::of_site(subject.binary, row.address);
-        let casts = WithSource::new(subject, casts::summaries(subject).await, source).await;
+    async fn json(subject: Subject<'_>) -> impl Serialize {
+        let source = move |row: &Summary| source::of_site(subject.binary, row.address);
+        let casts = with_source(casts::summaries(subject).await, source);
         Json { casts: Some(casts).filter(|_| unnamed_runtime(subject).is_none()) }
     }
 }

@@ -7,7 +7,7 @@ use swiftscope_model::{
     Content, Detail, Entry, Fact, Figure, Filter, Known, Link, ListKind, Row, Section, Sort,
 };
 
-use super::list::{Column, List, Test, column};
+use super::list::{Column, List, Streamed, Test, column};
 use super::no_row;
 use super::search::Places;
 use crate::analysis::conformances::{self, Attribution, Records, UNKNOWN};
@@ -24,8 +24,8 @@ pub(super) struct Conformances {
 }
 
 #[derive(Serialize)]
-pub(super) struct Json {
-    records: Vec<RecordJson>,
+struct Json<Rows> {
+    records: Rows,
 }
 
 #[derive(Serialize)]
@@ -42,8 +42,6 @@ struct RecordJson {
 impl List for Conformances {
     const COLUMNS: &[Column<Self>] = &[column(Sort::Bytes, "Descriptor size", Self::size)];
     const NARROWINGS: &[&str] = &["module:NAME", "protocol:NAME", "page:NUMBER", "id:ID"];
-
-    type Json = Json;
 
     async fn open(subject: Subject<'_>) -> Self {
         let records = conformances::records(subject).await;
@@ -91,18 +89,21 @@ impl List for Conformances {
         detail(subject, id).await
     }
 
-    async fn json(subject: Subject<'_>) -> Json {
+    async fn json(subject: Subject<'_>) -> impl Serialize {
         let Self { records, attribution } = Self::open(subject).await;
-        let records = records.0.iter().enumerate().map(|(index, record)| RecordJson {
-            r#type: known(&conformances::type_name(subject, record)).map(Into::into),
-            protocol: known(attribution.protocols.name_of(index)).map(Into::into),
-            module: known(attribution.modules.name_of(index)).map(Into::into),
-            symbol: descriptor_symbol(subject.binary, record.descriptor).map(Into::into),
-            descriptor: record.descriptor,
-            bytes: (record.size > 0).then_some(record.size),
-            slot: record.slot,
+        let records = (0..records.0.len()).map(move |index| {
+            let record = &records.0[index];
+            RecordJson {
+                r#type: known(&conformances::type_name(subject, record)).map(Into::into),
+                protocol: known(attribution.protocols.name_of(index)).map(Into::into),
+                module: known(attribution.modules.name_of(index)).map(Into::into),
+                symbol: descriptor_symbol(subject.binary, record.descriptor).map(Into::into),
+                descriptor: record.descriptor,
+                bytes: (record.size > 0).then_some(record.size),
+                slot: record.slot,
+            }
         });
-        Json { records: records.collect() }
+        Json { records: Streamed::new(records) }
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a list is: rows by position, one table of columns and one of filters.
 
+use std::cell::RefCell;
+
 use serde::{Serialize, Serializer};
 use swiftscope_model::{Chip, Detail, Figure, Filter, Row, Sort, SourceLine};
 
@@ -15,9 +17,6 @@ pub(super) trait List: Sized + 'static {
     const CHIPS: &[Switch<Self>] = &[];
     /// How the filters that [`List::narrowing`] knows are spelled.
     const NARROWINGS: &[&str] = &[];
-
-    /// The fields that the command's `--json` gives an image.
-    type Json: Serialize;
 
     async fn open(subject: Subject<'_>) -> Self;
 
@@ -49,7 +48,8 @@ pub(super) trait List: Sized + 'static {
 
     async fn detail(subject: Subject<'_>, id: &str) -> Result<Detail>;
 
-    async fn json(subject: Subject<'_>) -> Self::Json;
+    /// The fields that the command's `--json` gives an image.
+    async fn json(subject: Subject<'_>) -> impl Serialize;
 }
 
 /// Whether the row at a position passes.
@@ -84,28 +84,31 @@ pub(super) const fn only<L>(key: Chip, label: &'static str, keeps: fn(&L, usize)
     Switch { key, label, is_kind: false, keeps }
 }
 
-/// Rows of JSON, each with the `source` that stands at the same position.
-pub(super) struct WithSource<T>(Vec<T>, Vec<Option<SourceLine>>);
+/// Rows of JSON that are made as they are written, and so can be written only once.
+pub(super) struct Streamed<I>(RefCell<I>);
 
-impl<T> WithSource<T> {
-    pub async fn new(subject: Subject<'_>, rows: Vec<T>, source: impl Fn(&T) -> Option<SourceLine>) -> Self {
-        let mut sources = Vec::with_capacity(rows.len());
-        for (index, row) in rows.iter().enumerate() {
-            subject.job.tick("Reading lines", index, rows.len()).await;
-            sources.push(source(row));
-        }
-        Self(rows, sources)
+impl<I> Streamed<I> {
+    pub fn new(rows: I) -> Self {
+        Self(rows.into())
     }
 }
 
-impl<T: Serialize> Serialize for WithSource<T> {
+impl<I: Iterator<Item: Serialize>> Serialize for Streamed<I> {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Whole<'a, T> {
-            #[serde(flatten)]
-            row: &'a T,
-            source: &'a Option<SourceLine>,
-        }
-        serializer.collect_seq(self.0.iter().zip(&self.1).map(|(row, source)| Whole { row, source }))
+        serializer.collect_seq(&mut *self.0.borrow_mut())
     }
+}
+
+/// The same, each with its `source`.
+pub(super) fn with_source<T: Serialize>(
+    rows: impl Iterator<Item = T>,
+    source: impl Fn(&T) -> Option<SourceLine>,
+) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Whole<T> {
+        #[serde(flatten)]
+        row: T,
+        source: Option<SourceLine>,
+    }
+    Streamed::new(rows.map(move |row| Whole { source: source(&row), row }))
 }

@@ -45,11 +45,11 @@ macro_rules! lists {
         }
 
         /// Every row of one image, as the fields that the command's `--json` gives that image.
-        pub async fn json(subject: Subject<'_>, kind: ListKind) -> impl Serialize + use<> {
+        pub async fn json(subject: Subject<'_>, kind: ListKind) -> impl Serialize {
             #[derive(Serialize)]
             #[serde(untagged)]
-            enum Json {
-                $($kind(<$list as List>::Json),)*
+            enum Json<$($kind),*> {
+                $($kind($kind),)*
             }
             match kind {
                 $(ListKind::$kind => Some(Json::$kind(<$list>::json(subject).await)),)*

@@ -88,7 +88,7 @@ fn judge(app: &OpenApp, image: ImageId, args: &Args) -> Result<(PageFigures, Ver
     Ok((heatmap.grid.figures, heatmap.verdict))
 }
 
-fn fields(app: &OpenApp, image: ImageId, args: &Args) -> Result<Fields<impl Serialize + use<>>> {
+fn fields<'a>(app: &'a OpenApp, image: ImageId, args: &Args) -> Result<Fields<impl Serialize + use<'a>>> {
     let (figures, verdict) = judge(app, image, args)?;
     let groups = |kind| -> Result<_> {
         let query = ListQuery::top(usize::MAX, vec![image], kind, Selection::default());

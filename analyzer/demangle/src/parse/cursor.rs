@@ -6,12 +6,14 @@ use crate::Error;
 /// A position in the input.
 pub(super) struct Cursor<'a> {
     bytes: &'a [u8],
+    /// The same, if they are all text, as a symbol's are.
+    text: Option<&'a str>,
     pub(super) position: usize,
 }
 
 impl<'a> Cursor<'a> {
     pub(super) fn new(bytes: &'a [u8]) -> Self {
-        Cursor { bytes, position: 0 }
+        Cursor { bytes, text: str::from_utf8(bytes).ok(), position: 0 }
     }
 
     pub(super) fn error(&self) -> Error {
@@ -68,7 +70,8 @@ impl<'a> Cursor<'a> {
     }
 
     pub(super) fn text(&self, range: std::ops::Range<usize>) -> Result<&'a str> {
-        self.bytes.get(range).and_then(|bytes| str::from_utf8(bytes).ok()).ok_or(self.error())
+        let checked = |range| self.bytes.get(range).and_then(|bytes| str::from_utf8(bytes).ok());
+        self.text.map_or_else(|| checked(range.clone()), |text| text.get(range.clone())).ok_or(self.error())
     }
 
     /// A decimal number, if one comes next.

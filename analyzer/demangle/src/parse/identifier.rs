@@ -5,7 +5,7 @@ use crate::tree::Id;
 use crate::{Error, Fixity, Kind};
 
 /// One word for each letter.
-pub(super) const MAX_WORDS: usize = 26;
+const MAX_WORDS: usize = 26;
 /// Repeating a long word must not build text without bound.
 const MAX_IDENTIFIER: usize = 1 << 16;
 
@@ -34,6 +34,7 @@ impl<'a> Parser<'a> {
                 text.push_str(self.spelled_part()?);
                 continue;
             };
+            self.note_words();
             let word =
                 self.words.get(usize::from(letter.to_ascii_lowercase() - b'a')).ok_or(self.input.error())?;
             text.push_str(self.input.text(word.clone())?);
@@ -51,12 +52,19 @@ impl<'a> Parser<'a> {
 
     fn spelled_part(&mut self) -> Result<&'a str> {
         let text = self.input.counted_text()?;
-        self.note_words(text.as_bytes(), self.input.position - text.len());
+        self.unsplit.push((text, self.input.position - text.len()));
         Ok(text)
     }
 
+    fn note_words(&mut self) {
+        let mut unsplit = std::mem::take(&mut self.unsplit);
+        unsplit.drain(..).for_each(|(text, base)| self.split(text.as_bytes(), base));
+        self.unsplit = unsplit;
+    }
+
     /// A word starts at neither a digit nor `_`, and ends before `_` or a capital that follows no capital.
-    fn note_words(&mut self, text: &[u8], base: usize) {
+    fn split(&mut self, text: &[u8], base: usize) {
+        self.words.reserve(MAX_WORDS - self.words.len());
         let mut start = 0;
         while start < text.len() && self.words.len() < MAX_WORDS {
             if text[start] == b'_' || text[start].is_ascii_digit() {

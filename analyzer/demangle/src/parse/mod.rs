@@ -109,6 +109,8 @@ struct Parser<'a> {
     substitutions: Vec<Id>,
     /// The words that later identifiers can repeat, as ranges of the input.
     words: Vec<Range<usize>>,
+    /// The identifiers that are split into more of them only if one is repeated, each with its position.
+    unsplit: Vec<(&'a str, usize)>,
     /// How much more input may be read.
     budget: &'a mut usize,
     nesting: u8,
@@ -123,7 +125,8 @@ impl<'a> Parser<'a> {
             tree,
             stack: Vec::with_capacity(16),
             substitutions: Vec::with_capacity(32),
-            words: Vec::with_capacity(identifier::MAX_WORDS),
+            words: Vec::new(),
+            unsplit: Vec::with_capacity(16),
             budget,
             nesting,
         })

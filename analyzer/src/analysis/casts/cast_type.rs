@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use swiftscope_demangle::{Node, NominalKind, Style, Type};
 
 use crate::Subject;
-use crate::analysis::shown_types::{ShownType, shown_type};
+use crate::analysis::shown_types::{Accessors, ShownType};
 use crate::code::{Call, CastTo, Decoder, Trace, Value};
 use crate::image::Pointer;
 use crate::objc::{protocol::Protocol, sections::ObjcSection};
@@ -99,12 +99,10 @@ impl<'s> CastTypes<'s> {
                 let protocols = descriptors.iter().zip(&call.arguments[first.into()..]).map(name);
                 Some(CastType::composition(protocols.collect::<Option<_>>()?)).filter(|_| count > 0)
             }
-            CastTo::Type(position) => self.describe(shown_type(
-                self.subject,
-                call.arguments[usize::from(position)],
-                trace,
-                decoder,
-            )?),
+            CastTo::Type(position) => {
+                let metadata = call.arguments[usize::from(position)];
+                self.describe(Accessors::of(self.subject).shown_type(metadata, trace, decoder)?)
+            }
         };
         let mut target = target?;
         target.protocols.retain(|name| !self.objc_protocol_names().contains(name));
@@ -114,7 +112,7 @@ impl<'s> CastTypes<'s> {
     fn describe(&self, shown: ShownType) -> Option<CastType> {
         let Subject { binary, image, .. } = self.subject;
         Some(match shown {
-            ShownType::Symbol(symbol) => CastType::of(symbol.ty()),
+            ShownType::Symbol(symbol) => symbol.read(CastType::of)?,
             ShownType::Name(name) => {
                 CastType::of(binary.checked("the cast's type", name, mangled::type_at(image, name))?.root())
             }

@@ -147,12 +147,7 @@ pub struct Summary {
 }
 
 /// The summary of every cast, by address.
-pub async fn summaries(subject: Subject<'_>) -> Vec<Summary> {
+pub async fn summaries(subject: Subject<'_>) -> impl Iterator<Item = Summary> {
     let casts = casts(subject).await;
-    let mut summaries = Vec::with_capacity(casts.0.len());
-    for (index, cast) in casts.0.iter().enumerate() {
-        subject.job.tick("Reading names", index, casts.0.len()).await;
-        summaries.push(cast.summary(subject));
-    }
-    summaries
+    (0..casts.0.len()).map(move |index| casts.0[index].summary(subject))
 }

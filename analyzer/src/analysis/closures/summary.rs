@@ -87,12 +87,7 @@ impl Summary {
 }
 
 /// The summary of every site, by address.
-pub async fn summaries(subject: Subject<'_>) -> Vec<Summary> {
+pub async fn summaries(subject: Subject<'_>) -> impl Iterator<Item = Summary> {
     let closures = closures(subject).await;
-    let mut summaries = Vec::with_capacity(closures.sites.len());
-    for (index, site) in closures.sites.iter().enumerate() {
-        subject.job.tick("Reading names", index, closures.sites.len()).await;
-        summaries.push(Summary::of(site, subject));
-    }
-    summaries
+    (0..closures.sites.len()).map(move |index| Summary::of(&closures.sites[index], subject))
 }

@@ -17,13 +17,12 @@ use crate::swift::member::Member;
 use crate::swift::protocol::Protocol;
 use crate::{Result, Subject};
 
-/// An image's tables. What cannot be read is left out, and is among the image's problems.
+/// An image's tables, but for its witness tables. What cannot be read is left out, and is among the image's problems.
 #[derive(Serialize)]
 #[allow(missing_docs)]
 pub struct Summary {
     pub classes: Vec<ClassSummary>,
     pub protocols: Vec<ProtocolSummary>,
-    pub witness_tables: Vec<WitnessTableSummary>,
     pub objc_classes: Vec<ObjcClassSummary>,
     pub objc_categories: Vec<CategorySummary>,
     pub objc_protocols: Vec<ObjcProtocolSummary>,
@@ -170,19 +169,14 @@ pub struct IvarSummary {
     pub offset_variable: Option<Address>,
 }
 
-/// Reads and names every table.
+/// Reads and names those tables.
 pub async fn summary(subject: Subject<'_>) -> Summary {
     let (catalog, objc) = (catalog(subject).await, subject.binary.objc_records());
     let classes: Vec<_> = catalog.classes.iter().map(|class| class.descriptor).collect();
     let protocols: Vec<_> = catalog.protocols.iter().map(|(address, _)| *address).collect();
-    let witnesses: Vec<_> = catalog.witnesses.iter().map(|witness| witness.descriptor).collect();
     Summary {
         classes: each(subject, "the class", &classes, |at| class(subject, at)).await,
         protocols: each(subject, "the protocol", &protocols, |at| protocol(subject, &catalog, at)).await,
-        witness_tables: each(subject, "the witness table", &witnesses, |at| {
-            witness_table(subject, &catalog, at)
-        })
-        .await,
         objc_classes: each(subject, "the Objective-C class", &objc.classes, |at| objc_class(subject, at))
             .await,
         objc_categories: each(subject, "the category", &objc.categories, |at| category(subject, at)).await,
@@ -192,6 +186,15 @@ pub async fn summary(subject: Subject<'_>) -> Summary {
         .await,
         specializations: functions(subject).await.specializations(subject).collect(),
     }
+}
+
+/// The witness tables, which are by far the most. Each is read when it is asked for.
+pub async fn witness_tables(subject: Subject<'_>) -> impl Iterator<Item = WitnessTableSummary> {
+    let catalog = catalog(subject).await;
+    (0..catalog.witnesses.len()).filter_map(move |index| {
+        let descriptor = catalog.witnesses[index].descriptor;
+        subject.binary.checked("the witness table", descriptor, witness_table(subject, &catalog, descriptor))
+    })
 }
 
 async fn each<T>(

@@ -17,7 +17,7 @@ use serde::Serialize;
 use swiftscope_model::Known;
 
 pub use calls::{CallCounts, Counted, Uncounted};
-pub use name::{FunctionName, callee_title};
+pub use name::{FunctionName, callee_title, read_symbols};
 pub use references::{ImportedCall, Reference, References, Use};
 pub use run_time_room::{RunTimeRoom, RunTimeRooms, run_time_rooms};
 pub use survey::{Function, Functions, unnamed_runtime};
@@ -123,14 +123,9 @@ impl Functions {
     }
 }
 
-/// The summary of every function, by address.
-pub async fn summaries(subject: Subject<'_>) -> Vec<Summary> {
+/// The summary of every function, by address. Each is made when it is asked for.
+pub async fn summaries(subject: Subject<'_>) -> impl Iterator<Item = Summary> {
     let (functions, contexts) = (functions(subject).await, async_context_sizes(subject).await);
     let rooms = run_time_rooms(subject).await;
-    let mut summaries = Vec::with_capacity(functions.all.len());
-    for index in 0..functions.all.len() {
-        subject.job.tick("Reading names", index, functions.all.len()).await;
-        summaries.push(functions.summary(index, &contexts, &rooms, subject));
-    }
-    summaries
+    (0..functions.all.len()).map(move |index| functions.summary(index, &contexts, &rooms, subject))
 }

@@ -1,6 +1,7 @@
 //! What a function is called.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use swiftscope_demangle::{Node, Style, Symbol, Tree};
@@ -10,6 +11,7 @@ use super::overloads::Overloads;
 use super::recovery::{self, Recovered};
 use crate::code::Callee;
 use crate::image::Address;
+use crate::job::runs_of;
 use crate::{Binary, Subject};
 
 /// What only a look at all of an image's functions tells of their names. It is empty until their survey ends.
@@ -21,12 +23,47 @@ pub(super) struct Naming {
 
 impl Naming {
     pub async fn work_out(subject: Subject<'_>, functions: &Functions) {
-        let (recovered, overloads) =
-            (recovery::recover(subject, functions).await, Overloads::find(subject, &functions.bounds).await);
-        let naming = subject.binary.shared::<Self>();
+        let (naming, recovered) =
+            (subject.binary.shared::<Self>(), recovery::recover(subject, functions).await);
+        if naming.overloads.get().is_none() {
+            read_symbols::<()>(subject, Overloads::may_include, |_, _, _, _| (), drop).await;
+        }
         naming.recovered.get_or_init(|| recovered);
-        naming.overloads.get_or_init(|| overloads);
     }
+}
+
+/// Parses the `wanted` symbols of functions on every core, and gives `take` what `read` makes of each run of them:
+/// it has a function's position, its symbol and that one's tree. The same pass finds the overloads, so whoever needs
+/// every symbol should come before the survey.
+pub async fn read_symbols<T: Default + Send>(
+    subject: Subject<'_>,
+    wanted: fn(&str) -> bool,
+    read: impl Fn(&mut T, usize, &str, Option<Node<'_>>) + Sync,
+    mut take: impl FnMut(T),
+) {
+    let (image, symbols, bounds) = (subject.image, subject.binary.names.symbols(), subject.bounds().await);
+    let (bounds, mut all) = (&*bounds, Vec::new());
+    let work = |(): &mut (), run: Range<usize>| {
+        let (mut families, mut made) = (Vec::new(), T::default());
+        for index in run {
+            let start = bounds.range(index).start;
+            let Some(symbol) = symbols.and_then(|it| it.first_at(start)).filter(|it| wanted(it)) else {
+                continue;
+            };
+            let tree = Tree::symbol(symbol).ok();
+            let root = tree.as_ref().map(Tree::root);
+            let family = root.filter(|_| Overloads::may_include(symbol)).and_then(Overloads::family_of);
+            families.extend(family.map(|family| (family, start)));
+            read(&mut made, index, image.unprefixed(symbol), root);
+        }
+        (families, made)
+    };
+    let take = |(families, made): (Vec<_>, T)| {
+        all.extend(families);
+        take(made);
+    };
+    subject.job.in_parallel("Reading names", &runs_of(bounds.len()), || (), work, take).await;
+    subject.binary.shared::<Naming>().overloads.get_or_init(|| Overloads::among(all));
 }
 
 /// A function's symbol, parsed once, or else what can be recovered of it.

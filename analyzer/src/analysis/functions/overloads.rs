@@ -2,17 +2,13 @@
 
 use std::cell::RefCell;
 use std::hash::{BuildHasher, Hash};
-use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use swiftscope_demangle::{Declaration, Node, Style, Symbol, Tree};
 
-use crate::Subject;
 use crate::analysis::dispatch::naming::{result, with_parameters};
-use crate::code::Bounds;
 use crate::image::Address;
 use crate::input::Names;
-use crate::job::runs_of;
 
 /// How the symbols of variables' accessors and of metadata's end. These have no overloads, and are not parsed.
 const NO_FUNCTIONS: [&str; 10] = ["vg", "vs", "vM", "vgZ", "vgTW", "vgZTW", "vpfi", "Ma", "Wl", "Wb"];
@@ -27,22 +23,18 @@ pub(super) struct Overloads {
 }
 
 impl Overloads {
-    pub async fn find(subject: Subject<'_>, bounds: &Bounds) -> Self {
-        let Some(symbols) = subject.binary.names.symbols() else { return Self::default() };
-        let named = |index: usize| {
-            let start = bounds.range(index).start;
-            let symbol =
-                symbols.first_at(start).filter(|it| !NO_FUNCTIONS.iter().any(|end| it.ends_with(end)))?;
-            let tree = Tree::symbol(symbol).ok()?;
-            let name = function_of(tree.root())?.node.print(Style::Simplified);
-            Some((family(tree.root(), &name), start))
-        };
-        let mut all = Vec::new();
-        let read = |(): &mut (), run: Range<usize>| run.filter_map(named).collect::<Vec<_>>();
-        subject
-            .job
-            .in_parallel("Reading names", &runs_of(bounds.len()), || (), read, |it| all.extend(it))
-            .await;
+    /// Whether a symbol is worth parsing for its [family](Self::family_of).
+    pub fn may_include(symbol: &str) -> bool {
+        !NO_FUNCTIONS.iter().any(|end| symbol.ends_with(end))
+    }
+
+    /// The hash of what a symbol would share with its overloads.
+    pub fn family_of(symbol: Node<'_>) -> Option<u64> {
+        Some(family(symbol, &function_of(symbol)?.node.print(Style::Simplified)))
+    }
+
+    /// From the family and the address of every function that has one.
+    pub fn among(mut all: Vec<(u64, Address)>) -> Self {
         all.sort_unstable();
         let shared = all.chunk_by(|one, next| one.0 == next.0).filter(|same| same.len() > 1);
         Self { namesakes: shared.flatten().copied().collect(), ..Self::default() }

@@ -7,7 +7,7 @@ use swiftscope_model::{Figure, Known, Unit};
 
 use crate::Subject;
 use crate::analysis::layout::{Layout, Layouts};
-use crate::analysis::shown_types::{ShownType, shown_type};
+use crate::analysis::shown_types::{Accessors, ShownType};
 use crate::code::{Decoder, Effect, Growth, Move, Op, Origin, Trace, Value};
 use crate::swift::value_witness::{SIZE_FIELD, TABLE_IN_METADATA};
 
@@ -22,35 +22,6 @@ pub struct RunTimeRoom {
 }
 
 impl RunTimeRoom {
-    fn of<'a>(
-        subject: Subject<'_>,
-        trace: &Trace<'a>,
-        decoder: &mut Decoder<'a>,
-        layouts: &Layouts<'_>,
-    ) -> Self {
-        let mut seen = FxHashSet::default();
-        let growing =
-            trace.outcomes.iter().enumerate().filter(|(_, it)| it.moved == Some(Move::Grow(Growth::RunTime)));
-        let mut value_at = |line: usize| {
-            let subtraction = match trace.outcomes[line].effect {
-                Effect::Set(Value { origin: Origin::MovedStack(earlier), .. }) => earlier as usize,
-                _ => line,
-            };
-            // A loop that probes, or the end of a scope, comes back to the same place.
-            let is_new = !matches!(trace.lines[line].op, Op::CompareStack(_)) && seen.insert(subtraction);
-            is_new.then(|| {
-                let Effect::Allocate(amount) = trace.outcomes[subtraction].effect else { return None };
-                match shown_type(subject, sized_metadata(amount, trace)?, trace, decoder)? {
-                    ShownType::Symbol(symbol) => Some(layouts.of_node(symbol.ty())),
-                    ShownType::Name(name) => Some(layouts.of_name(name)),
-                    ShownType::Descriptor(descriptor) => layouts.of_descriptor(descriptor).ok(),
-                    ShownType::ObjcClass(_) => None,
-                }
-            })
-        };
-        Self { values: growing.filter_map(|(line, _)| value_at(line)).collect() }
-    }
-
     /// The room that one such value takes.
     pub fn of_value(layout: &Layout) -> Figure {
         layout.figure(layout.size.checked_next_multiple_of(STACK_ALIGNMENT).unwrap_or(layout.size))
@@ -67,6 +38,30 @@ impl RunTimeRoom {
     }
 }
 
+/// The type of each value that a function makes room for, in order; none where the code does not show it.
+pub(super) fn shown_values<'a>(
+    trace: &Trace<'a>,
+    decoder: &mut Decoder<'a>,
+    accessors: &Accessors,
+) -> Box<[Option<ShownType>]> {
+    let mut seen = FxHashSet::default();
+    let growing =
+        trace.outcomes.iter().enumerate().filter(|(_, it)| it.moved == Some(Move::Grow(Growth::RunTime)));
+    let mut value_at = |line: usize| {
+        let subtraction = match trace.outcomes[line].effect {
+            Effect::Set(Value { origin: Origin::MovedStack(earlier), .. }) => earlier as usize,
+            _ => line,
+        };
+        // A loop that probes, or the end of a scope, comes back to the same place.
+        let is_new = !matches!(trace.lines[line].op, Op::CompareStack(_)) && seen.insert(subtraction);
+        is_new.then(|| {
+            let Effect::Allocate(amount) = trace.outcomes[subtraction].effect else { return None };
+            accessors.shown_type(sized_metadata(amount, trace)?, trace, decoder)
+        })
+    };
+    growing.filter_map(|(line, _)| value_at(line)).collect()
+}
+
 /// The metadata whose value witness table an amount was read from, before it was rounded up.
 fn sized_metadata(amount: Value, trace: &Trace<'_>) -> Option<Value> {
     let Effect::Masked(padded, _) = trace.source(amount) else { return None };
@@ -77,23 +72,27 @@ fn sized_metadata(amount: Value, trace: &Trace<'_>) -> Option<Value> {
 /// The room of each function whose frame is sized at run time, by its position.
 pub struct RunTimeRooms(pub FxHashMap<usize, RunTimeRoom>);
 
-/// Traces those functions again.
+/// Lays out the types that the survey saw.
 pub async fn run_time_rooms(subject: Subject<'_>) -> Rc<RunTimeRooms> {
     let find = async {
         let (functions, mut rooms) = (super::functions(subject).await, FxHashMap::default());
-        let grows = |index: &usize| functions.all[*index].frame.is_ok_and(|it| it.growth == Growth::RunTime);
-        let growing: Vec<_> = (0..functions.all.len()).filter(grows).collect();
-        if growing.is_empty() {
+        if functions.growing.is_empty() {
             return RunTimeRooms(rooms);
         }
-        let (layouts, mut decoder) = (Layouts::of(subject).await, subject.decoder(&functions.bounds));
-        let mut trace = Trace::default();
-        for (done, &index) in growing.iter().enumerate() {
-            subject.job.checkpoint("Sizing frames", done as u64, growing.len() as u64).await;
-            let room = decoder
-                .retrace(index, &mut trace)
-                .map(|()| RunTimeRoom::of(subject, &trace, &mut decoder, &layouts));
-            rooms.insert(index, room.unwrap_or(RunTimeRoom { values: Vec::new() }));
+        let (layouts, mut known) = (Layouts::of(subject).await, FxHashMap::default());
+        let lay_out = |shown: &ShownType| match *shown {
+            ShownType::Symbol(ref symbol) => symbol.read(|ty| layouts.of_node(ty)),
+            ShownType::Name(name) => Some(layouts.of_name(name)),
+            ShownType::Descriptor(descriptor) => layouts.of_descriptor(descriptor).ok(),
+            ShownType::ObjcClass(_) => None,
+        };
+        for (done, (index, shown)) in functions.growing.iter().enumerate() {
+            subject.job.tick("Sizing frames", done, functions.growing.len()).await;
+            let values = shown.iter().map(|shown| {
+                let shown = shown.as_ref()?;
+                known.entry(shown).or_insert_with(|| lay_out(shown)).clone()
+            });
+            rooms.insert(*index, RunTimeRoom { values: values.collect() });
         }
         RunTimeRooms(rooms)
     };

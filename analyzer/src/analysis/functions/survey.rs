@@ -5,12 +5,16 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::run_time_room::shown_values;
 use super::traits::Traits;
 use super::value_operations::Evidence;
 use super::{CallCounts, ImportedCall, References, Uncounted, Use, value_operations};
 use crate::analysis::loops::{LoopedCall, Purpose};
+use crate::analysis::shown_types::{Accessors, ShownType};
 use crate::analysis::{async_pointers, heap_metadata};
-use crate::code::{Bounds, Callee, Decoder, Dispatch, Effect, Frame, Op, Runtime, Trace, Undecodable};
+use crate::code::{
+    Bounds, Callee, Decoder, Dispatch, Effect, Frame, Growth, Op, Runtime, Trace, Undecodable,
+};
 use crate::image::Address;
 use crate::swift::context;
 use crate::{Part, Subject};
@@ -60,6 +64,8 @@ pub struct Functions {
     pub closure_makers: Vec<usize>,
     /// The calls in loops that may be costly, by address.
     pub looped: Vec<LoopedCall>,
+    /// The positions of those whose frames are sized at run time, with the types that they make room for.
+    pub(super) growing: Vec<(usize, Box<[Option<ShownType>]>)>,
 }
 
 pub(super) async fn survey(subject: Subject<'_>) -> Functions {
@@ -69,6 +75,7 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
     let surveyor = Surveyor {
         records: &records,
         pointers: &pointers,
+        accessors: &Accessors::of(subject),
         uncounted: unnamed_runtime(subject),
         is_alone: subject.app.binaries.len() == 1,
     };
@@ -77,8 +84,17 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
     let work = |decoder: &mut _, run| surveyor.survey(decoder, run);
     let (runs, decoder) = (bounds.runs(RUN_BYTES), || subject.decoder(&bounds));
     subject.job.in_parallel("Reading code", &runs, decoder, work, |part| whole.append(part)).await;
-    let Partial { mut all, helpers, mut references, mut closure_makers, looped, imports, outlined, tables } =
-        whole;
+    let Partial {
+        mut all,
+        helpers,
+        mut references,
+        mut closure_makers,
+        looped,
+        mut growing,
+        imports,
+        outlined,
+        tables,
+    } = whole;
 
     let mut homes = FxHashMap::default();
     for (from, name, kind) in imports {
@@ -96,8 +112,9 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
         all[index].frame = Err(Undecodable::JumpTable);
     }
     closure_makers.retain(|index| !all[*index].is_outlined);
+    growing.retain(|(index, _)| all[*index].frame.is_ok());
     note_problems(subject, &bounds, &all);
-    Functions { bounds: Rc::clone(&bounds), all, references, closure_makers, looped }
+    Functions { bounds: Rc::clone(&bounds), all, references, closure_makers, looped, growing }
 }
 
 /// What a run of functions gives, before anything is known of the others.
@@ -108,6 +125,7 @@ struct Partial<'a> {
     references: References,
     closure_makers: Vec<usize>,
     looped: Vec<LoopedCall>,
+    growing: Vec<(usize, Box<[Option<ShownType>]>)>,
     /// The calls that may lead to another image of the app.
     imports: Vec<(usize, &'a str, Use)>,
     outlined: FxHashSet<Address>,
@@ -122,6 +140,7 @@ impl Partial<'_> {
         self.references.append(next.references);
         self.closure_makers.extend(next.closure_makers);
         self.looped.extend(next.looped);
+        self.growing.extend(next.growing);
         self.imports.extend(next.imports);
         self.outlined.extend(next.outlined);
         self.tables.extend(next.tables);
@@ -132,6 +151,7 @@ impl Partial<'_> {
 struct Surveyor<'s> {
     records: &'s heap_metadata::Records,
     pointers: &'s async_pointers::Pointers,
+    accessors: &'s Accessors,
     uncounted: Option<Uncounted>,
     /// Whether the app has no other image.
     is_alone: bool,
@@ -141,7 +161,8 @@ impl Surveyor<'_> {
     fn survey<'a>(&self, decoder: &mut Decoder<'a>, run: Range<usize>) -> Partial<'a> {
         let (mut found, mut trace, mut uses) = (Partial::default(), Trace::default(), Vec::new());
         for index in run {
-            let (function, helper) = match decoder.retrace(index, &mut trace) {
+            let traced = decoder.retrace(index, &mut trace);
+            let (function, helper) = match traced {
                 Ok(()) => {
                     let start = decoder.bounds.range(index).start;
                     // A call to one of the runtime's own functions has been counted as what it is.
@@ -152,6 +173,10 @@ impl Surveyor<'_> {
                 Err(Undecodable::Tangled) => (Function::untraced(decoder.frame_alone(index)), None),
                 Err(failure) => (Function::untraced(Err(failure)), None),
             };
+            if function.frame.is_ok_and(|frame| frame.growth == Growth::RunTime) {
+                let shown = traced.map(|()| shown_values(&trace, decoder, self.accessors));
+                found.growing.push((index, shown.unwrap_or_default()));
+            }
             found.all.push(function);
             found.helpers.push(helper);
             found.references.push(&mut uses);

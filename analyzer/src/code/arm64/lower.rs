@@ -9,13 +9,32 @@ use crate::swift::async_pointer::ASYNC_FRAME_BIT;
 
 const ASYNC_BIT: i64 = 1 << ASYNC_FRAME_BIT;
 
+/// A branch or an `adrp`. These are a third of all code and seldom repeat, so they go without the decoder.
+pub(super) fn relative(word: u32, address: Address) -> Option<Op> {
+    let signed = |lowest: u32, bits: u32| i64::from((word << (32 - lowest - bits)) as i32 >> (32 - bits));
+    let target = |lowest, bits| address.offset(4 * signed(lowest, bits));
+    Some(match word >> 24 {
+        0x14..=0x17 => Op::Jump(Destination::Direct(target(0, 26))),
+        0x94..=0x97 => Op::Call(Destination::Direct(target(0, 26))),
+        // `b.cond`, and `cbz` and `cbnz` at either width.
+        0x54 | 0x34 | 0x35 | 0xb4 | 0xb5 => Op::Branch(target(5, 19)),
+        // `tbz` and `tbnz`.
+        0x36 | 0x37 | 0xb6 | 0xb7 => Op::Branch(target(5, 14)),
+        0x90 | 0xb0 | 0xd0 | 0xf0 if word & 31 != 31 => {
+            let pages = signed(5, 19) << 2 | i64::from(word >> 29 & 3);
+            Op::Address {
+                to: Register(word as u8 & 31),
+                address: Address(address.0 & !0xfff).offset(pages << 12),
+            }
+        }
+        _ => return None,
+    })
+}
+
+/// Any other instruction.
 pub(super) fn instruction(instruction: &Instruction, out: &mut Lowered<'_>) {
     use Opcode::*;
     let operands = &instruction.operands;
-    let relative = |operand: Operand| match operand {
-        Operand::PCOffset(offset) => Some(out.address.offset(offset)),
-        _ => None,
-    };
     let through = || register(operands[0]).map(Destination::Register);
     let op = match instruction.opcode {
         LDR | LDUR | LDAR | LDAPR | LDAPUR | LDRAA | LDRAB => return load(&operands[..2], None, false, out),
@@ -31,13 +50,8 @@ pub(super) fn instruction(instruction: &Instruction, out: &mut Lowered<'_>) {
         STRH | STURH | STLRH => return store(&operands[..2], Some(2), out),
         STP | STNP => return store(&operands[..3], None, out),
 
-        BL => relative(operands[0]).map(|target| Op::Call(Destination::Direct(target))),
-        B => relative(operands[0]).map(|target| Op::Jump(Destination::Direct(target))),
         BLR | BLRAA | BLRAAZ | BLRAB | BLRABZ => through().map(Op::Call),
         BR | BRAA | BRAAZ | BRAB | BRABZ => through().map(Op::Jump),
-        Bcc(_) | BCcc(_) | CBZ | CBNZ | TBZ | TBNZ => {
-            operands.iter().copied().find_map(relative).map(Op::Branch)
-        }
         RET | RETAA | RETAB | RETAASPPC | RETABSPPC | RETAASPPCR | RETABSPPCR => Some(Op::Return),
         BRK | UDF | HLT => Some(Op::Trap),
 
@@ -70,9 +84,6 @@ fn arithmetic(instruction: &Instruction, to: Register, address: Address) -> Opti
         (MOVN, _) => number(!immediate(second)?),
         (MOVK, Operand::ImmShift(bits, shift)) => Op::Insert { to, bits, shift },
         (ADR, Operand::PCOffset(offset)) => Op::Address { to, address: address.offset(offset) },
-        (ADRP, Operand::PCOffset(offset)) => {
-            Op::Address { to, address: Address(address.0 & !0xfff).offset(offset) }
-        }
         // Older deployment targets load the bit from the runtime into x16.
         (ORR, _)
             if is_frame_pointer

@@ -1,10 +1,12 @@
 //! arm64 and arm64e.
 
 mod lower;
+mod recent;
 
 use yaxpeax_arch::{Decoder, U8Reader};
 use yaxpeax_arm::armv8::a64::{self, InstDecoder, Opcode, Operand};
 
+use self::recent::Recent;
 use super::Machine;
 use super::op::{Instruction, Line, Lowered, Op, Register};
 use crate::image::Address;
@@ -50,9 +52,12 @@ fn decode(word: &[u8], into: &mut a64::Instruction) -> bool {
 /// by the load of an entry, just after the table's address is formed.
 fn before_tables(bytes: &[u8], start: Address) -> &[u8] {
     let is_table_load = |word: u32| word & 0xffe0_fc00 == TABLE_LOAD;
-    let mut end = bytes.len();
-    for (word, load) in bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).zip((0..).step_by(4))
-    {
+    let (mut end, words) = (bytes.len(), bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)));
+    // Few functions have one, and counting is done many words at a time.
+    if words.clone().filter(|word| is_table_load(*word)).count() == 0 {
+        return bytes;
+    }
+    for (word, load) in words.zip((0..).step_by(4)) {
         if is_table_load(word) && load < end {
             let (first, base) = (load.saturating_sub(TABLE_SETUP_BYTES), Register((word >> 5 & 31) as u8));
             let mut setup = Vec::new();
@@ -76,14 +81,34 @@ fn lower(bytes: &[u8], start: Address, lines: &mut Vec<Line>) -> Result<(), Addr
 fn lower_all(bytes: &[u8], start: Address, lines: &mut Vec<Line>) -> Result<(), Address> {
     let mut lowered = Lowered { lines, address: start };
     let mut instruction = a64::Instruction::default();
-    for word in bytes.chunks(4) {
-        if !decode(word, &mut instruction) {
-            return Err(lowered.address);
+    let (words, rest) = bytes.as_chunks();
+    Recent::with(|recent| {
+        for bytes in words {
+            let (word, first) = (u32::from_le_bytes(*bytes), lowered.lines.len());
+            if let Some(ops) = recent.get(word) {
+                ops.iter().for_each(|op| lowered.push(*op));
+            } else if let Some(op) = lower::relative(word, lowered.address) {
+                lowered.push(op);
+            } else if decode(bytes, &mut instruction) {
+                lower::instruction(&instruction, &mut lowered);
+                if offset_of(&instruction).is_none() {
+                    recent.insert(word, &lowered.lines[first..]);
+                }
+            } else {
+                return Err(lowered.address);
+            }
+            lowered.address = lowered.address + 4;
         }
-        lower::instruction(&instruction, &mut lowered);
-        lowered.address = lowered.address + 4;
-    }
-    Ok(())
+        if rest.is_empty() { Ok(()) } else { Err(lowered.address) }
+    })
+}
+
+/// An instruction's offset from the program counter, if it has one.
+fn offset_of(instruction: &a64::Instruction) -> Option<i64> {
+    instruction.operands.iter().find_map(|operand| match operand {
+        Operand::PCOffset(offset) => Some(*offset),
+        _ => None,
+    })
 }
 
 fn disassemble(bytes: &[u8], start: Address) -> Vec<Instruction> {
@@ -99,12 +124,8 @@ fn disassemble(bytes: &[u8], start: Address) -> Vec<Instruction> {
 /// The decoder's text, with an address in place of an offset from the program counter.
 fn text(instruction: &a64::Instruction, address: Address) -> String {
     let text = instruction.to_string();
-    let offset = instruction.operands.iter().find_map(|operand| match operand {
-        Operand::PCOffset(offset) => Some(*offset),
-        _ => None,
-    });
     let base = if instruction.opcode == Opcode::ADRP { Address(address.0 & !0xfff) } else { address };
-    match (offset, text.split_once('$')) {
+    match (offset_of(instruction), text.split_once('$')) {
         (Some(offset), Some((head, _))) => format!("{head}{}", base.offset(offset)),
         _ => text,
     }

@@ -133,6 +133,7 @@ impl Tables {
             if is_named_thing
                 && !symbol.is_undefined(LE)
                 && !symbol.is_absolute(LE)
+                && name.first().is_some_and(|byte| *byte != 0)
                 && !is_mapping_symbol(name)
             {
                 let is_exported = !symbol.is_local() && symbol.st_visibility() != elf::STV_HIDDEN;

@@ -22,9 +22,8 @@ struct Parsed {
     imports: Vec<(Import, i64)>,
 }
 
-#[derive(Debug, PartialEq)]
 enum Fixup {
-    Rebase(Address),
+    Rebase { target: Address, tag: u64 },
     Bind { ordinal: u32, addend: i32 },
 }
 
@@ -43,12 +42,11 @@ impl Chained {
         slot: Address,
         stored: u64,
     ) -> Result<Pointer<'_>> {
-        let parsed = self.parsed.get_or_init(|| self.parse(segments)).as_ref().map_err(Clone::clone)?;
-        let format = parsed.formats.iter().find(|(segment, _)| segment.contains(&slot));
-        let Some((_, format)) = format.filter(|_| stored != 0) else { return Ok(stored_pointer(stored)) };
-        match decode(*format, stored, image.base)? {
-            Fixup::Rebase(target) => Ok(Pointer::Local(target)),
-            Fixup::Bind { ordinal, addend } => {
+        let parsed = self.parsed(segments)?;
+        match parsed.fixup(slot, stored, image.base)? {
+            None => Ok(stored_pointer(stored)),
+            Some(Fixup::Rebase { target, .. }) => Ok(Pointer::Local(target)),
+            Some(Fixup::Bind { ordinal, addend }) => {
                 let missing = || Error::malformed(format!("the pointer at {slot} binds to no import"));
                 let (import, import_addend) = parsed.imports.get(ordinal as usize).ok_or_else(missing)?;
                 import.pointer(image, import_addend.wrapping_add(addend.into()))
@@ -58,19 +56,14 @@ impl Chained {
 
     /// The top byte that a rebase puts back on its target.
     pub(super) fn tag(&self, segments: &[Range<Address>], slot: Address, stored: u64) -> Option<u64> {
-        let formats = &self.parsed.get_or_init(|| self.parse(segments)).as_ref().ok()?.formats;
-        let (plain, signed) = (DyldChainedPtr64(stored), DyldChainedPtrArm64e(stored));
-        match formats.iter().find(|(segment, _)| segment.contains(&slot))?.1 {
-            macho::DYLD_CHAINED_PTR_64 | macho::DYLD_CHAINED_PTR_64_OFFSET => {
-                (!plain.is_bind()).then(|| plain.rebase().high8())
-            }
-            _ => (!signed.is_bind() && !signed.is_auth()).then(|| signed.rebase().high8()),
+        match self.parsed(segments).ok()?.fixup(slot, stored, Address(0)).ok()?? {
+            Fixup::Rebase { tag, .. } => Some(tag),
+            Fixup::Bind { .. } => None,
         }
     }
 
     pub(super) fn imports(&self, segments: &[Range<Address>]) -> impl Iterator<Item = &Import> {
-        let parsed = self.parsed.get_or_init(|| self.parse(segments));
-        parsed.iter().flat_map(|parsed| &parsed.imports).map(|(import, _)| import)
+        self.parsed(segments).into_iter().flat_map(|parsed| &parsed.imports).map(|(import, _)| import)
     }
 
     /// Walks every chain.
@@ -93,6 +86,10 @@ impl Chained {
             }
         }
         Ok(())
+    }
+
+    fn parsed(&self, segments: &[Range<Address>]) -> Result<&Parsed> {
+        self.parsed.get_or_init(|| self.parse(segments)).as_ref().map_err(Clone::clone)
     }
 
     fn parse(&self, segments: &[Range<Address>]) -> Result<Parsed> {
@@ -118,7 +115,13 @@ impl Chained {
     }
 }
 
-/// A target's top byte is a tag, and is dropped.
+impl Parsed {
+    fn fixup(&self, slot: Address, stored: u64, base: Address) -> Result<Option<Fixup>> {
+        let format = self.formats.iter().find(|(segment, _)| segment.contains(&slot)).filter(|_| stored != 0);
+        format.map(|(_, format)| decode(*format, stored, base)).transpose()
+    }
+}
+
 fn decode(format: DyldChainedPtrFormat, stored: u64, base: Address) -> Result<Fixup> {
     let origin = match format {
         macho::DYLD_CHAINED_PTR_64 | macho::DYLD_CHAINED_PTR_ARM64E => Address(0),
@@ -130,7 +133,7 @@ fn decode(format: DyldChainedPtrFormat, stored: u64, base: Address) -> Result<Fi
             Ok(if pointer.is_bind() {
                 Fixup::Bind { ordinal: pointer.bind().ordinal(), addend: pointer.bind().addend() }
             } else {
-                Fixup::Rebase(origin + pointer.rebase().target())
+                Fixup::Rebase { target: origin + pointer.rebase().target(), tag: pointer.rebase().high8() }
             })
         }
         macho::DYLD_CHAINED_PTR_ARM64E
@@ -142,8 +145,13 @@ fn decode(format: DyldChainedPtrFormat, stored: u64, base: Address) -> Result<Fi
             Ok(match (pointer.is_bind(), pointer.is_auth()) {
                 (true, true) => Fixup::Bind { ordinal, addend: 0 },
                 (true, false) => Fixup::Bind { ordinal, addend: pointer.bind().addend() },
-                (false, true) => Fixup::Rebase(base + pointer.auth_rebase().runtime_offset()),
-                (false, false) => Fixup::Rebase(origin + pointer.rebase().target()),
+                (false, true) => {
+                    Fixup::Rebase { target: base + pointer.auth_rebase().runtime_offset(), tag: 0 }
+                }
+                (false, false) => Fixup::Rebase {
+                    target: origin + pointer.rebase().target(),
+                    tag: pointer.rebase().high8(),
+                },
             })
         }
         other => Err(Error::Unsupported(format!("chained pointer format {}", other.0))),

@@ -49,10 +49,10 @@ impl Import {
             macho::BIND_SPECIAL_DYLIB_FLAT_LOOKUP,
             macho::BIND_SPECIAL_DYLIB_WEAK_LOOKUP,
         ];
-        let definition = if local.contains(&self.dylib) { image.symbols()?.named(&self.name) } else { None };
-        Ok(match definition {
-            Some(symbol) => Pointer::Local(symbol.address.offset(addend)),
-            None => Pointer::Import { name: without_underscore(&self.name), addend },
+        let name = without_underscore(&self.name);
+        Ok(match local.contains(&self.dylib).then(|| image.export(name)).flatten() {
+            Some(definition) => Pointer::Local(definition.offset(addend)),
+            None => Pointer::Import { name, addend },
         })
     }
 }
@@ -102,18 +102,20 @@ impl Tables {
         let Some((table, strings)) = &self.symbols else {
             return Ok(symbols.finish(Arc::new(Extent::new(Vec::new().into()))));
         };
-        let bytes = table.read()?;
+        let (bytes, names) = (table.read()?, strings.get()?);
         let listed = entries::<Nlist64<LE>>(&bytes);
         symbols.reserve(listed.len());
         for symbol in listed {
             let flags = symbol.n_type;
-            if !flags.is_stab() && flags.typ() == macho::N_SECT {
+            // A string table begins with the empty name, at offset 0 or 1.
+            let name = symbol.n_strx.get(LE);
+            let is_named = name > 1 || names.get(name as usize).is_some_and(|byte| *byte != 0);
+            if !flags.is_stab() && flags.typ() == macho::N_SECT && is_named {
                 let is_exported = flags.is_ext() && !flags.is_pext();
-                symbols.push(Address(symbol.n_value.get(LE)), symbol.n_strx.get(LE), 0, is_exported);
+                symbols.push(Address(symbol.n_value.get(LE)), name, 0, is_exported);
             }
         }
         table.release();
-        strings.get()?;
         Ok(symbols.finish(Arc::clone(strings)))
     }
 

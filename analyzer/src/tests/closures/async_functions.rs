@@ -36,7 +36,7 @@ fn stated_part(symbol: &str) -> Option<(u32, PartKind)> {
 fn context_sizes_equal_those_of_the_ir() {
     for build in BUILDS {
         let app = open(build);
-        let summaries = analyze(&app, async |subject| functions::summaries(subject).await);
+        let summaries = analyze(&app, async |subject| Vec::from_iter(functions::summaries(subject).await));
         let ours =
             summaries.iter().filter_map(|function| Some((function.address, function.async_context_bytes?)));
         let theirs = facts(build, "async")

@@ -7,7 +7,7 @@ use super::{BUILDS, STRIPPED, address, facts, open};
 use crate::tests::support::{self, analyze};
 
 fn summaries(app: &App) -> Vec<Summary> {
-    analyze(app, async |subject| closures::summaries(subject).await)
+    analyze(app, async |subject| closures::summaries(subject).await.collect())
 }
 
 /// The sites of one function, each as `kind: offset type, …`.

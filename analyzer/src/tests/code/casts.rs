@@ -8,7 +8,7 @@ use super::{BUILDS, STRIPPED, built};
 use crate::tests::support::{analyze, corpus, detail, fixture, link_to, open};
 
 fn summaries(app: &App) -> Vec<Summary> {
-    analyze(app, async |subject| casts::summaries(subject).await)
+    analyze(app, async |subject| casts::summaries(subject).await.collect())
 }
 
 #[test]

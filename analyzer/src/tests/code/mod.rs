@@ -33,7 +33,7 @@ fn built(name: &str) -> App {
 }
 
 fn summaries(app: &App) -> Vec<Summary> {
-    support::analyze(app, async |subject| functions::summaries(subject).await)
+    support::analyze(app, async |subject| functions::summaries(subject).await.collect())
 }
 
 fn named<'a>(functions: &'a [Summary], name: &str) -> &'a Summary {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::App;
-use crate::analysis::dispatch::summary::{ClassSummary, Summary};
+use crate::analysis::dispatch::summary::{ClassSummary, Summary, WitnessTableSummary, witness_tables};
 use crate::image::Address;
 
 use super::{open_built, tables};
@@ -17,6 +17,7 @@ struct Module {
     app: App,
     image: usize,
     tables: Summary,
+    witness_tables: Vec<WitnessTableSummary>,
     answers: String,
 }
 
@@ -28,8 +29,10 @@ impl Module {
             let image = app.binaries.iter().position(|binary| binary.origin.name.starts_with(file)).unwrap();
             let answers = support::fixture(&format!("dispatch/built/{build}/{module}.tsv"));
             let tables = tables(&app, image);
+            let witness_tables =
+                support::analyze(&app, async |it| witness_tables(it.with_image(image)).await.collect());
             assert_eq!(app.binaries[image].problems(), [""; 0]);
-            Self { app, image, tables, answers: std::fs::read_to_string(answers).unwrap() }
+            Self { app, image, tables, witness_tables, answers: std::fs::read_to_string(answers).unwrap() }
         })
     }
 
@@ -109,8 +112,8 @@ fn witness_tables_equal_the_sil_and_the_ir() {
     for build in UNOPTIMIZED {
         for module in Module::both_of(build) {
             let listed = module.answers("witness");
-            assert_eq!(listed.len(), module.tables.witness_tables.len());
-            for table in &module.tables.witness_tables {
+            assert_eq!(listed.len(), module.witness_tables.len());
+            for table in &module.witness_tables {
                 let [ty, protocol] =
                     [&table.type_name, &table.protocol].map(|name| name.split_once('.').unwrap().1);
                 let title = format!("{ty}: {protocol}")
@@ -145,7 +148,7 @@ fn witness_tables_equal_the_sil_and_the_ir() {
 fn requirements_have_their_names_from_source() {
     for build in UNOPTIMIZED {
         let [park, _] = Module::both_of(build);
-        let fed = park.tables.witness_tables.iter().find(|table| table.protocol == "Zoo.Fed").unwrap();
+        let fed = park.witness_tables.iter().find(|table| table.protocol == "Zoo.Fed").unwrap();
         let names: Vec<_> = fed.entries.iter().map(|entry| entry.requirement.as_deref().unwrap()).collect();
         assert_eq!(
             names,

@@ -85,6 +85,15 @@ fn libraries_without_an_executable_form_one_group_for_each_platform() {
 }
 
 #[test]
+fn two_builds_of_one_library_are_not_loaded_together() {
+    let app = app(&[
+        ("old/libZoo.dylib", "dispatch/built/macho/libZoo.dylib"),
+        ("new/libZoo.dylib", "dispatch/built/macho-evolution/libZoo.dylib"),
+    ]);
+    assert_eq!(Vec::from_iter(app.processes().iter().map(|process| process.images.len())), [1, 1]);
+}
+
+#[test]
 fn a_library_that_is_not_the_systems_is_missed() {
     let missing = |app: &App| {
         analyze(app, async |park| park.missing_libraries().map(|it| it.name.clone()).collect::<Vec<_>>())

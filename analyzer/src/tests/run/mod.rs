@@ -3,6 +3,7 @@
 mod coverage;
 mod functions;
 mod programs;
+mod reach;
 mod stepping;
 
 use std::collections::HashMap;

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use serde::Serialize;
 use swiftscope_model::{Chip, Detail, Row, Sort, format, short_name};
 
-use super::list::{Column, List, Switch, WithSource, column, kind, only};
+use super::list::{Column, List, Switch, column, kind, only, with_source};
 use super::no_row;
 use super::search::Places;
 use crate::analysis::closures::{self, Closures, Kind, Site, Summary};
@@ -23,10 +23,10 @@ const LONGEST_TYPE: usize = 32;
 pub(super) struct ClosureList(Rc<Closures>);
 
 #[derive(Serialize)]
-pub(super) struct Json {
+struct Json<Rows> {
     metadata_records: usize,
     tied_records: usize,
-    closures: WithSource<Summary>,
+    closures: Rows,
 }
 
 impl List for ClosureList {
@@ -49,8 +49,6 @@ impl List for ClosureList {
             list.0.sites[at].is_traced && list.0.sites[at].allocated_bytes.is_none()
         }),
     ];
-
-    type Json = Json;
 
     async fn open(subject: Subject<'_>) -> Self {
         Self(closures::closures(subject).await)
@@ -102,10 +100,10 @@ impl List for ClosureList {
         detail::detail(subject, id).await
     }
 
-    async fn json(subject: Subject<'_>) -> Json {
+    async fn json(subject: Subject<'_>) -> impl Serialize {
         let Closures { records, tied_records, .. } = *closures::closures(subject).await;
-        let source = |row: &Summary| source::of_site(subject.binary, row.address);
-        let closures = WithSource::new(subject, closures::summaries(subject).await, source).await;
+        let source = move |row: &Summary| source::of_site(subject.binary, row.address);
+        let closures = with_source(closures::summaries(subject).await, source);
         Json { metadata_records: records, tied_records, closures }
     }
 }

@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
+use serde::Serialize;
 use swiftscope_model::{Chip, Detail, Figure, Known, Row, Sort, Unit};
 
 use crate::analysis::conformances::{self, Attribution, UNKNOWN};
 use crate::analysis::dispatch::catalog::{Catalog, Size, catalog};
 use crate::analysis::dispatch::messages::{self, Level, level_of};
-use crate::analysis::dispatch::summary::{Summary, summary};
+use crate::analysis::dispatch::summary::{Summary, summary, witness_tables};
 use crate::analysis::dispatch::{Id, WitnessTable};
 use crate::image::Address;
 use crate::objc::category::Category;
@@ -17,7 +18,7 @@ use crate::objc::method::MethodLists;
 use crate::objc::protocol::Protocol;
 use crate::swift::context::{self, without_module};
 use crate::swift::type_descriptor::TypeDescriptor;
-use crate::view::list::{Column, List, Switch, column, kind};
+use crate::view::list::{Column, List, Streamed, Switch, column, kind};
 use crate::view::no_row;
 use crate::view::search::Places;
 use crate::{Result, Subject};
@@ -116,8 +117,6 @@ impl List for Tables {
         kind(Chip::Selectors, "Selectors", |list, at| matches!(list.id(at), Id::Selector(_))),
     ];
 
-    type Json = Summary;
-
     async fn open(subject: Subject<'_>) -> Self {
         let (catalog, attribution) = (catalog(subject).await, conformances::attribution(subject).await);
         Self { rows: subject.binary.cached(rows(subject, &catalog)).await, catalog, attribution }
@@ -152,8 +151,14 @@ impl List for Tables {
         super::detail(subject, id).await
     }
 
-    async fn json(subject: Subject<'_>) -> Summary {
-        summary(subject).await
+    async fn json(subject: Subject<'_>) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Json<Rows> {
+            #[serde(flatten)]
+            summary: Summary,
+            witness_tables: Rows,
+        }
+        Json { summary: summary(subject).await, witness_tables: Streamed::new(witness_tables(subject).await) }
     }
 }
 

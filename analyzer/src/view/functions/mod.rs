@@ -16,7 +16,7 @@ use serde::Serialize;
 use swiftscope_demangle::Style;
 use swiftscope_model::{Chip, Detail, Figure, ImageId, Known, Row, Sort, Unit};
 
-use super::list::{Column, List, Switch, WithSource, column, only};
+use super::list::{Column, List, Switch, column, only, with_source};
 use super::no_row;
 use super::search::Places;
 use crate::analysis::frames::LARGE_FRAME;
@@ -37,8 +37,8 @@ pub(super) struct FunctionList {
 }
 
 #[derive(Serialize)]
-pub(super) struct Json {
-    functions: WithSource<Summary>,
+struct Json<Rows> {
+    functions: Rows,
 }
 
 impl List for FunctionList {
@@ -73,8 +73,6 @@ impl List for FunctionList {
         only(Chip::Async, "Async", |list, at| list.context_bytes(at).is_some()),
         only(Chip::Unknown, "Not decoded", |list, at| list.functions.all[at].frame.is_err()),
     ];
-
-    type Json = Json;
 
     async fn open(subject: Subject<'_>) -> Self {
         let functions = functions::functions(subject).await;
@@ -130,16 +128,15 @@ impl List for FunctionList {
         Ok(detail)
     }
 
-    async fn json(subject: Subject<'_>) -> Json {
-        let source = |row: &Summary| source::of_function(subject.binary, row.address);
-        let mut rows = functions::summaries(subject).await;
-        if let Some(profile) = profile::attached(subject.app) {
-            for row in &mut rows {
-                let counts = profile.image(subject.binary.id).of_function(row.address);
-                (row.samples, row.self_samples) = (Some(counts.samples), Some(counts.self_samples));
-            }
-        }
-        Json { functions: WithSource::new(subject, rows, source).await }
+    async fn json(subject: Subject<'_>) -> impl Serialize {
+        let source = move |row: &Summary| source::of_function(subject.binary, row.address);
+        let profile = profile::attached(subject.app);
+        let rows = functions::summaries(subject).await.map(move |row| {
+            let counts = profile.as_ref().map(|it| it.image(subject.binary.id).of_function(row.address));
+            let (samples, self_samples) = counts.map(|it| (it.samples, it.self_samples)).unzip();
+            Summary { samples, self_samples, ..row }
+        });
+        Json { functions: with_source(rows, source) }
     }
 }
 

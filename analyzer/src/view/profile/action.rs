@@ -10,7 +10,7 @@ use crate::analysis::closures::{self, Kind, Site};
 use crate::analysis::dispatch::Id;
 use crate::analysis::functions::{self, callee_title};
 use crate::analysis::layout::Layout;
-use crate::analysis::shown_types::{ShownType, accessed_type, shown_type};
+use crate::analysis::shown_types::{Accessors, ShownType};
 use crate::code::{Call, Callee, Decoder, Dispatch, Runtime, Trace};
 use crate::image::Address;
 use crate::swift::context;
@@ -175,14 +175,15 @@ impl<'a> Reader<'_, 'a> {
     fn object(&self, call: &Call<'a>, decoder: &mut Decoder<'a>) -> (String, Option<Link>) {
         let Subject { binary, image, .. } = self.subject;
         let size = call.arguments[1].number().map_or("an".into(), sized);
-        let name = match shown_type(self.subject, call.arguments[0], self.trace, decoder) {
-            Some(ShownType::Symbol(symbol)) => Some(symbol.ty().print(Style::Simplified)),
+        let accessors = Accessors::of(self.subject);
+        let name = match accessors.shown_type(call.arguments[0], self.trace, decoder) {
+            Some(ShownType::Symbol(symbol)) => symbol.read(|ty| ty.print(Style::Simplified)),
             Some(ShownType::Descriptor(descriptor)) => context::qualified_name(image, descriptor).ok(),
             _ => None,
         };
         let accessor =
             self.trace.result_of(call.arguments[0]).and_then(|(accessor, _)| accessor.callee?.local());
-        let descriptor = accessor.and_then(|accessor| accessed_type(self.subject, accessor));
+        let descriptor = accessor.and_then(|accessor| accessors.accessed_type(accessor));
         (
             format!("allocates {size} {}", name.map_or("object".into(), |name| named(&name))),
             descriptor.map(|descriptor| Link::to(binary.id, ListKind::Types, descriptor.to_string())),

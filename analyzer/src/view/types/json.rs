@@ -8,7 +8,7 @@ use crate::analysis::layout::{self, Layouts, Shape, Storage, TypeSummary};
 use crate::image::Address;
 
 #[derive(Serialize)]
-pub(in crate::view) struct Json {
+pub(super) struct Json {
     types: Vec<TypeFields>,
     debug_only_types: Vec<String>,
 }

@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 pub(super) use byte_map::byte_map;
 
+use serde::Serialize;
 use swiftscope_model::{Chip, Detail, Figure, Row, Sort, Unit, format};
 
 use super::list::{Column, List, Switch, column, kind, only};
@@ -37,8 +38,6 @@ impl List for Types {
         kind(Chip::Classes, "Classes and actors", |list, at| list.get(at).instance.is_some()),
         only(Chip::Unknown, "Size unknown", |list, at| list.get(at).body().unknown.is_some()),
     ];
-
-    type Json = json::Json;
 
     async fn open(subject: Subject<'_>) -> Self {
         Self(layout::summaries(subject).await, layout::debug_only_types(subject).await)
@@ -94,7 +93,7 @@ impl List for Types {
         Ok(detail::detail(&chosen.ok_or_else(|| no_row(id))?))
     }
 
-    async fn json(subject: Subject<'_>) -> json::Json {
+    async fn json(subject: Subject<'_>) -> impl Serialize {
         json::json(subject).await
     }
 }
