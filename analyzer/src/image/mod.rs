@@ -173,6 +173,11 @@ impl Image {
         matches!(self.tables, Tables::MachO(_))
     }
 
+    /// Whether it names Apple's linker, and so was built with Apple's SDK, or is too old to name any.
+    pub fn is_from_apples_linker(&self) -> bool {
+        matches!(&self.tables, Tables::MachO(tables) if tables.is_from_apples_linker)
+    }
+
     /// Whether its local symbols are gone, as its headers say.
     pub fn is_stripped(&self) -> bool {
         match &self.tables {

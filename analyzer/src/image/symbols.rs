@@ -95,6 +95,20 @@ impl Symbols {
         self.at(address).map(|symbol| symbol.name).min()
     }
 
+    /// Touches the names in a range, so that their cache misses overlap. They are scattered over the string table.
+    pub fn warm(&self, range: Range<Address>) {
+        let strings = self.strings.get().unwrap_or_default();
+        let entries = self.entries_from(range.start).iter().take_while(|entry| entry.address < range.end);
+        std::hint::black_box(
+            entries.filter_map(|entry| strings.get(entry.name as usize)).fold(0, |sum, it| sum ^ it),
+        );
+    }
+
+    /// Hints that few names will be read from now on.
+    pub fn release(&self) {
+        self.strings.bytes().release();
+    }
+
     /// Whether any symbol is at an address. This reads no name.
     pub fn has_any_at(&self, address: Address) -> bool {
         self.entries_from(address).first().is_some_and(|entry| entry.address == address)

@@ -138,6 +138,7 @@ impl Machine {
             Function::Shim(shim) => shim(self)?,
             Function::Witness(witness) => witness.run(self)?,
             Function::Narrowed(witness) => witness.run(self)?,
+            Function::Indexing(function) => self.index_unless_hashed(function)?,
             Function::Missing => return Err(self.no_code()),
         }
         self.is_direct = false;
@@ -183,6 +184,7 @@ impl Machine {
     }
 
     fn no_code(&self) -> Halt {
-        Fault { address: self.cpu.pc, access: Access::Execute, exhausted: false }.into()
+        let fault = Fault { address: self.cpu.pc, access: Access::Execute, exhausted: false };
+        self.program.host.lack(self.cpu.pc).unwrap_or(fault.into())
     }
 }

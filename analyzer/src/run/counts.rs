@@ -1,9 +1,12 @@
 //! Objects and their reference counts, which are kept in the header as the real runtime keeps them.
 //!
-//! The bits are those of `RefCountBitOffsets<8>` in `shims/RefCount.h`.
+//! An `NSObject` has no room there, so its counts are kept aside. The bits are those of `RefCountBitOffsets<8>` in `shims/RefCount.h`.
+
+use std::rc::Rc;
 
 use super::calls::Deferred;
 use super::heap::ObjectKind;
+use super::program::{HEAP, STACK};
 use super::trace::EventKind;
 use super::{Halt, Machine, Outcome};
 use crate::swift::sizes::pointer_spare_bits;
@@ -54,11 +57,32 @@ pub fn referent(reference: u64) -> Option<u64> {
 impl Machine {
     /// The counts of the object at an address, wherever it lives.
     pub fn counts(&self, object: u64) -> Outcome<Counts> {
-        self.word(object.wrapping_add(8)).map(Counts)
+        self.counts_aside
+            .get(&object)
+            .map_or_else(|| self.word(object.wrapping_add(8)), |it| Ok(*it))
+            .map(Counts)
+    }
+
+    fn set_counts(&mut self, object: u64, counts: u64) -> Outcome {
+        if !self.counts_aside.contains_key(&object) {
+            return self.set_word(object + 8, counts);
+        }
+        Rc::make_mut(&mut self.counts_aside).insert(object, counts);
+        Ok(())
+    }
+
+    /// Gives a new `NSObject` its one reference.
+    pub(super) fn count_aside(&mut self, object: u64) {
+        Rc::make_mut(&mut self.counts_aside).insert(object, NEW);
     }
 
     fn counted(&self, reference: u64) -> Outcome<Option<(u64, Counts)>> {
         let Some(object) = referent(reference) else { return Ok(None) };
+        // Objective-C counts classes and constant strings too, to no effect. Their second word is no count.
+        let is_static = !HEAP.contains(&object) && !STACK.contains(&object) && self.program.is_darwin();
+        if is_static && self.program.place(object).is_ok() {
+            return Ok(None);
+        }
         Ok(Some((object, self.counts(object)?)).filter(|(_, counts)| !counts.is_immortal()))
     }
 
@@ -84,7 +108,7 @@ impl Machine {
         let Some((address, before)) = self.counted(reference)? else { return Ok(()) };
         let after = Counts(before.0.wrapping_add(ONE_STRONG.wrapping_mul(count.into())));
         self.note(EventKind::Retain { address, count: after.strong() });
-        self.set_word(address + 8, after.0)
+        self.set_counts(address, after.0)
     }
 
     /// Takes strong references away. After the last, the object's destructor is deferred.
@@ -94,16 +118,19 @@ impl Machine {
         let left = left.ok_or_else(|| Halt::Trapped(format!("the object {address:#x} is over-released")))?;
         self.note(EventKind::Release { address, count: left });
         if left > 0 || before.is_deinitializing() {
-            return self.set_word(address + 8, before.0 - ONE_STRONG * u64::from(count));
+            return self.set_counts(address, before.0 - ONE_STRONG * u64::from(count));
         }
-        let target = self.word(self.word(address)?.wrapping_add_signed(DESTRUCTOR_IN_METADATA))?;
+        let target = match self.counts_aside.contains_key(&address) {
+            true => self.program.host.address_of("swiftscope_dealloc"),
+            false => self.word(self.word(address)?.wrapping_add_signed(DESTRUCTOR_IN_METADATA))?,
+        };
         self.defer(Deferred { context: address, ..Deferred::new(target, [address, 0, 0]) });
         self.begin_deinit(address)
     }
 
     pub(super) fn begin_deinit(&mut self, object: u64) -> Outcome {
         let unowned = self.counts(object)?.0 % DEINITIALIZING;
-        self.set_word(object + 8, unowned | DEINITIALIZING)
+        self.set_counts(object, unowned | DEINITIALIZING)
     }
 
     pub(super) fn is_unique(&self, reference: u64) -> Outcome<bool> {
@@ -112,14 +139,19 @@ impl Machine {
 
     pub(super) fn retain_unowned(&mut self, reference: u64) -> Outcome {
         let Some((object, counts)) = self.counted(reference)? else { return Ok(()) };
-        self.set_word(object + 8, counts.0 + ONE_UNOWNED)
+        self.set_counts(object, counts.0 + ONE_UNOWNED)
     }
 
     /// The memory goes with the last unowned reference.
     pub(super) fn release_unowned(&mut self, reference: u64) -> Outcome {
         match self.counted(reference)? {
-            Some((object, counts)) if counts.unowned() <= 1 => self.free(object),
-            Some((object, counts)) => self.set_word(object + 8, counts.0 - ONE_UNOWNED),
+            Some((object, counts)) if counts.unowned() <= 1 => {
+                if self.counts_aside.contains_key(&object) {
+                    Rc::make_mut(&mut self.counts_aside).remove(&object);
+                }
+                self.free(object)
+            }
+            Some((object, counts)) => self.set_counts(object, counts.0 - ONE_UNOWNED),
             None => Ok(()),
         }
     }
@@ -127,7 +159,7 @@ impl Machine {
     /// What a weak reference reads as: null once `deinit` has begun. It is a plain pointer, since no address is
     /// used twice.
     pub fn weak_referent(&self, reference: u64) -> Outcome<u64> {
-        let is_freed = super::program::HEAP.contains(&reference) && self.heap.block(reference).is_none();
+        let is_freed = HEAP.contains(&reference) && self.heap.block(reference).is_none();
         let is_gone = is_freed || self.counted(reference)?.is_some_and(|(_, it)| it.is_deinitializing());
         Ok(if is_gone { 0 } else { reference })
     }

@@ -84,7 +84,11 @@ impl Ending {
                 None => return Self::new(subject, machine, explain(&machine.program, fault)),
             },
         };
-        Self { kind, reason: Some(reason), pc }
+        let mut needed = subject.missing_libraries().map(|library| library.file_name());
+        let advice = needed
+            .find(|name| kind == Ended::Stopped && reason.contains(name))
+            .map(|name| format!(". Give {name} too"));
+        Self { kind, reason: Some(reason + &advice.unwrap_or_default()), pc }
     }
 }
 

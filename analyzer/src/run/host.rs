@@ -22,6 +22,8 @@ pub(super) enum Function {
     Shim(Shim),
     Witness(Witness),
     Narrowed(Narrowed),
+    /// That function of the library, unless it is for the index of a set or a dictionary.
+    Indexing(u64),
     Missing,
 }
 

@@ -138,7 +138,7 @@ fn fix(
 /// What is missing gets an address too, so that the run stops only if it is used.
 fn bind(m: &mut Machine, name: &str) -> Outcome<u64> {
     let library = m.program.library_symbol(name).filter(|_| !m.program.host.models(name));
-    Ok(match library {
+    Ok(match library.and_then(|address| m.program.if_it_fits(name, address)) {
         Some(address) => address,
         None => shims::variable(m, name)?.unwrap_or_else(|| m.program.host.address_of(name)),
     })

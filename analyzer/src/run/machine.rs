@@ -2,6 +2,7 @@
 //!
 //! Time counts the instructions of the app's own code. All that the library does between two of them is one more.
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
@@ -43,6 +44,10 @@ pub struct Machine {
 
     pub(super) arena_end: u64,
     pub(super) heap: Heap,
+    /// The counts of each `NSObject`.
+    pub(super) counts_aside: Rc<BTreeMap<u64, u64>>,
+    /// The autoreleased result that its caller has yet to claim.
+    pub(super) handed_over: u64,
     pub(super) types: Rc<Types>,
     /// How deep the walk over a type's name is, and how many parts it has met.
     pub(super) name_depth: u8,
@@ -73,6 +78,8 @@ impl Machine {
             continuations: SharedStack::default(),
             arena_end: ARENA.start,
             heap: Heap::default(),
+            counts_aside: Rc::default(),
+            handed_over: 0,
             types: Rc::default(),
             name_depth: 0,
             name_parts: 0,
@@ -81,6 +88,12 @@ impl Machine {
             random: fastrand::Rng::with_seed(0),
             printed: 0,
         }
+    }
+
+    /// Does something that may fail half way, and leaves no trace if it does.
+    pub(super) fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        let before = self.clone();
+        work(self).inspect_err(|_| *self = before)
     }
 
     /// How many steps have been taken.

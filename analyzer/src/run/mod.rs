@@ -17,9 +17,9 @@ mod list;
 mod loader;
 mod machine;
 mod memory;
+mod misfits;
 mod program;
 mod shims;
-
 pub mod skipped;
 mod summary;
 mod trace;

@@ -68,10 +68,14 @@ pub(super) fn open(file: &Bytes) -> Result<(Header, Tables)> {
                 tables.environment.push(String::from_utf8_lossy(raw.string(LE, command.name)?).into());
             }
             // A library for both macOS and Catalyst names macOS first.
-            Command::BuildVersion(command, ..) if header.platform.os == Os::Unknown => {
+            Command::BuildVersion(command, tools) if header.platform.os == Os::Unknown => {
+                let tools = command.tools(LE, tools).unwrap_or_default();
+                tables.is_from_apples_linker = tools.iter().any(|it| it.tool.get(LE) == macho::TOOL_LD);
                 header.platform = platform_of(command.platform.get(LE), command.minos.get(LE));
             }
-            Command::VersionMin(command) => header.platform = legacy_platform(command, arch),
+            Command::VersionMin(command) => {
+                (header.platform, tables.is_from_apples_linker) = (legacy_platform(command, arch), true)
+            }
             Command::EncryptionInfo64(command) if command.cryptid.get(LE) != 0 => {
                 let start = u64::from(command.cryptoff.get(LE));
                 encrypted = start..start + u64::from(command.cryptsize.get(LE));

@@ -27,6 +27,7 @@ pub(in crate::image) struct Tables {
     pub(super) data_in_code: Option<Bytes>,
     pub(super) exports: Option<Extent>,
     pub(in crate::image) local_symbols: u32,
+    pub(in crate::image) is_from_apples_linker: bool,
     pub(in crate::image) environment: Vec<String>,
     libraries_by_import: OnceLock<FxHashMap<Box<str>, usize>>,
 }

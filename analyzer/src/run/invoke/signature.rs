@@ -49,7 +49,7 @@ pub struct Signature {
 impl Signature {
     pub fn of(subject: Subject<'_>, m: &mut Machine, function: Address) -> Result<Self> {
         let name = FunctionName::at(subject, function);
-        Self::read(subject, m, &name).map_err(|halt| {
+        m.attempt(|m| Self::read(subject, m, &name)).map_err(|halt| {
             Error::Refused(format!("a run cannot start at {}: {}", name.title(), reason(halt)))
         })
     }
@@ -95,7 +95,7 @@ impl Signature {
             signature.add_parameters(subject, m, function)?;
         }
         let result = function.as_ref().map(|function| function.result).or(declaration.ty());
-        signature.result = result.and_then(|node| m.type_of_node(node, &[]).ok());
+        signature.result = result.and_then(|node| modelled(m, node));
 
         let pointer =
             name.symbol.and_then(|symbol| subject.binary.names.symbols()?.named(&format!("{symbol}Tu")));
@@ -118,7 +118,7 @@ impl Signature {
             self.add_input(subject, m, parameter.label.unwrap_or("_"), ty, passed)?;
         }
         self.thrown = match function.thrown {
-            Some(node) => Thrown::Typed(m.type_of_node(node, &[]).ok()),
+            Some(node) => Thrown::Typed(modelled(m, node)),
             None if function.traits.throws => Thrown::Any,
             None => Thrown::Never,
         };
@@ -161,6 +161,10 @@ fn owner<'t>(declaration: &Declaration<'t>) -> Outcome<(Option<(Node<'t>, Nomina
         _ if context.kind() == Kind::Module => Ok((None, false)),
         _ => refuse("a local function's symbol does not say what it captures"),
     }
+}
+
+fn modelled(m: &mut Machine, ty: Node<'_>) -> Option<u64> {
+    m.attempt(|m| m.type_of_node(ty, &[]).and_then(|ty| m.layout(ty).map(|_| ty))).ok()
 }
 
 fn refuse<T>(why: &str) -> Outcome<T> {

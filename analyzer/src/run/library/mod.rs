@@ -2,6 +2,7 @@
 //!
 //! `Swift/Core/Host.swift` there declares each of these shims.
 
+mod format;
 mod numbers;
 mod reflection;
 mod unicode;
@@ -26,6 +27,9 @@ pub const SHIMS: &[(&str, Shim)] = &[
     ("swiftscope_describe_float", numbers::describe_float),
     ("swiftscope_parse_double", |m| numbers::parse(m, f64::to_le_bytes)),
     ("swiftscope_parse_float", |m| numbers::parse(m, f32::to_le_bytes)),
+    ("_swift_stdlib_strtod_clocale", |m| numbers::parse_c_string(m, f64::to_le_bytes)),
+    ("_swift_stdlib_strtof_clocale", |m| numbers::parse_c_string(m, f32::to_le_bytes)),
+    ("swiftscope_format", format::format),
     ("swiftscope_lowercase", |m| convert(m, |text| text.chars().flat_map(char::to_lowercase).collect())),
     ("swiftscope_uppercase", |m| convert(m, str::to_uppercase)),
     ("swiftscope_normalize", |m| convert(m, unicode::normalize)),

@@ -42,3 +42,16 @@ pub(super) fn parse<T: FromStr, const N: usize>(m: &mut Machine, bytes: fn(T) ->
     m.cpu.memory.write(m.cpu.x(2), &bytes(value))?;
     m.give(1)
 }
+
+/// The same for the C string of an inlined initializer, which only asks whether the number ends where the text does.
+pub(super) fn parse_c_string<T: FromStr, const N: usize>(
+    m: &mut Machine,
+    bytes: fn(T) -> [u8; N],
+) -> Outcome {
+    let [text, value] = m.pointers();
+    let length = m.c_string(text)?.len() as u64;
+    m.cpu.set_x(1, length);
+    m.cpu.set_x(2, value);
+    parse(m, bytes)?;
+    m.give(text + length * m.cpu.x(0))
+}

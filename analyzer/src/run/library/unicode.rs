@@ -10,7 +10,7 @@ use crate::run::{Machine, Outcome};
 const WINDOW: u64 = 128;
 
 /// In the order of `ScalarProperty` in `Swift/Strings/Scalar.swift`.
-const PROPERTIES: [fn(char) -> bool; 10] = [
+const PROPERTIES: [fn(char) -> bool; 12] = [
     char::is_whitespace,
     char::is_alphabetic,
     char::is_numeric,
@@ -21,6 +21,8 @@ const PROPERTIES: [fn(char) -> bool; 10] = [
     |it| it.general_category_group() == GeneralCategoryGroup::Symbol,
     |it| it == '^' || it.general_category() == GeneralCategory::MathSymbol,
     |it| it.general_category() == GeneralCategory::CurrencySymbol,
+    |it| it.general_category() == GeneralCategory::DecimalNumber,
+    |it| matches!(it.general_category_group(), GeneralCategoryGroup::Letter | GeneralCategoryGroup::Mark),
 ];
 
 pub(super) fn normalize(text: &str) -> String {

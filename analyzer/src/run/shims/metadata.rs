@@ -117,7 +117,7 @@ pub(super) const SHIMS: Family = &[
         let text = m.unique(Key::Name(ty, is_qualified), |m| m.constant(name.as_bytes()))?;
         m.give_pair(text, name.len() as u64)
     }),
-    // Every class here is Swift's own, and is its metadata.
+    // A class of the app's is its own metadata.
     (
         "swift_getInitializedObjCClass objc_opt_self swift_getObjCClassMetadata swift_getObjCClassFromMetadata",
         NOTHING,

@@ -6,6 +6,7 @@ mod casts;
 mod groups;
 mod libc;
 mod math;
+mod messages;
 mod metadata;
 mod objects;
 mod scheduler;
@@ -27,6 +28,7 @@ pub(super) const FAMILIES: &[Family] = &[
     groups::SHIMS,
     libc::SHIMS,
     math::SHIMS,
+    messages::SHIMS,
     metadata::SHIMS,
     objects::SHIMS,
     objects::BY_REGISTER,

@@ -1,4 +1,4 @@
-//! Allocating, counting and freeing objects. Darwin's functions for objects of either runtime take only Swift's.
+//! Allocating, counting and freeing objects.
 
 use super::{Family, NOTHING};
 use crate::run::calls::Deferred;
@@ -27,7 +27,7 @@ pub(super) const SHIMS: Family = &[
     ("swift_verifyEndOfLifetime swift_defaultActor_initialize swift_defaultActor_destroy", NOTHING),
     (
         "swift_retain swift_nonatomic_retain swift_bridgeObjectRetain swift_nonatomic_bridgeObjectRetain \
-         swift_unknownObjectRetain swift_errorRetain objc_retain",
+         swift_unknownObjectRetain swift_errorRetain objc_retain objc_retainAutorelease",
         |m| m.retain(m.cpu.x(0), 1),
     ),
     ("swift_retain_n swift_nonatomic_retain_n swift_bridgeObjectRetain_n swift_unknownObjectRetain_n", |m| {

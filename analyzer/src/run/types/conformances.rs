@@ -48,6 +48,19 @@ impl Machine {
             self.types_mut().made.insert(Key::Conformance(ty, protocol), table);
             return Ok(Some(table));
         }
+        // Foundation makes it conform to these, and its description is an address.
+        let is_inherited = |name| {
+            ["Equatable", "Hashable", "CustomStringConvertible", "CustomDebugStringConvertible", "CVarArg"]
+                .contains(&name)
+        };
+        if let Some(&root) = self.lineage(ty)?.last()
+            && self.shape(root)? == Shape::Class
+            && self.is_nsobject(self.pointer(root + 8)?)
+            && let name = program.context(protocol)?.name
+            && is_inherited(name)
+        {
+            return Err(Halt::unmodelled(format_args!("the conformance of NSObject to {name}")));
+        }
         Ok(None)
     }
 

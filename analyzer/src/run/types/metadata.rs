@@ -100,14 +100,16 @@ impl Machine {
         })
     }
 
-    /// The class that a type inherits from. Darwin's root class is left out.
+    /// The class that a type inherits from. Darwin's root classes are left out.
     pub fn superclass(&self, ty: u64) -> Outcome<Option<u64>> {
         if self.shape(ty)? != Shape::Class {
             return Ok(None);
         }
         let is_root = |name: String| name.ends_with("_SwiftObject");
         let superclass = self.pointer(ty + 8)?;
-        Ok(Some(superclass).filter(|it| *it != 0 && !self.program.host.name_at(*it).is_some_and(is_root)))
+        Ok(Some(superclass).filter(|it| {
+            *it != 0 && !self.is_nsobject(*it) && !self.program.host.name_at(*it).is_some_and(is_root)
+        }))
     }
 
     /// A type, and then the classes that it inherits from.

@@ -50,6 +50,8 @@ pub(super) enum Key {
     Builtin(String),
     /// A type, and whether its name is qualified.
     Name(u64, bool),
+    /// An Objective-C class that has been sent `+initialize`.
+    Initialized(u64),
 }
 
 /// All that the runtime has made.

@@ -31,6 +31,14 @@ fn finishes(name: &str) {
     Build::all_of(name).iter().for_each(|build| _ = agrees(build, Ended::Finished));
 }
 
+/// Its Linux build needs more of Foundation than is modelled, and only says what the program prints.
+fn finishes_on_darwin(name: &str) {
+    Build::all_of(name)
+        .iter()
+        .filter(|build| !build.is_elf)
+        .for_each(|build| _ = agrees(build, Ended::Finished));
+}
+
 /// It traps at the marked line. The real runtime prints the reason only sometimes; where it does, it has these words.
 fn traps(name: &str, words: &str) {
     let source = std::fs::read_to_string(fixture(&format!("run/programs/{name}.swift"))).unwrap();
@@ -75,11 +83,12 @@ programs! {
     finishes {
         actors, arrays, associated_types, async_calls, async_sequences, cancellation, cast_rules, casts,
         classes, closures, collection_methods, compute, copy_on_write, delegates, dictionaries, enums, errors,
-        existentials, functions, generic_classes, generic_functions, generic_layouts, generic_types, hello,
+        existentials, formats, functions, generic_classes, generic_functions, generic_layouts, generic_types, hashed_indices, hello,
         higher_order, indirect_enums, language_features, library_protocols, linked_tree, long_chain, mirrors,
         numbers, opaque_generics, optionals, ownership, printing, properties, ranges, results, retain_cycle,
         sets, strings, structs, task_groups, text_methods, tuples, variables, weak_references,
     }
+    finishes_on_darwin { foundation, messages }
     traps {
         trap_bounds("Index out of range"),
         trap_cast("Could not cast value of type 'Swift.String'"),
@@ -103,4 +112,22 @@ fn every_program_is_listed() {
         let path = entry.unwrap().path();
         assert!(LISTED.contains(&path.file_stem().unwrap().to_str().unwrap()), "{}", path.display());
     }
+}
+
+#[test]
+fn apples_index_of_a_set_stops_the_run_and_an_arrays_does_not() {
+    const LLD_AND_ITS_VERSION: [u8; 8] = [4, 0, 0, 0, 7, 1, 19, 0];
+    let [mut build, ..] = Build::all_of("hashed_indices");
+    let binary = build.files.get_mut("hashed_indices").unwrap();
+    let tool = memchr::memmem::find(binary, &LLD_AND_ITS_VERSION).unwrap();
+    binary[tool] = object::macho::TOOL_LD.0 as u8;
+    let opened = build.open();
+    let reason = |function| super::run(&opened, Some(function), &[]).unwrap().reason.unwrap_or_default();
+    assert_eq!(reason("inArray()"), "");
+    assert!(reason("inSet()").contains("Set.firstIndex(of:)"), "{}", reason("inSet()"));
+    assert!(
+        reason("inDictionary()").contains("index of a set or a dictionary"),
+        "{}",
+        reason("inDictionary()")
+    );
 }

@@ -7,9 +7,8 @@ use crate::run::{self, Options, Signatures, Start};
 use crate::tests::support::{analyze, corpus, open};
 use crate::{Ended, Subject};
 
-/// Those with arm64 code and symbols, each with the share of its functions that must not stop.
-const INPUTS: [(&str, f64); 4] =
-    [("expo-ui", 0.0), ("expo-ui-debug", 0.0), ("expo-core", 0.0), ("sentry", 0.0)];
+/// Those with arm64 code and symbols, each with a floor for the share of its functions that end.
+const INPUTS: [(&str, f64); 2] = [("expo-core", 0.6), ("sentry", 0.75)];
 
 /// Starts every function that can be, with the examples for its arguments. It gives why each stopped, if it did.
 async fn stops(subject: Subject<'_>) -> Vec<Option<String>> {
@@ -21,16 +20,6 @@ async fn stops(subject: Subject<'_>) -> Vec<Option<String>> {
         let options = Options { most_instructions: 1_000_000, is_for_stepping: false };
         let trace =
             run::record_with(subject, &Start { function: Some(function), arguments }, options).await.unwrap();
-        if std::env::var_os("TRACE").is_some() {
-            println!(
-                "T {} {function} {:?} {:?} => {:?} :: {}",
-                subject.binary.origin.name,
-                trace.ending.kind,
-                trace.ending.reason,
-                trace.returned,
-                crate::analysis::functions::FunctionName::at(subject, function).title()
-            );
-        }
         stops.push(trace.ending.reason.filter(|_| trace.ending.kind == Ended::Stopped));
     }
     stops

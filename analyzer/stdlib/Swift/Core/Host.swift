@@ -15,6 +15,8 @@ typealias Scratch = UnsafeMutableBufferPointer<UInt8>
 @_silgen_name("swiftscope_parse_double") func hostParse(_ text: Bytes, _ value: inout Double) -> Bool
 @_silgen_name("swiftscope_parse_float") func hostParse(_ text: Bytes, _ value: inout Float) -> Bool
 
+@_silgen_name("swiftscope_format") func hostFormat(_ into: Scratch, _ call: Bytes) -> Int
+
 @_silgen_name("swiftscope_lowercase") func hostLowercase(_ into: Scratch, _ text: Bytes) -> Int
 @_silgen_name("swiftscope_uppercase") func hostUppercase(_ into: Scratch, _ text: Bytes) -> Int
 @_silgen_name("swiftscope_normalize") func hostNormalize(_ into: Scratch, _ text: Bytes) -> Int

@@ -13,7 +13,7 @@ func require(_ condition: Bool, _ message: StaticString) {
 }
 
 /// Stops the run, rather than give a result that the real library might not.
-func unsupported(_ feature: StaticString) -> Never { hostStop(feature.bytes) }
+public func unsupported(_ feature: StaticString) -> Never { hostStop(feature.bytes) }
 
 public func _assertionFailure(_ prefix: StaticString, _ message: String, flags: UInt32) -> Never {
   let reason = message.isEmpty ? prefix.description : prefix.description + ": " + message

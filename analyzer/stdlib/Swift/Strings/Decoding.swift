@@ -32,6 +32,15 @@ extension String {
     self = bytes.withUnsafeBufferPointer { Self._fromUTF8Repairing($0).result }
   }
 
+  public init(
+    unsafeUninitializedCapacity capacity: Int,
+    initializingUTF8With initializer: (_ buffer: UnsafeMutableBufferPointer<UInt8>) throws -> Int
+  ) rethrows {
+    let buffer = Scratch.allocate(capacity: capacity)
+    defer { buffer.deallocate() }
+    self = Self._fromUTF8Repairing(Bytes(buffer, count: try initializer(buffer))).result
+  }
+
   public init(cString: UnsafePointer<CChar>) { self.init(cString: UnsafePointer<UInt8>(cString._rawValue)) }
 
   public init(cString: UnsafePointer<UInt8>) {

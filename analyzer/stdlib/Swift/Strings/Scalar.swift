@@ -5,8 +5,9 @@
 }
 
 /// The order is that of `PROPERTIES` in analyzer/src/run/library/unicode.rs.
-enum ScalarProperty {
+@frozen public enum ScalarProperty {
   case whitespace, alphabetic, numeric, uppercase, lowercase, titlecase, punctuation, symbol, mathSymbol, currencySymbol
+  case decimalDigit, letterOrMark
 }
 
 extension Unicode.Scalar: _ExpressibleByBuiltinUnicodeScalarLiteral, ExpressibleByUnicodeScalarLiteral, Comparable,
@@ -29,7 +30,7 @@ extension Unicode.Scalar: _ExpressibleByBuiltinUnicodeScalarLiteral, Expressible
   public static func < (lhs: Self, rhs: Self) -> Bool { lhs._value < rhs._value }
   public func hash(into hasher: inout Hasher) { hasher._combine(_value) }
 
-  func has(_ property: ScalarProperty) -> Bool { hostScalar(_value, has: property) }
+  public func has(_ property: ScalarProperty) -> Bool { hostScalar(_value, has: property) }
 
   var utf16Units: (leading: UInt16, trailing: UInt16?) {
     if _value <= 0xFFFF { return (UInt16(truncatingIfNeeded: _value), nil) }
