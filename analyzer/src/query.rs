@@ -277,7 +277,7 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
             let mut comparison = build.compare(&query, job).await?;
             let largest = comparison.by_kind().flat_map(|(_, changes)| changes.iter().take(MOST_ROWS));
             comparison.changes = largest.cloned().collect();
-            Response::Comparison(Box::new(comparison))
+            Response::Comparison(comparison)
         }
         Request::Report(ReportRequest::ExportChanges(query, format)) => {
             Response::Text(export::changes(build.compare(&query, job).await?.changes, format)?)

@@ -1,7 +1,7 @@
 //! The messages between the page and its worker.
 //!
-//! The page posts `[json, blobs]`: an [`Envelope`], and one blob for each path that it names. The worker
-//! posts the JSON of a [`FromWorker`].
+//! The page posts `[json, texts, blobs]`: an [`Envelope`], the texts that go [beside](crate::beside) it, and one blob
+//! for each path that it names. The worker posts `[json, texts]` of a [`FromWorker`].
 
 use serde::{Deserialize, Serialize};
 
@@ -52,7 +52,8 @@ pub struct Document {
     pub path: String,
     /// What it is.
     pub kind: DocumentKind,
-    /// Its contents. A running order has none: it can be too long for one message, so the page reads the file.
+    /// Its contents.
+    #[serde(with = "crate::beside")]
     pub text: String,
 }
 

@@ -4,6 +4,7 @@
 //! a [`Scene`] for each animation of it, so a new analysis needs no new drawing code.
 
 mod app;
+pub mod beside;
 mod calls;
 mod code_pages;
 mod comparison;

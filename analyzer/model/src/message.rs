@@ -43,16 +43,18 @@ pub enum Request {
         /// The linker that will read the file.
         linker: Linker,
         /// The user's own order file, whose lines stay first.
+        #[serde(with = "crate::beside::optional")]
         merge: Option<String>,
         /// The symbols of the functions that ran, as a tracing tool wrote them.
+        #[serde(with = "crate::beside::optional")]
         traced: Option<String>,
     },
     /// [`Response::Launch`].
     Launch(LaunchQuery),
     /// The pages of the functions that an order file names, if it names any: [`Response::CodePages`].
-    CodePages(ImageId, String),
+    CodePages(ImageId, #[serde(with = "crate::beside")] String),
     /// The text of a crash report of this build: [`Response::Crash`].
-    Crash(String),
+    Crash(#[serde(with = "crate::beside")] String),
     /// Where the samples of the profile went, if there is one: [`Response::Hotspots`].
     Hotspots,
     /// A run of the app's own code.
@@ -61,13 +63,33 @@ pub enum Request {
     Report(ReportRequest),
 }
 
-/// The answer to a [`Request`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[allow(missing_docs)]
-pub enum Response {
+/// What a [`Response`] carries.
+pub trait Answer: Sized + Send + Sync + 'static {
+    /// The payload, if the response is of this kind.
+    fn take(response: Response) -> Option<Self>;
+}
+
+macro_rules! answers {
+    ($($variant:ident($(#[$attribute:meta])* $payload:ty),)*) => {
+        /// The answer to a [`Request`].
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        #[allow(missing_docs)]
+        pub enum Response {
+            $($variant($(#[$attribute])* $payload),)*
+        }
+
+        $(impl Answer for $payload {
+            fn take(response: Response) -> Option<Self> {
+                if let Response::$variant(payload) = response { Some(payload) } else { None }
+            }
+        })*
+    };
+}
+
+answers! {
     Lines(Vec<String>),
-    Text(String),
+    Text(#[serde(with = "crate::beside")] String),
     List(ListPage),
     Detail(Detail),
     Scene(Scene),
@@ -83,50 +105,8 @@ pub enum Response {
     Steps(RunSteps),
     Step(Option<usize>),
     Findings(Findings),
-    Comparison(Box<Comparison>),
+    Comparison(Comparison),
     OrderAudit(OrderAudit),
-}
-
-/// What a [`Response`] carries.
-pub trait Answer: Sized + Send + Sync + 'static {
-    /// The payload, if the response is of this kind.
-    fn take(response: Response) -> Option<Self>;
-}
-
-macro_rules! answers {
-    ($($variant:ident($payload:ty),)*) => {$(
-        impl Answer for $payload {
-            fn take(response: Response) -> Option<Self> {
-                if let Response::$variant(payload) = response { Some(payload) } else { None }
-            }
-        }
-    )*};
-}
-
-answers! {
-    Lines(Vec<String>),
-    Text(String),
-    List(ListPage),
-    Detail(Detail),
-    Scene(Scene),
-    Heatmap(Heatmap),
-    Lit(Vec<LitPage>),
-    OrderFile(OrderFile),
-    Launch(ProcessLaunch),
-    CodePages(Option<CodePages>),
-    Crash(CrashedThread),
-    Hotspots(Option<Hotspots>),
-    Starts(Starts),
-    Run(RunSummary),
-    Steps(RunSteps),
-    Findings(Findings),
-    OrderAudit(OrderAudit),
-}
-
-impl Answer for Comparison {
-    fn take(response: Response) -> Option<Self> {
-        if let Response::Comparison(boxed) = response { Some(*boxed) } else { None }
-    }
 }
 
 /// How far a long piece of work has come.

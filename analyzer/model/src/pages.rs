@@ -245,6 +245,7 @@ pub struct OrderFile {
     /// A name to save it under.
     pub file_name: String,
     /// Its contents.
+    #[serde(with = "crate::beside")]
     pub text: String,
     /// The image's distinct descriptors.
     pub descriptors: u64,

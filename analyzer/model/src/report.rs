@@ -10,6 +10,7 @@ pub struct CompareQuery {
     /// The open images to compare: those of a process, or one alone.
     pub images: Vec<ImageId>,
     /// The other build, as a saved report.
+    #[serde(with = "crate::beside")]
     pub other: String,
     /// Whether the other build is the newer one.
     pub other_is_new: bool,
@@ -35,7 +36,7 @@ pub enum ReportRequest {
     ExportChanges(CompareQuery, ExportFormat),
     /// What became of this order file's lines: [`Response::OrderAudit`](crate::Response). It needs the
     /// binary.
-    AuditOrder(ImageId, String),
+    AuditOrder(ImageId, #[serde(with = "crate::beside")] String),
     /// The same for every line, as text.
-    ExportAudit(ImageId, String, ExportFormat),
+    ExportAudit(ImageId, #[serde(with = "crate::beside")] String, ExportFormat),
 }

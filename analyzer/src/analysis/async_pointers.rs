@@ -1,11 +1,14 @@
 //! Which functions are async, by their async function pointers.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use crate::Subject;
+use crate::code::Decoder;
 use crate::image::Address;
+use crate::job::runs_of;
 use crate::swift::async_pointer::{self, AsyncPointer};
 
 /// The async function pointers of an image, one for each entry, by the entry's address.
@@ -24,13 +27,13 @@ pub async fn pointers(subject: Subject<'_>) -> Rc<Pointers> {
 async fn find_pointers(subject: Subject<'_>) -> Pointers {
     let Subject { binary, image, job, .. } = subject;
     let bounds = subject.bounds().await;
-    let mut decoder = subject.decoder(&bounds);
     let mut candidates = Vec::new();
     for section in image.sections().iter().filter(|section| AsyncPointer::may_be_in(section)) {
         job.checkpoint("Finding async functions", 0, 1).await;
         let found = binary.checked("the data", section.address, AsyncPointer::candidates(image, section));
         candidates
             .extend(found.into_iter().flatten().filter(|found| bounds.starting_at(found.entry).is_some()));
+        section.release();
     }
     let named_function = |pointer: &AsyncPointer| {
         binary.names.at(pointer.address).find_map(|symbol| async_pointer::function_of(symbol.name))
@@ -42,17 +45,28 @@ async fn find_pointers(subject: Subject<'_>) -> Pointers {
         (pointer.entry, std::cmp::Reverse((is_own, pointer.context_bytes)))
     });
 
+    // A private function's record has no symbol, even in an image that is not stripped.
+    let groups = candidates.chunk_by(|a, b| a.entry == b.entry);
+    let groups = Vec::from_iter(groups.map(|sharing| (named_function(&sharing[0]).is_some(), sharing)));
+    let work = |decoder: &mut Decoder<'_>, run: Range<usize>| {
+        let real =
+            groups[run].iter().filter(|(is_named, it)| *is_named || decoder.is_async_code(it[0].entry));
+        Vec::from_iter(real.map(|(_, sharing)| *sharing))
+    };
     let mut pointers = Pointers { by_entry: Vec::new(), entries: FxHashMap::default() };
-    for (index, sharing) in candidates.chunk_by(|a, b| a.entry == b.entry).enumerate() {
-        job.tick("Finding async functions", index, candidates.len()).await;
-        // A record has the linkage of its function, so an unstripped image names both or neither.
-        let would_be_named = !image.is_stripped() && decoder.has_name_at(sharing[0].entry);
-        if sharing.iter().any(|pointer| named_function(pointer).is_some())
-            || !would_be_named && decoder.is_async_code(sharing[0].entry)
-        {
+    let take = |real: Vec<&[AsyncPointer]>| {
+        for sharing in real {
             pointers.by_entry.push(sharing[0]);
             pointers.entries.extend(sharing.iter().map(|pointer| (pointer.address, pointer.entry)));
         }
-    }
+    };
+    job.in_parallel(
+        "Finding async functions",
+        &runs_of(groups.len()),
+        || subject.decoder(&bounds),
+        work,
+        take,
+    )
+    .await;
     pointers
 }

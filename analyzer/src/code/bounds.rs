@@ -95,6 +95,11 @@ impl Bounds {
         self.starts[index]..self.starts[index] + u64::from(self.sizes[index])
     }
 
+    /// The bytes from the first to the last function of a run of positions.
+    pub fn span(&self, run: &Range<usize>) -> Range<Address> {
+        self.range(run.start).start..self.range(run.end - 1).end
+    }
+
     /// All positions, in runs of about that many bytes of code.
     pub fn runs(&self, bytes: u64) -> Vec<Range<usize>> {
         let after = |run: &Range<usize>| {

@@ -74,8 +74,13 @@ impl Lines {
     pub fn of_function(&self, debug: &Image, start: Address) -> Result<Option<SourceLine>> {
         for unit in self.units_at(start) {
             let declarations = unit.declarations.get_or_init(|| self.declarations(debug, unit.offset));
-            if let Some(line) = declarations.as_ref().map_err(Clone::clone)?.get(&start) {
+            let declarations = declarations.as_ref().map_err(Clone::clone)?;
+            if let Some(line) = declarations.get(&start) {
                 return Ok(Some(line.clone()));
+            }
+            // `-gline-tables-only` declares nothing, but a function's first instruction has its line.
+            if declarations.is_empty() {
+                return Ok(self.of_instruction(debug, start)?.pop());
             }
         }
         Ok(None)

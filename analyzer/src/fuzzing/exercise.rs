@@ -2,10 +2,11 @@
 
 use crate::Opened;
 use crate::job::finish;
+use crate::replay::Replay;
 use crate::run::{Options, Start};
-use crate::{App, DroppedFile, Run, Subject};
+use crate::{App, DroppedFile, Run, Subject, scene};
 use swiftscope_model::{
-    CompareQuery, FindingsQuery, LaunchQuery, Link, Linker, ListKind, ListQuery, OptionKey, Ordering,
+    CompareQuery, FindingsQuery, Grain, LaunchQuery, Link, Linker, ListKind, ListQuery, OptionKey, Ordering,
     PagesQuery, ReportRequest, Request, Response, Selection,
 };
 
@@ -24,14 +25,20 @@ pub fn ask(app: &App, request: Request) -> Option<Response> {
     finish(async |job| crate::query::answer(crate::report::Build::App(app), request, job).await).ok()
 }
 
-/// A short run, and a replay of its first half. Says whether it began.
+/// A short run, and the scenes of a few of its steps. Says whether it began.
 pub fn run(app: &App, start: &Start) -> bool {
     let options = Options { most_instructions: 200_000, is_for_stepping: true };
     let run = async |job: &_| {
         let subject = Subject::new(app, 0, job)?;
         let trace = crate::run::record_with(subject, start, options).await?;
-        trace.machine_at(trace.instructions / 2);
-        crate::Result::Ok(Run::new(subject, &trace))
+        Run::new(subject, &trace);
+        let replay = Replay::new(subject, trace).await;
+        let count = replay.summary().steps[Grain::Event as usize];
+        let steps = count / 2..count.min(count / 2 + 3);
+        if !steps.is_empty() {
+            let _ = scene::run::steps(subject, &replay, Grain::Event, steps, "").await;
+        }
+        crate::Result::Ok(())
     };
     finish(run).is_ok()
 }

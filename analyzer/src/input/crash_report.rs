@@ -131,7 +131,7 @@ pub(crate) fn has_header(head: &[u8]) -> bool {
 /// Console puts a translation into text above the report.
 fn from_header(text: &str) -> Option<&str> {
     let key = text.find("\"bug_type\"")?;
-    let line = text[..key].rfind('\n').map_or(0, |end| end + 1);
+    let line = text[..key].rfind(['\n', '\r']).map_or(0, |end| end + 1);
     Some(text[line..].trim_start_matches(['\u{feff}', ' ', '\t'])).filter(|header| header.starts_with('{'))
 }
 
@@ -142,7 +142,7 @@ impl CrashReport {
             CrashReportError::Damaged(format::shorten(&error.to_string(), 160).into())
         };
         let report = from_header(text).ok_or(CrashReportError::NotJson)?;
-        let (header, body) = report.split_once('\n').unwrap_or((report, ""));
+        let (header, body) = report.split_once(['\n', '\r']).unwrap_or((report, ""));
         let Header { bug_type } = serde_json::from_str(header).map_err(damaged)?;
         if !CRASH_TYPES.contains(&bug_type.as_str()) {
             return Err(CrashReportError::OtherKind(bug_type));

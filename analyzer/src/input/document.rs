@@ -34,10 +34,6 @@ pub fn read_documents(files: &[DroppedFile]) -> Result<Vec<Document>, OpenFailur
         if bytes.len() > limit {
             return Err(refuse(format!("larger than the limit of {}", format::bytes(limit))));
         }
-        if kind == DocumentKind::RunningOrder {
-            documents.push(Document { path: path.clone(), kind, text: String::new() });
-            continue;
-        }
         let read = bytes.read().map_err(|error| refuse(format!("cannot be read: {error}")))?;
         let text = String::from_utf8(read.into_owned()).map_err(|_| refuse("not UTF-8 text".into()))?;
         documents.push(Document { path: path.clone(), kind, text });

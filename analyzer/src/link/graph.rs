@@ -52,10 +52,11 @@ impl LinkGraph {
         let mut processes: Vec<_> = executables.map(started_by).collect();
         let mut placed: FxHashSet<_> = processes.iter().flat_map(|it| it.images.iter().copied()).collect();
 
+        let identity = |id: ImageId| {
+            Some((images[id].1.install_name.as_deref()?, images[id].0.path.rsplit('/').next()?))
+        };
         let names = |(host, process): (usize, &Process)| {
-            Vec::from_iter(
-                process.images.iter().filter_map(|id| Some((host, images[*id].1.install_name.as_deref()?))),
-            )
+            Vec::from_iter(process.images.iter().filter_map(|id| Some((host, identity(*id)?))))
         };
         let mut loaded: FxHashSet<_> = processes.iter().enumerate().flat_map(names).collect();
 
@@ -71,9 +72,7 @@ impl LinkGraph {
             };
             let own = started_by(id);
             placed.extend(&own.images);
-            let is_new = |host: &usize| {
-                image.install_name.as_deref().is_none_or(|name| !loaded.contains(&(*host, name)))
-            };
+            let is_new = |host: &usize| identity(id).is_none_or(|it| !loaded.contains(&(*host, it)));
             let host = processes.iter().position(could_open).filter(is_new).unwrap_or(processes.len());
             loaded.extend(names((host, &own)));
             match processes.get_mut(host) {

@@ -74,16 +74,20 @@ impl Replay {
             return Ok(Rc::clone(replay));
         }
         latest.0.take();
-        let trace = run::record(subject, start).await?;
+        let replay = Rc::new(Self::new(subject, run::record(subject, start).await?).await);
+        latest.0.replace(Some((start.clone(), Rc::clone(&replay))));
+        Ok(replay)
+    }
+
+    /// The steps of a trace.
+    pub async fn new(subject: Subject<'_>, trace: Trace) -> Self {
         let first = trace.machine_at(0);
         let functions = Functions::of(subject, &first).await;
         let index = Index::of(subject, &trace, &functions).await;
         let mut replay = Self { trace, functions, index, globals: Vec::new(), sites: Vec::new() };
         replay.globals = replay.find_globals(subject, &first).unwrap_or_default();
         replay.sites = replay.find_sites(subject, &first).await;
-        let replay = Rc::new(replay);
-        latest.0.replace(Some((start.clone(), Rc::clone(&replay))));
-        Ok(replay)
+        replay
     }
 
     /// How long it is, and what it cost.

@@ -110,7 +110,7 @@ fn closures_and_async_functions() {
 
 #[test]
 fn programs_that_are_run() {
-    let builds = ["casts", "generic_types", "task_groups"].map(super::run::Build::all_of);
+    let builds = ["casts", "functions", "generic_types", "task_groups"].map(super::run::Build::all_of);
     let builds = builds.as_flattened();
     let (mut begun, mut failed) = (0, Vec::new());
     for seed in 0..mutants() {
@@ -128,17 +128,8 @@ fn programs_that_are_run() {
 }
 
 /// Text is damaged by its own pieces, so that most of a mutant is still read.
-#[test]
-fn profiles() {
-    let (_, target) = TARGETS.into_iter().find(|(name, _)| *name == "profile").unwrap();
-    let script = |name| super::profile::recording(name).lines().take(60).collect::<Vec<_>>().join("\n");
-    let folded = "depot;main;$s5Depot4planyS2iF 7\nmain<6da9>;Depot.run;[depot <31fc>];libc`malloc+0x4 2\n";
-    let originals = [
-        script("flat-mapped.txt"),
-        script("bare.txt").replace("-bare", ""),
-        folded.into(),
-        include_str!("../fuzzing/seed.xml").into(),
-    ];
+fn survives_edits(name: &str, originals: &[String], least_read: u64) {
+    let (_, target) = TARGETS.into_iter().find(|(own, _)| *own == name).unwrap();
     let pieces =
         ["ffffffffffffffff", "18446744073709551615", "0", "\n", "\t", " ", ":", ";", "<", "\"", "é", "+0x"];
     let mut read = 0;
@@ -147,6 +138,16 @@ fn profiles() {
         let mut bytes = originals[seed as usize % originals.len()].clone().into_bytes();
         for _ in 0..random.usize(1..6) {
             let [at, other] = [(); 2].map(|()| random.usize(..bytes.len() - 8));
+            // Every other mutant keeps its form, and has only other numbers.
+            if seed / originals.len() as u64 % 2 == 1 {
+                let start = bytes[at..].iter().position(u8::is_ascii_digit).map_or(at, |gap| at + gap);
+                let end = start + bytes[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+                bytes.splice(
+                    start..end,
+                    random.choice(["18446744073709551615", "4294967296", "1", "7"]).unwrap().bytes(),
+                );
+                continue;
+            }
             let piece = if random.bool() {
                 random.choice(pieces).unwrap().into()
             } else {
@@ -156,5 +157,33 @@ fn profiles() {
         }
         read += u64::from(catch_unwind(|| target(&bytes)).unwrap_or_else(|_| panic!("seed {seed} panics")));
     }
-    assert!(read > mutants() / 4, "many mutants should be read");
+    assert!(read >= least_read, "many mutants should be read");
+}
+
+#[test]
+fn profiles() {
+    let script = |name| super::profile::recording(name).lines().take(60).collect::<Vec<_>>().join("\n");
+    let folded = "depot;main;$s5Depot4planyS2iF 7\nmain<6da9>;Depot.run;[depot <31fc>];libc`malloc+0x4 2\n";
+    let originals = [
+        script("flat-mapped.txt"),
+        script("bare.txt").replace("-bare", ""),
+        folded.into(),
+        include_str!("../fuzzing/seed.xml").into(),
+    ];
+    survives_edits("profile", &originals, mutants() / 4);
+}
+
+#[test]
+fn crash_reports() {
+    survives_edits("crash_report", &[include_str!("../fuzzing/seed.ips").into()], 1);
+}
+
+#[test]
+fn the_arguments_of_a_run() {
+    let order = r#"Order(item: "a cup of t\u{65}a", quantity: 0x3, price: 2.5, origin: .init(x: 1, y: 2))"#;
+    survives_edits(
+        "arguments",
+        &[order.into(), "\"Ada Lovelace, Countess, of Ockham Park in Surrey\"\ntrue".into()],
+        1,
+    );
 }

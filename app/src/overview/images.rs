@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use swiftscope_model::{Choice, ImageId, ImageRole, Process, format};
+use swiftscope_model::{Choice, ImageId, ImageRole, ImageSummary, Process, format};
 
 use crate::route::{Route, use_router};
 use crate::session::OpenApp;
@@ -11,6 +11,10 @@ use crate::ui::{RefusalText, Segmented};
 
 /// Some apps have dozens of frameworks.
 const FIRST_IMAGES: usize = 8;
+/// How many more a click shows.
+const MORE_IMAGES: usize = 200;
+/// The switch has room for so many. The table leads to the others.
+const MOST_PROCESSES: usize = 16;
 
 /// A switch between the app and its extensions, whose findings are apart.
 #[component]
@@ -21,7 +25,9 @@ pub(super) fn Processes(app: Arc<OpenApp>, shown: Vec<ImageId>) -> impl IntoView
         |(index, process): (usize, &Process)| if index == 0 { String::new() } else { process.name.clone() };
     let choice =
         |it: (usize, &Process)| Choice::new(key(it), format::shorten(&it.1.name, 32).replace('`', "'"));
-    let choices: Vec<_> = processes.iter().enumerate().map(choice).collect();
+    let offered =
+        processes.iter().enumerate().filter(|(index, it)| *index < MOST_PROCESSES || it.images == shown);
+    let choices: Vec<_> = offered.map(choice).collect();
     let chosen = processes.iter().enumerate().find(|(_, process)| process.images == shown).map(key);
     let choose = move |name: String| {
         let process = Some(name).filter(|name| !name.is_empty());
@@ -35,16 +41,15 @@ pub(super) fn Processes(app: Arc<OpenApp>, shown: Vec<ImageId>) -> impl IntoView
 pub(super) fn Images(app: Arc<OpenApp>) -> impl IntoView {
     let router = use_router();
     let (images, processes) = (&app.summary.images, &app.summary.processes);
-    let shows_all = RwSignal::new(processes.iter().all(|process| process.images.len() <= FIRST_IMAGES));
-    let row = |(position, &id): (usize, &ImageId)| {
+    let most = RwSignal::new(FIRST_IMAGES);
+    let row = move |images: &[ImageSummary], id: ImageId| {
         let image = &images[id];
         let conformances =
             if image.has_swift { format::count(image.conformances) } else { "no Swift".into() };
         let names =
             (!image.names_from.is_empty()).then(|| format!(", names from {}", file_names(&image.names_from)));
-        let is_hidden = move || position >= FIRST_IMAGES && !shows_all.get();
         view! {
-            <tr hidden=is_hidden>
+            <tr>
                 <th scope="row">
                     <a href=move || router.href_of_image(id) title=image.path.clone()>{image.name.clone()}</a>
                 </th>
@@ -56,11 +61,21 @@ pub(super) fn Images(app: Arc<OpenApp>) -> impl IntoView {
         }
     };
     let has_groups = processes.len() > 1 && processes.iter().any(|process| process.images.len() > 1);
-    let group = |process: &Process| {
+    let longest = processes.iter().map(|process| process.images.len()).fold(processes.len(), usize::max);
+    let listed = Arc::clone(&app);
+    let group = move |position: usize| {
+        let (app, process) = (Arc::clone(&listed), &listed.summary.processes[position]);
         let heading = has_groups.then(|| {
             view! { <tr class="process"><th scope="rowgroup" colspan="5">"Runs as "{process.name.clone()}</th></tr> }
         });
-        view! { <tbody>{heading}{process.images.iter().enumerate().map(row).collect_view()}</tbody> }
+        let ids = process.images.clone();
+        let shown = move || ids[..most.get().min(ids.len())].to_vec();
+        view! { <tbody>{heading}<For each=shown key=|id| *id children=move |id| row(&app.summary.images, id) /></tbody> }
+    };
+    let groups = processes.len();
+    let more = match longest {
+        ..=MORE_IMAGES => format!("Show all {} images", images.len()),
+        _ => format!("Show more of the {} images", format::count(images.len() as u64)),
     };
     let refusal = |refusal| view! { <li><RefusalText refusal /></li> };
     let refused = app.summary.refused.iter().cloned().map(refusal).collect_view();
@@ -77,7 +92,7 @@ pub(super) fn Images(app: Arc<OpenApp>) -> impl IntoView {
                         <th scope="col" class="number">"Conformances"</th>
                     </tr>
                 </thead>
-                {processes.iter().map(group).collect_view()}
+                <For each=move || 0..most.get().min(groups) key=|position| *position children=group />
                 <tfoot hidden=images.len() == 1>
                     <tr>
                         <th scope="row">"Total"</th>
@@ -89,8 +104,8 @@ pub(super) fn Images(app: Arc<OpenApp>) -> impl IntoView {
                     </tr>
                 </tfoot>
             </table>
-            <button class="link" hidden=shows_all on:click=move |_| shows_all.set(true)>
-                "Show all "{images.len()}" images"
+            <button class="link" hidden=move || { most.get() >= longest } on:click=move |_| *most.write() += MORE_IMAGES>
+                {more}
             </button>
         </section>
         {(!refused.is_empty()).then(|| view! {

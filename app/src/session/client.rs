@@ -6,8 +6,8 @@ use std::rc::{Rc, Weak};
 
 use futures::StreamExt;
 use futures::channel::mpsc;
-use js_sys::Array;
-use swiftscope_model::{Command, Envelope, FromWorker, Progress, Reply, TaskId};
+use js_sys::{Array, Uint8Array};
+use swiftscope_model::{Command, Envelope, FromWorker, Progress, Reply, TaskId, beside};
 use wasm_bindgen::prelude::*;
 use web_sys::{Event, MessageEvent, Worker};
 
@@ -69,7 +69,7 @@ impl Client {
             let (for_message, for_error) = (weak.clone(), weak.clone());
             let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
                 if let Some(connection) = for_message.upgrade() {
-                    connection.receive(&event.data().as_string().unwrap_or_default());
+                    connection.receive(&event.data().unchecked_into());
                 }
             });
             let on_error = Closure::<dyn Fn(Event)>::new(move |event: Event| {
@@ -130,17 +130,22 @@ impl Client {
 
 impl Connection {
     fn post(&self, envelope: &Envelope, files: &[Dropped]) {
-        let json = serde_json::to_string(envelope).expect("an envelope is plain data");
+        let (json, texts) =
+            beside::pack(|| serde_json::to_string(envelope).expect("an envelope is plain data"));
+        let texts: Array = texts.iter().map(|text| Uint8Array::from(&text[..])).collect();
         let blobs: Array = files.iter().map(|file| &file.blob).collect();
-        let message = Array::of2(&json.into(), &blobs);
+        let message = Array::of3(&json.into(), &texts, &blobs);
         match self.waiting.borrow_mut().as_mut() {
             Some(waiting) => waiting.push(message),
             None => self.worker.post_message(&message).expect("text and blobs can be cloned"),
         }
     }
 
-    fn receive(&self, json: &str) {
-        match serde_json::from_str(json) {
+    fn receive(&self, message: &Array) {
+        let (json, texts) =
+            (message.get(0).as_string().unwrap_or_default(), message.get(1).unchecked_into::<Array>());
+        let texts = texts.iter().map(|text| Uint8Array::unchecked_from_js(text).to_vec()).collect();
+        match beside::unpack(texts, || serde_json::from_str(&json)) {
             Ok(FromWorker::Ready) => {
                 for message in self.waiting.take().into_iter().flatten() {
                     self.worker.post_message(&message).expect("text and blobs can be cloned");

@@ -237,11 +237,7 @@ impl Loader {
     async fn take_document(self, Document { path, kind, text }: Document, files: &[Dropped]) -> Result<()> {
         let opener = self.opener;
         match kind {
-            DocumentKind::RunningOrder => {
-                if let Some(file) = files.iter().find(|file| file.path == path) {
-                    opener.order.open(&path, &file.blob, opener.router).await;
-                }
-            }
+            DocumentKind::RunningOrder => opener.order.open(&path, &text, opener.router).await,
             DocumentKind::CrashReport => self.take_crash_report(CrashReport { name: path, text }).await?,
             DocumentKind::Profile => {
                 let Some(file) = files.iter().find(|file| file.path == path) else { return Ok(()) };

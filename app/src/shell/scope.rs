@@ -7,12 +7,17 @@ use crate::route::{Route, use_router};
 use crate::session::{OpenApp, use_session};
 use crate::ui::Picker;
 
+/// A longer menu is slow to make and of no use. The Overview's table leads to every image.
+const MOST_OFFERED: usize = 200;
+
 /// Each process as a whole, and under it each of its images alone.
 #[component]
 pub(super) fn ImagePicker() -> impl IntoView {
     let (router, session) = (use_router(), use_session());
     let shown =
         router.select(move |route| session.app.get().map(|app| app.images(route)).unwrap_or_default());
+    let far = Memo::new(move |_| shown.read().first().copied().filter(|id| *id >= MOST_OFFERED));
+    let is_offered = move |id: usize| id < MOST_OFFERED || far.get() == Some(id);
     let group = move |app: &OpenApp, (index, process): (usize, &Process)| {
         let name = (index > 0).then(|| process.name.clone());
         let option = |label: String, images: Vec<usize>, image: Option<String>| {
@@ -28,7 +33,8 @@ pub(super) fn ImagePicker() -> impl IntoView {
             let of = name.as_ref().map(|name| format!(" of {name}")).unwrap_or_default();
             option(format!("All {} images{of}", process.images.len()), process.images.clone(), None)
         });
-        view! { <optgroup label=kind_of(app, process)>{whole}{process.images.iter().map(alone).collect_view()}</optgroup> }
+        let offered = process.images.iter().filter(|id| is_offered(**id));
+        view! { <optgroup label=kind_of(app, process)>{whole}{offered.map(alone).collect_view()}</optgroup> }
     };
     let choose = move |scope: String| {
         let Route { process, image, .. } = Route::parse(&scope).0;
@@ -38,8 +44,14 @@ pub(super) fn ImagePicker() -> impl IntoView {
     };
     move || {
         let app = session.app.get().filter(|app| app.summary.images.len() > 1)?;
-        let groups =
-            app.summary.processes.iter().enumerate().map(|process| group(&app, process)).collect_view();
+        let groups = app
+            .summary
+            .processes
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.images.iter().any(|id| is_offered(*id)))
+            .map(|process| group(&app, process))
+            .collect_view();
         Some(view! {
             <label class="picker">
                 <select aria-label="Image" on:change:target=move |event| choose(event.target().value())>{groups}</select>

@@ -29,6 +29,9 @@ extern "C" {
     fn data(this: &Pixels) -> Uint8ClampedArray;
 }
 
+/// A smaller radius is hardly seen, and square corners are drawn several times quicker.
+const SQUARE_BELOW: f64 = 1.5;
+
 /// A canvas and its 2D context.
 pub struct Canvas {
     /// The element.
@@ -78,13 +81,23 @@ impl Canvas {
     }
 
     fn shape(&self, shape: &Shape, opacity: f64, theme: Theme) {
-        let path = Path::new(if let Outline::Path(data) = &shape.outline { data } else { "" });
-        if let Outline::Boxes(boxes, radius) = &shape.outline {
-            boxes.iter().for_each(|it| path.round_rect(it.x, it.y, it.width, it.height, *radius));
-        }
+        // Boxes go one by one: a canvas takes far longer over one path of thousands.
+        let draw = |draw: &dyn Fn(&Path)| match &shape.outline {
+            Outline::Path(data) => draw(&Path::new(data)),
+            Outline::Boxes(boxes, radius) => boxes.iter().for_each(|it| {
+                let path = Path::new("");
+                path.round_rect(it.x, it.y, it.width, it.height, *radius);
+                draw(&path);
+            }),
+        };
         if shape.fill_opacity > 0.0 {
             self.fill_with(shape.fill, shape.fill_opacity * opacity, theme);
-            self.context.fill_path(&path);
+            match &shape.outline {
+                Outline::Boxes(boxes, ..SQUARE_BELOW) => {
+                    boxes.iter().for_each(|it| self.context.fill_rect(it.x, it.y, it.width, it.height));
+                }
+                _ => draw(&|path| self.context.fill_path(path)),
+            }
         }
         if shape.stroke_opacity > 0.0 {
             let dashes: Array = shape.dashes.into_iter().flatten().map(JsValue::from).collect();
@@ -92,7 +105,7 @@ impl Canvas {
             self.context.set_global_alpha(shape.stroke_opacity * opacity);
             self.context.set_stroke_style_str(&shape.stroke.rgb(theme).to_string());
             self.context.set_line_width(shape.stroke_width);
-            self.context.stroke_path(&path);
+            draw(&|path| self.context.stroke_path(path));
         }
     }
 

@@ -9,7 +9,6 @@ use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use swiftscope_tour::{OrderError, RunningOrder, Slide};
-use wasm_bindgen_futures::JsFuture;
 use web_sys::Blob;
 
 use super::Place;
@@ -166,12 +165,8 @@ impl Order {
     }
 
     /// Adds the slides of a file after those that there are, and shows the first of them.
-    pub async fn open(self, name: &str, file: &Blob, router: Router) {
-        let entries = match JsFuture::from(file.text()).await {
-            Ok(text) => read(&text.as_string().unwrap_or_default()).await.map_err(|error| error.to_string()),
-            Err(error) => Err(browser::describe(&error)),
-        };
-        match entries {
+    pub async fn open(self, name: &str, text: &str, router: Router) {
+        match read(text.trim_start_matches('\u{feff}')).await {
             Ok(entries) => {
                 let first = untrack(|| self.len());
                 self.edit(|own| own.extend(entries));
@@ -180,7 +175,7 @@ impl Order {
                     Place::Own(first).aim(route);
                 });
             }
-            Err(reason) => self.notices.fail(format!("{name} was not opened"), reason),
+            Err(reason) => self.notices.fail(format!("{name} was not opened"), reason.to_string()),
         }
     }
 }

@@ -3,8 +3,8 @@
 mod blob;
 mod tasks;
 
-use js_sys::Array;
-use swiftscope_model::{Envelope, FromWorker};
+use js_sys::{Array, Uint8Array};
+use swiftscope_model::{Envelope, FromWorker, beside};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
 
@@ -15,8 +15,11 @@ fn main() {
     let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
         let message: Array = event.data().unchecked_into();
         let json = message.get(0).as_string().unwrap_or_default();
-        let envelope: Envelope = serde_json::from_str(&json).expect("the page is of the same build");
-        let blobs = message.get(1).unchecked_into::<Array>().iter().map(Blob::unchecked_from_js).collect();
+        let [texts, blobs] = [1, 2].map(|index| message.get(index).unchecked_into::<Array>().into_iter());
+        let texts = texts.map(|text| Uint8Array::unchecked_from_js(text).to_vec()).collect();
+        let envelope: Envelope =
+            beside::unpack(texts, || serde_json::from_str(&json)).expect("the page is of the same build");
+        let blobs = blobs.map(Blob::unchecked_from_js).collect();
         tasks.obey(envelope, blobs);
     });
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
@@ -28,6 +31,7 @@ fn scope() -> DedicatedWorkerGlobalScope {
 }
 
 fn post(message: &FromWorker) {
-    let json = serde_json::to_string(message).expect("a message is plain data");
-    scope().post_message(&json.into()).expect("text can be cloned");
+    let (json, texts) = beside::pack(|| serde_json::to_string(message).expect("a message is plain data"));
+    let texts: Array = texts.iter().map(|text| Uint8Array::from(&text[..])).collect();
+    scope().post_message(&Array::of2(&json.into(), &texts)).expect("text and bytes can be cloned");
 }

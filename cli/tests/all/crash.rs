@@ -119,9 +119,12 @@ fn a_report_is_the_same_however_it_was_saved() {
     let expected = crash(APP, &clean, "--json").stdout;
     let from_console =
         format!("-----\nTranslated Report\n{{ odd }}\n\n-----\nFull Report\n-----\n\n{clean}\nModel: Mac\n");
-    for text in
-        [format!("\u{feff}{}", clean.replace('\n', "\r\n")), clean.replace('\n', "\n\n"), from_console]
-    {
+    for text in [
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")),
+        clean.replace('\n', "\n\n"),
+        clean.replace('\n', "\r"),
+        from_console,
+    ] {
         assert_eq!(crash(APP, &text, "--json").stdout, expected);
     }
 }

@@ -45,6 +45,7 @@ pub async fn read_symbols<T: Default + Send>(
     let (bounds, mut all) = (&*bounds, Vec::new());
     let work = |(): &mut (), run: Range<usize>| {
         let (mut families, mut made) = (Vec::new(), T::default());
+        symbols.inspect(|symbols| symbols.warm(bounds.span(&run)));
         for index in run {
             let start = bounds.range(index).start;
             let Some(symbol) = symbols.and_then(|it| it.first_at(start)).filter(|it| wanted(it)) else {
@@ -63,6 +64,7 @@ pub async fn read_symbols<T: Default + Send>(
         take(made);
     };
     subject.job.in_parallel("Reading names", &runs_of(bounds.len()), || (), work, take).await;
+    symbols.inspect(|symbols| symbols.release());
     subject.binary.shared::<Naming>().overloads.get_or_init(|| Overloads::among(all));
 }
 

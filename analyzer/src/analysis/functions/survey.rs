@@ -15,7 +15,7 @@ use crate::analysis::{async_pointers, heap_metadata};
 use crate::code::{
     Bounds, Callee, Decoder, Dispatch, Effect, Frame, Growth, Op, Runtime, Trace, Undecodable,
 };
-use crate::image::Address;
+use crate::image::{Address, Section};
 use crate::swift::context;
 use crate::{Part, Subject};
 
@@ -96,6 +96,9 @@ pub(super) async fn survey(subject: Subject<'_>) -> Functions {
         tables,
     } = whole;
 
+    subject.binary.names.symbols().inspect(|symbols| symbols.release());
+    subject.image.sections().iter().filter(|section| section.is_code).for_each(Section::release);
+
     let mut homes = FxHashMap::default();
     for (from, name, kind) in imports {
         let resolve = || subject.resolve_import(name).map(|(home, address)| (home.binary.id, address));
@@ -160,6 +163,7 @@ struct Surveyor<'s> {
 impl Surveyor<'_> {
     fn survey<'a>(&self, decoder: &mut Decoder<'a>, run: Range<usize>) -> Partial<'a> {
         let (mut found, mut trace, mut uses) = (Partial::default(), Trace::default(), Vec::new());
+        decoder.symbols.inspect(|symbols| symbols.warm(decoder.bounds.span(&run)));
         for index in run {
             let traced = decoder.retrace(index, &mut trace);
             let (function, helper) = match traced {

@@ -170,10 +170,20 @@ pub(super) async fn to_save_by_samples(build: Build<'_>, image: ImageId, job: &J
 }
 
 fn find(evidence: &Evidence<'_>) -> Vec<Finding> {
-    RULES
-        .iter()
-        .filter_map(|(kind, rule, _)| Some(Finding { kind: (*kind).into(), ..rule(evidence)? }))
-        .collect()
+    let found =
+        RULES.iter().filter_map(|(kind, rule, _)| Some(Finding { kind: (*kind).into(), ..rule(evidence)? }));
+    found.map(in_agreement).collect()
+}
+
+/// One `cast site`, but two `cast sites`.
+fn in_agreement(mut finding: Finding) -> Finding {
+    let plural = finding.figure_label.split(' ').find(|word| word.ends_with('s')).unwrap_or_default();
+    if (finding.figure.unit, finding.figure.value) == (Unit::Count, Some(1)) {
+        let singular =
+            plural.strip_suffix("ies").map_or(plural.trim_end_matches('s').into(), |stem| format!("{stem}y"));
+        finding.figure_label = finding.figure_label.replacen(plural, &singular, 1);
+    }
+    finding
 }
 
 fn rank(finding: &Finding) -> (Priority, Reverse<u64>) {

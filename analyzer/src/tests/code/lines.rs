@@ -32,6 +32,17 @@ fn functions_and_calls_have_the_symbolizers_lines() {
 }
 
 #[test]
+fn line_tables_alone_give_a_function_the_line_that_declares_it() {
+    let lines = |build| {
+        let rows = support::list(&built(build), ListKind::Functions, "").rows.into_iter();
+        std::collections::BTreeSet::from_iter(rows.filter_map(|row| Some((row.title, row.source?))))
+    };
+    let (whole, from_tables) = (lines("arm64"), lines("tables-only"));
+    let agreeing = from_tables.intersection(&whole).count();
+    assert!(agreeing * 2 > whole.len(), "{from_tables:#?} against {whole:#?}");
+}
+
+#[test]
 fn rows_and_details_have_their_line_and_are_found_by_it() {
     let app = built("arm64");
     for (kind, search, line) in [
