@@ -250,8 +250,9 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
             view::heatmap::lit(subject(query.image)?, query.page_size, ordering, &selection).await?,
         ),
         Request::OrderFile { image, linker, merge, traced } => {
-            merge.as_deref().map(ensure_order_file).transpose()?;
-            let lists = Lists { own: merge.as_deref(), traced: traced.as_deref() };
+            let own = merge.as_deref().map(String::as_str);
+            own.map(ensure_order_file).transpose()?;
+            let lists = Lists { own, traced: traced.as_deref() };
             Response::OrderFile(order_file(subject(image)?, linker, lists).await?)
         }
         Request::Launch(query) => Response::Launch(launch(build.app()?, &query, job).await?),
@@ -277,6 +278,10 @@ pub(crate) async fn answer(build: Build<'_>, request: Request, job: &Job) -> Res
             let mut comparison = build.compare(&query, job).await?;
             let largest = comparison.by_kind().flat_map(|(_, changes)| changes.iter().take(MOST_ROWS));
             comparison.changes = largest.cloned().collect();
+            // Its heatmaps stand still.
+            let images =
+                comparison.images.iter_mut().flat_map(|pair| [&mut pair.old, &mut pair.new]).flatten();
+            images.flat_map(|image| &mut image.grid.bands).for_each(|band| band.flows.clear());
             Response::Comparison(comparison)
         }
         Request::Report(ReportRequest::ExportChanges(query, format)) => {

@@ -30,6 +30,7 @@ mod short_name;
 mod source;
 
 pub use app::*;
+pub use beside::LongText;
 pub use calls::*;
 pub use code_pages::*;
 pub use comparison::*;

@@ -44,15 +44,14 @@ pub enum Request {
         linker: Linker,
         /// The user's own order file, whose lines stay first.
         #[serde(with = "crate::beside::optional")]
-        merge: Option<String>,
+        merge: Option<LongText>,
         /// The symbols of the functions that ran, as a tracing tool wrote them.
-        #[serde(with = "crate::beside::optional")]
         traced: Option<String>,
     },
     /// [`Response::Launch`].
     Launch(LaunchQuery),
     /// The pages of the functions that an order file names, if it names any: [`Response::CodePages`].
-    CodePages(ImageId, #[serde(with = "crate::beside")] String),
+    CodePages(ImageId, #[serde(with = "crate::beside")] LongText),
     /// The text of a crash report of this build: [`Response::Crash`].
     Crash(#[serde(with = "crate::beside")] String),
     /// Where the samples of the profile went, if there is one: [`Response::Hotspots`].

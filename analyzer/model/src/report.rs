@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ExportFormat, FindingsQuery, ImageId};
+use crate::{ExportFormat, FindingsQuery, ImageId, LongText};
 
 /// Another build to compare the open one with.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -11,7 +11,7 @@ pub struct CompareQuery {
     pub images: Vec<ImageId>,
     /// The other build, as a saved report.
     #[serde(with = "crate::beside")]
-    pub other: String,
+    pub other: LongText,
     /// Whether the other build is the newer one.
     pub other_is_new: bool,
     /// Whether the user says that the first of them was, in the newer build, linked with an order file.
@@ -36,7 +36,7 @@ pub enum ReportRequest {
     ExportChanges(CompareQuery, ExportFormat),
     /// What became of this order file's lines: [`Response::OrderAudit`](crate::Response). It needs the
     /// binary.
-    AuditOrder(ImageId, #[serde(with = "crate::beside")] String),
+    AuditOrder(ImageId, #[serde(with = "crate::beside")] LongText),
     /// The same for every line, as text.
-    ExportAudit(ImageId, #[serde(with = "crate::beside")] String, ExportFormat),
+    ExportAudit(ImageId, #[serde(with = "crate::beside")] LongText, ExportFormat),
 }

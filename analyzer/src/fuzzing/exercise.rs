@@ -95,7 +95,7 @@ pub fn reports(opened: &Opened) -> Option<String> {
     let Response::Text(saved) = ask(ReportRequest::Save(Some(0)))? else { return None };
     ask(ReportRequest::Compare(CompareQuery {
         images: vec![0],
-        other: saved.clone(),
+        other: saved.clone().into(),
         other_is_new: false,
         is_relink: true,
         modules: Vec::new(),

@@ -93,7 +93,7 @@ fn link_map(bytes: &[u8]) -> bool {
     let order_file = |text: Option<String>| Request::OrderFile {
         image: 0,
         linker: Linker::Lld,
-        merge: text.clone(),
+        merge: text.clone().map(Into::into),
         traced: text,
     };
     let named = STRIPPED.map(|stripped| {

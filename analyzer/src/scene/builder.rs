@@ -10,6 +10,9 @@ use swiftscope_model::{
 use crate::analysis::layout::WORD;
 use crate::{Error, Result};
 
+/// A protocol can have tens of thousands of conformers. A link still chooses any.
+const MOST_CHOICES: usize = 200;
+
 /// A cell in the making. Unless it says otherwise, it is known as its block is.
 #[derive(Clone)]
 pub struct CellDraft(Cell, Option<Known>);
@@ -127,6 +130,9 @@ impl SceneBuilder {
         });
         let position = wanted.inspect(|_| _ = self.options.remove(&key)).unwrap_or(default);
         if let Some(chosen) = choices.get(position).filter(|_| choices.len() > 1).map(|it| it.key.clone()) {
+            let offered =
+                choices.into_iter().enumerate().filter(|(at, _)| *at < MOST_CHOICES || *at == position);
+            let choices = offered.map(|(_, choice)| choice).collect();
             self.scene.controls.push(Control { key, label: label.into(), choices, chosen });
         }
         position

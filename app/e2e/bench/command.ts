@@ -39,17 +39,22 @@ export function command(): void {
 
 /** Our time is what a dSYM adds to `functions`. The peer is given the address of each of those functions. */
 export function lines(): void {
-  const [app, dsym, list] = [corpus("expo-core"), corpus("expo-core-dsym"), large("addresses.txt")];
-  const plain = [swiftscope, "functions", "--json", app];
-  const lined = [...plain, "--symbols", dsym];
-  const json = execFileSync(swiftscope, lined.slice(1), { maxBuffer: 1 << 29 }).toString();
-  const rows: { address: number; source: unknown }[] = JSON.parse(json).images[0].functions;
-  if (!rows.some((row) => row.source)) throw new Error("No function has a line.");
-  writeFileSync(list, rows.map((row) => `0x${row.address.toString(16)}\n`).join(""));
-  const [ours, without] = sideBySide(7, lined, plain);
-  const [peer] = sideBySide(7, ["sh", "-c", 'llvm-symbolizer --obj="$0" <"$1"', dsym, list], ["true"]);
-  const work = `Source lines of expo-core's ${rows.length.toLocaleString("en")} functions, beside \`llvm-symbolizer\``;
-  row(work, ours.ms - without.ms, peer.ms, "ms", 1);
+  const list = large("addresses.txt");
+  for (const [name, app, dsym] of [
+    ["expo-core", corpus("expo-core"), corpus("expo-core-dsym")],
+    ["a tenth of the large app", large("6/large"), large("6/large.dSYM/Contents/Resources/DWARF/large")],
+  ] as const) {
+    const plain = [swiftscope, "functions", "--json", app];
+    const lined = [...plain, "--symbols", dsym];
+    const json = execFileSync(swiftscope, lined.slice(1), { maxBuffer: 1 << 29 }).toString();
+    const rows: { address: number; source: unknown }[] = JSON.parse(json).images[0].functions;
+    if (!rows.some((row) => row.source)) throw new Error("No function has a line.");
+    writeFileSync(list, rows.map((row) => `0x${row.address.toString(16)}\n`).join(""));
+    const [ours, without] = sideBySide(7, lined, plain);
+    const [peer] = sideBySide(7, ["sh", "-c", 'llvm-symbolizer --obj="$0" <"$1"', dsym, list], ["true"]);
+    const work = `Source lines of the ${rows.length.toLocaleString("en")} functions of ${name}`;
+    row(`${work}, beside \`llvm-symbolizer\``, ours.ms - without.ms, peer.ms, "ms", 1);
+  }
 }
 
 export function scale(): void {
@@ -90,7 +95,7 @@ export function scale(): void {
 }
 
 /** A folder of that many libraries, which differ only in their UUIDs. */
-function namesakes(count: number): string {
+export function namesakes(count: number): string {
   const folder = large(`namesakes-${count}`);
   const library = readFileSync(join(root, "fixtures/code/built/helpers-O-stripped"));
   const LC_UUID = Buffer.from([0x1b, 0, 0, 0, 24, 0, 0, 0]);

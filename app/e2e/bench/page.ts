@@ -1,11 +1,13 @@
 // The release page in Chromium: the time from a drop, the worker's memory, and smoothness.
 
+import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { type Browser, chromium, type Page } from "@playwright/test";
 import { drop, settled } from "../support/actions";
 import { dist, launchOptions } from "../support/places";
 import { serve } from "../support/server";
-import { cost, large, median, released, row } from "./measure";
+import { namesakes } from "./command";
+import { cost, large, median, released, row, swiftscope } from "./measure";
 import { longRun } from "./run";
 import { frameTime, watchTasks, workerBytes } from "./smoothness";
 import { talk } from "./talk";
@@ -54,14 +56,36 @@ async function dropToOverview(page: Page, path: string): Promise<number> {
   return performance.now() - start;
 }
 
+async function showView(page: Page, view: string): Promise<void> {
+  await page.locator("nav a", { hasText: view }).first().click();
+  await settled(page);
+}
+
+async function compareWithOrderFile(page: Page): Promise<void> {
+  const [app, orderFile] = [large("60/large"), large("large.order")];
+  execFileSync(swiftscope, ["order-file", app, "-o", orderFile], { stdio: "ignore" });
+  await dropToHeatmap(page, app);
+  await showView(page, "Compare");
+  const longest = await watchTasks(page);
+  await drop(page, [app, orderFile], page.getByRole("region", { name: "Open another build" }));
+  await page.getByText(/took effect/).first().waitFor();
+  await settled(page);
+  row("Longest task as it is compared, with an order file", await longest(), 100, "ms", 1);
+}
+
+async function manyImages(page: Page): Promise<void> {
+  const [folder, longest] = [namesakes(5000), await watchTasks(page)];
+  await drop(page, folder);
+  await page.getByRole("button", { name: /5,000 images/ }).click();
+  for (const view of VIEWS) await showView(page, view);
+  row("Longest task with 5,000 images", await longest(), 100, "ms", 1);
+}
+
 async function everyView(page: Page, path: string): Promise<void> {
   const longest = await watchTasks(page);
   const idle = await frameTime(page, () => page.waitForTimeout(1000));
   await dropToHeatmap(page, path);
-  const show = async (view: string) => {
-    await page.locator("nav a", { hasText: view }).first().click();
-    await settled(page);
-  };
+  const show = (view: string) => showView(page, view);
   for (const view of VIEWS) await show(view);
 
   await show("Conformances");
@@ -88,7 +112,7 @@ async function everyView(page: Page, path: string): Promise<void> {
     "MB",
     2,
   );
-  row("Longest task of the page (0: none over 50 ms), beside 100 ms", await longest(), 100, "ms", 1);
+  row("Longest task in every view of the large app", await longest(), 100, "ms", 1);
   row("Time per frame as the heatmap packs, beside an idle page", packing, idle, "ms", 1.1);
   row("Time per frame as a list scrolls, beside an idle page", scrolling, idle, "ms", 1.1);
   row("Time per frame during a search, beside an idle page", searching, idle, "ms", 1.1);
@@ -135,8 +159,10 @@ export async function drops(): Promise<void> {
   );
 }
 
-export function views(): Promise<void> {
-  return onFreshPage((page) => everyView(page, large("60/large")));
+export async function views(): Promise<void> {
+  await onFreshPage((page) => everyView(page, large("60/large")));
+  await onFreshPage(compareWithOrderFile);
+  await onFreshPage(manyImages);
 }
 
 export async function stage(): Promise<void> {

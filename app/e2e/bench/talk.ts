@@ -54,5 +54,5 @@ export async function talk(page: Page): Promise<void> {
   await visit(page, "#/tour?item=mine&scene=500&o.present=1");
   await page.keyboard.press("]");
   await settled(page);
-  row("Longest task with 1,000 slides in a running order, beside 100 ms", await longest(), 100, "ms", 1);
+  row("Longest task with 1,000 slides in a running order", await longest(), 100, "ms", 1);
 }

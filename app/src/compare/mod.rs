@@ -46,7 +46,7 @@ fn Compared(images: Vec<ImageId>, own_app: Arc<OpenApp>, other_app: Arc<OpenApp>
         let others = images.iter().copied().filter(|id| Some(*id) != ordered.get());
         Some(CompareQuery {
             images: ordered.get().into_iter().chain(others).collect(),
-            other: saved.value.get()?.to_string(),
+            other: saved.value.get()?,
             other_is_new: is_newer.get(),
             is_relink: ordered.read().is_some(),
             modules: own_modules.get(),

@@ -26,7 +26,7 @@ pub fn Launch(images: Vec<ImageId>) -> impl IntoView {
     let (image, picker) = (router.image(), image_picker(&images));
     let traced = Memo::new(move |_| opener.with(|it| it.order_file(image.get()).cloned()));
     let request = Callback::new(move |most_casts| {
-        let traced = traced.get().map(|file| (image.get(), file.text.clone()));
+        let traced = traced.get().map(|file| (image.get(), file.text.to_string()));
         Request::Launch(LaunchQuery { images: images.clone(), traced, most_casts })
     });
     // Casts take all the code to find, so the rest is shown meanwhile.

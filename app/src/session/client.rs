@@ -132,23 +132,29 @@ impl Connection {
     fn post(&self, envelope: &Envelope, files: &[Dropped]) {
         let (json, texts) =
             beside::pack(|| serde_json::to_string(envelope).expect("an envelope is plain data"));
-        let texts: Array = texts.iter().map(|text| Uint8Array::from(&text[..])).collect();
+        let texts: Array = texts.iter().map(|text| Uint8Array::from(text.as_bytes()).buffer()).collect();
         let blobs: Array = files.iter().map(|file| &file.blob).collect();
         let message = Array::of3(&json.into(), &texts, &blobs);
         match self.waiting.borrow_mut().as_mut() {
             Some(waiting) => waiting.push(message),
-            None => self.worker.post_message(&message).expect("text and blobs can be cloned"),
+            None => self.deliver(&message),
         }
+    }
+
+    fn deliver(&self, message: &Array) {
+        self.worker
+            .post_message_with_transfer(message, &message.get(1))
+            .expect("text and blobs can be cloned");
     }
 
     fn receive(&self, message: &Array) {
         let (json, texts) =
             (message.get(0).as_string().unwrap_or_default(), message.get(1).unchecked_into::<Array>());
-        let texts = texts.iter().map(|text| Uint8Array::unchecked_from_js(text).to_vec()).collect();
+        let texts = texts.iter().map(|text| Uint8Array::new(&text).to_vec()).collect();
         match beside::unpack(texts, || serde_json::from_str(&json)) {
             Ok(FromWorker::Ready) => {
                 for message in self.waiting.take().into_iter().flatten() {
-                    self.worker.post_message(&message).expect("text and blobs can be cloned");
+                    self.deliver(&message);
                 }
             }
             Ok(FromWorker::Reply(id, reply)) => {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use swiftscope_model::{AppSummary, ImageId, ProfileChoice, ProfileSummary};
+use swiftscope_model::{AppSummary, ImageId, LongText, ProfileChoice, ProfileSummary};
 
 use crate::workspace::root_of;
 use crate::{File, InputId, OpenApp, Slot, Workspace};
@@ -13,7 +13,7 @@ pub struct OrderFile {
     /// The file's name.
     pub name: String,
     /// Its lines.
-    pub text: String,
+    pub text: LongText,
     /// The key of its image.
     image: String,
 }
@@ -80,7 +80,7 @@ impl<B> Workspace<B> {
         let image = app.key_of(id)?.to_owned();
         let files = &mut self.inputs[app.input.0].order_files;
         files.retain(|file| app.image_called(&file.image) != Some(id));
-        files.push(Arc::new(OrderFile { name, text, image }));
+        files.push(Arc::new(OrderFile { name, text: text.into(), image }));
         Some(id)
     }
 

@@ -16,7 +16,7 @@ fn main() {
         let message: Array = event.data().unchecked_into();
         let json = message.get(0).as_string().unwrap_or_default();
         let [texts, blobs] = [1, 2].map(|index| message.get(index).unchecked_into::<Array>().into_iter());
-        let texts = texts.map(|text| Uint8Array::unchecked_from_js(text).to_vec()).collect();
+        let texts = texts.map(|text| Uint8Array::new(&text).to_vec()).collect();
         let envelope: Envelope =
             beside::unpack(texts, || serde_json::from_str(&json)).expect("the page is of the same build");
         let blobs = blobs.map(Blob::unchecked_from_js).collect();
@@ -32,6 +32,8 @@ fn scope() -> DedicatedWorkerGlobalScope {
 
 fn post(message: &FromWorker) {
     let (json, texts) = beside::pack(|| serde_json::to_string(message).expect("a message is plain data"));
-    let texts: Array = texts.iter().map(|text| Uint8Array::from(&text[..])).collect();
-    scope().post_message(&Array::of2(&json.into(), &texts)).expect("text and bytes can be cloned");
+    let texts: Array = texts.iter().map(|text| Uint8Array::from(text.as_bytes()).buffer()).collect();
+    scope()
+        .post_message_with_transfer(&Array::of2(&json.into(), &texts), &texts)
+        .expect("text and bytes can be cloned");
 }

@@ -121,7 +121,7 @@ pub fn run(args: &Args) -> Result<()> {
 /// The pages of the functions that an order file names, unless the build is a saved report.
 fn code_pages(app: &OpenApp, image: Option<&str>, order_file: Option<&str>) -> Result<Option<CodePages>> {
     match order_file.filter(|_| app.summary.contents == Contents::Binary) {
-        Some(text) => app.ask(Request::CodePages(app.images(image)?[0], text.into())),
+        Some(text) => app.ask(Request::CodePages(app.images(image)?[0], text.to_owned().into())),
         None => Ok(None),
     }
 }

@@ -56,7 +56,7 @@ pub fn run(args: &Args) -> Result<()> {
         app.ask::<OrderFile>(Request::OrderFile {
             image,
             linker,
-            merge: merge.clone(),
+            merge: merge.clone().map(Into::into),
             traced: traced.clone(),
         })
     };

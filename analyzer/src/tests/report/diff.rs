@@ -96,8 +96,13 @@ fn with_framework(library: &str, more: &[(&str, &str)]) -> App {
 
 fn ask_comparison(own: &App, images: &[usize], other: &App, other_is_new: bool) -> Comparison {
     let other = report_of(other).to_json();
-    let query =
-        CompareQuery { images: images.into(), other, other_is_new, is_relink: false, modules: vec![] };
+    let query = CompareQuery {
+        images: images.into(),
+        other: other.into(),
+        other_is_new,
+        is_relink: false,
+        modules: vec![],
+    };
     let response = support::ask(own, Request::Report(ReportRequest::Compare(query)));
     Comparison::take(response.unwrap()).unwrap()
 }
@@ -212,7 +217,7 @@ fn names_stay_text_in_markdown_and_csv() {
 
     let query = CompareQuery {
         images: vec![0],
-        other: old.to_json(),
+        other: old.to_json().into(),
         other_is_new: false,
         is_relink: false,
         modules: vec![],

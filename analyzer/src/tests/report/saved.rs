@@ -103,7 +103,7 @@ fn a_report_dropped_alone_has_its_binarys_heatmap_and_findings() {
     let findings = Request::Report(ReportRequest::Findings(FindingsQuery::new(vec![0], vec![])));
     let Ok(Response::Findings(findings)) = answer(findings) else { unreachable!() };
     assert_eq!((findings.ranked[1].figure.value, &findings.ranked[1].link), (Some(28_720), &None));
-    let audit = answer(Request::Report(ReportRequest::AuditOrder(0, "_a".into())));
+    let audit = answer(Request::Report(ReportRequest::AuditOrder(0, String::from("_a").into())));
     assert!(audit.unwrap_err().to_string().contains("needs the binary"));
 }
 
