@@ -2,7 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import type { Page } from "@playwright/test";
-import { drop, expect, fixture, openFiles, openSample, settled, test, visit } from "../support";
+import { download, drop, expect, fixture, openFiles, openSample, settled, test, visit } from "../support";
 
 const caption = (page: Page) => page.locator(".stage-caption[aria-live]");
 const marked = (page: Page) => page.locator(".source-line[aria-current]");
@@ -53,6 +53,9 @@ test("a function runs with typed arguments, and a stretch of it is pinned with i
   await page.locator(".run-stretch > summary").click();
   await press(page, "Start at this step");
   await settled(page);
+  await page.locator(".stage-tools summary").click();
+  const saved = await download(page.getByRole("button", { name: "This step as SVG" }));
+  expect(saved.text).toContain("each is 300");
   await press(page, "Pin");
   await visit(page, "Tour");
   await page.getByRole("link", { name: /running order/i }).click();

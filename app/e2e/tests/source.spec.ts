@@ -38,7 +38,7 @@ test("a folder may hold other files, and source of another version is called sta
   await expect(costs(page)).toContainText("Garage.swift is stale");
   await expect(boxing(page)).toContainText("line 28");
 
-  await writeFile(path, `\ufeff${text.replaceAll("\n", "\r\n")}`);
+  await writeFile(path, `\ufeff${text.replaceAll("\n", "\r\n").replace("\r\n", "\r")}`);
   await drop(page, dirname(path));
   await expect(boxing(page)).toContainText("last = Truck(wheels: wheels");
 });

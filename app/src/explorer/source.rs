@@ -30,6 +30,8 @@ pub fn use_source(path: Signal<Option<String>>) -> Signal<Option<Result<String, 
                 return (path, Some(Err(format!("is larger than the limit of {limit}"))));
             }
             let text = JsFuture::from(blob.text()).await.ok().and_then(|text| text.as_string());
+            // Swift ends a line at a lone carriage return too.
+            let text = text.map(|text| text.replace("\r\n", "\n").replace('\r', "\n"));
             (
                 path,
                 Some(text.ok_or_else(|| "has changed or moved since it was dropped. Drop it again".into())),

@@ -11,10 +11,10 @@ const APP: &str = "fixtures/formats/built/arm64-chained";
 /// 200 MB of heap and 20 seconds of processor time. A sound run takes a small part of each.
 const CAPPED: &str = r#"ulimit -d 200000 && ulimit -t 20 && exec "$@""#;
 
-fn capped(command: &str, input: &Path) -> Run {
-    finish(
-        Command::new("bash").args(["-c", CAPPED, "-", env!("CARGO_BIN_EXE_swiftscope"), command]).arg(input),
-    )
+/// Runs the words of a command from the checkout, with a path after them.
+pub fn capped(command: &str, input: &Path) -> Run {
+    let shell = ["-c", CAPPED, "-", env!("CARGO_BIN_EXE_swiftscope")];
+    finish(Command::new("bash").current_dir(root()).args(shell).args(command.split(' ')).arg(input))
 }
 
 fn capped_on(command: &str, bytes: &[u8]) -> Run {
@@ -169,4 +169,23 @@ fn an_ipa_of_gigabytes_of_assets_opens() {
     assert!(make.arg(root().join(APP)).arg(ipa.path()).status().unwrap().success());
     let run = capped("conformances", ipa.path());
     assert!(run.code == Some(0) && run.stdout.contains("15 conformances"), "{}{}", run.stdout, run.stderr);
+}
+
+#[test]
+fn profiles_and_crash_reports_past_their_limits() {
+    let (profile, crash) = (format!("functions {APP} --profile"), format!("crash {APP}"));
+    let stacks = "main;run 1\n".repeat(30_000);
+    let element = format!("<trace-query-result>{}", "<row/>".repeat(50_000));
+    // The rest of each file is a hole, which reads as zeros and takes no room.
+    for (command, start, length, cause) in [
+        (&profile, &*stacks, 17 << 30, "limit of 16 GiB"),
+        (&profile, &stacks, 1 << 30, "past the limit of 4 MiB"),
+        (&profile, &element, 1 << 30, "past the limit of 4 MiB"),
+        (&crash, "{\"bug_type\": \"309\"}\n", 1 << 30, "limit of 32 MiB"),
+    ] {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(start.as_bytes()).unwrap();
+        file.as_file().set_len(length).unwrap();
+        capped(command, file.path()).assert_unusable(cause);
+    }
 }

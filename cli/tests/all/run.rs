@@ -74,3 +74,15 @@ fn what_cannot_begin_says_what_to_give_instead() {
     run(&["fixtures/formats/built/libKit.dylib"]).assert_unusable("Name one of its functions");
     run(&["fixtures/formats/built/client", "--", "1"]).assert_unusable("only a function takes arguments");
 }
+
+#[test]
+fn an_endless_program_stops_within_the_caps_on_memory_and_time() {
+    for name in ["endless_allocation", "endless_recursion"] {
+        let run = crate::limits::capped("run", &unpacked(name).join(&format!("{name}/O/{name}")));
+        assert!(
+            run.code == Some(0) && run.stdout.contains("it reached the limit of"),
+            "{name}: {}",
+            run.stderr
+        );
+    }
+}
