@@ -145,7 +145,7 @@ pub struct Tally {
     pub retains: u64,
     /// Values copied by a value witness or an outlined copy.
     pub copies: u64,
-    /// Calls through a vtable, a witness table or a closure.
+    /// Calls through a vtable, a witness table or a closure, and messages.
     pub dynamic_calls: u64,
 }
 

@@ -55,7 +55,7 @@ impl Happening {
             Some(EventKind::Allocate { .. }) => tally.allocations += 1,
             Some(EventKind::Retain { .. }) => tally.retains += 1,
             Some(EventKind::Copy { .. }) | None => tally.copies += 1,
-            Some(EventKind::DynamicCall { .. }) => tally.dynamic_calls += 1,
+            Some(EventKind::DynamicCall { .. } | EventKind::Message { .. }) => tally.dynamic_calls += 1,
             _ => {}
         }
     }
@@ -65,7 +65,7 @@ impl Happening {
             (goal, self.event(events)),
             (Goal::Allocation, Some(EventKind::Allocate { .. }))
                 | (Goal::Free, Some(EventKind::Free { .. }))
-                | (Goal::DynamicCall, Some(EventKind::DynamicCall { .. }))
+                | (Goal::DynamicCall, Some(EventKind::DynamicCall { .. } | EventKind::Message { .. }))
         )
     }
 }

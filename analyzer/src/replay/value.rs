@@ -204,10 +204,11 @@ impl<'a> Reader<'a> {
             Shape::Enum | Shape::Optional => self.case(address, ty, shape),
             Shape::Function => self.closure(address, size),
             Shape::Existential => self.existential(address, ty),
-            Shape::Metatype(instance) => {
+            // Only a class's can hold another type than its own.
+            Shape::Metatype(instance) if !matches!(self.machine.shape(instance)?, Shape::Class) => {
                 Ok(Value::word(format!("{}.self", self.type_name(instance)), Hue::Metadata))
             }
-            Shape::ExistentialMetatype(_) => Ok(Value::word(
+            Shape::Metatype(_) | Shape::ExistentialMetatype(_) => Ok(Value::word(
                 format!("{}.self", self.type_name(self.machine.pointer(address)?)),
                 Hue::Metadata,
             )),

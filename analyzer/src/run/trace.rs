@@ -37,6 +37,10 @@ pub enum EventKind {
         target: u64,
         slot: u64,
     },
+    /// An Objective-C message, with the address of its name.
+    Message {
+        selector: u64,
+    },
     /// A call to a value witness that copies a value of that type.
     Copy {
         ty: u64,

@@ -7,7 +7,7 @@ use swiftscope_model::{
 };
 
 use super::support::{analyze, ask, checkout, fixture, open, open_files, outline};
-use crate::replay::Replay;
+use crate::replay::{Moment, Replay};
 use crate::run::Start;
 use crate::{App, DroppedFile};
 
@@ -209,6 +209,26 @@ fn each_goal_leads_to_its_step_and_back() {
         let same = seek(Grain::Line, till, Goal::Grain(grain), false).unwrap();
         assert_eq!(seek(grain, same, Goal::Grain(Grain::Line), false), Some(till));
     }
+}
+
+#[test]
+fn a_message_is_a_dynamic_call_and_super_keeps_the_class_that_got_it() {
+    let (app, start) = (program("messages", "Onone"), RunStart::default());
+    let events = whole(&app, &start, Grain::Event).steps;
+    let sent = events.iter().filter_map(|step| step.caption.strip_prefix("The message `")?.split('`').next());
+    let sent: Vec<_> = sent.filter(|name| !name.starts_with("init") && *name != "dealloc").take(7).collect();
+    assert_eq!(sent, ["cents", "cents", "tip", "cents", "cents", "size", "size"]);
+    assert!(events.last().unwrap().counters.iter().any(|it| it.label == "Dynamic calls" && it.value >= 7));
+
+    analyze(&app, async |subject| {
+        let replay = Replay::of(subject, &Start::default()).await.unwrap();
+        let moments = replay.moments(subject, Grain::Line, 0..replay.count(Grain::Line));
+        let is_inherited = |it: &Moment| it.frames.last().is_some_and(|it| it.name == "static Drink.size()");
+        let moment = moments.into_iter().find(is_inherited).unwrap();
+        assert_eq!(moment.frames.last().unwrap().variables[0].value.text, "Latte.self");
+        // DWARF has the type of a weak variable only as it was written, with its `?`.
+        assert_eq!(moment.globals[0].value.text, "weak Latte");
+    });
 }
 
 #[test]

@@ -139,7 +139,7 @@ pub struct BoxField<'t> {
 
 impl<'t> Node<'t> {
     /// The node as a type. What does not change a value's layout is looked through: a generic signature, a
-    /// parameter's convention, and the class's `Self`.
+    /// parameter's convention, sugar, and the class's `Self`.
     pub fn as_type(self) -> Type<'t> {
         let first = self.child(0);
         match self.kind() {
@@ -194,6 +194,10 @@ impl<'t> Node<'t> {
             Kind::Unresolved(kind) => Type::Unresolved { kind },
             Kind::Generic => self.child(1).as_type(),
             Kind::Modified(_) | Kind::DynamicSelf | Kind::Sugar(Sugar::Parentheses) => first.as_type(),
+            Kind::Sugar(Sugar::Optional) => self.desugared(NominalKind::Enum, "Swift.Optional"),
+            Kind::Sugar(Sugar::Array) => self.desugared(NominalKind::Struct, "Swift.Array"),
+            Kind::Sugar(Sugar::Dictionary) => self.desugared(NominalKind::Struct, "Swift.Dictionary"),
+            Kind::Sugar(Sugar::InlineArray) => self.desugared(NominalKind::Struct, "Swift.InlineArray"),
             _ => Type::Other,
         }
     }
@@ -259,6 +263,11 @@ impl<'t> Node<'t> {
             token: self.token(),
             arguments,
         })
+    }
+
+    fn desugared(self, kind: NominalKind, name: &str) -> Type<'t> {
+        let arguments = self.children().collect();
+        Type::Nominal(Nominal { kind, name: name.into(), is_imported: false, token: None, arguments })
     }
 
     /// This node and the contexts around it, from the inside out.

@@ -10,7 +10,7 @@ use crate::objc::method::{MethodLists, Side};
 use crate::objc::sections::ObjcSection;
 use crate::run::calls::Deferred;
 use crate::run::types::Key;
-use crate::run::{Halt, Machine, ObjectKind, Outcome};
+use crate::run::{EventKind, Halt, Machine, ObjectKind, Outcome};
 use crate::swift::type_descriptor::MOST_SUPERCLASSES;
 
 const ROOT: &str = "NSObject";
@@ -18,11 +18,12 @@ const ROOT: &str = "NSObject";
 const INSTRUCTIONS_PER_CLASS: u64 = 200;
 
 pub(super) const SHIMS: Family = &[
-    ("objc_msgSend", |m| send(m, &selector(m)?)),
+    ("objc_msgSend", |m| note_message(m).and_then(|selector| send(m, &selector))),
     ("objc_msgSendSuper2", |m| {
         let [receiver, class] = [m.pointer(m.cpu.x(0))?, m.pointer(m.cpu.x(0).wrapping_add(8))?];
         m.cpu.set_x(0, receiver);
-        send_from(m, m.pointer(class + 8)?, &selector(m)?)
+        let selector = note_message(m)?;
+        send_from(m, m.pointer(class + 8)?, &selector)
     }),
     ("objc_alloc", |m| send(m, "alloc")),
     ("objc_allocWithZone", |m| send(m, "allocWithZone:")),
@@ -46,8 +47,11 @@ fn hand_over(m: &mut Machine) -> Outcome {
     Ok(())
 }
 
-fn selector(m: &Machine) -> Outcome<String> {
-    Ok(String::from_utf8_lossy(&m.c_string(m.cpu.x(1))?).into())
+/// Logs the message that the program sends, and gives its name.
+fn note_message(m: &mut Machine) -> Outcome<String> {
+    let selector = m.cpu.x(1);
+    m.note(EventKind::Message { selector });
+    Ok(String::from_utf8_lossy(&m.c_string(selector)?).into())
 }
 
 fn send(m: &mut Machine, selector: &str) -> Outcome {

@@ -223,6 +223,10 @@ impl Told<'_> {
             (_, Some(EventKind::Cast { from, to, ok })) => {
                 format!("The cast from {} to {} {}.", ty(from), ty(to), if ok { "succeeds" } else { "fails" })
             }
+            (_, Some(EventKind::Message { selector })) => format!(
+                "The message {} is sent. Its method is looked up by that name, class by class.",
+                code(&String::from_utf8_lossy(&self.now.machine.c_string(selector).ok()?))
+            ),
             (_, Some(EventKind::Throw { .. })) => {
                 "An error is thrown. It goes back in a register, which each caller checks.".into()
             }
