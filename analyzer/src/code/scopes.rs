@@ -6,7 +6,7 @@ use gimli::AttributeValue;
 
 use super::dwarf::{Entry, ranges};
 use super::location::{Location, Program};
-use super::variables::{MOST_VARIABLES, UnitReader, in_unit_of};
+use super::variables::{MOST_VARIABLES, MangledType, UnitReader, in_unit_of};
 use crate::Result;
 use crate::image::{Address, Image};
 
@@ -16,7 +16,7 @@ pub struct Scopes {
     /// Each after the one around it. The first is the function's own.
     pub all: Vec<Scope>,
     /// The mangled type of its result.
-    pub result: Option<String>,
+    pub result: Option<MangledType>,
 }
 
 /// A function, a call that was inlined into it, or a block of either.
@@ -36,7 +36,7 @@ pub struct Local {
     /// Its name. That of a generic argument starts with `$τ`.
     pub name: String,
     /// Its mangled type.
-    pub mangled_type: Option<String>,
+    pub mangled_type: Option<MangledType>,
     /// What the source calls its type. For a generic argument, that is the parameter's name.
     pub alias: Option<String>,
     /// The line that declares it, or 0.
@@ -52,7 +52,7 @@ pub struct Global {
     /// Its name.
     pub name: String,
     /// Its mangled type.
-    pub mangled_type: Option<String>,
+    pub mangled_type: Option<MangledType>,
     /// The line that declares it, or 0.
     pub line: u32,
     /// The file that declares it, if that is the user's own.

@@ -10,6 +10,7 @@ use crate::Result;
 use crate::image::{Address, Image};
 
 pub(super) const MOST_VARIABLES: usize = 4096;
+const MOST_TYPE_ARGUMENTS: usize = 8;
 
 /// What a variable's place is counted from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -214,6 +215,24 @@ impl<'data> UnitReader<'_, 'data> {
         description
     }
 
+    fn type_arguments(&self, entry: &Entry<'data>) -> Vec<String> {
+        let mut arguments = Vec::new();
+        let mut read = || {
+            let mut tree = self.unit.entries_tree(Some(entry.offset())).ok()?;
+            let mut children = tree.root().ok()?.children();
+            while arguments.len() < MOST_TYPE_ARGUMENTS {
+                let (child, mut argument) =
+                    (children.next().ok()??, Description { is_argument: true, ..Description::default() });
+                (child.entry().tag() == gimli::DW_TAG_template_type_parameter).then_some(())?;
+                self.gather(child.entry(), false, MOST_REFERENCES, &mut argument);
+                arguments.push(argument.mangled_type?.name);
+            }
+            Some(())
+        };
+        read();
+        arguments
+    }
+
     fn gather(
         &self,
         entry: &Entry<'data>,
@@ -224,12 +243,21 @@ impl<'data> UnitReader<'_, 'data> {
         let text =
             |name| Some(self.unit.attr_string(entry.attr_value(name)?).ok()?.to_string_lossy().into_owned());
         let is_pointer = matches!(entry.tag(), gimli::DW_TAG_pointer_type | gimli::DW_TAG_reference_type);
+        let (is_struct, mut is_named) = (entry.tag() == gimli::DW_TAG_structure_type, false);
         if is_type {
             let mangled =
                 text(gimli::DW_AT_linkage_name).filter(|name| swiftscope_demangle::is_swift_symbol(name));
             let name = mangled.or_else(|| text(gimli::DW_AT_name));
             let mangled = name.clone().filter(|name| swiftscope_demangle::is_swift_symbol(name));
-            into.mangled_type = mangled.or(into.mangled_type.take());
+            // Only the outermost name says that a variable is weak or unowned.
+            if let Some(name) =
+                mangled.filter(|_| !into.mangled_type.as_ref().is_some_and(MangledType::is_weak_or_unowned))
+            {
+                let arguments =
+                    if is_struct && !into.is_argument { self.type_arguments(entry) } else { Vec::new() };
+                into.mangled_type = Some(MangledType { name, arguments });
+            }
+            is_named = name.is_some();
             into.type_name = into.type_name.take().or(name);
             let stated = entry.attr_value(gimli::DW_AT_byte_size).and_then(|size| size.udata_value());
             into.bytes = into.bytes.or(stated.filter(|bytes| *bytes > 0)).or(is_pointer.then_some(8));
@@ -239,7 +267,7 @@ impl<'data> UnitReader<'_, 'data> {
             into.line = into.line.or(super::lines::number(entry, gimli::DW_AT_decl_line));
         }
         // Swift wraps a bound generic type in a nameless struct that states its size.
-        if is_type && into.type_name.is_none() && entry.tag() == gimli::DW_TAG_structure_type {
+        if is_type && is_struct && !is_named {
             let mut tree = self.unit.entries_tree(Some(entry.offset())).ok()?;
             let member = tree.root().ok()?.children().next().ok()??.entry().clone();
             return self.gather(&member, true, references.checked_sub(1)?, into);
@@ -280,6 +308,22 @@ pub(super) struct Description {
     pub line: Option<u32>,
     pub type_name: Option<String>,
     /// What the type is under any aliases.
-    pub mangled_type: Option<String>,
+    pub mangled_type: Option<MangledType>,
     pub bytes: Option<u64>,
+    /// The compiler does not describe the arguments of a generic argument.
+    is_argument: bool,
+}
+
+/// A type as DWARF names it.
+pub struct MangledType {
+    /// Its generic arguments may be aliases, which no metadata knows.
+    pub name: String,
+    /// What those arguments stand for.
+    pub arguments: Vec<String>,
+}
+
+impl MangledType {
+    fn is_weak_or_unowned(&self) -> bool {
+        ["XwD", "XoD", "XuD"].iter().any(|ending| self.name.ends_with(ending))
+    }
 }

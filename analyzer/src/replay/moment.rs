@@ -185,7 +185,7 @@ impl Replay {
             if is_set && shown.len() < MOST_GLOBALS {
                 let name = it.global.name.clone();
                 let value =
-                    reader.declared(&name, it.global.mangled_type.as_deref(), &Found::At(it.address), &[]);
+                    reader.declared(&name, it.global.mangled_type.as_ref(), &Found::At(it.address), &[]);
                 let (key, address) = (position.to_string(), Some(it.address));
                 shown.insert(
                     0,

@@ -9,6 +9,7 @@ use super::value::{Form, Holds, Reader, Target, Value};
 use crate::analysis::functions::FunctionName;
 use crate::code::location::Found;
 use crate::code::scopes::{Local, Scope};
+use crate::code::variables::MangledType;
 use crate::run::types::Shape;
 use crate::run::{Machine, ObjectKind};
 
@@ -63,7 +64,8 @@ impl Reader<'_> {
             for local in &scope.locals {
                 // The compiler's own variables hold generic arguments and the iterators of loops.
                 let is_made_up = is_generic(&local) || local.name.ends_with("$generator");
-                if is_made_up || !is_in_scope(functions, call, at, scope, local) {
+                let is_inlined_c = scope.instance != 0 && local.mangled_type.is_none();
+                if is_made_up || is_inlined_c || !is_in_scope(functions, call, at, scope, local) {
                     continue;
                 }
                 let found = local.location.find(call.code.in_file(call.pc), &call.registers(machine));
@@ -139,20 +141,32 @@ impl Reader<'_> {
             None => Value::absent("optimized out"),
             Some(Found::Through(0)) => Value::absent(Value::NOT_SET),
             Some(Found::Through(address)) if self.machine.is_freed(address) => Value::absent("freed"),
-            Some(found) => self.declared(&name, local.mangled_type.as_deref(), &found, arguments),
+            Some(found) => self.declared(&name, local.mangled_type.as_ref(), &found, arguments),
         };
         Variable { key, name, value, is_parameter: local.is_parameter, address, is_indirect }
+    }
+
+    fn type_of(&mut self, mangled: &MangledType, generics: &[u64]) -> Option<u64> {
+        self.machine.type_named(&mangled.name, generics).ok().or_else(|| {
+            let arguments = mangled
+                .arguments
+                .iter()
+                .map(|it| self.machine.type_named(it, generics).ok())
+                .collect::<Option<_>>()?;
+            self.machine.type_rebound(&mangled.name, arguments).ok()
+        })
     }
 
     /// The value of a variable with that name and mangled type.
     pub(super) fn declared(
         &mut self,
         name: &str,
-        mangled: Option<&str>,
+        mangled: Option<&MangledType>,
         found: &Found,
         arguments: &[u64],
     ) -> Value {
-        let Some((mangled, Ok(ty))) = mangled.map(|it| (it, self.machine.type_named(it, arguments))) else {
+        let Some((mangled, ty)) = mangled.and_then(|it| Some((&it.name, self.type_of(it, arguments)?)))
+        else {
             return Value::absent("of unknown type");
         };
         let ownership =
@@ -203,8 +217,8 @@ impl Reader<'_> {
         let changes_signature =
             |layer| matches!(layer, Symbol::Specialization { kind: SpecializationKind::Signature, .. });
         let is_closure = code.purpose == Purpose::Closure;
-        let mangled = code.scopes(self.subject).result.as_deref()?;
-        let ty = self.machine.type_named(mangled, &[]).ok()?;
+        let mangled = code.scopes(self.subject).result.as_ref()?;
+        let ty = self.type_of(mangled, &[])?;
         self.machine.shape(ty).ok().filter(|shape| *shape != Shape::Builtin)?;
         let decoder = subject.decoder(functions.bounds(code.image)?);
         if !is_closure && tree.root().layers().map(|it| it.as_symbol()).any(changes_signature)

@@ -164,6 +164,25 @@ fn every_step_can_be_read() {
 }
 
 #[test]
+fn the_variables_of_unoptimized_programs_have_their_types() {
+    let zips = std::fs::read_dir(fixture("run/built")).unwrap().map(|it| it.unwrap().path());
+    let names = zips.map(|zip| zip.file_stem().unwrap().to_str().unwrap().to_owned());
+    let mut untyped = std::collections::BTreeSet::new();
+    for name in names.filter(|it| !it.starts_with("endless") && !["compute", "long_chain"].contains(&&**it)) {
+        analyze(&program(&name, "Onone"), async |subject| {
+            let replay = Replay::of(subject, &Start::default()).await.unwrap();
+            for moment in replay.moments(subject, Grain::Line, 0..replay.count(Grain::Line).min(300)) {
+                let variables = moment.frames.iter().flat_map(|it| &it.variables).chain(&moment.globals);
+                let unknown = variables.filter(|it| it.value.text.contains("of unknown type"));
+                untyped.extend(unknown.map(|it| it.name.clone()));
+            }
+        });
+    }
+    // A pack, a `CharacterSet`, a `Mirror`, and the parameters of a generic subscript that takes a key path.
+    assert_eq!(Vec::from_iter(untyped), ["item", "marks", "mirror", "newValue", "path"]);
+}
+
+#[test]
 fn a_step_is_the_same_in_any_window() {
     let (app, start) = (lessons("debug"), RunStart::default());
     for grain in [Grain::Line, Grain::Event, Grain::Instruction] {

@@ -39,10 +39,11 @@ export function command(): void {
 
 /** Our time is what a dSYM adds to `functions`. The peer is given the address of each of those functions. */
 export function lines(): void {
-  const list = large("addresses.txt");
+  const [list, withoutDwarf] = [large("addresses.txt"), large("without-dwarf")];
+  execFileSync("llvm-objcopy", ["--strip-debug", corpus("swiftlint-linux"), withoutDwarf]);
   for (const [name, app, dsym] of [
     ["expo-core", corpus("expo-core"), corpus("expo-core-dsym")],
-    ["a tenth of the large app", large("6/large"), large("6/large.dSYM/Contents/Resources/DWARF/large")],
+    ["SwiftLint for Linux", withoutDwarf, corpus("swiftlint-linux")],
   ] as const) {
     const plain = [swiftscope, "functions", "--json", app];
     const lined = [...plain, "--symbols", dsym];

@@ -9,6 +9,7 @@ use crate::run::{Halt, Machine, Outcome};
 use crate::swift::sizes::OBJECT_HEADER;
 use crate::swift::type_descriptor::ClassShape;
 use crate::swift::type_functions::DESTRUCTOR_IN_METADATA;
+use crate::swift::value_witness::TABLE_IN_METADATA;
 use crate::swift::vtable::ClassTables;
 
 // The fields of `TargetClassMetadata`, without Objective-C's.
@@ -91,6 +92,9 @@ impl Machine {
         let [class, flags, field_count, layouts, offsets] = arguments;
         let program = Rc::clone(&self.program);
         let own = Class::of(self, &program, class)?;
+        // The compiler leaves this out where the superclass is generic.
+        let table = self.builtin_table("Bo")?.unwrap_or_default();
+        self.set_word(class.wrapping_add_signed(TABLE_IN_METADATA), table)?;
         let mut whole = Layout { size: OBJECT_HEADER, flags: 7, extra_inhabitants: 0 };
         if let Some(name) = own.shape.superclass {
             let superclass = self.type_at_with(own.loaded.at(name), &Bindings::of_type(self, class)?)?;

@@ -94,9 +94,17 @@ struct Scope<'a> {
 impl Machine {
     /// The type with a name such as debug information has. `arguments` are for the outermost generic parameters.
     pub fn type_named(&mut self, name: &str, arguments: &[u64]) -> Outcome<u64> {
-        let tree =
-            Tree::symbol(name).map_err(|error| Halt::Stopped(format!("{name} is no type: {error}")))?;
+        let tree = parse(name)?;
         self.type_of_node(tree.root().layers().last().unwrap_or(tree.root()), arguments)
+    }
+
+    /// The generic type with such a name, but with these arguments in place of those that it spells.
+    pub fn type_rebound(&mut self, name: &str, types: Vec<u64>) -> Outcome<u64> {
+        let tree = parse(name)?;
+        let node = tree.root().layers().last().unwrap_or(tree.root());
+        let Type::Nominal(named) = node.as_type() else { return Err(unmodelled(node)) };
+        let descriptor = self.program.declaration(&named.name).ok_or_else(|| unmodelled(node))?;
+        self.bind(node, descriptor, types)
     }
 
     /// The same for a part of a symbol.
@@ -224,12 +232,16 @@ impl Machine {
     fn resolve_nominal(&mut self, node: Node<'_>, named: &Nominal<'_>, scope: Scope<'_>) -> Outcome<u64> {
         let descriptor = self.descriptor(node, &named.name, scope)?;
         let nominal = self.program.nominal(descriptor)?;
-        let count = nominal.generics.is_key.len();
-        if count == 0 {
+        if nominal.generics.is_key.is_empty() {
             return Ok(self.call(nominal.accessor, &[0])?[0]);
         }
         let types = self.resolve_all(&named.arguments, scope)?;
-        if types.len() != count {
+        self.bind(node, descriptor, types)
+    }
+
+    fn bind(&mut self, node: Node<'_>, descriptor: u64, types: Vec<u64>) -> Outcome<u64> {
+        let nominal = self.program.nominal(descriptor)?;
+        if types.is_empty() || types.len() != nominal.generics.is_key.len() {
             return Err(unmodelled(node));
         }
         let bindings = self.pass(&nominal.generics, types)?;
@@ -299,4 +311,8 @@ fn convention(convention: FunctionConvention) -> u64 {
 
 fn unmodelled(node: Node<'_>) -> Halt {
     Halt::unmodelled(format_args!("the type {}", node.print(Style::Stable)))
+}
+
+fn parse(name: &str) -> Outcome<Tree> {
+    Tree::symbol(name).map_err(|error| Halt::Stopped(format!("{name} is no type: {error}")))
 }
