@@ -68,7 +68,10 @@ async function compareWithOrderFile(page: Page): Promise<void> {
   await showView(page, "Compare");
   const longest = await watchTasks(page);
   await drop(page, [app, orderFile], page.getByRole("region", { name: "Open another build" }));
-  await page.getByText(/took effect/).first().waitFor();
+  await page
+    .getByText(/took effect/)
+    .first()
+    .waitFor();
   await settled(page);
   row("Longest task as it is compared, with an order file", await longest(), 100, "ms", 1);
 }
