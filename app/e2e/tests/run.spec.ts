@@ -55,7 +55,7 @@ test("a function runs with typed arguments, and a stretch of it is pinned with i
   await settled(page);
   await page.locator(".stage-tools summary").click();
   const saved = await download(page.getByRole("button", { name: "This step as SVG" }));
-  expect(saved.text).toContain("each is 300");
+  expect(saved.text.replace(/<[^>]*>/g, "")).toContain("each is 300");
   await press(page, "Pin");
   await visit(page, "Tour");
   await page.getByRole("link", { name: /running order/i }).click();
