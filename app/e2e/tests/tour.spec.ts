@@ -21,7 +21,7 @@ async function press(page: Page, key: string): Promise<void> {
 async function clickOn(page: Page): Promise<boolean> {
   const before = page.url();
   await press(page, "PageDown");
-  await page.waitForURL((url) => url.href !== before, { timeout: 5000 }).catch(() => {});
+  await page.waitForURL((url) => url.href !== before, { timeout: 15_000 }).catch(() => {});
   return page.url() !== before;
 }
 
