@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use gimli::{AttributeValue, Operation, UnitRef};
+use swiftscope_demangle::{Ownership, Tree, Type};
 
 use super::dwarf::{self, Bytes, Entry, MOST_REFERENCES, ranges};
 use super::{Machine, Register};
@@ -251,7 +252,7 @@ impl<'data> UnitReader<'_, 'data> {
             let mangled = name.clone().filter(|name| swiftscope_demangle::is_swift_symbol(name));
             // Only the outermost name says that a variable is weak or unowned.
             if let Some(name) =
-                mangled.filter(|_| !into.mangled_type.as_ref().is_some_and(MangledType::is_weak_or_unowned))
+                mangled.filter(|_| into.mangled_type.as_ref().and_then(MangledType::ownership).is_none())
             {
                 let arguments =
                     if is_struct && !into.is_argument { self.type_arguments(entry) } else { Vec::new() };
@@ -323,7 +324,11 @@ pub struct MangledType {
 }
 
 impl MangledType {
-    fn is_weak_or_unowned(&self) -> bool {
-        ["XwD", "XoD", "XuD"].iter().any(|ending| self.name.ends_with(ending))
+    /// How a variable of this type holds its object, if it is weak or unowned.
+    pub fn ownership(&self) -> Option<Ownership> {
+        match Tree::symbol(&self.name).ok()?.root().layers().last()?.as_type() {
+            Type::Reference { ownership, .. } => Some(ownership),
+            _ => None,
+        }
     }
 }

@@ -246,8 +246,8 @@ impl Functions {
         let is_below = |(outer, _): &(u32, SourceLine)| *outer > head;
         let has_more = lines.iter().flatten().any(is_below);
         // No end of the prologue is marked where the compiler wrote all the rest, which then has no line.
-        let second_line = lines.iter().position(|line| Some(line) != lines.first()).unwrap_or(0);
-        let body = source::body_of(binary, range).unwrap_or(range.start + 4 * second_line as u64);
+        let second_line = || lines.iter().position(|line| Some(line) != lines.first()).unwrap_or(0);
+        let body = source::body_of(binary, range).unwrap_or_else(|| range.start + 4 * second_line() as u64);
         let mark = |((address, line), exit): ((Address, Option<(u32, SourceLine)>), _)| Mark {
             is_body: address >= body && line.as_ref().is_some_and(|line| !has_more || is_below(line)),
             place: line.map(|(outer, source)| self.intern(source, outer)).unwrap_or_default(),

@@ -1,6 +1,6 @@
 //! The variables of a call at one moment, and what it returns.
 
-use swiftscope_demangle::{SpecializationKind, Symbol, Tree, Type};
+use swiftscope_demangle::{SpecializationKind, Symbol};
 use swiftscope_model::Hue;
 
 use super::calls::Call;
@@ -165,15 +165,10 @@ impl Reader<'_> {
         found: &Found,
         arguments: &[u64],
     ) -> Value {
-        let Some((mangled, ty)) = mangled.and_then(|it| Some((&it.name, self.type_of(it, arguments)?)))
-        else {
+        let Some(ty) = mangled.and_then(|it| self.type_of(it, arguments)) else {
             return Value::absent("of unknown type");
         };
-        let ownership =
-            Tree::symbol(mangled).ok().and_then(|tree| match tree.root().layers().last()?.as_type() {
-                Type::Reference { ownership, .. } => Some(ownership),
-                _ => None,
-            });
+        let ownership = mangled.and_then(MangledType::ownership);
         let (address, is_indirect) = match found {
             Found::Bytes(bytes) => return self.value_of_bytes(bytes, ty),
             Found::At(address) => (*address, false),
