@@ -266,6 +266,8 @@ fn without_debug_information_there_are_still_calls_and_objects() {
     let app = open_files(vec![DroppedFile { path, bytes: bytes.into() }]);
     assert!(!summary(&app, &RunStart::default()).has_lines);
     let scene = whole(&app, &RunStart::default(), Grain::Line);
+    assert!(scene.steps.iter().any(|step| step.caption.contains("is called")));
+    assert!(scene.steps.iter().all(|step| !step.caption.contains("needs no frame")));
     let regions = |step: &Step| step.blocks.iter().map(|it| it.region.clone()).collect::<Vec<_>>();
     assert!(scene.steps.iter().any(|step| regions(step).starts_with(&[
         "stack".into(),

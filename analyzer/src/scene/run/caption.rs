@@ -88,6 +88,9 @@ impl Told<'_> {
         } else if way == Some(Way::Closure) && frame.call.code.purpose == Purpose::Closure {
             "The closure is called through its first word, and is handed the second to find its captures."
                 .into()
+        } else if self.now.source.is_none() {
+            // Without a line table the step comes before the prologue, so the frame's size is not known yet.
+            format!("{name} is called.")
         } else {
             format!("{name} is called, and {room}.")
         }
